@@ -1,0 +1,68 @@
+"""Checked columns: what `inputs` hands to everything after it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from surescore.aliases import Floats, Ints, Label
+from surescore.messages import Note
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What all models share: at least one row, none missing, none of weight or count zero.
+
+    The arrays may be the caller's own memory, so nothing writes to them.
+    """
+
+    truth: Ints
+    """Class codes from 0, of any integer type but uint64; uint8 or int8 for two classes."""
+    n_classes: int
+    weight: Floats | None = None
+    """Sampling weights in float64, the largest being 1. None if all are equal."""
+    count: Floats | None = None
+    """How many identical rows each row stands for: whole numbers, in float64."""
+    group: Ints | None = None
+    """Group codes from 0, each one used. None if every group is a single row."""
+    n_groups: int = 0
+
+
+@dataclass(frozen=True)
+class Model:
+    """One model's answers, row by row."""
+
+    name: str
+    predicted: Ints | None = None
+    """Class codes. The code `n_classes` is an answer outside the classes, or no answer."""
+    scores: Floats | None = None
+    """Finite float32 or float64. For two classes always one column, the positive class's;
+    for more, a column per class."""
+    scale: Literal["probability", "logit", "raw"] = "raw"
+    unsummed: str | None = None
+    """The refusal to give if scores within [0, 1] that do not sum to 1 are taken for
+    probabilities. Their scale is "raw"."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The rows, the models' answers, and the names needed to speak of them."""
+
+    rows: Rows
+    models: tuple[Model, ...]
+    classes: tuple[Label, ...]
+    positive: int | None = None
+    """The positive class's code. Never None for two classes with scores."""
+    dropped: int = 0
+    """Rows dropped for a missing value."""
+    weight_unit: float | None = None
+    """What a weight of 1 in `rows` was in the input. None if no weights were given."""
+    groups_given: int | None = None
+    """The number of groups, if groups were given, one-row groups too."""
+    column_names: dict[str, str] = field(default_factory=dict)
+    """The names of the columns behind arguments, where known: `{"groups": "patient"}`."""
+    paths: tuple[str, ...] = ()
+    """The files read, which saving must never replace."""
+    notes: tuple[Note, ...] = ()
+    fold: Ints | None = None
+    """Codes from 0 of each row's (repeat, fold) pair in saved cross-validation predictions."""
+    fold_names: tuple[tuple[Label | None, Label], ...] = ()
+    """The (repeat, fold) of each code."""
