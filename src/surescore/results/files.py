@@ -1,0 +1,52 @@
+"""Writing a file without ever damaging one."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from surescore.errors import InputError
+
+SUFFIXES = (".json", ".csv")
+
+
+def checked_destination(path: str | os.PathLike[str], inputs: Iterable[str]) -> Path:
+    """The path, if a report can be saved there without replacing one of its inputs."""
+    target = Path(path).expanduser()
+    if target.suffix.lower() not in SUFFIXES:
+        problem = f"the name must end in {' or '.join(SUFFIXES)}, which chooses the format"
+    elif not os.path.isdir(target.parent):
+        problem = f"there is no folder {str(target.parent)!r}"
+    elif os.path.isdir(target):
+        problem = "it is a folder"
+    elif any(_same_file(target, source) for source in inputs):
+        problem = "it is one of the input files. Choose another name"
+    elif not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
+        problem = "there is no permission to write there"
+    else:
+        return target
+    raise InputError(f"Cannot save to {os.fspath(path)!r}: {problem}.")
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Write beside the file and rename, so that a failure leaves the old file as it was."""
+    target = Path(os.path.realpath(path))  # A link stays a link.
+    temporary = target.with_name(f".surescore-{os.urandom(6).hex()}.tmp")
+    try:
+        with temporary.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            with suppress(FileNotFoundError):  # A private report stays private.
+                temporary.chmod(target.stat().st_mode)
+            file.write(text)
+        temporary.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot save to {str(path)!r}: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _same_file(first: Path, second: str) -> bool:
+    try:
+        return first.samefile(second)
+    except OSError:
+        return False

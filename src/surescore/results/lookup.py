@@ -1,0 +1,142 @@
+"""Finding one estimate among a report's entries."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Label
+from surescore.errors import InputError
+from surescore.messages import listing, suggestion
+from surescore.names import main_name
+from surescore.results.estimate import Estimate, negated
+from surescore.results.records import Entry, Slice, slice_text
+
+_ByModels = dict[tuple[str | None, str | None], Estimate]
+_ByLabel = dict[Label | None, _ByModels]
+
+
+class NotInReport(KeyError, InputError):
+    """The report holds no such result, or more than one."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would put it in quotes.
+
+
+class Index:
+    """The entries by metric, slice, label and pair of models."""
+
+    def __init__(self, entries: Iterable[Entry], pos_label: Label | None) -> None:
+        self._pos_label = pos_label
+        self._metrics: dict[str, dict[Slice, _ByLabel]] = {}
+        for metric, model, estimate, versus, label, pairs, _ in entries:
+            by_label = self._metrics.setdefault(metric, {}).setdefault(pairs, {})
+            by_label.setdefault(label, {})[model, versus] = estimate
+
+    def stored_name(self, typed: object) -> str | None:
+        """The name that a metric is stored under, if it is here."""
+        name = str(getattr(typed, "__name__", typed))
+        # As typed first: a user's own function may be called "AUC".
+        return next((known for known in (name, main_name(name)) if known in self._metrics), None)
+
+    def find(
+        self,
+        metric: object,
+        model: str | None,
+        versus: str | None,
+        label: Label | None,
+        where: Mapping[str, Label | None] | None,
+    ) -> Estimate:
+        name = self.stored_name(metric)
+        if name is None:
+            raise NotInReport(
+                f"No metric {metric!r} in this report.{suggestion(str(metric), self._metrics)} "
+                f"It holds {listing(list(self._metrics), 30)}."
+            )
+        by_label = _of_slice(name, self._metrics[name], where or {})
+        by_models = self._of_label(name, by_label, label)
+        if versus is None:
+            own = {first: found for (first, second), found in by_models.items() if second is None}
+            return own[choose_model(name, list(own), model)]
+        return _difference(name, by_models, model, str(versus))
+
+    def _of_label(self, metric: str, by_label: _ByLabel, label: Label | None) -> _ByModels:
+        if label in by_label:
+            return by_label[label]
+        classes = [known for known in by_label if known is not None]
+        if label is None:
+            if self._pos_label in by_label:
+                return by_label[self._pos_label]
+            raise NotInReport(
+                f"{metric} has a value for each class: {listing(classes)}. "
+                f"Choose one, as in get({metric!r}, label={classes[0]!r})."
+            )
+        if None in by_label and self._pos_label is not None and self._pos_label not in by_label:
+            classes.append(self._pos_label)
+        found = _same_labels(label, classes)
+        if len(found) == 1:
+            return by_label[found[0] if found[0] in by_label else None]
+        there = f"It is there for {listing(classes)}." if classes else "Leave out label."
+        raise NotInReport(f"No {metric} for the class {label!r} in this report. {there}")
+
+
+def choose_model(what: str, known: Sequence[str | None], model: str | None) -> str | None:
+    """The model that was asked for, or the only one."""
+    if not known:
+        raise NotInReport(f"This report holds no model's own {what}.")
+    if model is None:
+        if len(known) == 1:
+            return known[0]
+        raise NotInReport(
+            f"This report holds {what} for {listing(known, 12)}. "
+            f"Choose one with model={known[0]!r}."
+        )
+    if str(model) in known:
+        return str(model)
+    raise NotInReport(f"No {what} for the model {model!r}. It is there for {listing(known, 12)}.")
+
+
+def _difference(metric: str, by_models: _ByModels, model: str | None, versus: str) -> Estimate:
+    pairs = [pair for pair in by_models if pair[1] is not None]
+    rivals = [first if second == versus else second for first, second in pairs
+              if versus in (first, second)]  # fmt: skip
+    if not rivals:
+        held = listing([f"{first} - {second}" for first, second in pairs]) or "no differences"
+        raise NotInReport(f"No difference in {metric} from {versus!r}. This report holds {held}.")
+    model = choose_model(f"difference in {metric} from {versus!r}", rivals, model)
+    if (model, versus) in by_models:
+        return by_models[model, versus]
+    return negated(by_models[versus, model])
+
+
+def _of_slice(metric: str, by_slice: dict[Slice, _ByLabel], where: Mapping[str, Any]) -> _ByLabel:
+    if (exact := tuple(where.items())) in by_slice:
+        return by_slice[exact]
+    candidates = [pairs for pairs in by_slice if dict(pairs).keys() == where.keys()]
+    for column, value in where.items():
+        values = _same_labels(value, {dict(pairs)[column] for pairs in candidates})
+        candidates = [pairs for pairs in candidates if dict(pairs)[column] in values]
+    if len(candidates) == 1:
+        return by_slice[candidates[0]]
+    held = listing([slice_text(pairs) or "all rows" for pairs in by_slice])
+    raise NotInReport(f"No {metric} for {slice_text(exact) or 'all rows'}. It is there for {held}.")
+
+
+def _same_labels(asked: Any, known: Iterable[Any]) -> list[Any]:
+    """The labels that `asked` may mean, by the strictest reading that finds any."""
+    if isinstance(asked, np.generic):
+        asked = asked.item()
+    readings: tuple[Callable[[Any], object], ...] = (lambda label: label, _as_text)
+    for read in readings:
+        if found := [label for label in known if read(label) == read(asked)]:
+            return found
+    return []
+
+
+def _as_text(label: object) -> str | None:
+    """One spelling for 1, 1.0, "1" and "1.0", but not for "007" and 7."""
+    if label is None:
+        return None
+    text = str(label).strip().casefold()
+    whole, point, fraction = text.partition(".")
+    return whole if point and whole.lstrip("-").isdigit() and not fraction.strip("0") else text

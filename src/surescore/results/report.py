@@ -1,0 +1,111 @@
+"""What every verb returns."""
+
+import os
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from surescore.aliases import Label
+from surescore.messages import Note
+from surescore.results import document, files, tidy
+from surescore.results.confusion import Confusion
+from surescore.results.estimate import Estimate
+from surescore.results.lookup import Index, NotInReport, choose_model
+from surescore.results.records import Entry, Rule, Test
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Report:
+    """Estimates with their intervals, and what a reader needs in order to judge them.
+
+    Print it for the whole picture, take one number with `report["f1"]` or `report.get`, and
+    keep it with `report.save("report.json")`.
+    """
+
+    verdict: str
+    """The answer in a sentence or two."""
+    data: Mapping[str, Any]
+    """What was counted: rows, groups, labels, the positive class."""
+    settings: Mapping[str, Any]
+    """What was asked for: the verb, level, method, metrics."""
+    entries: Sequence[Entry]
+    notes: Sequence[Note] = ()
+    confusions: Sequence[Confusion] = ()
+    tests: Sequence[Test] = ()
+    rules: Sequence[Rule] = ()
+    status: str | None = None
+    """How the rules of `require` came out: "pass", "fail" or "undecided". None without rules."""
+    paths: Sequence[str] = ()
+    """The files that were read, which `save` never replaces. Not stored."""
+    predictions: Any = None
+    """The out-of-fold predictions of `cross_validate`. Not stored."""
+    _source: dict[str, Any] | None = field(default=None, init=False)
+    """What `load` read, kept whole so that keys added by a later version are saved again."""
+
+    def __post_init__(self) -> None:
+        if self.paths:  # The working directory may have changed by the time of saving.
+            object.__setattr__(self, "paths", tuple(map(os.path.abspath, self.paths)))
+
+    def get(
+        self,
+        metric: str,
+        model: str | None = None,
+        versus: str | None = None,
+        label: Label | None = None,
+        slice: Mapping[str, Label | None] | None = None,
+    ) -> Estimate:
+        """One estimate. What is left out must be clear from the rest.
+
+        `versus` selects the difference `model` minus `versus`, in either order. `label` selects
+        a class, and `slice` is like `{"site": "north"}`. If there is no such estimate, or more
+        than one, the error (a `KeyError` and an `InputError`) lists what the report holds.
+        """
+        return self._index.find(metric, model, versus, label, slice)
+
+    def __getitem__(self, metric: str) -> Estimate:
+        return self.get(metric)
+
+    def __contains__(self, metric: object) -> bool:
+        return self._index.stored_name(metric) is not None
+
+    __iter__ = None  # Or Python would iterate by asking for the metrics 0, 1, 2.
+
+    def confusion(self, model: str | None = None) -> Confusion:
+        """A model's confusion matrix: true classes in rows, predicted ones in columns."""
+        if not self.confusions:
+            raise NotInReport(
+                "This report holds no confusion matrix. "
+                "One needs predicted labels, or scores and a threshold."
+            )
+        by_model = {matrix.model: matrix for matrix in self.confusions}
+        return by_model[choose_model("confusion matrix", list(by_model), model)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The stored format, as strict JSON: undefined is None and infinity is "inf"."""
+        return document.write(self) if self._source is None else deepcopy(self._source)
+
+    def to_frame(self, backend: str | None = None) -> Any:
+        """A row for each estimate, in the first installed of "pandas", "polars" and "pyarrow"."""
+        return tidy.frame(self.entries, backend)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole report to a .json file, or the table of estimates to a .csv file."""
+        target = files.checked_destination(path, self.paths)
+        if target.suffix.lower() == ".json":
+            files.write_whole(target, document.json_text(self.to_dict()))
+        else:
+            files.write_whole(target, tidy.csv_text(self.entries))
+
+    def __eq__(self, other: object) -> bool:
+        return self.to_dict() == other.to_dict() if isinstance(other, Report) else NotImplemented
+
+    def __repr__(self) -> str:
+        from surescore.render.terminal import plain_text
+
+        return plain_text(self)
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.entries, self.data.get("pos_label"))
