@@ -68,7 +68,7 @@ class Confusion:
     @property
     def cell_percent(self) -> Floats:
         """`percent` for the non-empty cells alone, aligned with `true` and `predicted`."""
-        return 100 * (self._mass / self._mass.sum())
+        return 100 * (self._mass / float(self._mass.sum()))
 
     @property
     def column_labels(self) -> list[Label]:

@@ -143,7 +143,7 @@ def details(estimate: Estimate) -> dict[str, Any]:
 def negated(difference: Estimate) -> Estimate:
     """The same difference, taken the other way round."""
     # Subtracting from 0.0 keeps a zero from turning into -0.0.
-    limits = {"low": 0.0 - difference.high, "high": 0.0 - difference.low}
+    limits: dict[str, Any] = {"low": 0.0 - difference.high, "high": 0.0 - difference.low}
     return Estimate(0.0 - difference, **(details(difference) | limits))
 
 

@@ -3,10 +3,12 @@
 from typing import NamedTuple, TypeAlias
 
 from surescore.aliases import Label
-from surescore.results.estimate import Estimate
+from surescore.results.estimate import Estimate, negated
 
 Slice: TypeAlias = tuple[tuple[str, Label | None], ...]
 """(column, value) pairs; none for all rows. A value of None is the slice of missing values."""
+
+_OPPOSITES = {"better": "worse", "worse": "better", "higher": "lower", "lower": "higher"}
 
 
 class Entry(NamedTuple):
@@ -20,6 +22,15 @@ class Entry(NamedTuple):
     slice: Slice = ()
     outcome: str | None = None
     """For a difference: "better", "worse", "higher", "lower" or "can't tell"."""
+
+    def reversed(self) -> "Entry":
+        """The same difference, as `versus` minus `model`."""
+        return self._replace(
+            model=self.versus,
+            versus=self.model,
+            estimate=negated(self.estimate),
+            outcome=_OPPOSITES.get(self.outcome or "", self.outcome),
+        )
 
 
 class Test(NamedTuple):

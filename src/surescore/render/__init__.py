@@ -1,0 +1,1 @@
+"""Finished results made readable. Nothing here computes a statistic."""

@@ -1,0 +1,81 @@
+"""A report's entries, arranged for tables."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from surescore.aliases import Label
+from surescore.results import Entry, Estimate, Report
+from surescore.results.text import shortened
+
+_BITS = (
+    "mutual_info",
+    "mutual_info_corrected",
+    "entropy_true",
+    "entropy_pred",
+    "joint_entropy",
+    "conditional_entropy",
+)
+_UNITS = dict.fromkeys(_BITS, "bits") | {"log_loss": "nats"}
+
+
+class Measure(NamedTuple):
+    """A metric, or a metric of one class."""
+
+    metric: str
+    label: Label | None = None
+
+
+class Contents:
+    """The estimates on all rows, by measure and model."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.level: float = report.settings.get("level") or 0.95
+        self.estimates: dict[Measure, dict[str | None, Estimate]] = {}
+        self.differences: dict[Measure, list[Entry]] = {}
+        for entry in report.entries:
+            if entry.slice:
+                continue
+            measure = Measure(entry.metric, entry.label)
+            by_model = self.estimates.setdefault(measure, {})
+            if entry.versus is None:
+                by_model[entry.model] = entry.estimate
+            else:
+                self.differences.setdefault(measure, []).append(entry)
+        named = (model for by_model in self.estimates.values() for model in by_model)
+        self.models = [model for model in dict.fromkeys(named) if model is not None]
+
+    def name(self, metric: str) -> str:
+        """The metric as the user typed it, with its unit."""
+        typed = shortened((self.report.settings.get("shown") or {}).get(metric, metric), 32)
+        return f"{typed} ({_UNITS[metric]})" if metric in _UNITS else typed
+
+    def title(self, measure: Measure) -> str:
+        """`f1`, or `f1 of cat`."""
+        of_class = "" if measure.label is None else f" of {shortened(measure.label, 20)}"
+        return self.name(measure.metric) + of_class
+
+    def against(self, measure: Measure, reference: str) -> dict[str | None, Entry]:
+        """Each model's difference from the reference, where that pair was tested."""
+        pairs = self.differences.get(measure, [])
+        turned = (pair.reversed() if pair.model == reference else pair for pair in pairs)
+        return {pair.model: pair for pair in turned if pair.versus == reference}
+
+    def direction(self, measure: Measure) -> str | None:
+        """Whether "higher" or "lower" is better, if the report tells."""
+        stated: str | None = (self.report.settings.get("directions") or {}).get(measure.metric)
+        if stated:
+            return stated
+        for pair in self.differences.get(measure, []):
+            if pair.outcome in ("better", "worse"):
+                return "higher" if (pair.estimate > 0) == (pair.outcome == "better") else "lower"
+        return None
+
+
+def short_names(names: Iterable[Label], most: int) -> dict[Label | None, str]:
+    """Names cut to `most` columns. If two would then look alike, all are numbered."""
+    short: dict[Label | None, str] = {name: shortened(name, most) for name in names}
+    if len(set(short.values())) == len(short):
+        return short
+    numbers = {name: f" #{position}" for position, name in enumerate(short, 1)}
+    return {name: shortened(name, most - len(mark)) + mark for name, mark in numbers.items()}

@@ -1,0 +1,87 @@
+"""The sentences that say what was counted, and how."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from surescore.messages import counted, listing
+from surescore.render.digits import level_percent
+from surescore.results import Report
+from surescore.results.text import shortened
+
+_SCALES = {
+    "probability": "taken as probabilities",
+    "logit": "taken as logits",
+    "raw": "not taken as probabilities",
+}
+
+
+def what_was_counted(report: Report) -> str:
+    """`2,315 rows in 500 groups (patient). Positive: disease (524 rows). 95% intervals.`"""
+    parts = (
+        *_rows(report.data),
+        *_classes(report.data),
+        *_scores(report.data),
+        *_settings(report),
+    )
+    return " ".join(f"{part}." for part in parts)
+
+
+def _rows(data: Mapping[str, Any]) -> Iterator[str]:
+    columns = {
+        argument: f" ({shortened(name, 40)})"
+        for argument, name in (data.get("columns") or {}).items()
+        if name is not None
+    }
+    if data.get("tasks"):
+        yield counted(data["tasks"], "data set")
+    elif data.get("rows") is not None:
+        text = counted(data["rows"], "row")
+        if data.get("groups"):
+            text += f" in {counted(data['groups'], 'group')}{columns.get('groups', '')}"
+        if data.get("weighted"):
+            text += f", weighted{columns.get('sample_weight', '')}"
+        yield text
+    if data.get("dropped"):
+        yield f"{counted(data['dropped'], 'row')} dropped for a missing value"
+    if data.get("folds"):
+        repeats = data.get("repeats") or 1
+        yield counted(data["folds"], "fold") + (f", {repeats} repeats" if repeats > 1 else "")
+
+
+def _classes(data: Mapping[str, Any]) -> Iterator[str]:
+    labels, positive = data.get("labels"), data.get("pos_label")
+    if labels and (positive is None or len(labels) > 2):
+        yield counted(len(labels), "class", "classes")
+    if positive is not None:
+        rows = class_rows(data).get(positive)
+        size = "" if rows is None else f" ({counted(rows, 'row')})"
+        yield f"Positive: {shortened(positive, 40)}{size}"
+
+
+def class_rows(data: Mapping[str, Any]) -> dict[Any, int]:
+    """How many rows each class has, if the report says."""
+    return dict(zip(data.get("labels") or (), data.get("class_rows") or (), strict=False))
+
+
+def _scores(data: Mapping[str, Any]) -> Iterator[str]:
+    scales = data.get("scale") or {}
+    for scale, meaning in _SCALES.items():
+        models = [model for model in scales if scales[model] == scale]
+        if models:
+            whose = "" if len(models) == len(scales) else f" of {listing(models, 3)}"
+            yield f"Scores{whose} {meaning}"
+
+
+def _settings(report: Report) -> Iterator[str]:
+    settings = report.settings
+    if (threshold := settings.get("threshold")) is not None:
+        # In full, so that the printed threshold gives back the same counts.
+        logits = "logit" in (report.data.get("scale") or {}).values()
+        yield f"Predicted positive: {'probability' if logits else 'score'} >= {threshold}"
+    if settings.get("paired") is not None and any(entry.versus for entry in report.entries):
+        yield "Paired differences" if settings["paired"] else "Unpaired differences"
+    has_intervals = any(entry.estimate.low <= entry.estimate.high for entry in report.entries)
+    if has_intervals and settings.get("level"):
+        method = settings.get("method")
+        named = "" if method in (None, "auto") else f" (method: {method})"
+        yield f"{level_percent(settings['level'])} intervals{named}"

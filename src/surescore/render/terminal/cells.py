@@ -1,0 +1,77 @@
+"""The columns that several tables share."""
+
+from collections.abc import Sequence
+
+from surescore.render import digits
+from surescore.render.terminal.page import Column, Span
+from surescore.results import Entry, Estimate
+
+_COLOURS = {
+    "better": "green",
+    "pass": "green",
+    "worse": "red",
+    "fail": "red",
+    "undecided": "yellow",
+}
+
+
+def coloured(word: str | None) -> list[Span]:
+    """An outcome or a status. The word carries the meaning; colour only helps to find it."""
+    return [Span(word or "", _COLOURS.get(word or "", ""))]
+
+
+def interval_cell(estimate: Estimate | None, places: int, *, signed: bool = False) -> list[Span]:
+    """`0.84 (0.79, 0.87)`."""
+    if estimate is None:
+        return []
+    value = Span(digits.number(estimate, places, signed=signed))
+    limits = digits.limits(estimate, places, signed=signed)
+    return [value, Span(f" {limits}", "dim")] if limits else [value]
+
+
+def interval_column(
+    heading: str, estimates: Sequence[Estimate | None], width_digits: int = 2
+) -> Column:
+    """Estimates of one metric, in the same digits."""
+    places = digits.shared_decimals((one for one in estimates if one is not None), width_digits)
+    return Column(heading, [interval_cell(estimate, places) for estimate in estimates])
+
+
+def no_skill(estimate: Estimate | None) -> str:
+    """The no-skill value in the estimate's digits, if it has one."""
+    if estimate is None or estimate.chance is None:
+        return ""
+    text = digits.number(estimate.chance, max(digits.decimals(estimate), 2))
+    # A round value needs no padding; a rounded one keeps the zeros that show its precision.
+    return f"{estimate.chance:g}" if estimate.chance in (0, 0.5, 1) else text
+
+
+def difference_columns(heading: str, pairs: Sequence[Entry | None], level: float) -> list[Column]:
+    """The difference, the p-value that decides, and the outcome."""
+    estimates = [pair and pair.estimate for pair in pairs]
+    adjusted = any(
+        one is not None and one.p_adjusted not in (None, one.p_value) for one in estimates
+    )
+    cells = [
+        [] if one is None else interval_cell(one, digits.decimals(one), signed=True)
+        for one in estimates
+    ]
+    p_values = ["" if one is None else digits.p_value(_deciding(one), level) for one in estimates]
+    return [
+        Column(heading, cells),
+        Column("p (Holm)" if adjusted else "p", p_values, right=True),
+        Column("", [coloured(pair and pair.outcome) for pair in pairs]),
+    ]
+
+
+def filled(columns: Sequence[Column]) -> list[Column]:
+    """The columns that have something in them."""
+    return [column for column in columns if any(map(_has_text, column.cells))]
+
+
+def _has_text(cell: str | Sequence[Span]) -> bool:
+    return bool(cell) if isinstance(cell, str) else any(span.text for span in cell)
+
+
+def _deciding(difference: Estimate) -> float | None:
+    return difference.p_value if difference.p_adjusted is None else difference.p_adjusted

@@ -1,0 +1,77 @@
+"""What stands beside the estimates: tests, the audit of a join, and the rules of a gate."""
+
+from math import isnan
+
+from surescore.render import digits
+from surescore.render.contents import Contents, short_names
+from surescore.render.terminal.cells import coloured, filled
+from surescore.render.terminal.page import Column, Page
+from surescore.results import Report, Test
+from surescore.results.text import shortened
+
+MOST_PAIR_TESTS = 15
+_AUDIT = ("missing", "repeated", "tidied", "invalid", "unknown")
+
+
+def write_tests(page: Page, contents: Contents) -> None:
+    tests = [test for test in contents.report.tests if not test.slice]
+    overall = [test for test in tests if test.versus is None]
+    pairs = [test for test in tests if test.versus is not None]
+    cut = ""
+    if len(pairs) > MOST_PAIR_TESTS:
+        cut = f"These are the {MOST_PAIR_TESTS} of {len(pairs):,} tests with the smallest p."
+        pairs = sorted(pairs, key=lambda test: (isnan(test.p_value), test.p_value))
+    for table in (overall, pairs[:MOST_PAIR_TESTS]):
+        if table:
+            page.table(filled(_test_columns(contents, table)))
+    page.paragraph(cut, "dim")
+
+
+def _test_columns(contents: Contents, tests: list[Test]) -> list[Column]:
+    models = (model for test in tests for model in (test.model, test.versus) if model is not None)
+    names = short_names(models, 22)
+    metrics = [contents.name(test.metric or "") for test in tests]
+    several_metrics = len({measure.metric for measure in contents.estimates}) > 1
+    return [
+        Column("test", [shortened(test.name, 30) for test in tests]),
+        Column("metric", metrics if several_metrics else []),
+        Column("model", [names.get(test.model, "") for test in tests]),
+        Column("versus", [names.get(test.versus, "") for test in tests]),
+        Column("statistic", [digits.number(test.statistic, 2) for test in tests], right=True),
+        Column("df", [_degrees_of_freedom(test) for test in tests], right=True),
+        Column("p", [digits.p_value(test.p_value, contents.level) for test in tests], right=True),
+        Column(
+            "p (Holm)",
+            [digits.p_value(test.p_adjusted, contents.level) for test in tests],
+            right=True,
+        ),
+    ]
+
+
+def _degrees_of_freedom(test: Test) -> str:
+    parts = test.df if isinstance(test.df, tuple) else () if test.df is None else (test.df,)
+    return ", ".join(f"{part:.1f}".removesuffix(".0") for part in parts)
+
+
+def write_audit(page: Page, report: Report) -> None:
+    audit = report.data.get("audit") or {}
+    if any(any(found.values()) for found in audit.values()):
+        counts = [
+            Column(kind, [f"{found.get(kind, 0):,}" for found in audit.values()], right=True)
+            for kind in _AUDIT
+        ]
+        page.table([Column("answers of", list(short_names(audit, 40).values())), *counts])
+
+
+def write_rules(page: Page, report: Report) -> None:
+    rules = report.rules
+    if rules:
+        names = short_names((rule.model for rule in rules if rule.model is not None), 40)
+        columns = [
+            Column("rule", [shortened(rule.rule, 45) for rule in rules]),
+            Column("model", [names.get(rule.model, "") for rule in rules]),
+            Column("status", [coloured(rule.status) for rule in rules]),
+        ]
+        page.table(filled(columns))
+    if report.status:
+        page.paragraph(f"Status: {report.status}.", f"bold {coloured(report.status)[0].style}")
