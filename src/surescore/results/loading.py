@@ -21,14 +21,20 @@ _Record = dict[str, Any]
 _Read = TypeVar("_Read")
 _LABEL = (bool, int, float, str)
 _STATUSES = ("pass", "fail", "undecided")
-# The keys of `data` and `settings` that the renderers read. Each may be absent or null.
-_DATA = {
-    **dict.fromkeys(("rows", "dropped", "groups", "folds", "repeats", "tasks"), (int, float)),
-    **dict.fromkeys(("labels", "class_rows", "models"), (list,)),
-    **dict.fromkeys(("columns", "scale", "audit"), (dict,)),
-    "pos_label": _LABEL,
+_NUMBER = (int, float)
+# What the renderers read in `data` and `settings`: the types of a key's value, then those of
+# its items, and so on down. Each key may be absent or null.
+_Shapes = dict[str, list[tuple[type, ...]]]
+_DATA: _Shapes = {
+    **{key: [_NUMBER] for key in ("rows", "dropped", "groups", "folds", "repeats", "tasks")},
+    "pos_label": [_LABEL],
+    "labels": [(list,), _LABEL],
+    "class_rows": [(list,), _NUMBER],
+    "columns": [(dict,)],
+    "scale": [(dict,)],
+    "audit": [(dict,), (dict,), _NUMBER],
 }
-_SETTINGS = {"verb": (str,), "level": (float,), "metrics": (list,), "shown": (dict,)}
+_SETTINGS: _Shapes = {"level": [(float,)], "shown": [(dict,)], "directions": [(dict,)]}
 
 
 class _Damaged(Exception):
@@ -66,7 +72,7 @@ def _refuse(constant: str) -> None:
 
 def _report(document: _Record) -> Report:
     data = _checked(_field(document, "data", dict), _DATA)
-    settings = _checked(document.get("settings", {}), _SETTINGS)
+    settings = _checked(_field(document, "settings", dict, NoneType) or {}, _SETTINGS)
     if settings.get("threshold") in ("inf", "-inf"):
         settings["threshold"] = float(settings["threshold"])
     return Report(
@@ -161,12 +167,18 @@ def _each(records: Any, key: str, read: Callable[[_Record], _Read]) -> tuple[_Re
     return tuple(found)
 
 
-def _checked(record: Any, types: dict[str, Any]) -> _Record:
-    if not isinstance(record, dict):
-        raise _Damaged(f"an object was expected, not {record!r:.40}")
-    for key, allowed in types.items():
-        _field(record, key, *allowed, NoneType)
+def _checked(record: _Record, shapes: _Shapes) -> _Record:
+    for key, shape in shapes.items():
+        if record.get(key) is not None:
+            _check_shape(key, record[key], shape)
     return deepcopy(record)
+
+
+def _check_shape(key: str, value: Any, shape: list[tuple[type, ...]]) -> None:
+    _field({key: value}, key, *shape[0])
+    if shape[1:]:
+        for name, item in value.items() if isinstance(value, dict) else ((key, x) for x in value):
+            _check_shape(name, item, shape[1:])
 
 
 def _field(record: _Record, key: str, *types: type) -> Any:
