@@ -1,0 +1,51 @@
+# Needs Python 3.11 or later. Each target sets up .venv for itself.
+PYTHON ?= $(shell python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
+BIN := .venv/bin
+PREDICTIONS := examples/predictions
+CODE := src tests benchmarks examples
+
+.PHONY: demo test lint bench lock
+
+demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
+	$(BIN)/surescore evaluate $(PREDICTIONS)/breast_cancer.csv \
+	    --y-true diagnosis --pos-label malignant --y-score logistic
+	@echo
+	$(BIN)/surescore compare $(PREDICTIONS)/breast_cancer.csv \
+	    --y-true diagnosis --pos-label malignant --y-score naive_bayes logistic
+	@echo
+	$(BIN)/surescore compare $(PREDICTIONS)/digits.csv \
+	    --y-true digit --y-pred naive_bayes logistic forest --metrics accuracy f1_macro
+
+test: .venv/dev-installed
+	$(BIN)/python -m pytest -q
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check $(CODE)
+	$(BIN)/ruff format --check $(CODE)
+	$(BIN)/mypy --strict src
+	$(BIN)/lint-imports
+
+# `make bench ROWS=compare` runs only the rows whose name holds that word.
+bench: .venv/dev-installed
+	$(BIN)/python benchmarks/speed.py $(ROWS)
+
+# Keeps the versions already pinned. To move them all: make lock UPGRADE=--upgrade
+lock: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev --universal $(UPGRADE) \
+	    --python-version 3.11 --no-annotate --custom-compile-command "make lock" \
+	    --quiet --output-file requirements-dev.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/demo-installed: pyproject.toml requirements-dev.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint requirements-dev.txt --editable '.[sklearn]'
+	@touch $@
+
+.venv/dev-installed: pyproject.toml requirements-dev.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt --editable .
+	@touch $@ .venv/demo-installed
+
+$(PREDICTIONS)/digits.csv: examples/make_predictions.py | .venv/demo-installed
+	$(BIN)/python examples/make_predictions.py $(PREDICTIONS)

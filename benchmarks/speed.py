@@ -1,0 +1,214 @@
+"""Time surescore, checks and intervals included, against its peers' bare numbers.
+
+Usage: python benchmarks/speed.py [WORD...]    Words select the rows whose names hold them.
+
+Ours and the peer's take turns, and each keeps its best time, so that a busy moment costs both
+alike. Only ratios within one run mean anything. Exits with 1 if a target is missed.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import rapidstats.metrics
+from sklearn import metrics as sk
+
+import surescore as ss
+
+MILLION = 1_000_000
+Work = Callable[[], Any]
+Pair = tuple[Work, Work]
+
+
+class Row(NamedTuple):
+    name: str
+    peer: str
+    target: float
+    """The least ratio of the peer's time to ours."""
+    prepare: Callable[[], Pair]
+    """Makes the data, and returns our work and the peer's. Both return the same numbers."""
+
+
+def _on_labels(function: Callable[..., float], **options: Any) -> Callable[..., float]:
+    return lambda truth, scores: function(truth, scores >= 0.5, **options)
+
+
+SKLEARN = {
+    "roc_auc": sk.roc_auc_score,
+    "average_precision": sk.average_precision_score,
+    "log_loss": sk.log_loss,
+    "brier": sk.brier_score_loss,
+    "accuracy": _on_labels(sk.accuracy_score),
+    "balanced_accuracy": _on_labels(sk.balanced_accuracy_score),
+    "precision": _on_labels(sk.precision_score),
+    "recall": _on_labels(sk.recall_score),
+    "specificity": _on_labels(sk.recall_score, pos_label=0),
+    "f1": _on_labels(sk.f1_score),
+    "mcc": _on_labels(sk.matthews_corrcoef),
+}
+FROM_SCORES = ("roc_auc", "average_precision", "log_loss", "brier")
+
+
+def binary(rows: int, models: int = 1) -> Iterator[np.ndarray]:
+    """The truth, half positive, then each model's probabilities."""
+    random = np.random.default_rng(0)
+    truth = random.integers(0, 2, rows)
+    yield truth
+    for _ in range(models):
+        yield 1 / (1 + np.exp(0.6 - 1.2 * truth - random.normal(size=rows)))
+
+
+def one_metric(metric: str, rows: int, peer: Callable[..., float] | None = None) -> Pair:
+    truth, scores = binary(rows)
+    if metric not in FROM_SCORES:
+        scores = (scores >= 0.5).astype(np.int64)
+    answers = {"y_score" if metric in FROM_SCORES else "y_pred": scores}
+    return (
+        lambda: ss.evaluate(truth, **answers, metrics=metric)[metric],
+        partial(peer or SKLEARN[metric], truth, scores),
+    )
+
+
+def macro_f1(names: np.ndarray) -> Pair:
+    random = np.random.default_rng(0)
+    codes, guesses = random.integers(0, len(names), (2, MILLION))
+    truth, predicted = names[codes], names[np.where(random.random(MILLION) < 0.7, codes, guesses)]
+    return (
+        lambda: ss.evaluate(truth, predicted, metrics="f1_macro")["f1_macro"],
+        lambda: sk.f1_score(truth, predicted, average="macro"),
+    )
+
+
+def default_evaluate() -> Pair:
+    truth, scores = binary(MILLION)
+
+    def ours() -> list[float]:
+        return [entry.estimate for entry in ss.evaluate(truth, y_score=scores).entries]
+
+    names = [entry.metric for entry in ss.evaluate(truth, y_score=scores).entries]
+    return ours, lambda: [SKLEARN[name](truth, scores) for name in names]
+
+
+def two_aucs(*, design: bool) -> Pair:
+    truth, *scores = binary(MILLION, models=2)
+    models = dict(zip("ab", scores, strict=True))
+    random = np.random.default_rng(1)
+    weight = random.uniform(0.5, 2, MILLION) if design else None
+    groups = random.integers(0, MILLION // 10, MILLION) if design else None
+
+    def ours() -> list[float]:
+        report = ss.compare(
+            truth, y_score=models, metrics="roc_auc", sample_weight=weight, groups=groups
+        )
+        return [report.get("roc_auc", model) for model in models]
+
+    return ours, lambda: [sk.roc_auc_score(truth, one, sample_weight=weight) for one in scores]
+
+
+def many_classes(rows: int = 50_000, classes: int = 1_000) -> Pair:
+    random = np.random.default_rng(0)
+    truth = random.permutation(np.arange(rows) % classes)
+    scores = random.exponential(size=(rows, classes))
+    scores[np.arange(rows), truth] *= 5
+    scores /= scores.sum(axis=1, keepdims=True)
+    return (
+        lambda: ss.evaluate(truth, y_score=scores, metrics="roc_auc_macro")["roc_auc_macro"],
+        lambda: sk.roc_auc_score(truth, scores, multi_class="ovr"),
+    )
+
+
+def command_start() -> Pair:
+    folder = tempfile.TemporaryDirectory()  # Removed when `run`, which holds it, is dropped.
+    table = np.column_stack(list(binary(1_000)))
+    path = Path(folder.name, "rows.csv")
+    np.savetxt(path, table, fmt="%d,%.6f", header="y_true,y_score", comments="")
+
+    def run(*words: str | Path) -> None:
+        subprocess.run(words, cwd=folder.name, check=True, stdout=subprocess.DEVNULL)
+
+    return (
+        partial(run, Path(sys.executable).with_name("surescore"), "evaluate", path),
+        partial(run, sys.executable, "-c", "import sklearn.metrics"),
+    )
+
+
+def ten_times_the_rows() -> Pair:
+    truth, scores = binary(10 * MILLION)
+
+    def run(rows: int) -> None:
+        ss.evaluate(truth[:rows], y_score=scores[:rows])
+
+    return partial(run, 10 * MILLION), partial(run, MILLION)
+
+
+_RAPID = rapidstats.metrics.roc_auc
+_WORDS = np.array([f"class_{letter}" for letter in "abcdefghij"])
+ROWS = [
+    Row("roc_auc, 1e6 rows", "sklearn", 8, partial(one_metric, "roc_auc", MILLION)),
+    Row("roc_auc, 1e6 rows", "rapidstats", 2, partial(one_metric, "roc_auc", MILLION, _RAPID)),
+    Row("roc_auc, 1e7 rows", "sklearn", 8, partial(one_metric, "roc_auc", 10 * MILLION)),
+    Row("roc_auc, 1e7 rows", "rapidstats", 2, partial(one_metric, "roc_auc", 10 * MILLION, _RAPID)),
+    Row("f1, 1e6 rows", "sklearn", 15, partial(one_metric, "f1", MILLION)),
+    Row("f1_macro, 10 classes", "sklearn", 15, partial(macro_f1, np.arange(10))),
+    Row("f1_macro, text labels", "sklearn", 10, partial(macro_f1, _WORDS)),
+    Row("default evaluate, 1e6 rows", "sklearn", 12, default_evaluate),
+    Row("compare two AUCs", "sklearn", 7, partial(two_aucs, design=False)),
+    Row("compare, weights and groups", "sklearn", 3, partial(two_aucs, design=True)),
+    *(
+        Row(f"200 rows, {metric}", "sklearn", 2, partial(one_metric, metric, 200))
+        for metric in ("accuracy", "f1", "mcc", *FROM_SCORES)
+    ),
+    Row("1,000 classes, roc_auc_macro", "sklearn", 8, many_classes),
+    Row("command, start to end", "import sklearn", 1.5, command_start),
+    Row("ten times the rows", "ours, 1e6 rows", 1 / 13, ten_times_the_rows),
+]
+
+
+def best_times(pair: Pair, seconds: float = 2.0) -> tuple[float, float]:
+    """The best of at least three turns each, and of more for as long as `seconds` allows."""
+    best, turns, end = [np.inf, np.inf], 0, time.perf_counter() + seconds
+    while turns < 3 or time.perf_counter() < end:
+        values = []
+        for side, work in enumerate(pair):
+            start = time.perf_counter()
+            values.append(work())
+            best[side] = min(best[side], time.perf_counter() - start)
+        if turns == 0 and values[1] is not None:
+            np.testing.assert_allclose(*values, rtol=1e-9, err_msg="Ours is not the peer's value.")
+        turns += 1
+    return best[0], best[1]
+
+
+def main(words: list[str]) -> int:
+    rows = [row for row in ROWS if all(word.lower() in row.name.lower() for word in words)]
+    if not rows:
+        sys.exit(f"No row's name holds {' and '.join(words)}.")
+    print(f"{'work':30}{'peer':16}{'ours, ms':>10}{'peer, ms':>12}{'ratio':>8}{'target':>8}")
+    missed = False
+    for row in rows:
+        ours, peer = best_times(row.prepare())
+        ratio = peer / ours
+        holds = ratio >= row.target
+        missed |= not holds
+        # A target below 1 is a limit on how much longer ours may take.
+        shown, target = (
+            (ratio, f">= {row.target:g}")
+            if row.target >= 1
+            else (1 / ratio, f"<= {1 / row.target:g}")
+        )
+        print(
+            f"{row.name:30}{row.peer:16}{1000 * ours:10,.3f}{1000 * peer:12,.3f}{shown:8.1f}"
+            f"{target:>8}  {'holds' if holds else 'MISSED'}",
+            flush=True,
+        )
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
