@@ -66,3 +66,31 @@ class Dataset:
     """Codes from 0 of each row's (repeat, fold) pair in saved cross-validation predictions."""
     fold_names: tuple[tuple[Label | None, Label], ...] = ()
     """The (repeat, fold) of each code."""
+    audit: dict[str, dict[str, int]] | None = None
+    """After a join on `id`, each model's count of "missing", "repeated", "tidied", "invalid" and
+    "unknown" answers."""
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Columns of any number per row, whose means are wanted."""
+
+    columns: dict[str, tuple[Floats, Rows]]
+    """Finite float64 values, and their rows: one class, and one object for all if paired."""
+    dropped: int = 0
+    weight_unit: float | None = None
+    groups_given: int | None = None
+    column_names: dict[str, str] = field(default_factory=dict)
+    paths: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class ResultsTable:
+    """One result for each model on each task, both in order of appearance."""
+
+    tasks: tuple[Label, ...]
+    models: tuple[str, ...]
+    values: Floats
+    """Finite float64, tasks by models."""
+    paths: tuple[str, ...] = ()

@@ -1,0 +1,117 @@
+"""Reading the truth and the answers of one model or of several."""
+
+from contextlib import ExitStack
+from typing import Any
+
+from surescore.columns import Dataset
+from surescore.errors import InputError
+from surescore.inputs.assemble import assemble
+from surescore.inputs.confusion import gather_matrix
+from surescore.inputs.gather import gather
+from surescore.inputs.join import audit_notes, gather_joined
+from surescore.inputs.request import ModelRequest, Request, given, several_models
+from surescore.inputs.rows import check_missing_option
+from surescore.inputs.sources import open_table, open_tables
+from surescore.messages import listing, option
+
+
+def read_dataset(
+    y_true: Any = None,
+    y_pred: Any = None,
+    *,
+    y_score: Any = None,
+    data: Any = None,
+    counts: Any = None,
+    id: str | None = None,
+    fold: Any = None,
+    repeat: Any = None,
+    pos_label: Any = None,
+    labels: Any = None,
+    sample_weight: Any = None,
+    groups: Any = None,
+    logits: bool = False,
+    missing: str = "error",
+    sheet: str | None = None,
+) -> Dataset:
+    """One model's checked rows. A list of names in `y_score` is its class probabilities."""
+    request = Request(
+        given(y_true=y_true, groups=groups, fold=fold, repeat=repeat),
+        given(sample_weight=sample_weight, counts=counts),
+        [] if y_pred is None and y_score is None else [ModelRequest(None, y_pred, y_score)],
+    )
+    dataset = _read(request, data, id, sheet, pos_label, labels, logits, missing)
+    if len(dataset.models) > 1:
+        raise InputError(
+            f"These files hold the answers of {len(dataset.models)} models: "
+            f"{listing([model.name for model in dataset.models])}. Use compare, or give one."
+        )
+    return dataset
+
+
+def read_models(
+    y_true: Any = None,
+    y_pred: Any = None,
+    *,
+    y_score: Any = None,
+    data: Any = None,
+    counts: Any = None,
+    id: str | None = None,
+    fold: Any = None,
+    repeat: Any = None,
+    pos_label: Any = None,
+    labels: Any = None,
+    sample_weight: Any = None,
+    groups: Any = None,
+    logits: bool = False,
+    missing: str = "error",
+    sheet: str | None = None,
+) -> Dataset:
+    """One or more models on the same rows: each entry of a list or dict, or each joined file."""
+    request = Request(
+        given(y_true=y_true, groups=groups, fold=fold, repeat=repeat),
+        given(sample_weight=sample_weight, counts=counts),
+        several_models(y_pred, y_score, has_data=data is not None),
+    )
+    return _read(request, data, id, sheet, pos_label, labels, logits, missing)
+
+
+def _read(
+    request: Request,
+    data: Any,
+    id: str | None,
+    sheet: str | None,
+    pos_label: Any,
+    labels: Any,
+    logits: bool,
+    missing: str,
+) -> Dataset:
+    check_missing_option(missing)
+    if logits not in (True, False):
+        raise InputError(f"{option('logits')} is True or False. Scores go in {option('y_score')}.")
+    if "repeat" in request.labels and "fold" not in request.labels:
+        raise InputError(f"{option('repeat')} numbers the rounds of {option('fold')}. Give both.")
+    if data is None:
+        if id is not None or sheet is not None:
+            needy = option("sheet" if id is None else "id")
+            raise InputError(f"{needy} applies to files or tables. Pass them as {option('data')}.")
+        if "y_true" in request.labels:
+            return assemble(gather(request, None), pos_label, labels, logits, missing)
+        if "counts" not in request.amounts or request.models:
+            raise InputError(f"The true classes are missing. Pass them as {option('y_true')}.")
+        if extra := [name for name in (*request.labels, *request.amounts) if name != "counts"]:
+            raise InputError(
+                f"{option(extra[0])} needs rows, not a confusion matrix. Leave it out."
+            )
+        found, labels = gather_matrix(request.amounts["counts"], labels)
+        return assemble(found, pos_label, labels, logits, "error")
+
+    request.labels = {"y_true": "y_true", **request.labels}
+    with ExitStack() as stack:  # messages look up a row's line, so files stay until the end
+        if id is None:
+            table = open_table(data, request.typed_names(), sheet, stack)
+            return assemble(gather(request, table), pos_label, labels, logits, missing)
+        if not isinstance(id, str):
+            raise InputError(f"{option('id')} is the name of the one column to join on.")
+        tables = open_tables(data, [id, *request.typed_names()], sheet, stack)
+        found = gather_joined(request, tables, id)
+        return audit_notes(assemble(found, pos_label, labels, logits, missing))

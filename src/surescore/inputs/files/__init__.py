@@ -1,0 +1,119 @@
+"""Files as tables, each format told by its content. Importing this imports DuckDB."""
+
+import codecs
+import gzip
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from surescore.errors import InputError
+from surescore.inputs.files.database import Database, File
+from surescore.inputs.files.delimited import DelimitedTable
+from surescore.inputs.files.json_records import JsonTable
+from surescore.inputs.files.parquet import ParquetTable
+from surescore.inputs.files.workbook import SheetTable
+from surescore.inputs.tables import Table
+from surescore.messages import option
+
+_FORMATS = "Save it as CSV, TSV, Parquet, JSON, JSON Lines or xlsx."
+_CHUNK = 1 << 20
+
+
+def open_files(
+    paths: Sequence[str], wanted: Sequence[str], sheet: Any, stack: ExitStack
+) -> list[Table]:
+    """A table for each path, readable until `stack` closes."""
+    database = Database(stack)
+    tables: list[Table] = []
+    for path in paths:
+        name = "standard input" if path == "-" else path
+        try:
+            table = _open(File(name, _unpacked(path, database), database), wanted, sheet)
+        except (OSError, EOFError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"{name} cannot be read: {cause}. Check or copy it again.") from error
+        table.paths = () if path == "-" else (os.path.abspath(path),)
+        tables.append(table)
+    if sheet is not None and not any(isinstance(table, SheetTable) for table in tables):
+        raise InputError(f"{option('sheet')} is for xlsx files. Leave it out.")
+    return tables
+
+
+def _open(file: File, wanted: Sequence[str], sheet: Any) -> Table:
+    start = _start(file.path)
+    suffix = os.path.splitext(file.name.lower().removesuffix(".gz"))[1]
+    if start.startswith(b"PK\3\4"):
+        return SheetTable(file, wanted, sheet)
+    if start.startswith(b"PAR1") or suffix in (".parquet", ".pq"):
+        return ParquetTable(file)
+    file = file._replace(path=_in_utf8(file))
+    start = _start(file.path).removeprefix(codecs.BOM_UTF8).lstrip()
+    if not start and os.path.getsize(file.path) < _CHUNK:
+        raise InputError(f"{file.name} is empty. Check the step that wrote it.")
+    if b"\0" in start[:16]:
+        raise InputError(f"{file.name} is not a table that can be read. {_FORMATS}")
+    if suffix in (".json", ".jsonl", ".ndjson") or (
+        start[:1] in b"{[" and suffix not in (".csv", ".tsv")
+    ):
+        return JsonTable(file)
+    return DelimitedTable(file, wanted)
+
+
+def _start(path: str) -> bytes:
+    with open(path, "rb") as stream:
+        return stream.read(_CHUNK)
+
+
+def _unpacked(path: str, database: Database) -> str:
+    """A plain file that can be read twice: the file itself, or a copy of a pipe or of gzip."""
+
+    def copied(stream: IO[bytes] | gzip.GzipFile) -> str:
+        with open(copy := database.scratch_path(), "wb") as target:
+            shutil.copyfileobj(stream, target, _CHUNK)
+        return copy
+
+    if path == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input. Pipe a table, or name a file.")
+        if hasattr(sys.stdin, "buffer"):
+            path = copied(sys.stdin.buffer)
+        else:
+            Path(path := database.scratch_path()).write_text(sys.stdin.read(), encoding="utf-8")
+    elif not os.path.isfile(path):
+        with open(path, "rb") as pipe:
+            path = copied(pipe)
+    if _start(path).startswith(b"\x1f\x8b"):
+        with gzip.open(path) as packed:
+            path = copied(packed)
+    return os.path.abspath(path)
+
+
+def _in_utf8(file: File) -> str:
+    """DuckDB reads UTF-8, so a file in any other encoding is converted."""
+    if _is_utf8(file):
+        return file.path
+    import charset_normalizer
+
+    text = charset_normalizer.from_path(file.path).best()
+    if text is None:
+        raise InputError(f"{file.name} is neither text nor a table that can be read. {_FORMATS}")
+    Path(copy := file.database.scratch_path()).write_bytes(str(text).encode())
+    return copy
+
+
+def _is_utf8(file: File) -> bool:
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    with open(file.path, "rb") as stream:
+        try:
+            for chunk in iter(partial(stream.read, _CHUNK), b""):
+                decoder.decode(chunk)
+            decoder.decode(b"", final=True)
+        except UnicodeDecodeError:
+            return False
+    return b"\0" not in _start(file.path)[:4]  # UTF-16 without its byte-order mark

@@ -1,0 +1,143 @@
+"""CSV, TSV and the like. DuckDB reads a regular file in place, and any other from a tidy copy."""
+
+import csv
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count, islice
+from typing import TextIO
+
+import duckdb
+import numpy as np
+
+from surescore.errors import InputError
+from surescore.inputs.files.database import MAX_LINE, File, FileTable, Query
+from surescore.inputs.files.layout import HEAD_ROWS, find_layout, records
+from surescore.inputs.tables import Loaded
+from surescore.messages import counted, listing
+
+_SUMMARY_WORDS = r"(?i)(grand |sub)?(totals?|sum|mean|average|avg|overall)[:.]?"
+
+
+class DelimitedTable(FileTable):
+    """Every cell is text. Blank rows are passed over; no other row ever is."""
+
+    # A single column is read with the first, so that its decimal commas stay whole.
+    separators = ";,\t| "
+
+    def __init__(self, file: File, wanted: Sequence[str]) -> None:
+        super().__init__(file)
+        file.database.stack.callback(csv.field_size_limit, csv.field_size_limit(MAX_LINE))
+        with self._open() as stream:
+            head = "".join(islice(self._lines(stream), 2 * HEAD_ROWS))
+        layout = find_layout(head, wanted, self.separators)
+        if layout is None:
+            raise InputError(
+                f"{self.name} has no header and no rows. Check the step that wrote it."
+            )
+        self.layout = layout
+        self.columns = layout.names
+        self.kinds = ["text"] * len(layout.names)
+        self.decimal_comma = layout.decimal_comma
+        self._scanned = file if layout.is_regular else None
+
+    def _open(self) -> TextIO:
+        return open(self.file.path, encoding="utf-8-sig", newline="")
+
+    def _lines(self, stream: TextIO) -> Iterator[str]:
+        for number in count(1):
+            if not (line := stream.readline(MAX_LINE + 1)):
+                return
+            if len(line) > MAX_LINE:
+                raise InputError(
+                    f"{self._line(number)} is over the limit of 16 MB. Is this a table with one "
+                    "row a line?"
+                )
+            yield line
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The rows below the header, with their lines."""
+        with self._open() as stream:
+            try:
+                for line, cells in records(self._lines(stream), self.layout.separator):
+                    if line > self.layout.header_line:
+                        yield line, cells
+            except csv.Error as error:
+                raise InputError(
+                    f"{self._line(error.args[0])} has a quote that is not closed at the end of "
+                    'its cell. Put the whole cell in quotes, and write "" for a quote inside it.'
+                ) from None
+
+    def _line(self, number: int) -> str:
+        return f"line {number:,} of {self.name}"
+
+    def place(self, row: int) -> str:
+        return self._line(next(islice(self._rows(), row, None))[0])
+
+    def _tidy_copy(self) -> File:
+        """The header and rows alone, with one kind of line end. A ragged row is refused."""
+        width = len(self.columns)
+        named = max(at for at, name in enumerate(self.columns, 1) if name)
+        copy = self.file._replace(path=self.file.database.scratch_path())
+        with open(copy.path, "w", encoding="utf-8", newline="") as stream:
+            writer = csv.writer(stream, delimiter=self.layout.separator, quoting=csv.QUOTE_ALL)
+            writer.writerow(range(width))
+            for line, cells in self._rows():
+                if len(cells) < named or "".join(cells[width:]).strip():
+                    raise InputError(
+                        f"{self._line(line)} has {counted(len(cells), 'cell')}, but the header "
+                        f"has {width}: {listing([self.layout.separator.join(cells)])}. Correct or "
+                        "remove it, and put quotes around a value that holds the separator."
+                    )
+                writer.writerow(cells[:width] + [""] * (width - len(cells)))
+        return copy
+
+    def scan(self, positions: Sequence[int]) -> Query:
+        self._scanned = self._scanned or self._tidy_copy()
+        cells = [f"t{at}" for at in range(len(self.columns))]
+        selected = ", ".join(f"nullif(trim(t{at}), '') AS c{at}" for at in positions)
+        # Only a row whose first cell is empty needs a look at its other cells.
+        first = f"coalesce(nullif(trim(t0), ''), ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
+        query = f"""
+            SELECT {selected}, {first} AS first_cell
+            FROM read_csv(
+                $path, columns = $columns, delim = $separator, header = true, auto_detect = false,
+                quote = '"', escape = '"', strict_mode = true, hive_partitioning = false,
+                compression = 'none', max_line_size = {MAX_LINE}, buffer_size = {2 * MAX_LINE})
+            WHERE trim(first_cell, ' \t') <> ''
+        """
+        return query, {
+            "path": self._scanned.literal_path,
+            "columns": dict.fromkeys(cells, "VARCHAR"),
+            "separator": self.layout.separator,
+        }
+
+    def load(self, selected: Sequence[str], positions: Sequence[int]) -> None:
+        summary = f"regexp_full_match(first_cell, '{_SUMMARY_WORDS}') AS is_summary"
+        try:
+            super().load([*selected, summary], positions)
+        except duckdb.InvalidInputException:
+            if self._scanned is not self.file:
+                raise
+            self._scanned = None  # the copy mends what is harmless and names the rest
+            super().load([*selected, summary], positions)
+
+    def read(
+        self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
+    ) -> Loaded:
+        loaded = super().read(labels, numbers, samples)
+        query = "SELECT count(*), min(rowid) FILTER (is_summary) FROM loaded"
+        [(rows, summary)] = self.run(query).fetchall()
+        # A class called "average" shows earlier too; totals come only at the end.
+        if summary and summary >= max(rows - 2, (rows + 1) // 2):
+            raise InputError(
+                f"{self.place(summary)} looks like a total or an average of the rows above it. "
+                "Remove it, or if it is an ordinary row, move it to the top."
+            )
+        columns = loaded.labels.items()
+        if len(columns) > 1 and all(name in column.values for name, column in columns):
+            own_name = [column.codes == column.values.index(name) for name, column in columns]
+            if (repeats := np.logical_and.reduce(own_name)).any():
+                raise InputError(
+                    f"{self.place(int(repeats.argmax()))} repeats the header. Remove it, or pass "
+                    "the files that were pasted together one by one."
+                )
+        return loaded

@@ -1,0 +1,101 @@
+"""Tables held in memory or by a query engine: dicts, data frames and DuckDB relations."""
+
+import sys
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from surescore.errors import InputError
+from surescore.inputs.column import Origin
+from surescore.inputs.containers import label_column, number_column
+from surescore.inputs.tables import SAMPLE_ROWS, Loaded, Table
+from surescore.messages import option
+
+
+def frame_table(data: Any, name: str = "the data") -> Table:
+    """The table for anything but a path."""
+    if isinstance(data, Mapping):
+        return DictTable(data, list(data), name)
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return DictTable(data, data.dtype.names, name)
+    if type(data).__name__ == "DuckDBPyRelation":
+        return RelationTable(data, data.columns, name)
+    import narwhals
+
+    try:
+        frame = narwhals.from_native(data, pass_through=True)
+        if isinstance(frame, narwhals.LazyFrame):
+            return NarwhalsTable(frame, frame.collect_schema().names(), name)
+        if isinstance(frame, narwhals.DataFrame):
+            return NarwhalsTable(frame, frame.columns, name)
+    except Exception as error:  # each library has its own way to refuse
+        raise InputError(f"The data frame cannot be read: {error}") from error
+    raise InputError(
+        f"{option('data')} is of type {type(data).__name__}. Give a data frame, a dict of "
+        "columns, a DuckDB relation, or the path of a file."
+    )
+
+
+class DictTable(Table):
+    """Columns that `source[key]` gives."""
+
+    def __init__(self, source: Any, keys: Collection[Any], name: str) -> None:
+        self.source = source
+        self.keys = {str(key): key for key in keys}
+        self.columns = [str(key) for key in keys]
+        self.name = name
+
+    def fetch(self, keys: list[Any]) -> list[Any]:
+        return [self.source[key] for key in keys]
+
+    def read(
+        self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
+    ) -> Loaded:
+        names = list(dict.fromkeys([*labels, *numbers, *samples]))
+        try:
+            fetched = dict(zip(names, self.fetch([self.keys[n] for n in names]), strict=True))
+        except MemoryError:
+            raise
+        except Exception as error:  # a lazy query fails only now, in its library's own way
+            raise InputError(f"Reading {self.name} failed: {error}") from error
+
+        def origin(name: str) -> Origin:
+            return Origin(f"column {name!r}", name)
+
+        loaded = Loaded(
+            {name: label_column(fetched[name], origin(name)) for name in labels},
+            {name: number_column(fetched[name], origin(name)) for name in numbers},
+        )
+        for name in samples:
+            with suppress(InputError, TypeError, KeyError):  # an unused column may hold anything
+                head = getattr(fetched[name], "iloc", fetched[name])[:SAMPLE_ROWS]
+                column = label_column(head, origin(name))
+                gaps = column.missing()
+                loaded.samples[name] = column.codes if gaps is None else column.codes[~gaps]
+        return loaded
+
+
+class NarwhalsTable(DictTable):
+    """A frame of any library. A lazy one runs once, for the columns used."""
+
+    def fetch(self, keys: list[Any]) -> list[Any]:
+        frame = self.source
+        if hasattr(frame, "collect"):
+            frame = frame.select(sys.modules["narwhals"].nth(*map(self.columns.index, keys)))
+            frame = frame.collect()
+        return [frame.get_column(key).to_native() for key in keys]
+
+
+class RelationTable(DictTable):
+    """A DuckDB relation. Narwhals would need PyArrow to collect it."""
+
+    def fetch(self, keys: list[Any]) -> list[Any]:
+        chosen = []
+        for number, key in enumerate(keys):
+            at = self.columns.index(key)
+            # Without pandas, DuckDB cannot hand over an ENUM.
+            cast = "::VARCHAR" if self.source.types[at].id == "enum" else ""
+            chosen.append(f"#{at + 1}{cast} AS c{number}")
+        return list(self.source.project(", ".join(chosen)).fetchnumpy().values())

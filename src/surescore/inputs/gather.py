@@ -1,0 +1,172 @@
+"""Fetching the requested columns from arrays or from one table."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from surescore.errors import InputError
+from surescore.inputs.column import LabelColumn, NumberColumn, Origin
+from surescore.inputs.containers import label_column, number_column
+from surescore.inputs.request import ModelRequest, Request, check_distinct, names_in
+from surescore.inputs.rows import check_aligned, require_single
+from surescore.inputs.tables import Loaded, Table, name_key
+from surescore.messages import Note, counted, listing, option
+
+_UNITS = (
+    "patient|subject|participant|person|individual|user|customer|client|member|student|speaker|"
+    "author|household|account|session|conversation|document|doc|mrn|pid|uid|uuid|usubjid"
+)
+_ID_LIKE = re.compile(rf"({_UNITS})(id|no|nr|num|number|key|code|name)?|id")
+_ENDS_IN_ID = re.compile(r".*([\s_.-](id|Id|ID)|[a-z](Id|ID))")
+_NOT_A_UNIT = re.compile("class|label|categor|model|run|fold|split|site|type|pred|target|visit")
+
+
+class Answers(NamedTuple):
+    """One model's columns."""
+
+    name: str
+    predicted: LabelColumn | None
+    scores: NumberColumn | None
+
+
+@dataclass(slots=True)
+class Gathered:
+    """A request's columns, of one kind each but otherwise unchecked."""
+
+    labels: dict[str, LabelColumn]
+    amounts: dict[str, NumberColumn]
+    models: list[Answers]
+    notes: list[Note]
+    paths: tuple[str, ...] = ()
+    audit: dict[str, dict[str, int]] | None = None
+    """Set by a join, after which a missing answer is wrong rather than missing."""
+
+
+class Fetcher:
+    """Turns arguments into columns. The names among them are read from the table in one pass."""
+
+    def __init__(self, table: Table | None) -> None:
+        self.table = table
+        self.taken: Collection[str] = ()
+
+    def load(
+        self, labels: Sequence[tuple[str, Any]], numbers: Sequence[Any], check_ids: bool
+    ) -> list[Note]:
+        """Read every column named, and note an unused id that repeats."""
+        if (table := self.table) is None:
+            return []
+        named = [table.find(spec, argument) for argument, spec in labels if isinstance(spec, str)]
+        typed = [name for spec in numbers for name in names_in(spec) or ()]
+        self.taken = {*named, *(table.find(name) for name in typed if "*" not in name)}
+        measured = [name for pattern in typed for name in table.find_all(pattern, self.taken)]
+        ids = id_like(table, {*named, *measured}) if check_ids else []
+        self.loaded = table.read(named, measured, ids) if named or measured else Loaded()
+        return repeated_ids(self.loaded)
+
+    def labels(self, spec: Any, title: str) -> LabelColumn:
+        if self.table is None:
+            return label_column(spec, Origin(title))
+        if isinstance(spec, str):
+            return self.loaded.labels[self.table.find(spec)]
+        names = names_in(spec)
+        if names and len(set(names)) == len(names) and set(names) <= set(self.table.columns):
+            raise InputError(
+                f"{title} takes one column, but got the list {listing(names)}. Pass one name; "
+                "to judge several models, use compare."
+            )
+        return label_column(spec, Origin(title))
+
+    def numbers(self, spec: Any, title: str) -> NumberColumn:
+        if self.table is not None and (typed := names_in(spec)):
+            names = [name for one in typed for name in self.table.find_all(one, self.taken)]
+            check_distinct(names)
+            return side_by_side({name: self.loaded.numbers[name] for name in names}, title)
+        if type(spec) is not np.ndarray and isinstance(spec, Mapping) and spec:
+            columns = {
+                str(key): self.numbers(one, f"{title}[{key!r}]") for key, one in spec.items()
+            }
+            return side_by_side(columns, title)
+        return number_column(spec, Origin(title))
+
+
+def side_by_side(columns: Mapping[str, NumberColumn], title: str) -> NumberColumn:
+    """Named columns as one matrix."""
+    first, *others = columns.values()
+    if not others:
+        return first
+    check_aligned([first, *others])
+    matrix = np.column_stack([require_single(column).values for column in columns.values()])
+    origin = Origin(f"{title} ({listing(list(columns), 3)})", None, first.origin.place)
+    origin.index = first.origin.index
+    return NumberColumn(origin, matrix, list(columns))
+
+
+def gather(request: Request, table: Table | None) -> Gathered:
+    fetcher = Fetcher(table)
+    models = request.models or default_models([table] if table else [])
+    notes = []
+    if table is not None:
+        scores = [model.y_score for model in models]
+        scores += [one for spec in scores if isinstance(spec, Mapping) for one in spec.values()]
+        notes = fetcher.load(
+            [*request.labels.items(), *(("y_pred", model.y_pred) for model in models)],
+            [*request.amounts.values(), *scores],
+            check_ids=not request.labels.keys() & {"groups", "repeat"},
+        )
+    labels = {name: fetcher.labels(spec, option(name)) for name, spec in request.labels.items()}
+    amounts = {name: fetcher.numbers(spec, option(name)) for name, spec in request.amounts.items()}
+    answers = []
+    for number, (name, y_pred, y_score) in enumerate(models, 1):
+        fallback = "model" if len(models) == 1 else f"model_{number}"
+        of = "" if len(models) == 1 else f" of {name or fallback}"
+        predicted = None if y_pred is None else fetcher.labels(y_pred, option("y_pred") + of)
+        scored = None if y_score is None else fetcher.numbers(y_score, option("y_score") + of)
+        lead = scored if predicted is None else predicted
+        name = name or (lead is not None and lead.origin.name) or None
+        name = name or (y_score if isinstance(y_score, str) else fallback)
+        answers.append(Answers(name, predicted, scored))
+    return Gathered(labels, amounts, answers, notes, table.paths if table else ())
+
+
+def default_models(tables: Sequence[Table]) -> list[ModelRequest]:
+    """The model in the columns called y_pred and y_score."""
+    y_pred, y_score = (
+        name if any(table.has(name) for table in tables) else None for name in ("y_pred", "y_score")
+    )
+    if y_pred or y_score:
+        return [ModelRequest(None, y_pred, y_score)]
+    columns = [f" The columns of {t.name} are {listing(t.columns, 20)}." for t in tables[:2]]
+    raise InputError(
+        f"No predictions were given. Pass predicted classes as {option('y_pred')}, or scores as "
+        f"{option('y_score')}.{''.join(columns)}"
+    )
+
+
+def id_like(table: Table, used: Collection[str]) -> list[str]:
+    """A few unused columns whose names suggest a patient, a user or a document."""
+    return [
+        name
+        for name in dict.fromkeys(table.columns)
+        if name not in used
+        and (
+            _ID_LIKE.fullmatch(name_key(name.rpartition(".")[2]))
+            or (_ENDS_IN_ID.fullmatch(name) and not _NOT_A_UNIT.search(name.lower()))
+        )
+    ][:3]
+
+
+def repeated_ids(loaded: Loaded) -> list[Note]:
+    for name, sample in loaded.samples.items():
+        distinct = int(np.count_nonzero(np.diff(np.sort(sample)))) + 1
+        # Two values in many rows are a flag, not an id.
+        if 1 < distinct < len(sample) and (distinct > 2 or len(sample) <= 20):
+            text = (
+                f"Column {name!r} repeats: {counted(distinct, 'value')} in "
+                f"{counted(len(sample), 'row')} checked. If rows that share one are not "
+                f"independent, the intervals are too narrow: add {option('groups', name)}."
+            )
+            return [Note("repeated_id", text)]
+    return []

@@ -1,0 +1,142 @@
+"""Matching score columns to classes, and telling probabilities from other scores."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Literal
+
+import numpy as np
+
+from surescore.aliases import Floats, Label
+from surescore.errors import InputError
+from surescore.inputs.column import NumberColumn, first_place
+from surescore.inputs.spelling import ClassIndex, exact_key, in_order, typed_from_text
+from surescore.messages import Note, counted, listing, option
+
+Scale = Literal["probability", "logit", "raw"]
+
+
+def classes_named_by(scores: NumberColumn, classes: list[Label]) -> list[Label]:
+    """The classes, with any that only the score columns name."""
+    if len(scores.headers) <= len(classes):
+        return classes
+    index = ClassIndex(classes)
+    names = _class_names(scores.headers, index)
+    if len({index.find(name) for name in names} - {None}) < len(classes):
+        return classes
+    added = [name for name in names if index.find(name) is None]
+    typed: Sequence[Label | None] = added
+    if not all(isinstance(label, str) for label in classes):
+        typed = typed_from_text(added)
+    return in_order({*classes, *(label for label in typed if label is not None)})
+
+
+def column_order(
+    scores: NumberColumn, index: ClassIndex, labels_given: bool, notes: list[Note]
+) -> list[int]:
+    """For each class, the column of a score matrix that is its own."""
+    classes, title, width = index.classes, scores.origin.title, scores.values.shape[1]
+    names = _class_names(scores.headers, index)
+    found = [index.find(name) for name in names]
+    if width == len(classes) == len(set(found) - {None}):
+        return sorted(range(width), key=lambda column: found[column] or 0)
+    if width != len(classes):
+        columns = f" ({listing(scores.headers)})" if names else ""
+        raise InputError(
+            f"{title} has {counted(width, 'column')}{columns}, but there are "
+            f"{counted(len(classes), 'class', 'classes')}: {listing(classes)}. Give a column for "
+            f"each class, and pass {option('labels')} with all the classes in the columns' order."
+        )
+    numbers = [exact_key(name) for name in _class_names(scores.headers, ClassIndex(range(width)))]
+    numbered = set(numbers) in (set(range(width)), set(range(1, width + 1)))
+    if any(code is not None for code in found) and not numbered:
+        lacking = [label for code, label in enumerate(classes) if code not in found]
+        raise InputError(
+            f"No column of {title} is named for {listing(lacking)}: they are "
+            f"{listing(scores.headers)}. Name each column after its class."
+        )
+    order = sorted(range(width), key=numbers.__getitem__) if numbered else list(range(width))
+    if labels_given:
+        return order
+    texts = [label for label in classes if isinstance(label, str)]
+    if len(texts) == width and texts != sorted(texts):
+        raise InputError(
+            f"The classes {listing(classes)} sort one way as numbers and another as text, so the "
+            f"order of the columns of {title} is unclear. Give it in {option('labels')}."
+        )
+    if names:
+        text = (
+            f"The score columns {listing([scores.headers[column] for column in order])} name no "
+            f"class, so they were taken for {listing(classes)}, in that order. "
+            f"{option('labels')} sets another."
+        )
+        notes.append(Note("matched_by_order", text))
+    return order
+
+
+def _class_names(headers: Sequence[str], index: ClassIndex) -> list[str]:
+    """The headers without as much of their common start and end as names the most classes."""
+    best, most = list(headers), 0
+    if not headers:
+        return best
+    prefix, suffix = _common_start(headers), _common_start([header[::-1] for header in headers])
+    for start in range(prefix + 1):
+        for end in range(suffix + 1):
+            names = [header[start : len(header) - end] for header in headers]
+            matched = len({index.find(name) for name in names} - {None})
+            if matched > most:
+                best, most = names, matched
+            if most == min(len(headers), len(index.classes)):
+                return best
+    return best
+
+
+def _common_start(texts: Sequence[str]) -> int:
+    return len(list(takewhile(lambda same: len(set(same)) == 1, zip(*texts, strict=False))))
+
+
+def scale_of(scores: NumberColumn, logits: bool) -> tuple[Scale, str | None]:
+    """What the scores are, and the refusal to give if they only look like probabilities."""
+    if logits:
+        return "logit", None
+    if not scores.within_unit:
+        return "raw", None
+    matrix = scores.values
+    if matrix.ndim == 1:
+        return "probability", None
+    sums = matrix @ np.ones(matrix.shape[1], matrix.dtype)
+    errors = np.abs(sums - 1)
+    worst = int(errors.argmax())
+    if errors[worst] <= 1e-4:
+        return "probability", None
+    sample = np.vstack([matrix[:: len(matrix) // 200 + 1], matrix[worst]])
+    bad = errors > _rounding_allowance(sample) + 1e-4
+    if not bad.any():
+        return "probability", None
+    return "raw", (
+        f"The class probabilities in {scores.origin.title} do not sum to 1 "
+        f"{first_place(scores, bad)}, where the sum is {sums[bad.argmax()]:.6g}. Give a column "
+        f"for every class and divide each row by its sum, or pass {option('logits', True)} if "
+        "they are logits."
+    )
+
+
+def _rounding_allowance(sample: Floats) -> float:
+    """How far from 1 the rounding that these probabilities show can put a row's sum."""
+    # Small values may carry more decimals, when significant digits were kept.
+    large = sample[sample >= 0.1] if (sample >= 0.1).any() else sample
+    for decimals in range(2, 9):
+        if np.abs(large - large.round(decimals)).max() < 4 * np.finfo(sample.dtype).eps:
+            return float(min(sample.shape[1] * 0.5 * 10.0**-decimals, 0.05))
+    if not (sample.astype(np.float32).view(np.uint32) & 0xFFFF).any():
+        return 2.0**-7  # bfloat16
+    return 2.0**-9 if (sample.astype(np.float16) == sample).all() else 0.0
+
+
+def one_against_rest(matrix: Floats, column: int, logits: bool) -> Floats:
+    """One class's score: its column, or for logits its log odds against all the others."""
+    if not logits:
+        return np.ascontiguousarray(matrix[:, column])
+    rest = np.delete(matrix, column, axis=1).astype(np.float64)
+    with np.errstate(over="ignore"):
+        odds: Floats = matrix[:, column] - np.logaddexp.reduce(rest, axis=1)
+    return np.nan_to_num(odds, copy=False)

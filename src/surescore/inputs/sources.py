@@ -1,0 +1,93 @@
+"""The `data` argument, opened as one table or as several to join."""
+
+import glob
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from surescore.errors import InputError
+from surescore.inputs.frames import frame_table
+from surescore.inputs.tables import Parts, Table
+from surescore.messages import option, suggestion
+
+
+def open_table(data: Any, wanted: Sequence[str], sheet: Any, stack: ExitStack) -> Table:
+    """One table. `wanted` names columns, to recognise its header. It lasts as long as `stack`."""
+    paths = _paths(data)
+    if paths is None:
+        if sheet is not None:
+            raise InputError(f"{option('sheet')} is for xlsx files. Leave it out.")
+        return frame_table(data)
+    parts = _open_files(paths, wanted, sheet, stack)
+    return parts[0] if len(parts) == 1 else Parts(parts)
+
+
+def open_tables(data: Any, wanted: Sequence[str], sheet: Any, stack: ExitStack) -> dict[str, Table]:
+    """Tables by name: a dict's keys, or the files' stems, sorted."""
+    if isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
+        return {
+            str(name): open_table(one, wanted, sheet, stack)
+            if _paths(one)
+            else frame_table(one, f"table {name!r}")
+            for name, one in data.items()
+        }
+    paths = _paths(data)
+    if paths is None:
+        return {"model": open_table(data, wanted, sheet, stack)}
+    names = [_stem(path) for path in paths]
+    if len(set(names)) < len(names):  # runs/a/answers.csv and runs/b/answers.csv
+        root = os.path.commonpath([os.path.abspath(path) for path in paths])
+        folders = [os.path.dirname(os.path.relpath(path, root)) for path in paths]
+        names = [os.path.join(folder, name) for folder, name in zip(folders, names, strict=True)]
+    if len(set(names)) < len(names):
+        names = paths
+    tables = dict(zip(names, _open_files(paths, wanted, sheet, stack), strict=True))
+    return {name: tables[name] for name in sorted(tables)}
+
+
+def _open_files(
+    paths: list[str], wanted: Sequence[str], sheet: Any, stack: ExitStack
+) -> list[Table]:
+    from surescore.inputs.files import open_files  # imports DuckDB
+
+    return open_files(paths, wanted, sheet, stack)
+
+
+def _is_table(data: Any) -> bool:
+    return isinstance(data, str | os.PathLike | Mapping) or hasattr(type(data), "columns")
+
+
+def _stem(path: str) -> str:
+    stem, suffix = os.path.splitext(os.path.basename(path))
+    return os.path.splitext(stem)[0] if suffix.lower() == ".gz" else stem
+
+
+def _paths(data: Any) -> list[str] | None:
+    """The files that `data` names, each once; None if it names none."""
+    entries = data if isinstance(data, list | tuple) else [data]
+    if not entries or not all(isinstance(entry, str | os.PathLike) for entry in entries):
+        return None
+    found: dict[str, str] = {}
+    for entry in entries:
+        for path in _expanded(os.fsdecode(entry)):
+            found.setdefault(os.path.realpath(path), path)
+    return list(found.values())
+
+
+def _expanded(typed: str) -> list[str]:
+    if "\0" in typed or "\n" in typed:
+        raise InputError(f"{option('data')} is a file's content. Give its path, or a data frame.")
+    path = os.path.expanduser(typed)
+    if os.path.isdir(path):
+        example = os.path.join(typed, "*.csv")
+        raise InputError(f"{typed} is a folder. Name its files, as in {example!r}.")
+    if path == "-" or os.path.exists(path):
+        return [path]
+    if matches := sorted(filter(os.path.isfile, glob.glob(path, recursive=True))):
+        return matches
+    if "://" in typed:
+        raise InputError(f"{typed} is not a local file. Download it first.")
+    beside = glob.glob(os.path.join(glob.escape(os.path.dirname(path)), "*"))[:1000]
+    problem = f"No file matches {typed!r}." if "*" in typed else f"There is no file {typed!r}."
+    raise InputError(problem + (suggestion(path, beside) or " Check the path."))
