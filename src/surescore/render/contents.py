@@ -73,9 +73,15 @@ class Contents:
 
 
 def short_names(names: Iterable[Label], most: int) -> dict[Label | None, str]:
-    """Names cut to `most` columns. If two would then look alike, all are numbered."""
-    short: dict[Label | None, str] = {name: shortened(name, most) for name in names}
-    if len(set(short.values())) == len(short):
-        return short
-    numbers = {name: f" #{position}" for position, name in enumerate(short, 1)}
-    return {name: shortened(name, most - len(mark)) + mark for name, mark in numbers.items()}
+    """Names cut to `most` columns, in a way that keeps them apart."""
+    texts: dict[Label | None, str] = {name: str(name) for name in names}
+    short = {name: shortened(text, most) for name, text in texts.items()}
+    if len(set(short.values())) < len(short):
+        # They differ in the middle, so drop the start that they share instead.
+        letters = enumerate(zip(*texts.values(), strict=False))
+        start = max(next((place for place, each in letters if len(set(each)) > 1), 0) - 4, 0)
+        short = {name: shortened(f"...{text[start:]}", most) for name, text in texts.items()}
+    if len(set(short.values())) < len(short):
+        marks = {name: f" [{place}]" for place, name in enumerate(sorted(texts, key=str), 1)}
+        short = {name: shortened(name, most - len(marks[name])) + marks[name] for name in texts}
+    return short

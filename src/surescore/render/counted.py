@@ -15,7 +15,7 @@ _SCALES = {
 }
 
 
-def what_was_counted(report: Report) -> str:
+def what_was_counted(report: Report) -> list[str]:
     """`2,315 rows in 500 groups (patient). Positive: disease (524 rows). 95% intervals.`"""
     parts = (
         *_rows(report.data),
@@ -23,7 +23,7 @@ def what_was_counted(report: Report) -> str:
         *_scores(report.data),
         *_settings(report),
     )
-    return " ".join(f"{part}." for part in parts)
+    return [f"{part}." for part in parts]
 
 
 def _rows(data: Mapping[str, Any]) -> Iterator[str]:
@@ -77,7 +77,7 @@ def _settings(report: Report) -> Iterator[str]:
     if (threshold := settings.get("threshold")) is not None:
         # In full, so that the printed threshold gives back the same counts.
         logits = "logit" in (report.data.get("scale") or {}).values()
-        yield f"Predicted positive: {'probability' if logits else 'score'} >= {threshold}"
+        yield f"Threshold: {'probability' if logits else 'score'} >= {threshold}"
     if settings.get("paired") is not None and any(entry.versus for entry in report.entries):
         yield "Paired differences" if settings["paired"] else "Unpaired differences"
     has_intervals = any(entry.estimate.low <= entry.estimate.high for entry in report.entries)

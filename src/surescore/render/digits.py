@@ -36,7 +36,9 @@ def number(value: float, places: int, *, signed: bool = False) -> str:
     sign = "+" if signed else ""
     if not isfinite(value):
         return "undefined" if isnan(value) else f"{value:{sign}}"
-    if abs(value) >= _LARGEST_PLAIN or (places > _MOST_DECIMALS and 0 < abs(value) < 1e-4):
+    if abs(value) >= _LARGEST_PLAIN:
+        return f"{value:{sign}.7g}"
+    if places > _MOST_DECIMALS and 0 < abs(value) < 1e-4:
         return f"{value:{sign}.{min(max(floor(log10(abs(value))) + places, 1), 6)}e}"
     places = min(places, 15)
     rounded = round(value, places)
@@ -58,6 +60,13 @@ def limits(estimate: Estimate, places: int, *, signed: bool = False) -> str:
         return ""
     low, high = (number(end, places, signed=signed) for end in (estimate.low, estimate.high))
     return f"({low}, {high})"
+
+
+def no_skill(chance: float | None, places: int) -> str:
+    """The no-skill value, if there is one. A value that holds by definition needs no zeros."""
+    if chance is None:
+        return ""
+    return f"{chance + 0.0:g}" if chance in (0, 0.5, 1) else number(chance, max(places, 2))
 
 
 def p_value(p: float | None, level: float) -> str:

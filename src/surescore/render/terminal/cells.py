@@ -37,15 +37,6 @@ def interval_column(
     return Column(heading, [interval_cell(estimate, places) for estimate in estimates])
 
 
-def no_skill(estimate: Estimate | None) -> str:
-    """The no-skill value in the estimate's digits, if it has one."""
-    if estimate is None or estimate.chance is None:
-        return ""
-    text = digits.number(estimate.chance, max(digits.decimals(estimate), 2))
-    # A round value needs no padding; a rounded one keeps the zeros that show its precision.
-    return f"{estimate.chance:g}" if estimate.chance in (0, 0.5, 1) else text
-
-
 def difference_columns(heading: str, pairs: Sequence[Entry | None], level: float) -> list[Column]:
     """The difference, the p-value that decides, and the outcome."""
     estimates = [pair and pair.estimate for pair in pairs]

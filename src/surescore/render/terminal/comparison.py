@@ -7,8 +7,7 @@ from surescore.render.contents import Contents, Measure, short_names
 from surescore.render.terminal import cells
 from surescore.render.terminal.evaluation import write_metrics
 from surescore.render.terminal.page import Column, Page, Span
-from surescore.results import Estimate
-from surescore.results.text import shortened
+from surescore.results.text import printable, shortened, width
 
 MOST_CLASS_MEASURES = 12
 LEADERBOARD_LINES = 24
@@ -37,16 +36,17 @@ def _write_two(page: Page, contents: Contents, measures: list[Measure]) -> None:
     titles = Column("metric", [contents.title(measure) for measure in measures])
     rows = [contents.estimates[measure] for measure in measures]
     pairs = [contents.against(measure, first).get(second) for measure in measures]
-    chances = [_shared_no_skill(list(row.values())) for row in rows]
+    chances = [_no_skill(contents, measure) for measure in measures]
     no_skill = cells.filled([Column("no skill", [[Span(text, "dim")] for text in chances])])
     difference = cells.filled(cells.difference_columns("difference", pairs, contents.level))
 
     def own(width_digits: int) -> list[Column]:
         places = [digits.shared_decimals(row.values(), width_digits) for row in rows]
         return [
-            Column(name, list(map(cells.interval_cell, (row.get(model) for row in rows), places)))
-            for model, name in names.items()
-            if isinstance(model, str)
+            Column(
+                names[model], list(map(cells.interval_cell, (r.get(model) for r in rows), places))
+            )
+            for model in (first, second)
         ]
 
     order = f"Differences are {shortened(second, 40)} minus {shortened(first, 40)}."
@@ -54,7 +54,7 @@ def _write_two(page: Page, contents: Contents, measures: list[Measure]) -> None:
         page.table([titles, *own(2), *no_skill, *difference])
     elif page.room([titles, *own(1), *difference]) >= 0:
         page.table([titles, *own(1), *difference])
-        page.paragraph(_no_skill_sentence(contents, measures), "dim")
+        _write_no_skill(page, contents, measures)
     else:
         page.table([titles, *own(2), *no_skill])
         if difference:
@@ -70,7 +70,7 @@ def _write_many(page: Page, contents: Contents, measures: list[Measure]) -> None
         _write_leaderboard(page, contents, measure)
     if rest := measures[len(in_full) :]:
         _write_grid(page, contents, rest, _ranked(contents, measures[0]))
-    page.paragraph(_no_skill_sentence(contents, measures), "dim")
+    _write_no_skill(page, contents, measures)
 
 
 def _write_leaderboard(page: Page, contents: Contents, measure: Measure) -> None:
@@ -79,15 +79,20 @@ def _write_leaderboard(page: Page, contents: Contents, measure: Measure) -> None
     reference = _reference(contents, models)
     pairs = contents.against(measure, reference)
     estimates = [contents.estimates[measure].get(model) for model in models]
-    heading = f"minus {short_names(models, 19)[reference]}"
-    difference = cells.difference_columns(heading, list(map(pairs.get, models)), contents.level)
+    role = "the first" if reference == models[0] else "the baseline"
+    heading = f"minus {reference if width(printable(reference)) <= 17 else role}"
+    difference = cells.filled(
+        cells.difference_columns(heading, list(map(pairs.get, models)), contents.level)
+    )
+    names, title = _names(models), contents.title(measure)
     for width_digits in (2, 1):
-        own = cells.interval_column(contents.title(measure), estimates, width_digits)
-        columns = [own, *cells.filled(difference)]
-        if page.room([_names(models), *columns]) >= 0:
-            break
-    page.table([_names(models), *columns] if page.room([_names(models), *columns]) >= 0
-               else [_names(models, max(page.room(columns) - 2, 20)), *columns])  # fmt: skip
+        columns = [names, cells.interval_column(title, estimates, width_digits), *difference]
+        if page.room(columns) >= 0:
+            page.table(columns)
+            return
+    page.table([names, cells.interval_column(title, estimates)])
+    if difference:
+        page.table([names, *difference])
 
 
 def _write_grid(page: Page, contents: Contents, measures: list[Measure], models: list[str]) -> None:
@@ -121,22 +126,20 @@ def _reference(contents: Contents, ranked: list[str]) -> str:
     return str(baseline) if baseline in ranked else ranked[0]
 
 
-def _names(models: list[str], most: int = 40) -> Column:
-    return Column("model", list(short_names(models, most).values()))
+def _names(models: list[str]) -> Column:
+    return Column("model", list(short_names(models, 40).values()))
 
 
-def _shared_no_skill(estimates: list[Estimate]) -> str:
-    """One value if the models share it. They need not: F1's depends on what is predicted."""
-    texts = [cells.no_skill(estimate) for estimate in estimates if estimate.chance is not None]
-    chances = sorted(
-        (one.chance, cells.no_skill(one)) for one in estimates if one.chance is not None
-    )
-    if not texts or chances[-1][0] - chances[0][0] < 1e-9 or len(set(texts)) == 1:
-        return texts[0] if texts else ""
-    return " / ".join(texts) if len(estimates) == 2 else f"{chances[0][1]} to {chances[-1][1]}"
+def _no_skill(contents: Contents, measure: Measure) -> str:
+    """One value, or a range if it depends on what each model predicts."""
+    estimates = contents.estimates[measure].values()
+    places = digits.shared_decimals(estimates)
+    chances = sorted(one.chance for one in estimates if one.chance is not None)
+    ends = [digits.no_skill(chance, places) for chance in (*chances[:1], *chances[-1:])]
+    return " to ".join(dict.fromkeys(ends))
 
 
-def _no_skill_sentence(contents: Contents, measures: list[Measure]) -> str:
-    chances = {key: _shared_no_skill(list(contents.estimates[key].values())) for key in measures}
-    parts = [f"{contents.title(measure)} {text}" for measure, text in chances.items() if text]
-    return f"No skill: {', '.join(parts)}." if parts else ""
+def _write_no_skill(page: Page, contents: Contents, measures: list[Measure]) -> None:
+    chances = {contents.title(measure): _no_skill(contents, measure) for measure in measures}
+    if parts := [f"{title} {text}" for title, text in chances.items() if text]:
+        page.paragraph(["No skill:", *(f"{part}," for part in parts[:-1]), f"{parts[-1]}."], "dim")

@@ -7,7 +7,7 @@ from surescore.aliases import Label
 from surescore.render import digits
 from surescore.render.contents import Contents, Measure, short_names
 from surescore.render.counted import class_rows
-from surescore.render.terminal.cells import filled, interval_column, no_skill
+from surescore.render.terminal.cells import filled, interval_column
 from surescore.render.terminal.page import Column, Page, Span
 from surescore.results import Estimate
 
@@ -41,7 +41,9 @@ def write_metrics(page: Page, contents: Contents, estimates: Mapping[Measure, Es
             f"{digits.level_percent(contents.level)} interval",
             [digits.limits(*row) for row in rows],
         ),
-        Column("no skill", [[Span(no_skill(estimate), "dim")] for estimate, _ in rows]),
+        Column(
+            "no skill", [[Span(digits.no_skill(one.chance, places), "dim")] for one, places in rows]
+        ),
     ]
     page.table(filled(columns))
 

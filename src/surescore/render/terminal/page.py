@@ -5,7 +5,7 @@ short. Rich only adds the colour, and is never handed text to parse as markup.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self, TextIO
 
 from surescore.results.text import printable, shortened, width
@@ -66,8 +66,10 @@ class Page:
         if self._lines and self._lines[-1]:
             self._lines.append([])
 
-    def paragraph(self, text: str, style: str = "", bullet: str = "") -> None:
-        for line in _wrapped(printable(text), self.width - len(bullet)):
+    def paragraph(self, text: str | Sequence[str], style: str = "", bullet: str = "") -> None:
+        """Wrapped between words or, if the text comes in pieces, between those."""
+        pieces = text.split(" ") if isinstance(text, str) else text
+        for line in _wrapped(map(printable, pieces), self.width - len(bullet)):
             self._lines.append([Span(bullet, style), Span(line, style)])
             bullet = " " * len(bullet)
 
@@ -123,10 +125,10 @@ def _span_width(spans: Sequence[Span]) -> int:
     return sum(width(span.text) for span in spans)
 
 
-def _wrapped(text: str, most: int) -> Iterator[str]:
+def _wrapped(words: Iterable[str], most: int) -> Iterator[str]:
     """Like `textwrap`, which counts characters where a terminal counts columns."""
     line = ""
-    for word in text.split(" "):
+    for word in words:
         if line and width(f"{line} {word}") > most:
             yield line
             line = ""

@@ -1,0 +1,239 @@
+import io
+import re
+from math import inf, nan
+
+import pytest
+from rich.cells import cell_len
+
+from surescore import results
+from surescore.messages import Note
+from surescore.render.contents import short_names
+from surescore.render.terminal import show
+from surescore.results import Confusion, Entry, Estimate, Report, Rule
+
+HOSTILE = ["[red]x[/]", "\x1b[2J\x07", "two\nlines", "猫" * 30, "\u202eevil", ":smile:", "w" * 300]
+
+
+def around(value, margin=0.04, **details):
+    return Estimate(value, value - margin, value + margin, **details)
+
+
+def report_of(entries, data=(), settings=(), verdict="Verdict.", **more):
+    data, settings = {"rows": 2315, **dict(data)}, {"level": 0.95, **dict(settings)}
+    return Report(verdict=verdict, data=data, settings=settings, entries=entries, **more)
+
+
+def contest(names, metrics, **more):
+    """Each model scores 0.03 more than the last; a gap over 0.05 counts as real."""
+    entries = []
+    for metric in metrics:
+        for place, name in enumerate(names):
+            entries.append(Entry(metric, name, around(0.6 + 0.03 * place, chance=0.5)))
+            for earlier, versus in enumerate(names[:place]):
+                gap = 0.03 * (place - earlier)
+                p = 0.004 if gap > 0.05 else 0.2
+                outcome = "better" if gap > 0.05 else "can't tell"
+                estimate = around(gap, p_value=p, p_adjusted=2 * p if names[2:] else p)
+                entries.append(Entry(metric, name, estimate, versus, outcome=outcome))
+    return report_of(entries, **more)
+
+
+def per_class(labels, metrics=("precision", "recall", "f1")):
+    entries = [
+        Entry(metric, "m", around(0.9 - 0.5 * place / len(labels)), label=label)
+        for metric in metrics
+        for place, label in enumerate(labels)
+    ]
+    codes = list(range(len(labels)))
+    matrix = Confusion("m", labels, codes, [*codes[1:], len(labels)], [code + 1 for code in codes])
+    data = {"labels": labels, "class_rows": [code + 1 for code in codes]}
+    return report_of(entries, data, confusions=[matrix])
+
+
+def lines(report):
+    assert str(report) == repr(report)
+    found = str(report).split("\n")
+    assert max(map(cell_len, found)) <= 100
+    return found
+
+
+def test_one_model():
+    report = report_of(
+        [
+            Entry("roc_auc", "m", Estimate(0.8361, 0.7941, 0.8733, chance=0.5)),
+            Entry("log_loss", "m", Estimate(0.4512, 0.39, 0.53, chance=0.5349)),
+            Entry("recall", "m", Estimate(1, 0.9312, 1)),
+            Entry("lr_positive", "m", Estimate(inf, 12.345, inf, chance=1)),
+            Entry("precision", "m", Estimate(nan, reason="None predicted.")),
+        ],
+        {
+            "labels": ["healthy", "disease"],
+            "pos_label": "disease",
+            "class_rows": [1791, 524],
+            "groups": 500,
+            "weighted": True,
+            "dropped": 1,
+            "columns": {"groups": "patient", "sample_weight": "w"},
+            "scale": {"m": "probability"},
+        },
+        {"threshold": 0.123456789, "shown": {"recall": "sensitivity"}},
+        confusions=[
+            Confusion("m", ["healthy", "disease"], [0, 0, 1], [0, 1, 1], [1700, 91, 524], [7, 1, 2])
+        ],
+        notes=[Note("code", "Few positives. " * 8)],
+    )
+    assert lines(report) == [
+        "Verdict.",
+        "2,315 rows in 500 groups (patient), weighted (w). 1 row dropped for a missing value.",
+        "Positive: disease (524 rows). Scores taken as probabilities. "
+        "Threshold: score >= 0.123456789.",
+        "95% intervals.",
+        "",
+        "metric           estimate   95% interval    no skill",
+        "roc_auc          0.836      (0.794, 0.873)  0.5",
+        "log_loss (nats)  0.45       (0.39, 0.53)    0.53",
+        "sensitivity      1.000      (0.931, 1.000)",
+        "lr_positive      inf        (12.35, inf)    1",
+        "precision        undefined",
+        "",
+        "true \\ predicted        healthy      disease",
+        "healthy           1,700 (70.0%)   91 (10.0%)",
+        "disease               0    (0%)  524 (20.0%)",
+        "Rows, and their share of the total weight.",
+        "",
+        "! " + "Few positives. " * 6 + "Few",
+        "  positives. Few positives.",
+    ]
+
+
+def test_two_models_side_by_side():
+    assert lines(contest(["old", "new"], ["roc_auc"], settings={"paired": True})) == [
+        "Verdict.",
+        "2,315 rows. Paired differences. 95% intervals.",
+        "",
+        "metric   old                new                difference                  p",
+        "roc_auc  0.60 (0.56, 0.64)  0.63 (0.59, 0.67)  +0.030 (-0.010, +0.070)  0.20  can't tell",
+        "No skill: roc_auc 0.5.",
+        "Differences are new minus old.",
+    ]
+
+
+def test_two_models_that_do_not_fit_side_by_side_lose_nothing():
+    text = "\n".join(lines(contest(["o" * 30, "n" * 30], ["average_precision"])))
+    assert "average_precision  0.600 (0.560, 0.640)" in text
+    assert "average_precision  +0.030 (-0.010, +0.070)  0.20  can't tell" in text
+
+
+def test_a_leaderboard_sets_each_model_against_the_leader():
+    assert lines(contest(["a", "b", "c"], ["f1"]))[3:] == [
+        "model  f1                    minus c                  p (Holm)",
+        "c      0.660 (0.620, 0.700)",
+        "b      0.630 (0.590, 0.670)  -0.030 (-0.070, +0.010)      0.40  can't tell",
+        "a      0.600 (0.560, 0.640)  -0.060 (-0.100, -0.020)     0.008  worse",
+        "No skill: f1 0.5.",
+    ]
+
+
+def test_a_leaderboard_sets_each_model_against_the_baseline():
+    found = lines(contest(["a", "b", "c"], ["f1"], settings={"baseline": "a"}))
+    assert found[4] == "c      0.660 (0.620, 0.700)  +0.060 (+0.020, +0.100)     0.008  better"
+
+
+def test_a_leaderboard_puts_the_least_loss_first_and_the_undefined_last():
+    entries = [Entry("brier", m, around(x)) for m, x in zip("abc", (nan, 0.3, 0.2), strict=True)]
+    found = lines(report_of(entries, settings={"directions": {"brier": "lower"}}))
+    assert [line[0] for line in found[4:]] == ["c", "b", "a"]
+
+
+def test_twelve_long_names_stay_whole():
+    names = [f"gradient_boosting_d{depth:02}_rate_0.01_seed_01" for depth in range(12)]
+    found = lines(contest(names, ["accuracy", "f1_macro", "mcc", "mutual_info"]))
+    assert [line.split()[0] for line in found[4:16]] == names[::-1]
+    assert sum(line.endswith("worse") for line in found) == 10
+    assert "mutual_info (bits)" in "".join(found)
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["a_long_name_that_ends_1", "short"], ["a_long_..._ends_1", "short"]),
+        (
+            ["boosting_depth_3_seed_01", "boosting_depth_4_seed_01"],
+            ["...pth_3_seed_01", "...pth_4_seed_01"],
+        ),
+        (["a\n", "a\\n"], ["a\\n [1]", "a\\n [2]"]),
+    ],
+)
+def test_shortened_names_stay_apart(names, expected):
+    assert list(short_names(names, 17).values()) == expected
+
+
+def test_many_classes_show_the_weakest_and_the_commonest_mistakes():
+    found = lines(per_class(list(range(100))))
+    assert found[3].split() == ["class", "rows", "precision", "recall", "f1"]
+    assert [line.split()[0] for line in found[4:14]] == [str(99 - place) for place in range(10)]
+    assert found[14].startswith("These are the 10 of 100 classes with the lowest f1.")
+    assert found[17].split() == ["99", "(outside)", "100", "2.0%"]
+
+
+def test_tests_audit_and_rules():
+    report = report_of(
+        [],
+        {"audit": {"few_shot": {"missing": 2, "tidied": 9}}},
+        tests=[
+            results.Test("iman_davenport", "mean_rank", 3.686, (3, 39), 0.0199),
+            results.Test("wilcoxon", "mean_rank", 12, None, 1e-300, "b", "a", p_adjusted=0.06),
+        ],
+        rules=[Rule("recall>=0.9", "b", "undecided")],
+        status="undecided",
+    )
+    assert lines(report)[3:] == [
+        "test            statistic     df      p",
+        "iman_davenport       3.69  3, 39  0.020",
+        "",
+        "test      model  versus  statistic       p  p (Holm)",
+        "wilcoxon  b      a           12.00  <0.001     0.060",
+        "",
+        "answers of  missing  repeated  tidied  invalid  unknown",
+        "few_shot          2         0       9        0        0",
+        "",
+        "rule         model  status",
+        "recall>=0.9  b      undecided",
+        "Status: undecided.",
+    ]
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, len(HOSTILE)])
+def test_users_text_stays_text(count):
+    words = HOSTILE[:count]
+    rules = [Rule(word, word, "pass") for word in HOSTILE]
+    notes = [Note("code", word) for word in HOSTILE]
+    data = {"pos_label": HOSTILE[1], "groups": 2, "columns": {"groups": HOSTILE[2]}}
+    for report in (
+        per_class(words),
+        contest(words, HOSTILE, data=data, verdict=" ".join(HOSTILE), rules=rules, notes=notes),
+    ):
+        found = lines(report)
+        assert all(line.isprintable() for line in found)
+        assert "[red]x[/]" in "".join(found)
+
+
+def test_wide_characters_keep_columns_aligned():
+    found = lines(per_class(["猫", "e\u0301", "dog"], ["f1"]))
+    assert len({cell_len(line) for line in found[4:7]}) == 1
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_colour_only_on_a_terminal(monkeypatch, terminal):
+    class Stream(io.StringIO):
+        def isatty(self):
+            return terminal
+
+    for name in ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("sys.stdout", stream := Stream())
+    report = contest(HOSTILE, ["f1"])
+    show(report)
+    assert ("\x1b[31mworse" in stream.getvalue()) == terminal
+    assert re.sub(r"\x1b\[[\d;]*m", "", stream.getvalue()) == f"{report}\n"
