@@ -170,19 +170,25 @@ ROWS = [
 ]
 
 
+def turn(work: Work) -> tuple[float, Any]:
+    """The best time and the value. Quick work is repeated, or it would only ever run cold."""
+    times: list[float] = []
+    while sum(times) < 0.02:
+        start = time.perf_counter()
+        value = work()
+        times.append(time.perf_counter() - start)
+    return min(times), value
+
+
 def best_times(pair: Pair, seconds: float = 2.0) -> tuple[float, float]:
     """The best of at least three turns each, and of more for as long as `seconds` allows."""
-    best, turns, end = [np.inf, np.inf], 0, time.perf_counter() + seconds
-    while turns < 3 or time.perf_counter() < end:
-        values = []
-        for side, work in enumerate(pair):
-            start = time.perf_counter()
-            values.append(work())
-            best[side] = min(best[side], time.perf_counter() - start)
-        if turns == 0 and values[1] is not None:
-            np.testing.assert_allclose(*values, rtol=1e-9, err_msg="Ours is not the peer's value.")
-        turns += 1
-    return best[0], best[1]
+    turns, end = [], time.perf_counter() + seconds
+    while len(turns) < 3 or time.perf_counter() < end:
+        times, (ours, peers) = zip(*map(turn, pair), strict=True)
+        turns.append(times)
+        if peers is not None:
+            np.testing.assert_allclose(ours, peers, rtol=1e-9, err_msg="The values differ.")
+    return min(ours for ours, _ in turns), min(peer for _, peer in turns)
 
 
 def main(words: list[str]) -> int:
