@@ -1,0 +1,269 @@
+"""Notes that speak up where a number would mislead."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Ints
+from surescore.analyses.question import Findings
+from surescore.columns import Dataset
+from surescore.messages import Note, counted, listing, option
+from surescore.metrics.entropies import EntropyMetric
+from surescore.metrics.function_metric import FunctionMetric
+from surescore.metrics.metric import Metric
+from surescore.render.digits import percent
+from surescore.results import Entry
+from surescore.summaries.design import Design
+from surescore.summaries.losses import EPSILON, Forecast
+from surescore.summaries.model import Summaries
+
+RARE = 0.1
+FEW = 30
+FEW_GROUPS = 10
+
+
+class Subject(NamedTuple):
+    """All that was found, for the notes to look over."""
+
+    dataset: Dataset
+    summaries: Sequence[Summaries]
+    metrics: Sequence[Metric]
+    findings: Findings
+
+    def classes(self, codes: Ints | Sequence[int]) -> str:
+        return listing([self.dataset.classes[code] for code in codes])
+
+    def about(self, models: Sequence[int]) -> str:
+        """The start of a sentence about these models, if there are others."""
+        if len(self.summaries) == 1:
+            return "The model"
+        return listing([self.summaries[model].model.name for model in models])
+
+
+def cautions(subject: Subject) -> Iterator[Note]:
+    yield from _no_better_than_guessing(subject)
+    yield from _reversed_scores(subject)
+    yield from _classes_never_found(subject)
+    yield from _small_classes(subject)
+    yield from sample_cautions(subject.summaries[0].design)
+    yield from _rare_positives(subject)
+    yield from _classes_left_out(subject)
+    yield from _metric_cautions(subject)
+
+
+def has_rare_positives(design: Design, positive: int | None) -> bool:
+    return positive is not None and 0 < design.classes.weight[positive] < RARE * design.total
+
+
+def _no_better_than_guessing(subject: Subject) -> Iterator[Note]:
+    name = next(
+        (each.name for each in subject.metrics if each.name in ("accuracy", "error_rate")), None
+    )
+    if name is None:
+        return
+    figures = [
+        subject.findings.figures[name, model, None] for model in range(len(subject.summaries))
+    ]
+    weak = [
+        model
+        for model, each in enumerate(figures)
+        if each.limits.low[0] <= each.chance[0] or name != "accuracy"
+        if each.limits.high[0] >= each.chance[0] or name == "accuracy"
+    ]
+    shares = subject.summaries[0].design.shares
+    if weak and shares.max() < 1:
+        yield Note(
+            "no_better_than_majority",
+            f"Always guessing {subject.classes([int(shares.argmax())])} is right on "
+            f"{percent(100 * shares.max())} of rows. {subject.about(weak)} did not show a better "
+            "accuracy: look at balanced_accuracy or recall.",
+        )
+
+
+def _reversed_scores(subject: Subject) -> Iterator[Note]:
+    positive, figures = subject.dataset.positive, subject.findings.figures
+    models = range(len(subject.summaries)) if ("roc_auc", 0, None) in figures else ()
+    wrong_way = [model for model in models if figures["roc_auc", model, None].value[0] < 0.5]
+    if wrong_way and positive is not None:
+        yield Note(
+            "scores_reversed",
+            f"{subject.about(wrong_way)} gave {subject.classes([positive])} the lower scores (ROC "
+            f"AUC under 0.5). If they are another class's, name it with {option('pos_label')}.",
+        )
+
+
+def _classes_never_found(subject: Subject) -> Iterator[Note]:
+    if all(metric.needs != "labels" for metric in subject.metrics):
+        return
+    by_classes: dict[tuple[int, ...], list[int]] = {}
+    for model, summaries in enumerate(subject.summaries):
+        table, missed = summaries.table, summaries.design.classes.rows > 0
+        missed[table.true[table.true == table.predicted]] = False
+        if codes := tuple(missed.nonzero()[0].tolist()):
+            by_classes.setdefault(codes, []).append(model)
+    for codes, models in by_classes.items():
+        rows = subject.summaries[0].design.classes.rows[list(codes)].sum()
+        yield Note(
+            "class_never_found",
+            f"{subject.about(models)} never found {subject.classes(codes)} "
+            f"({counted(rows, 'row')}).",
+        )
+
+
+def _small_classes(subject: Subject) -> Iterator[Note]:
+    design, positive = subject.summaries[0].design, subject.dataset.positive
+    sizes, unit = design.classes.rows, "row"
+    if design.class_groups is not None:
+        sizes, unit = design.class_groups, "group"
+    small = ((sizes > 0) & (sizes < FEW)).nonzero()[0]
+    if not len(small):
+        return
+    if positive is not None and positive in small:
+        text = (
+            f"The results rest on only {counted(sizes[positive], 'positive ' + unit)} "
+            f"({subject.classes([positive])}), so expect wide intervals."
+        )
+        yield Note("few_positives", text)
+    elif len(sizes) == 2 or sizes[small].min() < FEW / 3:
+        small = small[sizes[small].argsort(kind="stable")]
+        text = (
+            f"Fewer than {FEW} {unit}s are {subject.classes(small)} (as few as "
+            f"{sizes[small[0]]:.0f}), so little is known of {'them' if len(small) > 1 else 'it'}."
+        )
+        yield Note("small_classes", text)
+
+
+def sample_cautions(design: Design) -> Iterator[Note]:
+    if design.n_groups is not None and design.n_groups < FEW_GROUPS:
+        yield Note(
+            "few_groups",
+            f"There are only {design.n_groups} groups, and it is they that count, not the rows. "
+            "The intervals are wide and rough.",
+        )
+    if design.effective_n < min(design.n / 4, 1000):
+        yield Note(
+            "uneven_weights",
+            f"A few rows carry most of the weight: the {design.n:,.0f} rows tell about as much as "
+            f"{design.effective_n:,.0f} equal ones.",
+        )
+
+
+def _rare_positives(subject: Subject) -> Iterator[Note]:
+    design, positive = subject.summaries[0].design, subject.dataset.positive
+    flattering = any(metric.name in ("roc_auc", "accuracy") for metric in subject.metrics)
+    if positive is not None and flattering and has_rare_positives(design, positive):
+        scored = subject.summaries[0].model.scores is not None
+        advice = (
+            "average precision, not ROC AUC" if scored else "precision and recall, not accuracy"
+        )
+        share = percent(100 * design.shares[positive])
+        yield Note("rare_positives", f"Positives are rare ({share}): look at {advice}.")
+
+
+def _classes_left_out(subject: Subject) -> Iterator[Note]:
+    by_classes: dict[tuple[int, ...], dict[str, None]] = {}
+    for (name, _, _), figures in subject.findings.figures.items():
+        if figures.left_out and not np.isnan(figures.value[0]):
+            by_classes.setdefault(tuple(figures.left_out), {})[name] = None
+    for codes, names in by_classes.items():
+        yield Note(
+            "classes_left_out",
+            f"{subject.classes(codes)} {'were' if len(codes) > 1 else 'was'} left out of "
+            f"{', '.join(names)}, having no row or no prediction to judge by.",
+        )
+
+
+def _metric_cautions(subject: Subject) -> Iterator[Note]:
+    dataset, metrics, first = subject.dataset, subject.metrics, subject.summaries[0]
+    classes = dataset.classes
+    if any(isinstance(metric, EntropyMetric) for metric in metrics):
+        occurring = np.count_nonzero(first.design.classes.rows)
+        if first.design.effective_n < 3 * occurring**2:
+            yield Note(
+                "sparse_table",
+                f"Information needs about {3 * occurring**2:,} rows for {occurring:,} classes. "
+                "With fewer, mutual information runs high and no interval for it can be trusted.",
+            )
+    if (
+        any(metric.ordered for metric in metrics)
+        and len(classes) > 2
+        and isinstance(classes[0], str)
+    ):
+        yield Note(
+            "class_order",
+            f"Weighted kappa takes the classes in the order {listing(classes)}. If that is not "
+            f"their real order, give it with {option('labels')}.",
+        )
+    if any(metric.name == "log_loss" for metric in metrics):
+        certain = [
+            model
+            for model, each in enumerate(subject.summaries)
+            if each.model.scale == "probability"
+            and each.loss(Forecast.log_loss).largest >= -np.log(EPSILON)
+        ]
+        if certain:
+            yield Note(
+                "zero_probability",
+                f"{subject.about(certain)} gave a true class the probability 0. Each such row "
+                "costs 36.04 in log_loss, not infinity, and may outweigh the rest.",
+            )
+    for metric in metrics:
+        if (
+            isinstance(metric, FunctionMetric)
+            and metric.needs == "scores"
+            and dataset.positive == 0
+        ):
+            yield Note(
+                "function_labels",
+                f"{metric.name} is given the labels as they are, and the scores of "
+                f"{listing(classes[:1])}. scikit-learn's functions would take "
+                f"{listing(classes[1:2])} as positive.",
+            )
+    if any(each.model.predicted is None for each in subject.summaries) and len(metrics) == 2:
+        yield Note(
+            "raw_scores",
+            f"The scores are not probabilities, so they were only ranked. Add "
+            f"{option('threshold')} for accuracy and the like, or {option('logits', True)} if "
+            "they are logits.",
+        )
+
+
+def entry_cautions(entries: Sequence[Entry], several_models: bool) -> Iterator[Note]:
+    """On estimates that are undefined, or that a textbook method makes look certain."""
+    undefined: dict[str, dict[str, dict[str | None, None]]] = {}
+    certain: dict[str, None] = {}
+    at_odds: dict[str, None] = {}
+    for entry in entries:
+        estimate = entry.estimate
+        if estimate.reason and not entry.versus:
+            undefined.setdefault(estimate.reason, {}).setdefault(entry.metric, {})[entry.model] = (
+                None
+            )
+        elif estimate.low == estimate.high and not entry.versus:
+            certain[entry.metric] = None
+        elif estimate.p_value is not None:
+            excludes_zero = estimate.low > 0 or estimate.high < 0
+            if excludes_zero and estimate.p_value >= 1 - estimate.level:
+                at_odds[entry.metric] = None
+    for reason, by_metric in list(undefined.items())[:3]:
+        models = listing(list({model: None for each in by_metric.values() for model in each}))
+        verb = "is" if len(by_metric) == 1 else "are"
+        of_models = f" for {models}" if several_models else ""
+        yield Note("undefined", f"{', '.join(by_metric)} {verb} undefined{of_models}: {reason}.")
+    if len(undefined) > 3:
+        yield Note(
+            "undefined", f"Estimates are undefined for {len(undefined) - 3:,} more such reasons."
+        )
+    if certain:
+        yield Note(
+            "no_width",
+            f"The interval of {', '.join(certain)} has no width, because these rows show no "
+            "spread. That does not make it certain.",
+        )
+    if at_odds:
+        yield Note(
+            "exact_test_stricter",
+            f"For {', '.join(at_odds)}, Tango's interval just leaves out 0 but McNemar's exact "
+            "test, which is stricter and decides, is not significant.",
+        )

@@ -1,0 +1,103 @@
+"""Intervals and paired tests from each row's influence, with no random draws."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from surescore.analyses.question import Figures, Findings
+from surescore.columns import Model, Rows
+from surescore.engines.memory import run
+from surescore.inference import paired
+from surescore.inference.laws import Interval
+from surescore.inference.paired import Tested
+from surescore.metrics.difference import Difference
+from surescore.metrics.metric import Metric, Reading
+from surescore.results import Test
+from surescore.summaries.design import describe
+from surescore.summaries.model import Summaries
+from surescore.summaries.pairs import Pair
+
+
+def summarise(
+    rows: Rows,
+    models: Sequence[Model],
+    positive: int | None,
+    metrics: Sequence[Metric],
+    *,
+    paired: bool = False,
+) -> list[Summaries]:
+    design = describe(rows)
+    rankings = [ranking for metric in metrics if (ranking := metric.ranking)]
+    summaries = [
+        Summaries(rows, design, model, positive, rankings, keep_slopes=paired) for model in models
+    ]
+    if rankings and len(models) > 1:  # Sorting is the slow part, so the models share the cores.
+        run(Summaries.ranked, summaries, len(models) * len(rows.truth))
+    return summaries
+
+
+def closed_form(
+    summaries: Sequence[Summaries],
+    metrics: Sequence[Metric],
+    pairs: Sequence[tuple[int, int]],
+    method: str,
+    level: float,
+) -> Findings:
+    findings = Findings()
+    joined = {(a, b): Pair(summaries[a], summaries[b]) for a, b in pairs}
+    for metric in metrics:
+        readings = [each for model in summaries if isinstance(each := metric.read(model), Reading)]
+        shown = readings[0].shown
+        for model, reading in enumerate(readings):
+            low, high, name = reading.interval(method, level)
+            limits = Interval(low[shown], high[shown], name)
+            findings.figures[metric.name, model, None] = Figures.of(reading, limits)
+        for (a, b), pair in joined.items():
+            difference = Difference(readings[a], readings[b], pair)
+            low, high, name, p_value, error = difference.test(method, level)
+            tested = Tested(low[shown], high[shown], name, p_value[shown], error[shown])
+            figures = findings.of(metric, a).minus(
+                findings.of(metric, b), difference.value[shown], tested
+            )
+            findings.figures[metric.name, a, b] = figures
+            if len(figures.value) == 1 and readings[a].takes_classic_test(method):
+                findings.tests += _named_tests(difference, figures, level)
+        if metric.name == "accuracy" and method == "classic" and len(summaries) > 2:
+            findings.tests += _cochran_q(summaries)
+    return findings
+
+
+def _named_tests(difference: Difference, figures: Figures, level: float) -> list[Test]:
+    """The statistics behind a textbook test, for those who must quote them."""
+    first, tested = difference.first, figures.limits
+    assert isinstance(tested, Tested)
+    found: list[tuple[str, float, float | None, float]]
+    if np.isnan(figures.value[0]):
+        return []
+    if discordant := difference.discordant():
+        only_first, only_second, _ = (float(each[first.shown][0]) for each in discordant)
+        variants = paired.mcnemar_variants(only_first, only_second).items()
+        found = [(name, value, 1 if "chi2" in name else None, p) for name, (value, p) in variants]
+    elif tested.method in ("delong", "t"):
+        freedom = first.classic_confidence(level).df
+        statistic = float((figures.value / tested.error)[0]) if figures.value[0] else 0.0
+        name = "paired_t" if tested.method == "t" else tested.method
+        found = [(name, statistic, freedom if freedom < np.inf else None, float(tested.p_value[0]))]
+    else:
+        return []
+    names = first.summaries.model.name, difference.second.summaries.model.name
+    return [Test(name, first.metric.name, value, df, p, *names) for name, value, df, p in found]
+
+
+def _cochran_q(summaries: Sequence[Summaries]) -> list[Test]:
+    rows = summaries[0].rows
+    if rows.weight is not None or rows.group is not None:
+        return []
+    count = np.ones(len(rows.truth)) if rows.count is None else rows.count
+    by_row, by_model = np.zeros(len(count)), []
+    for model in summaries:
+        right = model.answered(None) == rows.truth
+        by_row += right
+        by_model.append(count[right].sum())
+    statistic, p_value = paired.cochran_q(np.array(by_model), float((count * by_row**2).sum()))
+    return [Test("cochran_q", "accuracy", statistic, len(summaries) - 1, p_value)]

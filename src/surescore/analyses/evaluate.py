@@ -1,0 +1,91 @@
+"""How good is this model, and how sure is that?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from surescore.analyses.assessment import assess
+from surescore.analyses.question import Asked
+from surescore.inputs import read_dataset
+from surescore.results import Report
+
+
+def evaluate(
+    y_true: Any = None,
+    y_pred: Any = None,
+    *,
+    y_score: Any = None,
+    data: Any = None,
+    counts: Any = None,
+    pos_label: Any = None,
+    labels: Any = None,
+    sample_weight: Any = None,
+    groups: Any = None,
+    id: str | None = None,
+    fold: Any = None,
+    repeat: Any = None,
+    metrics: Any = None,
+    threshold: float | None = None,
+    logits: bool = False,
+    missing: str = "error",
+    sheet: str | None = None,
+    require: str | Sequence[str] | None = None,
+    level: float = 0.95,
+    method: str = "auto",
+    resamples: int = 2000,
+    random_state: int = 0,
+) -> Report:
+    """How good is this model, and how sure is that?
+
+    A column is an array or, when `data` is given, a name in it.
+
+    >>> report = evaluate(counts=[[17, 3], [2, 8]])
+    >>> round(report["f1"], 4), round(report["f1"].low, 4), round(report["f1"].high, 4)
+    (0.7619, 0.4993, 0.9181)
+
+    Args:
+        y_true: The true labels.
+        y_pred: The predicted labels.
+        y_score: For two classes one column, higher meaning positive; for more, a column for each
+            class. Scores between 0 and 1 count as probabilities.
+        data: A frame, a DuckDB relation, or a path, glob or list of paths.
+        counts: A confusion matrix (rows true, columns predicted, negative first), or a column
+            that says how many identical rows each row stands for.
+        pos_label: The positive class. Known for 0/1, -1/1, false/true, no/yes and
+            negative/positive.
+        labels: The classes, in order. By default those in `y_true`, sorted.
+        sample_weight: Sampling weights. Multiplying them all by a constant changes nothing.
+        groups: Rows with the same value are not independent: a patient, a user, a document.
+        id: The column on which to join the files.
+        fold: The fold of saved cross-validation predictions.
+        repeat: The repeat of saved cross-validation predictions.
+        metrics: Names, "all", or functions `f(y_true, y_pred_or_score)`, which are bootstrapped.
+            The first is the verdict's. By default up to eight that fit the input.
+        threshold: A score at or above it is positive. 0.5 for probabilities.
+        logits: Whether the scores are logits.
+        missing: "error", or "drop" to leave out, and count, the rows with a missing value.
+        sheet: The sheet of a workbook.
+        require: Rules such as "recall>=0.9", which the whole interval must meet.
+        level: The confidence level.
+        method: "auto", "classic" (the textbook's), "bootstrap", or one method's name.
+        resamples: How many resamples a bootstrap draws.
+        random_state: The seed of a bootstrap.
+    """
+    asked = Asked.checked("evaluate", level, method, resamples, random_state, require)
+    dataset = read_dataset(
+        y_true,
+        y_pred,
+        y_score=y_score,
+        data=data,
+        counts=counts,
+        id=id,
+        fold=fold,
+        repeat=repeat,
+        pos_label=pos_label,
+        labels=labels,
+        sample_weight=sample_weight,
+        groups=groups,
+        logits=logits,
+        missing=missing,
+        sheet=sheet,
+    )
+    return assess(dataset, asked, metrics, threshold).report()

@@ -1,0 +1,195 @@
+"""Means over the folds of cross-validation, their intervals and their paired tests."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Floats, Ints
+from surescore.analyses.closed_form import closed_form, summarise
+from surescore.analyses.question import Asked, Figures, Findings
+from surescore.analyses.subsets import take
+from surescore.columns import Dataset, Model
+from surescore.errors import InputError
+from surescore.inference import paired
+from surescore.inference.folds import corrected_test, fold_mean
+from surescore.inference.laws import Interval, confidence
+from surescore.inference.paired import Tested
+from surescore.messages import Note, counted, option
+from surescore.metrics.function_metric import FunctionMetric
+from surescore.metrics.metric import Metric, Value
+from surescore.summaries.model import Summaries
+from surescore.summaries.sums import distinct
+
+_MOST_STORED_VALUES = 100_000
+
+
+class Splitting(NamedTuple):
+    test_to_train: float
+    """The size of a test fold over that of its training set."""
+    tested_share: float = 1.0
+    """The share of all rows that one repeat tests."""
+
+
+class Folds:
+    def __init__(
+        self, dataset: Dataset, models: Sequence[Model], splitting: Splitting | None
+    ) -> None:
+        assert dataset.fold is not None
+        self._dataset, self._models = dataset, models
+        names = dataset.fold_names
+        codes = {name: code for code, name in enumerate(dict.fromkeys(each for each, _ in names))}
+        repeat = np.array([codes[each] for each, _ in names])[dataset.fold]
+        self._by_fold, self._by_repeat = _places(dataset.fold), _places(repeat)
+        self.repeats, self.per_repeat = len(codes), len(names) / len(codes)
+        if len(names) < 2 or (splitting is None and self.per_repeat < 2):
+            raise InputError(
+                f"{option('fold')} has only one value in a repeat, and cross-validation needs at "
+                f"least two. For one test set leave out {option('fold')} and {option('repeat')}."
+            )
+        self._splitting = splitting or Splitting(1 / (self.per_repeat - 1))
+        self.leaks = _groups_in_several_folds(dataset, repeat)
+        self.values: list[dict[str, Any]] = []
+
+    def first_repeat(self, metrics: Sequence[Metric]) -> list[Summaries]:
+        """Each row once: what is counted and shown in the confusion matrix."""
+        return self._summaries(self._by_repeat[0], metrics)
+
+    def _summaries(
+        self, chosen: Ints, metrics: Sequence[Metric], paired: bool = False
+    ) -> list[Summaries]:
+        rows, models = take(self._dataset.rows, self._models, chosen)
+        return summarise(rows, models, self._dataset.positive, metrics, paired=paired)
+
+    def findings(
+        self,
+        whole: Sequence[Summaries],
+        metrics: Sequence[Metric],
+        pairs: Sequence[tuple[int, int]],
+        asked: Asked,
+    ) -> Findings:
+        if asked.method == "bootstrap":
+            raise InputError(
+                "Folds share training rows, which resampling test rows cannot allow for. Leave out "
+                f"{option('method', 'bootstrap')}: folds get Nadeau and Bengio's correction."
+            )
+        by_fold = [
+            [[_shown(metric.read(model)) for model in fold] for metric in metrics]
+            for fold in (self._summaries(chosen, metrics) for chosen in self._by_fold)
+        ]
+        built_in = [each for each in metrics if not isinstance(each, FunctionMetric)]
+        pooled = [
+            closed_form(
+                self._summaries(chosen, built_in, bool(pairs)), built_in, pairs, "auto", asked.level
+            )
+            for chosen in (self._by_repeat if asked.method != "classic" else ())
+        ]
+        findings = Findings(notes=self.leaks)
+        for index, metric in enumerate(metrics):
+            values = np.array([fold[index] for fold in by_fold]).swapaxes(0, 1)
+            readings = [metric.read(model) for model in whole]
+            for a, b in [*((model, None) for model in range(len(whole))), *pairs]:
+                mean = fold_mean(values[a] if b is None else values[a] - values[b])
+                tested = corrected_test(mean, self._splitting.test_to_train, asked.level)
+                if pooled and not isinstance(metric, FunctionMetric):
+                    floors = [each.of(metric, a, b) for each in pooled]
+                    tested = self._no_surer_than_rows(mean.value, tested, floors, asked.level)
+                if b is None:
+                    low, high = (end.clip(*readings[a].bounds) for end in tested[:2])
+                    figures = Figures.of(readings[a], Interval(low, high, tested.method))
+                    figures = figures._replace(value=mean.value)
+                    self._keep_values(metric, a, figures, values[a], mean.deviation)
+                else:
+                    tested = paired.within(tested, readings[a].bounds)
+                    figures = findings.of(metric, a).minus(
+                        findings.of(metric, b), mean.value, tested
+                    )
+                findings.figures[metric.name, a, b] = figures
+            findings.notes += _undefined_folds(metric, values)
+        return findings
+
+    def _no_surer_than_rows(
+        self, value: Floats, tested: Tested, floors: list[Figures], level: float
+    ) -> Tested:
+        """Folds can agree by luck, or all be perfect; the rows still limit what is known."""
+        shrink = self._splitting.tested_share**0.5
+
+        def mean_of(arrays: list[Floats]) -> Floats:
+            return np.nan_to_num(fold_mean(np.array(arrays)).value, posinf=np.inf)
+
+        limits = [each.limits for each in floors]
+        if isinstance(limits[0], Interval):
+            below = shrink * mean_of([each.value - each.limits.low for each in floors])
+            above = shrink * mean_of([each.limits.high - each.value for each in floors])
+        else:
+            error = shrink * mean_of([each.error for each in limits if isinstance(each, Tested)])
+            floor = paired.normal_test(value, error**2, confidence(level), tested.method)
+            below = above = floor.high - value
+            tested = tested._replace(
+                p_value=np.maximum(tested.p_value, floor.p_value),
+                error=np.maximum(tested.error, error),
+            )
+        return tested._replace(
+            low=np.minimum(tested.low, value - below), high=np.maximum(tested.high, value + above)
+        )
+
+    def _keep_values(
+        self, metric: Metric, model: int, figures: Figures, values: Floats, deviation: Floats
+    ) -> None:
+        if values.size * len(self._models) > _MOST_STORED_VALUES:
+            return
+        labelled = self._dataset.positive is None
+        for code, by_fold, spread in zip(figures.classes, values.T, deviation, strict=True):
+            self.values.append(
+                {
+                    "metric": metric.name,
+                    "model": self._models[model].name,
+                    "label": self._dataset.classes[code] if labelled and code is not None else None,
+                    "values": [_stored(each) for each in by_fold.tolist()],
+                    "sd": _stored(float(spread)),
+                }
+            )
+
+
+def _shown(reading: Value) -> Floats:
+    return reading.value[reading.shown]
+
+
+def _stored(number: float) -> float | None:
+    return number if np.isfinite(number) else None
+
+
+def _places(codes: Ints) -> list[Ints]:
+    """The rows of each code."""
+    sizes = np.bincount(codes)
+    return np.split(codes.argsort(kind="stable"), sizes[sizes > 0].cumsum()[:-1])
+
+
+def _undefined_folds(metric: Metric, values: Floats) -> list[Note]:
+    folds, undefined = values.shape[1], np.isnan(values).sum(axis=1)
+    most = undefined[undefined < folds].max(initial=0)
+    if not most:
+        return []
+    text = f"{metric.name} is undefined in {most} of {folds} folds, which its mean leaves out."
+    return [Note("undefined_folds", text)]
+
+
+def _groups_in_several_folds(dataset: Dataset, repeat: Ints) -> list[Note]:
+    rows = dataset.rows
+    if rows.group is None or dataset.fold is None:
+        return []
+
+    def spread(over: Ints) -> Ints:
+        size = int(over.max()) + 1
+        pairs, _ = distinct(group * size + over, rows.n_groups * size)
+        return np.bincount(pairs // size)
+
+    group = rows.group.astype(np.int64)
+    split = int(np.count_nonzero(spread(dataset.fold) > spread(repeat)))
+    if not split:
+        return []
+    text = (
+        f"{counted(split, 'group')} of {rows.n_groups:,} lie in more than one fold, so models were "
+        "tested on groups that they had trained on. The results are too kind: keep groups whole."
+    )
+    return [Note("groups_split", text)]

@@ -1,0 +1,71 @@
+"""Checks of the options that are not columns."""
+
+from collections.abc import Sequence
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any
+
+from surescore.errors import InputError
+from surescore.messages import listing, option, suggestion
+
+METHODS = (
+    "auto",
+    "classic",
+    "bootstrap",
+    "wilson",
+    "clopper_pearson",
+    "jeffreys",
+    "wald",
+    "delong",
+    "newcombe",
+    "katz",
+    "koopman",
+)
+
+
+def checked_number(name: str, value: Any) -> float:
+    if type(value) is not float and (isinstance(value, bool) or not isinstance(value, Real)):
+        raise InputError(f"{option(name)} must be a number, not {listing([value])}.")
+    if not isfinite(value):
+        raise InputError(f"{option(name)} must be a finite number, not {value}.")
+    return float(value)
+
+
+def checked_share(name: str, value: Any) -> float:
+    """A number strictly between 0 and 1."""
+    share = checked_number(name, value)
+    if not 0 < share < 1:
+        mend = f" For {share:g}% give {option(name, round(share / 100, 12))}." * (1 < share < 100)
+        raise InputError(f"{option(name)} must be between 0 and 1, not {share:g}.{mend}")
+    return share
+
+
+def checked_whole(name: str, value: Any, least: int, most: int) -> int:
+    whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+    if not whole or not least <= value <= most:
+        raise InputError(
+            f"{option(name)} must be a whole number from {least:,} to {most:,}, "
+            f"not {listing([value])}."
+        )
+    return int(value)
+
+
+def checked_choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    choice = str(value).strip().lower().replace("-", "_")
+    if choice not in choices:
+        raise InputError(
+            f"{option(name)} cannot be {listing([value])}.{suggestion(choice, choices)} "
+            f"The choices are {listing(choices, len(choices))}."
+        )
+    return choice
+
+
+def baseline_index(baseline: Any, names: Sequence[str]) -> int | None:
+    if baseline is None:
+        return None
+    if str(baseline) not in names:
+        raise InputError(
+            f"{option('baseline')} names no model: {listing([baseline])}."
+            f"{suggestion(str(baseline), names)} The models are {listing(names)}."
+        )
+    return names.index(str(baseline))

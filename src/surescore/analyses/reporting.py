@@ -1,0 +1,145 @@
+"""Findings to a finished report: entries, gate, verdict and settings."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from inspect import currentframe
+from typing import Any
+
+from surescore.analyses import verdicts
+from surescore.analyses.cautions import entry_cautions
+from surescore.analyses.entries import Names, make_entries
+from surescore.analyses.question import Asked, Findings, pairs_to_test
+from surescore.analyses.rules import judge
+from surescore.errors import SurescoreWarning
+from surescore.inference.paired import Tested
+from surescore.messages import Note
+from surescore.metrics.metric import Metric
+from surescore.results import Confusion, Entry, Report
+from surescore.version import __version__
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+
+
+@dataclass(kw_only=True)
+class Draft:
+    """What a verb has found and wants said."""
+
+    asked: Asked
+    findings: Findings
+    metrics: Sequence[Metric]
+    names: Names
+    data: dict[str, Any]
+    baseline: int | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    notes: Sequence[Note] = ()
+    confusions: Sequence[Confusion] = ()
+    paths: Sequence[str] = ()
+    also_tell: Sequence[str] = ()
+    """Metrics that the verdict gives after the first."""
+    remark: str = ""
+    """A sentence to end the verdict."""
+    predictions: Any = None
+
+    def report(self) -> Report:
+        asked, models = self.asked, self.names.models
+        pairs = pairs_to_test(len(models), self.baseline)
+        baseline = None if self.baseline is None else models[self.baseline]
+        entries = make_entries(self.findings, self.metrics, pairs, self.names, asked.level)
+        rules, status = judge(asked.rules, entries, baseline)
+        on_entries = list(entry_cautions(entries, len(models) > 1))
+        _warn_of_undefined(on_entries)
+        data = {**self.data, "models": list(models)}
+        if pairs and (baseline is None or len(pairs) == 1):
+            ranked = [each for each in self.metrics if each.better and not self._by_class(each)]
+            data["could_be_best"] = {
+                each.name: verdicts.could_be_best(self._topic(each, entries)) for each in ranked
+            }
+        settings = {
+            "verb": asked.verb,
+            "level": asked.level,
+            "method": asked.method,
+            "metrics": [metric.name for metric in self.metrics],
+            "directions": {metric.name: metric.better for metric in self.metrics},
+            "baseline": baseline,
+            "resamples": asked.resamples,
+            "random_state": asked.random_state,
+            "version": __version__,
+            **self.settings,
+        }
+        return Report(
+            verdict=self._verdict(entries, baseline) + verdicts.on_gate(status, rules),
+            data=data,
+            settings=settings,
+            entries=entries,
+            notes=[*self.notes, *self.findings.notes, *on_entries],
+            confusions=self.confusions,
+            tests=self.findings.tests,
+            rules=rules,
+            status=status,
+            paths=self.paths,
+            predictions=self.predictions,
+        )
+
+    def _by_class(self, metric: Metric) -> bool:
+        return metric.per_class and self.names.labelled
+
+    def _topic(self, metric: Metric, entries: list[Entry]) -> verdicts.Topic:
+        def error_of(entry: Entry) -> float:
+            a, b = (
+                list(self.names.models).index(str(name)) for name in (entry.model, entry.versus)
+            )
+            figures = self.findings.figures
+            tested = (figures.get((metric.name, a, b)) or figures[metric.name, b, a]).limits
+            assert isinstance(tested, Tested)
+            return float(tested.error[0])
+
+        groups = self.data.get("groups")
+        return verdicts.Topic(
+            self.settings.get("shown", {}).get(metric.name, metric.name),
+            metric.better,
+            [entry for entry in entries if entry.metric == metric.name],
+            error_of,
+            groups or self.data["rows"],
+            "group" if groups else "row",
+        )
+
+    def _verdict(self, entries: list[Entry], baseline: str | None) -> str:
+        first, *rest = self.metrics
+        told = [first, *(metric for metric in rest if metric.name in self.also_tell)]
+        topics = [self._topic(metric, entries) for metric in told]
+        if len(self.names.models) == 1:
+            sentences = [verdicts.on_one_model(topic) for topic in topics]
+        else:
+            sentences = [verdicts.on_several_models(topic, baseline) for topic in topics]
+            sentences.append(
+                _dissent(
+                    topics[0], [self._topic(each, entries) for each in rest if each not in told]
+                )
+            )
+        return " ".join(filter(None, [*sentences, self.remark]))
+
+
+def _dissent(first: verdicts.Topic, others: list[verdicts.Topic]) -> str:
+    """Where the model that leads on the first metric is shown to be worse."""
+    ranked = first.ranked()
+    if not ranked or ranked[0].label is not None:
+        return ""
+    leader = ranked[0].model
+    worse = [
+        topic.name
+        for topic in others
+        if any(each.outcome == "worse" and each.label is None for each in topic.against(leader))
+    ]
+    return f"But {leader} is beaten on {verdicts.joined(worse)}." if worse else ""
+
+
+def _warn_of_undefined(notes: list[Note]) -> None:
+    texts = [note.text for note in notes if note.code == "undefined"]
+    if not texts:
+        return
+    frame, level = currentframe(), 1
+    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(" ".join(texts), SurescoreWarning, stacklevel=level)

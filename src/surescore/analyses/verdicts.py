@@ -1,0 +1,203 @@
+"""The answer in a plain sentence or two."""
+
+from collections.abc import Callable, Sequence
+from math import ceil, floor, isfinite, isnan, log10
+from typing import NamedTuple
+
+from surescore.inference.power import growth_to_detect
+from surescore.messages import counted
+from surescore.render import digits
+from surescore.results import Entry, Estimate, Rule
+
+_HOPELESS_GROWTH = 1000
+
+
+class Topic(NamedTuple):
+    """One metric's entries."""
+
+    name: str
+    better: str | None
+    entries: Sequence[Entry]
+    error_of: Callable[[Entry], float]
+    """A difference's standard error."""
+    size: float
+    """How many independent units there are now."""
+    unit: str = "row"
+
+    @property
+    def singles(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.versus is None]
+
+    @property
+    def differences(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.versus is not None]
+
+    def ranked(self) -> list[Entry]:
+        """The defined estimates, best first."""
+        defined = [entry for entry in self.singles if not isnan(entry.estimate)]
+        return sorted(defined, key=lambda entry: entry.estimate, reverse=self.better != "lower")
+
+    def against(self, model: str | None) -> list[Entry]:
+        """The model minus each other that it was tested against."""
+        turned = (each.reversed() if each.versus == model else each for each in self.differences)
+        return [each for each in turned if each.model == model]
+
+
+def with_interval(estimate: Estimate, *, signed: bool = False) -> str:
+    places = digits.decimals(estimate)
+    value, low, high = (
+        digits.number(each, places, signed=signed)
+        for each in (estimate, estimate.low, estimate.high)
+    )
+    return f"{value} ({low} to {high})"
+
+
+def joined(names: Sequence[object], most: int = 4) -> str:
+    shown = [str(name) for name in names[:most]]
+    if len(names) > most:
+        shown.append(f"{len(names) - most} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def on_one_model(topic: Topic) -> str:
+    if len(topic.entries) > 1 and (ranked := topic.ranked()):
+        best, worst = (
+            f"{with_interval(each.estimate)} for {each.label}" for each in (ranked[0], ranked[-1])
+        )
+        return f"{topic.name} runs from {worst} to {best}."
+    estimate = topic.entries[0].estimate
+    if isnan(estimate):
+        return f"{topic.name} is undefined: {estimate.reason}."
+    said = f"{topic.name} is {with_interval(estimate)}"
+    if estimate.chance is None or topic.better is None:
+        return f"{said}."
+    chance = digits.number(estimate.chance, digits.decimals(estimate))
+    if estimate.low <= estimate.chance <= estimate.high:
+        return f"{said}: can't tell it from the {chance} of no skill."
+    ahead = (estimate > estimate.chance) == (topic.better == "higher")
+    return f"{said}, {'better' if ahead else 'worse'} than the {chance} of no skill."
+
+
+def on_several_models(topic: Topic, baseline: str | None) -> str:
+    differences = topic.differences
+    if any(entry.label is not None for entry in differences):
+        return _by_class(topic)
+    if not any(entry.outcome for entry in differences):
+        return f"Can't tell the models apart on {topic.name}: {differences[0].estimate.reason}."
+    if len(differences) == 1:
+        return _on_two(topic)
+    return on_leader(topic) if baseline is None else _on_baseline(topic, baseline)
+
+
+def could_be_best(topic: Topic) -> list[str | None]:
+    """The models that no other was shown to beat, the leader first."""
+    behind = ("worse", "lower")
+    return [
+        entry.model
+        for entry in topic.ranked()
+        if not any(each.outcome in behind for each in topic.against(entry.model))
+    ]
+
+
+def _on_two(topic: Topic) -> str:
+    leader, other = topic.ranked()
+    (lead,) = topic.against(leader.model)
+    places = digits.shared_decimals([leader.estimate, other.estimate])
+    while (
+        round(leader.estimate, places) == round(other.estimate, places)
+        and lead.estimate
+        and places < 8
+    ):
+        places += 1
+    first, second = (digits.number(each.estimate, places) for each in (leader, other))
+    facts = (
+        f"{first} against {second}, a difference of {with_interval(lead.estimate, signed=True)}, "
+        f"{p_text(lead.estimate.p_value, lead.estimate.level)}."
+    )
+    if lead.outcome == "can't tell":
+        which = "better" if topic.better else "higher"
+        return (
+            f"Can't tell whether {leader.model} or {other.model} is {which} on {topic.name}: "
+            f"{facts} {rows_to_settle(topic, lead)}"
+        )
+    return f"{leader.model} is {lead.outcome} than {other.model} on {topic.name}: {facts}"
+
+
+def on_leader(topic: Topic) -> str:
+    leader, *others = topic.ranked()
+    leads = {each.versus: each for each in topic.against(leader.model)}
+    close = [each.model for each in others if leads[each.model].outcome == "can't tell"]
+    said = f"{leader.model} leads on {topic.name} with {with_interval(leader.estimate)}"
+    beats = "beats" if topic.better else "is higher than"
+    if not close:
+        return f"{said} and {beats} {joined([each.model for each in others])}."
+    if len(close) < len(others):
+        said += f" and {beats} {len(others) - len(close)} of the {len(others)} others"
+    more = rows_to_settle(topic, leads[close[0]], named=len(close) > 1)
+    return f"{said}; can't tell it from {joined(close)}. {more}"
+
+
+def _on_baseline(topic: Topic, baseline: str) -> str:
+    by_outcome: dict[str | None, list[Entry]] = {}
+    for entry in topic.differences:
+        by_outcome.setdefault(entry.outcome, []).append(entry)
+    parts = []
+    for outcome in ("better", "higher", "worse", "lower", "can't tell"):
+        if names := [each.model for each in by_outcome.get(outcome, ())]:
+            settled = f"{joined(names)} {'is' if len(names) == 1 else 'are'} {outcome}"
+            parts.append(f"can't tell for {joined(names)}" if outcome == "can't tell" else settled)
+    said = f"Against {baseline} on {topic.name}, {'; '.join(parts)}."
+    if unsettled := by_outcome.get("can't tell"):
+        nearest = min(unsettled, key=lambda each: each.estimate.p_value or 0)
+        said += " " + rows_to_settle(topic, nearest, named=len(unsettled) > 1)
+    return said
+
+
+def _by_class(topic: Topic) -> str:
+    tested = [entry for entry in topic.differences if entry.outcome]
+    unsettled = [entry for entry in tested if entry.outcome == "can't tell"]
+    rest = "; can't tell in the rest" if unsettled else ""
+    said = (
+        f"Class by class, the models differ on {topic.name} in {len(tested) - len(unsettled)} of "
+        f"{counted(len(tested), 'comparison')}{rest}."
+    )
+    return f"{said} For one answer ask for an average, such as {topic.name}_macro."
+
+
+def rows_to_settle(topic: Topic, difference: Entry, *, named: bool = False) -> str:
+    """How much more data would show the difference 4 times in 5, were it as large as it looks."""
+    estimate, error = difference.estimate, topic.error_of(difference)
+    level = estimate.level
+    if estimate.p_value and estimate.p_adjusted and estimate.p_value < 1 - level:
+        # Only the number of pairs stands in the way, so plan for the stricter test.
+        level = 1 - (1 - level) * estimate.p_value / estimate.p_adjusted
+    growth = growth_to_detect(estimate, error, level) if estimate and isfinite(error) else None
+    if growth is None or growth > _HOPELESS_GROWTH:
+        more = counted(rounded_up(3 * topic.size), f"more {topic.unit}")
+        return f"So small a gap may never be settled; about {more} would halve the interval."
+    # The sign test's floor, not the error, can be what leaves it open.
+    more = counted(rounded_up(max(growth - 1, 0.5) * topic.size), f"more {topic.unit}")
+    between = f" between {difference.model} and {difference.versus}" if named else ""
+    return f"About {more} would settle a gap of this size{between}."
+
+
+def rounded_up(count: float) -> int:
+    """To two significant digits."""
+    step = 10 ** max(floor(log10(max(count, 1))) - 1, 0)
+    return int(ceil(count / step) * step)
+
+
+def on_gate(status: str | None, rules: Sequence[Rule]) -> str:
+    if status is None:
+        return ""
+    if status == "pass":
+        return " The gate passes: every rule is met."
+    texts = joined(list({rule.rule: None for rule in rules if rule.status == status}))
+    if status == "fail":
+        return f" The gate fails on {texts}."
+    return f" The gate is undecided: the data neither shows nor rules out {texts}."
+
+
+def p_text(p_value: float | None, level: float) -> str:
+    p = digits.p_value(p_value, level)
+    return f"p {p[0]} {p[1:]}" if p[:1] in "<>" else f"p = {p}"

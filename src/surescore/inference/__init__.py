@@ -1,0 +1,1 @@
+"""Intervals, tests and sample sizes, for no metric in particular."""

@@ -1,0 +1,38 @@
+"""The mean over the folds of cross-validation, with Nadeau and Bengio's corrected variance."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.inference.laws import confidence
+from surescore.inference.paired import Tested, two_sided_p
+
+METHOD = "nadeau_bengio"
+
+
+class FoldMean(NamedTuple):
+    value: Floats
+    deviation: Floats
+    """The standard deviation between folds."""
+    folds: Floats
+    """How many folds define it."""
+
+
+def fold_mean(values: Floats) -> FoldMean:
+    """Down the first axis. A fold in which the value is undefined does not enter."""
+    defined = ~np.isnan(values)
+    folds = defined.sum(axis=0).astype(np.float64)
+    mean = np.where(defined, values, 0.0).sum(axis=0) / folds
+    squares = np.where(defined, (values - mean) ** 2, 0.0).sum(axis=0)
+    return FoldMean(mean, np.sqrt(squares / (folds - 1)), folds)
+
+
+def corrected_test(mean: FoldMean, test_to_train: float, level: float) -> Tested:
+    """Folds share training rows, so their mean is far less sure than their number suggests."""
+    error = mean.deviation * np.sqrt(1 / mean.folds + test_to_train)
+    error = np.where(np.isnan(error), np.inf, error)  # One fold, or an infinite value.
+    df = np.maximum(mean.folds - 1, 1)
+    margin = error * np.array([confidence(level, each).quantile for each in df.tolist()])
+    p_value = np.where(mean.value == 0, 1.0, two_sided_p(mean.value / error, df))
+    return Tested(mean.value - margin, mean.value + margin, METHOD, p_value, error)

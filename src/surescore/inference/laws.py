@@ -1,0 +1,81 @@
+"""Confidence levels, and the quantiles that intervals are read from."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from surescore.aliases import Bools, Floats
+
+Bounds = tuple[float, float]
+
+_HUGE_SHAPE = 1e7
+
+
+class Interval(NamedTuple):
+    low: Floats
+    high: Floats
+    method: str
+
+
+class Confidence(NamedTuple):
+    level: float
+    df: float
+    quantile: float
+    """Student's two-sided quantile; the normal one for infinite `df`."""
+    tail: float
+    """The normal tail beyond `quantile`, which other laws use in place of (1 - level) / 2."""
+
+
+@lru_cache(maxsize=256)
+def confidence(level: float, df: float = inf) -> Confidence:
+    tail = (1 - level) / 2
+    if df == inf:
+        return Confidence(level, df, -float(special.ndtri(tail)), tail)
+    quantile = -float(special.stdtrit(df, tail))
+    return Confidence(level, df, quantile, float(special.ndtr(-quantile)))
+
+
+def beta_quantile(a: Floats, b: Floats, tail: float) -> Floats:
+    """The lower quantile of Beta(a, b)."""
+    quantile: Floats = special.betaincinv(a, b, tail)
+    huge = np.maximum(a, b) > _HUGE_SHAPE
+    if not huge.any():
+        return quantile
+    # SciPy's inverse goes astray here: at a = 1000, b = 1e9 it gives twice the mean. But
+    # -log(1 - X) for small X, or -log(X) for large X, is then Gamma to many digits.
+    small, large = np.minimum(a, b), np.maximum(a, b) - 0.5
+    mean, variance = np.log1p(small / large), small / (large * (small + large))
+    shape, scale = mean * mean / variance, variance / mean
+    near_zero = -np.expm1(-special.gammaincinv(shape, tail) * scale)
+    near_one = np.exp(-special.gammainccinv(shape, tail) * scale)
+    return np.where(huge, np.where(a <= b, near_zero, near_one), quantile)
+
+
+def beta_limits(lower: tuple[Floats, Floats], upper: tuple[Floats, Floats], tail: float) -> Floats:
+    """The lower quantile of one Beta law, and the upper quantile of another."""
+    limits = beta_quantile(np.array([lower[0], upper[1]]), np.array([lower[1], upper[0]]), tail)
+    limits[1] = 1 - limits[1]
+    return limits
+
+
+def normal_interval(
+    value: Floats, variance: Floats, sure: Confidence, bounds: Bounds, method: str
+) -> Interval:
+    margin = sure.quantile * np.sqrt(variance)
+    return Interval(
+        np.maximum(value - margin, bounds[0]), np.minimum(value + margin, bounds[1]), method
+    )
+
+
+def farthest(accepts: Callable[[Floats], Bools], start: Floats, end: float) -> Floats:
+    """The accepted point nearest to `end`, by bisection from an accepted `start`."""
+    inside, outside = start, np.full_like(start, end)
+    for _ in range(64):
+        middle = (inside + outside) / 2
+        accepted = accepts(middle)
+        inside, outside = np.where(accepted, middle, inside), np.where(accepted, outside, middle)
+    return inside

@@ -1,0 +1,75 @@
+"""The influence of rows and groups on any function of counts, found by changing the counts."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.inference.one_more_row import Recipe
+from surescore.metrics.difference import Difference
+from surescore.metrics.metric import Reading
+from surescore.summaries.influence import GroupEffects, Influence, sandwich_factor
+from surescore.summaries.sums import Tally
+
+_NUDGE = 1e-5  # Relative step of a central difference, good to ten digits.
+
+
+def known(changes: Floats) -> Floats:
+    """A change that leaves the metric undefined counts as none."""
+    return np.where(np.isfinite(changes), changes, 0.0)
+
+
+class CountReading(Reading):
+    cells: Tally
+    """Lines by cells."""
+    step = 1.0
+    """Whether slopes come from adding a row or, if -1, from leaving one out."""
+
+    @abstractmethod
+    def cell_changes(self, amounts: Floats) -> Floats:
+        """The change from adding its amount to each cell in turn."""
+
+    @abstractmethod
+    def group_changes(self, times: float) -> GroupEffects:
+        """The change from adding each group this many times."""
+
+    @abstractmethod
+    def extra_row_changes(self) -> tuple[Floats, Floats]:
+        """The least and greatest change from one more row: lines by the row's true class."""
+
+    def typical_weight(self) -> Floats:
+        _, weight, squared = self.cells
+        return np.where(squared > 0, squared / weight, self.design.extra.max())
+
+    def slopes(self, classic: bool) -> Floats:
+        if not classic:
+            row = self.step * self.typical_weight()
+            return self.cell_changes(row) / row
+        nudge = _NUDGE * self.cells.weight
+        return known((self.cell_changes(nudge) - self.cell_changes(-nudge)) / (2 * nudge))
+
+    def group_effects(self, classic: bool) -> GroupEffects | None:
+        if self.design.n_groups is None:
+            return None
+        factor = sandwich_factor(self.design.n_groups)
+        if not classic:
+            return self.group_changes(-1.0).scaled(-1 / factor)
+        change = self.group_changes(_NUDGE).minus(self.group_changes(-_NUDGE))
+        return change.scaled(factor / (2 * _NUDGE))
+
+    def find_influence(self, classic: bool) -> Influence:
+        slopes = self.slopes(classic)
+        variance = (slopes * slopes * self.cells.squared).sum(axis=1)
+        return Influence(variance, self.group_effects(classic), slopes)
+
+    def recipe(self) -> Recipe:
+        least, greatest = self.extra_row_changes()
+        return Recipe(
+            self.influence.variance(), least.min(axis=1), greatest.max(axis=1), self.bias()
+        )
+
+    def paired_extra_row(self, difference: Difference) -> tuple[Floats, Floats]:
+        assert isinstance(difference.second, CountReading)
+        least, greatest = self.extra_row_changes()
+        other_least, other_greatest = difference.second.extra_row_changes()
+        return (least - other_greatest).min(axis=1), (greatest - other_least).max(axis=1)

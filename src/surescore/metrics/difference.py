@@ -1,0 +1,72 @@
+"""The paired difference of any metric between two models."""
+
+from functools import cached_property
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.inference import paired
+from surescore.inference.paired import Tested
+from surescore.metrics.metric import Reading
+from surescore.summaries.influence import Influence
+from surescore.summaries.pairs import Pair
+
+
+class Difference:
+    """`first` minus `second`, two readings of one metric on the same rows."""
+
+    def __init__(self, first: Reading, second: Reading, pair: Pair) -> None:
+        self.first, self.second, self.pair = first, second, pair
+        value = first.value - second.value
+        # A difference that is only rounding must not pass for one.
+        rounding = 1e-14 * np.maximum(np.abs(first.value), np.abs(second.value))
+        self.value = np.where(np.isfinite(value), value * (np.abs(value) > rounding), np.nan)
+        self.units = first.units(pair)
+
+    @cached_property
+    def influence(self) -> Influence:
+        return self._subtracted(self.first.influence, self.second.influence)
+
+    def _subtracted(self, first: Influence, second: Influence) -> Influence:
+        assert first.slopes is not None
+        assert second.slopes is not None
+        slopes = first.slopes[:, self.units.first] - second.slopes[:, self.units.second]
+        weighted = slopes if self.units.squared is None else slopes * self.units.squared
+        variance = np.einsum("ij,ij->i", slopes, weighted) + first.unshared + second.unshared
+        groups = first.groups and second.groups and first.groups.minus(second.groups)
+        return Influence(variance, groups, slopes)
+
+    def largest_effect(self) -> Floats:
+        """Where slopes are by row: the most that one more row like any of these would do."""
+        slopes, extra = self.influence.slopes, self.first.design.extra
+        assert slopes is not None
+        if extra.min() < extra.max():
+            slopes = slopes * (extra / extra.max()).take(self.first.summaries.rows.truth)
+        largest: Floats = np.maximum(slopes.max(axis=1), -slopes.min(axis=1)) * extra.max()
+        return largest
+
+    def test(self, method: str, level: float) -> Tested:
+        first = self.first
+        if first.takes_classic_test(method):
+            return paired.within(self._classic_test(level), first.bounds)
+        down, up = first.paired_extra_row(self)
+        bias = first.bias() - self.second.bias()
+        tested = paired.one_more_row_test(
+            self.value, self.influence.variance(), down, up, bias, first.paired_confidence(level)
+        )
+        tested = paired.at_least_sign_test(tested, first.differing(self), level)
+        return paired.within(tested, first.bounds)
+
+    def discordant(self) -> tuple[Floats, Floats, Floats] | None:
+        """If McNemar's test applies: rows that only each model counts, and all that could be."""
+        design = self.first.design
+        plain = design.n_groups is None and self.first.summaries.rows.weight is None
+        return self.first.discordant(self.units) if plain else None
+
+    def _classic_test(self, level: float) -> Tested:
+        sure = self.first.classic_confidence(level)
+        if discordant := self.discordant():
+            return paired.mcnemar_test(*discordant, sure)
+        both = (each.find_influence(classic=True) for each in (self.first, self.second))
+        variance = self._subtracted(*both).classic_variance()
+        return paired.normal_test(self.value, variance, sure, self.first.classic_test)

@@ -1,0 +1,183 @@
+"""What every metric declares, and what it gives for one model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from inspect import cleandoc
+from math import inf
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+import numpy as np
+
+from surescore.aliases import Floats, Ints
+from surescore.inference.laws import Bounds, Confidence, Interval, confidence, normal_interval
+from surescore.inference.one_more_row import Recipe, one_more_row
+from surescore.summaries.class_ranking import Ranking
+from surescore.summaries.influence import Influence
+from surescore.summaries.model import Summaries
+from surescore.summaries.pairs import Pair, Units
+
+if TYPE_CHECKING:
+    from surescore.metrics.difference import Difference
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric(ABC):
+    name: str
+    doc: str
+    chance_text: str
+    """What the no-skill value is."""
+    needs: Literal["labels", "scores", "probabilities"] = "labels"
+    better: Literal["higher", "lower"] | None = "higher"
+    bounds: Bounds = (0.0, 1.0)
+    undefined: str = "the truth has only one class"
+    """When it has no value; {label} and {rows} stand for a class and its rows."""
+    per_class: bool = False
+    average: str | None = None
+    ordered: bool = False
+    """Whether the order of the classes matters."""
+    top: int | None = None
+    """If set, an answer is right when the true class has one of this many highest scores."""
+
+    @property
+    def range_text(self) -> str:
+        low, high = self.bounds
+        return f"{low:g} or more" if high == inf else f"{low:g} to {high:g}"
+
+    @property
+    def ranking(self) -> Ranking | None:
+        """What it needs from the sorted scores."""
+        return None
+
+    @abstractmethod
+    def read(self, summaries: Summaries) -> "Value": ...
+
+
+Declared = TypeVar("Declared", bound=Metric)
+
+
+def declare(kind: type[Declared], **fields: Any) -> Callable[[Callable[..., Any]], Declared]:
+    """Make the decorated formula a metric, with its own name and docstring."""
+
+    def metric(formula: Callable[..., Any]) -> Declared:
+        named = {"name": formula.__name__, "doc": cleandoc(formula.__doc__ or ""), **fields}
+        return kind(**named, formula=formula)  # type: ignore[call-arg]
+
+    return metric
+
+
+class Value:
+    """A metric on one model. Arrays have a line for each class, or just one.
+
+    NaN stands for undefined, so these are used with NumPy's floating-point warnings off.
+    """
+
+    value: Floats
+    classes: Ints | None = None
+    """The class of each line, for a metric of one class against the rest."""
+
+    def __init__(self, metric: Metric, summaries: Summaries) -> None:
+        self.metric, self.summaries, self.design = metric, summaries, summaries.design
+
+    @property
+    def shown(self) -> slice:
+        """The lines to report: the positive class's if there is one."""
+        if self.classes is None or len(self.classes) == 1:
+            return slice(1)
+        positive = self.summaries.positive
+        return slice(None) if positive is None else slice(positive, positive + 1)
+
+    @property
+    def bounds(self) -> Bounds:
+        return self.metric.bounds
+
+    @property
+    def n(self) -> Floats:
+        """The rows that each value rests on."""
+        return np.full(len(self.value), self.design.n)
+
+    def chance(self) -> Floats:
+        """The value that a model with no skill would get."""
+        return np.full(len(self.value), np.nan)
+
+    def left_out(self) -> list[int]:
+        """The classes that an average had to leave out."""
+        return []
+
+
+class Reading(Value, ABC):
+    """A value that knows how each row moves it, and so has intervals in closed form."""
+
+    classic_method = "delta"
+
+    @abstractmethod
+    def find_influence(self, classic: bool) -> Influence:
+        """As the default interval wants it, or as the textbook does."""
+
+    @abstractmethod
+    def recipe(self) -> Recipe: ...
+
+    @cached_property
+    def influence(self) -> Influence:
+        return self.find_influence(classic=False)
+
+    def bias(self) -> float:
+        return 0.0
+
+    def confidence(self, level: float) -> Confidence:
+        n_groups = self.design.n_groups
+        return confidence(level, inf if n_groups is None else n_groups - 1)
+
+    def classic_confidence(self, level: float) -> Confidence:
+        return self.confidence(level)
+
+    def interval(self, method: str, level: float) -> Interval:
+        """By this method where it applies, else by the default."""
+        sure = self.confidence(level)
+        if method == "auto":
+            return self.default_interval(sure)
+        if method == "classic":
+            return self.classic_interval(sure)
+        return self.named_interval(method, sure) or self.default_interval(sure)
+
+    def default_interval(self, sure: Confidence) -> Interval:
+        return one_more_row(self.value, self.recipe(), sure, self.bounds)
+
+    def classic_interval(self, sure: Confidence) -> Interval:
+        variance = self.find_influence(classic=True).classic_variance()
+        sure = self.classic_confidence(sure.level)
+        return normal_interval(self.value, variance, sure, self.bounds, self.classic_method)
+
+    def named_interval(self, method: str, sure: Confidence) -> Interval | None:
+        return self.classic_interval(sure) if method in ("wald", self.classic_method) else None
+
+    # What a paired difference asks of its first reading.
+
+    @abstractmethod
+    def units(self, pair: Pair) -> Units:
+        """How the two models' slopes line up."""
+
+    @abstractmethod
+    def paired_extra_row(self, difference: "Difference") -> tuple[Floats, Floats]:
+        """The least and greatest change in the difference from one more row."""
+
+    def differing(self, difference: "Difference") -> Floats | float:
+        """How many rows, or groups, could tell the models apart."""
+        if self.metric.needs == "labels":
+            return difference.pair.differing_answers(None)
+        return difference.pair.differing_scores()
+
+    def discordant(self, units: Units) -> tuple[Floats, Floats, Floats] | None:
+        """For a share of the same rows under both models, the counts of McNemar's test."""
+        return None
+
+    def paired_confidence(self, level: float) -> Confidence:
+        return self.confidence(level)
+
+    def takes_classic_test(self, method: str) -> bool:
+        return method in ("classic", "wald", self.classic_test)
+
+    @property
+    def classic_test(self) -> str:
+        return self.classic_method

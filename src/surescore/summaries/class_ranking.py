@@ -1,0 +1,193 @@
+"""Areas over the classes: each against the rest, averaged, pooled, or one against one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Floats, Ints
+from surescore.columns import Rows
+from surescore.engines.memory import blocks, run, threads_for
+from surescore.summaries.areas import Area, Totals, per_row
+from surescore.summaries.design import Design
+from surescore.summaries.influence import Influence, row_influence, stacked
+from surescore.summaries.ranking import RankedRows, plain_areas
+from surescore.summaries.sorting import score_keys
+from surescore.summaries.sums import dot, mass, squared_mass, sum_by
+
+_COLUMNS_AT_ONCE = 8  # One cache line of a row-major matrix.
+
+
+class Ranking(NamedTuple):
+    area: Area
+    average: str | None
+    """None, "macro", "weighted", "micro" or "ovo"."""
+
+
+@dataclass(frozen=True)
+class RankSummary:
+    value: Floats
+    influence: Influence
+    class_values: Floats
+    """Each class's area, NaN where undefined or not worked out."""
+    bias: float = 0.0
+
+
+class _Sum:
+    """Values by class, and the rows' slopes summed over classes or kept by class."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.values = np.full(rows.n_classes, np.nan)
+        self.slopes: Floats | float = 0.0
+        self.by_class: dict[int, Influence] = {}
+
+
+class ClassRanker:
+    """Works out all the rankings wanted of one model, sorting each column once."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        design: Design,
+        columns: Callable[[slice], Floats],
+        *,
+        probabilities: bool,
+        keep_slopes: bool,
+    ) -> None:
+        self._rows, self._design, self._columns = rows, design, columns
+        self._probabilities, self._keep = probabilities, keep_slopes
+        self._mass = mass(rows)
+        self._squared = None if rows.weight is None else squared_mass(rows)
+        self._defined = (design.classes.rows > 0) & (design.classes.rows < design.n)
+
+    def rank(self, wanted: list[Ranking], positive: int | None) -> dict[Ranking, RankSummary]:
+        """Rankings that take the classes one at a time."""
+        if not wanted:
+            return {}
+        summaries = {}
+        shown = range(self._rows.n_classes) if positive is None else range(positive, positive + 1)
+        ranked = range(self._rows.n_classes) if any(each.average for each in wanted) else shown
+        work = len(ranked) * len(self._rows.truth)
+        shares = blocks(len(ranked), -(-len(ranked) // threads_for(work)))
+        parts = run(lambda share: self._sum_classes(ranked[share], wanted, shown), shares, work)
+        for ranking in wanted:
+            sums = [part[ranking] for part in parts]
+            values = np.fmax.reduce([each.values for each in sums])
+            if ranking.average:
+                slopes = np.zeros(len(self._rows.truth))
+                for each in sums:
+                    slopes += each.slopes
+                summaries[ranking] = self._averaged(ranking, values, slopes)
+            else:
+                found = {code: each for part in sums for code, each in part.by_class.items()}
+                influence = stacked([found.get(code) or self._no_influence() for code in shown])
+                summaries[ranking] = RankSummary(
+                    values[shown.start : shown.stop], influence, values
+                )
+        return summaries
+
+    def _keys(self, classes: range) -> Iterator[tuple[int, Ints]]:
+        for start in classes[::_COLUMNS_AT_ONCE]:
+            columns = self._columns(slice(start, min(start + _COLUMNS_AT_ONCE, classes.stop)))
+            for code, scores in enumerate(columns, start):
+                if self._defined[code]:
+                    positive = self._rows.truth == code
+                    yield code, score_keys(scores, positive, probabilities=self._probabilities)
+
+    def _sum_classes(
+        self, classes: range, wanted: list[Ranking], shown: range
+    ) -> dict[Ranking, _Sum]:
+        rows = self._rows
+        sums = {ranking: _Sum(rows) for ranking in wanted}
+        plain = self._mass is None and rows.group is None and not self._keep
+        if plain and not any(each.average for each in wanted):
+            for code, keys in self._keys(classes):
+                results = plain_areas(keys, [each.area for each in wanted], self._totals(code))
+                for into, (value, variance) in zip(sums.values(), results, strict=True):
+                    into.values[code], into.by_class[code] = value, Influence(np.array([variance]))
+            return sums
+
+        shares = {each.average: class_shares(self._design, each.average) for each in wanted}
+        balanced = self._balanced_weights() if "ovo" in shares else None
+        for code, keys in self._keys(classes):
+            ranked, done = RankedRows(keys), {}
+            for (area, average), into in sums.items():
+                if average == "ovo":
+                    totals = Totals(1.0, self._defined.sum() - 1.0, 0.0, 0.0)
+                    into.values[code], slopes = ranked.slopes(area, totals, balanced, None)
+                else:
+                    if area not in done:
+                        totals = self._totals(code)
+                        done[area] = ranked.slopes(area, totals, self._mass, self._squared)
+                    into.values[code], slopes = done[area]
+                if average:
+                    into.slopes += shares[average][code] * slopes
+                elif code in shown:
+                    into.by_class[code] = row_influence(slopes, rows, self._keep)
+        return sums
+
+    def _totals(self, code: int) -> Totals:
+        _, weight, squared = self._design.classes
+        rest = np.arange(len(weight)) != code
+        return Totals(
+            *map(float, (weight[code], weight[rest].sum(), squared[code], squared[rest].sum()))
+        )
+
+    def _balanced_weights(self) -> Floats:
+        """One against the rest becomes one against one when every class weighs the same."""
+        class_weight = self._design.classes.weight.take(self._rows.truth)
+        return (1.0 if self._mass is None else self._mass) / class_weight
+
+    def _no_influence(self) -> Influence:
+        return row_influence(np.zeros(len(self._rows.truth)), self._rows, self._keep)
+
+    def _averaged(self, ranking: Ranking, values: Floats, slopes: Floats) -> RankSummary:
+        if not self._defined.any():
+            return RankSummary(np.array([np.nan]), self._no_influence(), values)
+        truth, (rows, weight, squared) = self._rows.truth, self._design.classes
+        shares, known = class_shares(self._design, ranking.average), np.nan_to_num(values)
+        value = float(np.average(known, weights=shares))
+        weighted = slopes if self._mass is None else slopes * self._mass
+        # Slopes from leaving rows out sum to minus the jackknife's bias.
+        bias = -float(weighted.sum()) if ranking.area.leaves_rows_out else 0.0
+        if ranking.average == "ovo":
+            centres = sum_by(truth, weighted, len(weight)) / weight
+            factors = np.array([per_row(*each) for each in zip(weight, squared, strict=True)])
+            slopes = (slopes - centres.take(truth)) * factors.take(truth)
+        # A row also moves its class's share of a weighted average. And a class of one row has no
+        # spread of its own, so its distance from the mean stands in.
+        moves = (rows == 1) | (ranking.average == "weighted")
+        slopes += np.where(moves, shares * (known - value) / weight, 0.0).take(truth)
+        return RankSummary(
+            np.array([value]), row_influence(slopes, self._rows, self._keep), values, bias
+        )
+
+    def pool(
+        self, wanted: list[Ranking], columns: Callable[[], Floats]
+    ) -> dict[Ranking, RankSummary]:
+        """Every score of every row as one column; a row's slope is the sum of its scores'."""
+        if not wanted:
+            return {}
+        rows, width = self._rows, self._rows.n_classes
+        positive = (np.arange(width)[:, None] == rows.truth).ravel()
+        ranked = RankedRows(score_keys(columns().ravel(), positive))
+        total, squares = self._design.total, float(self._design.classes.squared.sum())
+        totals = Totals(total, total * (width - 1), squares, squares * (width - 1) ** 2)
+        weight, squared = (
+            None if each is None else np.tile(each, width) for each in (self._mass, self._squared)
+        )
+        summaries = {}
+        for ranking in wanted:
+            value, slopes = ranked.slopes(ranking.area, totals, weight, squared)
+            influence = row_influence(slopes.reshape(width, -1).sum(axis=0), rows, self._keep)
+            summaries[ranking] = RankSummary(np.array([value]), influence, np.full(width, value))
+        return summaries
+
+
+def class_shares(design: Design, average: str | None) -> Floats:
+    """Each class's part in an average of areas over the classes that occur."""
+    if average in ("weighted", "micro"):
+        return design.shares
+    occurs = (design.classes.rows > 0).astype(np.float64)
+    return occurs / dot(occurs, occurs)

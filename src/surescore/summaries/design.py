@@ -1,0 +1,70 @@
+"""How the sample is made up, whatever the model: its classes, weights and groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.columns import Rows
+from surescore.summaries.sums import Tally, distinct, mass, sum_by
+
+
+@dataclass(frozen=True)
+class Design:
+    classes: Tally
+    n: float
+    total: float
+    """The weight of all rows."""
+    effective_n: float
+    """Kish's size: how many equally weighted rows would tell as much."""
+    extra: Floats
+    """The weight of one more row of each class: its heaviest, enlarged if rows are grouped."""
+    group_weight: Floats | None
+    class_groups: Floats | None
+    """How many groups hold each class."""
+
+    @property
+    def n_groups(self) -> int | None:
+        return None if self.group_weight is None else len(self.group_weight)
+
+    @property
+    def shares(self) -> Floats:
+        """Each class's share of the weight."""
+        return self.classes.weight / self.total
+
+    @property
+    def extra_of_rest(self) -> Floats:
+        """For each class, the weight of one more row of any other."""
+        first = self.extra.argmax()
+        rest = np.full(len(self.extra), self.extra[first])
+        if len(rest) > 1:
+            rest[first] = np.partition(self.extra, -2)[-2]
+        return rest
+
+
+def describe(rows: Rows) -> Design:
+    classes = _tally_classes(rows)
+    n, total = float(classes.rows.sum()), float(classes.weight.sum())
+    extra = np.ones(rows.n_classes)
+    if rows.weight is not None:
+        extra[:] = 0
+        np.maximum.at(extra, rows.truth, rows.weight)
+        extra[classes.rows == 0] = extra.max()
+    group_weight = class_groups = None
+    if rows.group is not None:
+        sizes = sum_by(rows.group, rows.count, rows.n_groups)
+        extra *= np.sqrt((sizes * sizes).sum() / n)
+        group_weight = sizes if rows.weight is None else sum_by(rows.group, mass(rows), len(sizes))
+        pairs = rows.truth * np.int64(rows.n_groups) + rows.group
+        found, _ = distinct(pairs, rows.n_classes * rows.n_groups)
+        class_groups = sum_by(found // rows.n_groups, None, rows.n_classes)
+    effective_n = total * total / float(classes.squared.sum())
+    return Design(classes, n, total, effective_n, extra, group_weight, class_groups)
+
+
+def _tally_classes(rows: Rows) -> Tally:
+    if rows.n_classes == 2 and rows.weight is None and rows.count is None:
+        ones = np.count_nonzero(rows.truth)
+        counted = np.array([len(rows.truth) - ones, ones], np.float64)
+        return Tally(counted, counted, counted)
+    return Tally.of(rows.truth, rows.n_classes, rows)

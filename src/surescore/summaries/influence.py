@@ -1,0 +1,103 @@
+"""How much each row moves an estimate: the one source of every variance.
+
+Weights multiply a row's slope, groups sum it, a paired difference subtracts it, and an average
+over classes averages it. Arrays have a line for each estimate: one, or one for each class.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.columns import Rows
+from surescore.summaries.sums import dot, mass, squared_mass, sum_by
+
+
+@dataclass(frozen=True)
+class GroupEffects:
+    """What each group does to each estimate, scaled so that the squares sum to the variance.
+
+    With many classes most groups hold none of a class's rows and touch it only through their
+    size. That part is kept as the product `per_size` x `size`, so that `direct` can be sparse.
+    """
+
+    direct: Any
+    """Estimates by groups, as a NumPy or SciPy sparse array."""
+    per_size: Floats | None = None
+    size: Floats | None = None
+
+    def variance(self) -> Floats:
+        squares: Floats = (self.direct * self.direct).sum(axis=1)
+        if self.per_size is None or self.size is None:
+            return squares
+        cross = 2 * (self.direct @ self.size) + self.per_size * dot(self.size, self.size)
+        squares += self.per_size * cross
+        return np.maximum(squares, 0)
+
+    def scaled(self, factor: float | Floats) -> "GroupEffects":
+        """Times a number, or, if `direct` is all there is, a number for each group."""
+        per_size = None if self.per_size is None else self.per_size * factor
+        return GroupEffects(self.direct * factor, per_size, self.size)
+
+    def averaged(self, shares: Floats) -> Floats:
+        """Each group's effect on a weighted mean of the estimates."""
+        effects: Floats = shares @ self.direct
+        if self.per_size is None or self.size is None:
+            return effects
+        return effects + dot(shares, self.per_size) * self.size
+
+    def minus(self, other: "GroupEffects") -> "GroupEffects":
+        if self.per_size is None or other.per_size is None:
+            return GroupEffects(self.direct - other.direct)
+        return GroupEffects(self.direct - other.direct, self.per_size - other.per_size, self.size)
+
+
+@dataclass(frozen=True)
+class Influence:
+    row_variance: Floats
+    """The variance if rows were independent."""
+    groups: GroupEffects | None = None
+    slopes: Floats | None = None
+    """The change for each unit of weight, by row or by cell. Rows' are kept only for pairing."""
+    unshared: float = 0.0
+    """The part of `row_variance` that the slopes do not carry, and pairing cannot cancel."""
+
+    def variance(self) -> Floats:
+        """The larger of the two, since a few groups can look alike by luck."""
+        if self.groups is None:
+            return self.row_variance
+        return np.maximum(self.row_variance, self.groups.variance())
+
+    def classic_variance(self) -> Floats:
+        return self.row_variance if self.groups is None else self.groups.variance()
+
+
+def sandwich_factor(n_groups: int) -> float:
+    """Scales slopes summed by group, which fall short by one degree of freedom."""
+    return float(np.sqrt(n_groups / max(n_groups - 1, 1)))
+
+
+def row_influence(slopes: Floats, rows: Rows, keep: bool) -> Influence:
+    """The influence on one estimate, from each row's slope."""
+    squared = squared_mass(rows)
+    variance = dot(slopes, slopes if squared is None else slopes * squared)
+    groups = None
+    if rows.group is not None:
+        weight = mass(rows)
+        sums = sum_by(rows.group, slopes if weight is None else slopes * weight, rows.n_groups)
+        groups = GroupEffects(sums[None] * sandwich_factor(rows.n_groups))
+    return Influence(np.array([variance]), groups, slopes[None] if keep else None)
+
+
+def stacked(influences: list[Influence]) -> Influence:
+    """Single estimates' influences as the lines of one."""
+    if len(influences) == 1:
+        return influences[0]
+    groups = [each.groups.direct for each in influences if each.groups is not None]
+    slopes = [each.slopes for each in influences if each.slopes is not None]
+    return Influence(
+        np.concatenate([each.row_variance for each in influences]),
+        GroupEffects(np.concatenate(groups)) if groups else None,
+        np.concatenate(slopes) if slopes else None,
+    )

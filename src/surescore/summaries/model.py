@@ -1,0 +1,138 @@
+"""One model's summaries, each worked out when a metric first asks for it."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+
+import numpy as np
+from scipy.special import log_softmax
+
+from surescore.aliases import Floats, Ints
+from surescore.columns import Model, Rows
+from surescore.engines.memory import BLOCK, blocks
+from surescore.summaries.class_ranking import ClassRanker, Ranking, RankSummary
+from surescore.summaries.counts import CountTable, count_table
+from surescore.summaries.design import Design
+from surescore.summaries.losses import Forecast, MeanSummary, mean_summary
+from surescore.summaries.outcomes import Outcomes, answer_outcomes, class_outcomes
+
+Loss = Callable[[Forecast], Floats]
+
+
+class Summaries:
+    """`rankings` are named beforehand, so that one sort serves them all."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        design: Design,
+        model: Model,
+        positive: int | None,
+        rankings: Collection[Ranking] = (),
+        *,
+        keep_slopes: bool = False,
+    ) -> None:
+        self.rows, self.design, self.model, self.positive = rows, design, model, positive
+        self._rankings, self._keep_slopes = rankings, keep_slopes
+        self._losses: dict[Loss, MeanSummary] = {}
+        self._ranked: dict[Ranking, RankSummary] | None = None
+        self._top_answers: dict[int, Ints] = {}
+
+    @cached_property
+    def table(self) -> CountTable:
+        return count_table(self.rows, self.answered(None))
+
+    @cached_property
+    def by_class(self) -> Outcomes:
+        return class_outcomes(self.table, self.design)
+
+    @cached_property
+    def answers(self) -> Outcomes:
+        return answer_outcomes(self.table, self.design)
+
+    def ranked(self) -> dict[Ranking, RankSummary]:
+        # Not a cached_property, whose lock in Python 3.11 would keep models from sharing cores.
+        if self._ranked is None:
+            self._ranked = self._rank()
+        return self._ranked
+
+    def _rank(self) -> dict[Ranking, RankSummary]:
+        ranker = ClassRanker(
+            self.rows,
+            self.design,
+            self._columns,
+            # A second class's column is the first's negated, which is no probability.
+            probabilities=self.model.scale == "probability"
+            and (self.scores.ndim == 2 or not any(each.average for each in self._rankings)),
+            keep_slopes=self._keep_slopes,
+        )
+        pooled = [each for each in self._rankings if each.average == "micro"]
+        others = [each for each in self._rankings if each.average != "micro"]
+        return ranker.rank(others, self.positive) | ranker.pool(pooled, self._pooled_columns)
+
+    @property
+    def scores(self) -> Floats:
+        assert self.model.scores is not None
+        return self.model.scores
+
+    def loss(self, loss: Loss) -> MeanSummary:
+        if loss not in self._losses:
+            self._losses[loss] = mean_summary(
+                lambda block: loss(self.forecast(block)),
+                self.rows,
+                keep_slopes=self._keep_slopes,
+                width=self.scores[0].size,
+            )
+        return self._losses[loss]
+
+    def forecast(self, block: slice) -> Forecast:
+        scores = self.scores[block].astype(np.float64, copy=False)
+        return Forecast(self.rows.truth[block], scores, self.positive, self.model.scale == "logit")
+
+    def answered(self, top: int | None) -> Ints:
+        """The predicted classes, or those of a model that is right within its `top` scores."""
+        if top is None:
+            assert self.model.predicted is not None
+            return self.model.predicted
+        if top not in self._top_answers:
+            self._top_answers[top] = self._find_top_answers(top)
+        return self._top_answers[top]
+
+    def _find_top_answers(self, k: int) -> Ints:
+        """The true class where it is among a row's k highest scores, else no class."""
+        truth, scores, width = self.rows.truth, self.scores, self.rows.n_classes
+        if scores.ndim == 1:
+            assert self.positive is not None
+            flagged = scores > (0.5 if self.model.scale == "probability" else 0.0)
+            found = (flagged == (truth == self.positive)) | (k > 1)
+            return np.where(found, truth, width)
+        answers = truth.astype(np.int32)
+        for block in blocks(len(truth), max(BLOCK // width, 1)):
+            matrix, true = scores[block], truth[block, None]
+            own = np.take_along_axis(matrix, true, axis=1)
+            # As in scikit-learn, the later class wins a tie.
+            ahead = (matrix > own) | ((matrix == own) & (np.arange(width) > true))
+            answers[block][np.count_nonzero(ahead, axis=1) >= k] = width
+        return answers
+
+    @cached_property
+    def _comparable(self) -> Floats:
+        """A matrix whose columns rank the rows, which logits do only once normalised."""
+        if self.model.scale == "logit":
+            return log_softmax(self.scores.astype(np.float64), axis=1)
+        return self.scores
+
+    def _columns(self, classes: slice) -> Floats:
+        """The scores of these classes, a line for each."""
+        if self.scores.ndim == 2:
+            return np.ascontiguousarray(self._comparable[:, classes].T)
+        codes = range(classes.start, classes.stop)
+        if list(codes) == [self.positive]:
+            return self.scores[None]
+        return np.array([self.scores if code == self.positive else -self.scores for code in codes])
+
+    def _pooled_columns(self) -> Floats:
+        """All classes' scores on one scale."""
+        columns = self._columns(slice(0, self.rows.n_classes))
+        if self.scores.ndim == 1 and self.model.scale == "probability":
+            columns[1 if self.positive == 0 else 0] += 1
+        return columns

@@ -1,0 +1,113 @@
+"""A range of sorted scores as the steps of its ROC curve: one for each score a positive holds.
+
+The negatives between two steps all rank alike, so they need no entries of their own.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Bools, Floats, Ints
+
+
+class Runs(NamedTuple):
+    """Where each step's positives lie among the sorted keys."""
+
+    positive: Bools
+    stop: Ints
+    seen: Ints
+    """The positives before `stop`."""
+    length: Ints | None
+    """None if every run is one row."""
+    tied: Ints | None
+    """The negatives with the same score, which lie just before. None if there are none."""
+
+    def spread(self, positive: Floats, gap: Floats, tied: Floats | None) -> Floats:
+        """Each sorted row's value, from those of the steps and the gaps around them."""
+        kinds = 2 if self.tied is None else 3
+        values = np.empty(kinds * len(self.stop) + 1)
+        edges = np.empty(len(values) + 1, np.intp)
+        edges[0], edges[-1] = 0, len(self.positive)
+        start = self.stop - (1 if self.length is None else self.length)
+        values[::kinds], values[kinds - 1 :: kinds] = gap, positive
+        edges[kinds - 1 : -1 : kinds], edges[kinds:-1:kinds] = start, self.stop
+        if self.tied is not None:
+            values[1::kinds], edges[1:-1:kinds] = tied, start - self.tied
+        return values.repeat(edges[1:] - edges[:-1])
+
+
+class Steps(NamedTuple):
+    """Weights at each step. Running totals include the ranges of higher scores."""
+
+    positives: Floats | None
+    """At the step. None if always one."""
+    tied: Floats | None
+    """The negatives at the step. None if always zero."""
+    tp: Floats
+    """The positives at or above the step, after a first entry for those above the range."""
+    fp: Floats
+    """The negatives at or above the step."""
+    one_positive: Floats | float = 1.0
+    """The typical weight of a positive at or above the step."""
+    one_negative: Floats | float = 1.0
+
+
+def is_positive(keys: Ints) -> Bools:
+    return (keys.astype(np.uint8) & 1).view(bool)
+
+
+def find_runs(keys: Ints, positive: Bools) -> Runs:
+    at = positive.nonzero()[0]
+    held = keys.take(at)
+    seen = np.arange(1, len(at) + 1)
+    differs = held[1:] != held[:-1]
+    start, length = at, None
+    if not differs.all():
+        last = np.append(differs.nonzero()[0], len(at) - 1)
+        at, held, seen = at[last], held[last], last + 1
+        length = np.diff(seen, prepend=0)
+        start = at - length + 1
+    held -= 1  # Now the key of a negative with the same score.
+    shared = (keys.take(start - 1, mode="clip") == held).nonzero()[0]
+    tied = None
+    if len(shared):
+        tied = np.zeros(len(at), np.intp)
+        tied[shared] = start[shared] - keys.searchsorted(held[shared])
+    return Runs(positive, at + 1, seen, length, tied)
+
+
+def plain_steps(runs: Runs, positives_above: float, negatives_above: float) -> Steps:
+    tp = np.empty(len(runs.seen) + 1)
+    tp[0] = positives_above
+    np.add(runs.seen, positives_above, out=tp[1:])
+    return Steps(
+        None if runs.length is None else runs.length.astype(np.float64),
+        None if runs.tied is None else runs.tied.astype(np.float64),
+        tp,
+        runs.stop - runs.seen + negatives_above,
+    )
+
+
+def weighted_steps(runs: Runs, weight: Floats, squared: Floats | None = None) -> Steps:
+    """From the sorted rows' weights; with their squares, the typical weights too."""
+    negative = ~runs.positive
+    negatives_seen = runs.stop - runs.seen
+    seen = np.append(0, runs.seen)
+    tp = _running(weight.compress(runs.positive))[seen]
+    negatives = _running(weight.compress(negative))
+    fp = negatives[negatives_seen]
+    tied = None if runs.tied is None else fp - negatives[negatives_seen - runs.tied]
+    steps = Steps(tp[1:] - tp[:-1], tied, tp, fp)
+    if squared is None:
+        return steps
+    negative_squares = _running(squared.compress(negative))[negatives_seen]
+    return steps._replace(
+        one_positive=_running(squared.compress(runs.positive))[runs.seen] / tp[1:],
+        one_negative=np.divide(negative_squares, fp, out=np.zeros(len(fp)), where=fp > 0),
+    )
+
+
+def _running(amounts: Floats) -> Floats:
+    totals = np.zeros(len(amounts) + 1)
+    amounts.cumsum(out=totals[1:])
+    return totals

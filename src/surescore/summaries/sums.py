@@ -1,0 +1,98 @@
+"""Sums over rows that every kernel needs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Floats, Ints
+from surescore.columns import Rows
+
+
+def dot(a: Floats, b: Floats) -> float:
+    """Sum of products. Not BLAS's, whose spinning threads would starve our own."""
+    return float(np.einsum("i,i->", a, b))
+
+
+def sum_by(bins: Ints, amounts: Floats | None, size: int) -> Floats:
+    """The amounts summed in each bin, in float64; None counts one each."""
+    return np.bincount(bins, amounts, size).astype(np.float64, copy=False)
+
+
+def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
+    """The sorted keys that occur among `size` possible ones, and each key's place in them."""
+    if size > max(8 * len(keys), 4096):
+        return np.unique(keys, return_inverse=True)
+    occurs = np.zeros(size, bool)
+    occurs[keys] = True
+    found = occurs.nonzero()[0]
+    place = np.empty(size, np.intp)
+    place[found] = np.arange(len(found))
+    return found, place.take(keys)
+
+
+def changed(weight: Floats, amount: Floats) -> Floats:
+    """A weight with an amount added or taken away; what rounding leaves of nothing is nothing."""
+    after = weight + amount
+    return np.where(after > 1e-12 * weight, after, 0.0)
+
+
+def times(a: Floats | None, b: Floats | None) -> Floats | None:
+    """A product in which None stands for all ones."""
+    return b if a is None else a if b is None else a * b
+
+
+def mass(rows: Rows) -> Floats | None:
+    """The total weight that each row stands for."""
+    return times(rows.weight, rows.count)
+
+
+def squared_mass(rows: Rows) -> Floats | None:
+    """The sum of squared weights that each row stands for."""
+    return times(rows.weight, mass(rows))
+
+
+class Tally(NamedTuple):
+    """The rows in each bin, their summed weights and their summed squared weights."""
+
+    rows: Floats
+    weight: Floats
+    squared: Floats
+
+    @classmethod
+    def of(cls, bins: Ints, size: int, rows: Rows) -> "Tally":
+        bins = bins.astype(np.intp, copy=False)
+        counted = sum_by(bins, rows.count, size)
+        if rows.weight is None:
+            return cls(counted, counted, counted)
+        return cls(counted, sum_by(bins, mass(rows), size), sum_by(bins, squared_mass(rows), size))
+
+
+class Moments(NamedTuple):
+    """Count, mean and centred sum of squares, which merge across parts without cancellation."""
+
+    size: float = 0.0
+    mean: float = 0.0
+    squares: float = 0.0
+
+    @classmethod
+    def of(cls, values: Floats, counts: Floats | None = None) -> "Moments":
+        size = float(len(values) if counts is None else counts.sum())
+        if not size:
+            return cls()
+        mean = (float(values.sum()) if counts is None else dot(values, counts)) / size
+        centred = values - mean
+        return cls(size, mean, dot(centred, centred if counts is None else centred * counts))
+
+    def merged(self, other: "Moments") -> "Moments":
+        size = self.size + other.size
+        if not size:
+            return self
+        step, share = other.mean - self.mean, other.size / size
+        squares = self.squares + other.squares + step * step * self.size * share
+        return Moments(size, self.mean + step * share, squares)
+
+    def shifted(self, amount: float) -> "Moments":
+        return Moments(self.size, self.mean + amount, self.squares)
+
+    def squares_around(self, centre: float) -> float:
+        return self.squares + self.size * (self.mean - centre) ** 2
