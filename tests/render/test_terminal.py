@@ -176,6 +176,34 @@ def test_many_classes_show_the_weakest_and_the_commonest_mistakes():
     assert found[17].split() == ["99", "(outside)", "100", "2.0%"]
 
 
+@pytest.mark.parametrize(
+    ("names", "metrics", "shown", "hidden"),
+    [
+        ("ab", ["accuracy", "recall", "f1"], "f1", 10),
+        ("abc", ["accuracy", "recall", "f1"], None, 20),
+        ("abc", ["recall", "f1"], "recall", 10),
+    ],
+)
+def test_a_comparison_shows_at_most_one_metric_by_class(names, metrics, shown, hidden):
+    entries = [
+        Entry(metric, name, around(0.5), label=label)
+        for metric in metrics
+        for label in ([None] if metric == "accuracy" else range(10))
+        for name in names
+    ]
+    text = "\n".join(lines(report_of(entries)))
+    assert set(re.findall(r"(\w+) of 9", text)) == {shown} - {None}
+    assert text.endswith(f"A saved report holds {hidden} more results by class.")
+
+
+def test_unadjusted_tests_of_many_pairs_are_left_out():
+    tests = [results.Test("mcnemar_exact", "f1", 3, None, 0.01, "b", "a")]
+    assert "mcnemar_exact" in str(contest("ab", ["f1"], tests=tests))
+    assert lines(contest("abc", ["f1"], tests=tests))[-1] == (
+        "A saved report holds 1 more test of pairs."
+    )
+
+
 def test_tests_audit_and_rules():
     report = report_of(
         [],

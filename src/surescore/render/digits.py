@@ -18,7 +18,9 @@ def decimals(estimate: Estimate, width_digits: int = 2) -> int:
             return 0  # A count, such as the rows that a study needs.
         return max(2 - floor(log10(size)), 0) if size else 2
     least = 0 if max(size, width) >= 100 else 1 if size >= 10 else 2
-    return max(width_digits - 1 - floor(log10(width)), least)
+    places = max(width_digits - 1 - floor(log10(width)), least)
+    ends = [round(end, places) for end in (estimate.low, estimate.high) if end != estimate]
+    return places + (round(estimate, places) in ends)  # Or it would seem to lie on its limit.
 
 
 def shared_decimals(estimates: Iterable[Estimate], width_digits: int = 2) -> int:

@@ -37,20 +37,27 @@ def interval_column(
     return Column(heading, [interval_cell(estimate, places) for estimate in estimates])
 
 
-def difference_columns(heading: str, pairs: Sequence[Entry | None], level: float) -> list[Column]:
-    """The difference, the p-value that decides, and the outcome."""
-    estimates = [pair and pair.estimate for pair in pairs]
-    adjusted = any(
-        one is not None and one.p_adjusted not in (None, one.p_value) for one in estimates
-    )
-    cells = [
-        [] if one is None else interval_cell(one, digits.decimals(one), signed=True)
-        for one in estimates
-    ]
-    p_values = ["" if one is None else digits.p_value(_deciding(one), level) for one in estimates]
+def difference_columns(
+    heading: str, pairs: Sequence[Entry | None], level: float, places: int | None = None
+) -> list[Column]:
+    """The difference, the p-value that decides, and the outcome. By default in its own digits."""
+    cells, p_values, adjustment = [], [], ""
+    for pair in pairs:
+        if pair is None:
+            cells.append([Span("")])
+            p_values.append("")
+            continue
+        one = pair.estimate
+        cells.append(interval_cell(one, places or digits.decimals(one), signed=True))
+        p = one.p_value if one.p_adjusted is None else one.p_adjusted
+        p_values.append(digits.p_value(p, level))
+        if one.method == "nemenyi":
+            adjustment = " (Nemenyi)"
+        elif p != one.p_value:
+            adjustment = " (Holm)"
     return [
         Column(heading, cells),
-        Column("p (Holm)" if adjusted else "p", p_values, right=True),
+        Column(f"p{adjustment}", p_values, right=True),
         Column("", [coloured(pair and pair.outcome) for pair in pairs]),
     ]
 
@@ -62,7 +69,3 @@ def filled(columns: Sequence[Column]) -> list[Column]:
 
 def _has_text(cell: str | Sequence[Span]) -> bool:
     return bool(cell) if isinstance(cell, str) else any(span.text for span in cell)
-
-
-def _deciding(difference: Estimate) -> float | None:
-    return difference.p_value if difference.p_adjusted is None else difference.p_adjusted

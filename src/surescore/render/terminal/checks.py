@@ -2,6 +2,7 @@
 
 from math import isnan
 
+from surescore.messages import counted
 from surescore.render import digits
 from surescore.render.contents import Contents, short_names
 from surescore.render.terminal.cells import coloured, filled
@@ -16,22 +17,25 @@ _AUDIT = ("missing", "repeated", "tidied", "invalid", "unknown")
 def write_tests(page: Page, contents: Contents) -> None:
     tests = [test for test in contents.report.tests if not test.slice]
     overall = [test for test in tests if test.versus is None]
-    pairs = [test for test in tests if test.versus is not None]
-    cut = ""
+    of_pairs = [test for test in tests if test.versus is not None]
+    pairs = of_pairs
+    if len(contents.models) > 2:  # Among many pairs, a p-value that is not adjusted misleads.
+        pairs = [test for test in of_pairs if test.p_adjusted is not None]
     if len(pairs) > MOST_PAIR_TESTS:
-        cut = f"These are the {MOST_PAIR_TESTS} of {len(pairs):,} tests with the smallest p."
         pairs = sorted(pairs, key=lambda test: (isnan(test.p_value), test.p_value))
-    for table in (overall, pairs[:MOST_PAIR_TESTS]):
+        pairs = pairs[:MOST_PAIR_TESTS]
+    for table in (overall, pairs):
         if table:
             page.table(filled(_test_columns(contents, table)))
-    page.paragraph(cut, "dim")
+    if hidden := len(of_pairs) - len(pairs):
+        page.paragraph(f"A saved report holds {counted(hidden, 'more test')} of pairs.", "dim")
 
 
 def _test_columns(contents: Contents, tests: list[Test]) -> list[Column]:
     models = (model for test in tests for model in (test.model, test.versus) if model is not None)
     names = short_names(models, 22)
     metrics = [contents.name(test.metric or "") for test in tests]
-    several_metrics = len({measure.metric for measure in contents.estimates}) > 1
+    several_metrics = sum(None not in found for found in contents.estimates.values()) > 1
     return [
         Column("test", [shortened(test.name, 30) for test in tests]),
         Column("metric", metrics if several_metrics else []),

@@ -2,6 +2,7 @@
 
 from math import inf, isnan
 
+from surescore.messages import counted
 from surescore.render import digits
 from surescore.render.contents import Contents, Measure, short_names
 from surescore.render.terminal import cells
@@ -16,17 +17,28 @@ LEADERBOARD_LINES = 24
 
 def write(page: Page, contents: Contents) -> None:
     of_models = [measure for measure, found in contents.estimates.items() if None not in found]
-    of_classes = [measure for measure in of_models if measure.label is not None]
-    hidden = set(of_classes[MOST_CLASS_MEASURES:])
-    measures = [measure for measure in of_models if measure not in hidden]
+    measures = _worth_showing(of_models, MOST_CLASS_MEASURES if len(contents.models) == 2 else 4)
     if len(contents.models) == 2:
         _write_two(page, contents, measures)
     else:
         _write_many(page, contents, measures)
-    if hidden:
-        page.paragraph(f"A saved report holds {len(hidden):,} more results by class.", "dim")
+    if hidden := len(of_models) - len(measures):
+        page.paragraph(f"A saved report holds {counted(hidden, 'more result')} by class.", "dim")
     of_none = {key: found[None] for key, found in contents.estimates.items() if None in found}
     write_metrics(page, contents, of_none)
+
+
+def _worth_showing(measures: list[Measure], most: int) -> list[Measure]:
+    """All, if at most `most` are of one class. Else of those, one metric's at most."""
+    of_classes = [measure for measure in measures if measure.label is not None]
+    if len(of_classes) <= most:
+        return measures
+    if measures[0].label is not None:  # The verdict is about these.
+        kept = [one for one in of_classes if one.metric == measures[0].metric][:MOST_CLASS_MEASURES]
+    else:
+        kept = [one for one in of_classes if one.metric == "f1"]
+        kept = kept if len(kept) <= most else []
+    return [measure for measure in measures if measure.label is None or measure in kept]
 
 
 def _write_two(page: Page, contents: Contents, measures: list[Measure]) -> None:
@@ -79,10 +91,11 @@ def _write_leaderboard(page: Page, contents: Contents, measure: Measure) -> None
     reference = _reference(contents, models)
     pairs = contents.against(measure, reference)
     estimates = [contents.estimates[measure].get(model) for model in models]
+    places = digits.shared_decimals(pair.estimate for pair in pairs.values())
     role = "the first" if reference == models[0] else "the baseline"
     heading = f"minus {reference if width(printable(reference)) <= 17 else role}"
     difference = cells.filled(
-        cells.difference_columns(heading, list(map(pairs.get, models)), contents.level)
+        cells.difference_columns(heading, list(map(pairs.get, models)), contents.level, places)
     )
     names, title = _names(models), contents.title(measure)
     for width_digits in (2, 1):
