@@ -1,0 +1,62 @@
+"""`surescore metrics`: what the registry says of each metric."""
+
+import inspect
+import sys
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from surescore.metrics.registry import METRICS, find
+from surescore.names import SYNONYMS
+from surescore.render.terminal.page import Page
+
+_HEADINGS = {
+    "labels": "From predicted labels, or scores and a threshold",
+    "scores": "From scores",
+    "probabilities": "From probabilities",
+}
+
+
+def metrics(
+    name: Annotated[str | None, Parameter(help="A metric, such as f2 or roc_auc.")] = None, /
+) -> None:
+    """List the metrics, or explain one."""
+    page = Page.for_stream(sys.stdout)
+    if name is None:
+        _list(page)
+    else:
+        _explain(page, name)
+    page.print(sys.stdout)
+
+
+def _list(page: Page) -> None:
+    indent = max(map(len, METRICS)) + 2
+    for needs, heading in _HEADINGS.items():
+        page.gap()
+        page.paragraph(heading, "bold")
+        for metric in METRICS.values():
+            if metric.needs == needs:
+                page.paragraph(metric.doc.partition("\n")[0], bullet=metric.name.ljust(indent))
+    page.gap()
+    page.paragraph(
+        "Any f<beta> and top<k>_accuracy works: f2, top5_accuracy. A metric of one class is "
+        "averaged over classes by _macro, _micro or _weighted: f1_macro. Also accepted: "
+        f"{', '.join(SYNONYMS)}. For more on one: surescore metrics NAME"
+    )
+
+
+def _explain(page: Page, name: str) -> None:
+    metric = find(name)
+    page.paragraph(metric.name, "bold")
+    for paragraph in inspect.cleandoc(metric.doc).split("\n\n"):
+        page.paragraph(" ".join(paragraph.split()))
+        page.gap()
+    facts = {
+        "Needs": metric.needs,
+        "Range": metric.range_text,
+        "Better": metric.better or "neither higher nor lower",
+        "No skill": metric.chance_text,
+        "Classes": "the positive one, or each against the rest" if metric.per_class else "",
+    }
+    for heading, fact in facts.items():
+        page.paragraph(fact or "", bullet=heading.ljust(10))

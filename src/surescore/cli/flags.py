@@ -1,0 +1,124 @@
+"""Every flag's type and help, once. A verb's signature says which of them it takes."""
+
+from typing import Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+STANDARD_INPUT = "\0-"
+"""Stands in for a bare `-` during parsing. No real argument can hold a NUL."""
+
+_INPUT = Group("Input", sort_key=1)
+_QUESTION = Group("Question", sort_key=2)
+_INTERVALS = Group("Intervals", sort_key=3)
+_OUTPUT = Group("Output", sort_key=4)
+
+
+def _flag(kind: Any, group: Group, metavar: str | None, text: str, **more: Any) -> Any:
+    parameter = Parameter(
+        help=text, group=group, metavar=metavar, negative=(), json_list=False, **more
+    )
+    return Annotated[kind, parameter]
+
+
+def _word(group: Group, metavar: str, text: str) -> Any:
+    return _flag(str | None, group, metavar, text)
+
+
+def _words(group: Group, metavar: str, text: str) -> Any:
+    # At least one: `--require $UNSET` must not turn a gate off.
+    return _flag(list[str] | None, group, f"{metavar}...", text, consume_multiple=1)
+
+
+def _number(text: str) -> Any:
+    return _flag(float | None, _QUESTION, "NUMBER", text)
+
+
+FILES = Annotated[
+    str,
+    Parameter(
+        name="FILE",
+        help="CSV, TSV, Parquet, JSON, JSON Lines or xlsx; - is standard input. "
+        "Several files are parts of one table, unless --id is given.",
+        group=_INPUT,
+    ),
+]
+
+OUTPUT_FLAGS = {
+    "json": _flag(bool, _OUTPUT, None, "Print the report as JSON.", show_default=False),
+    "output": _flag(
+        list[str] | None,
+        _OUTPUT,
+        "PATH",
+        "Also save the report, as .json or .csv. Repeat the flag for several files.",
+        alias="-o",
+    ),
+}
+
+FLAGS = {
+    "y_true": _word(_INPUT, "COLUMN", "The true labels. A column named y_true needs no flag."),
+    "y_pred": _words(_INPUT, "COLUMN", "Predicted labels: a column for each model."),
+    "y_score": _words(
+        _INPUT,
+        "COLUMN",
+        "Scores or probabilities. Two classes: a column for each model, higher meaning positive. "
+        "More classes: a pattern for each model, such as 'p_*'.",
+    ),
+    "counts": _word(
+        _INPUT,
+        "COUNTS",
+        "A confusion matrix in place of a file, true classes in rows: '90,5;2,8'. "
+        "Or the column that says how many identical rows each row stands for.",
+    ),
+    "values": _words(_INPUT, "COLUMN", "The numbers to average: a column for each model."),
+    "task": _word(_INPUT, "COLUMN", "The column that names the data set."),
+    "model": _word(_INPUT, "COLUMN", "In a long table, the column that names the model."),
+    "value": _word(_INPUT, "COLUMN", "In a long table, the column of results."),
+    "pos_label": _word(_INPUT, "LABEL", "The positive class, unless it is 1, true or yes."),
+    "labels": _words(_INPUT, "LABEL", "The classes, in order."),
+    "sample_weight": _word(_INPUT, "COLUMN", "Sampling weights."),
+    "groups": _word(_INPUT, "COLUMN", "Rows that share a value are not independent: a patient."),
+    "id": _word(_INPUT, "COLUMN", "Join the files on this column: a file for each model."),
+    "fold": _word(_INPUT, "COLUMN", "The fold of each saved cross-validation prediction."),
+    "repeat": _word(_INPUT, "COLUMN", "The repeat that each fold belongs to."),
+    "logits": _flag(bool, _INPUT, None, "The scores are logits.", show_default=False),
+    "missing": _flag(
+        Literal["error", "drop"], _INPUT, "WORD", "What to do about a row with a missing value."
+    ),
+    "sheet": _word(_INPUT, "NAME", "The sheet of a workbook."),
+    "metrics": _words(
+        _QUESTION, "NAME", "What to measure; the first leads the verdict. See: surescore metrics"
+    ),
+    "threshold": _number("A score at or above this is positive. 0.5 for probabilities."),
+    "baseline": _word(_QUESTION, "MODEL", "Set each model against this one, not every pair."),
+    "paired": Annotated[
+        bool,
+        Parameter(
+            help="Whether the values on one row belong together.",
+            group=_QUESTION,
+            negative="--no-paired",
+        ),
+    ],
+    "better": _flag(Literal["higher", "lower"] | None, _QUESTION, "WORD", "Which way is better."),
+    "require": _words(
+        _QUESTION,
+        "RULE",
+        "Rules that the whole interval must meet, in quotes: 'recall>=0.9' 'diff(f1)>=-0.01'. "
+        "Exit status: 0 pass, 1 fail, 3 undecided.",
+    ),
+    "metric": _flag(str, _QUESTION, "NAME", "The metric to plan for, such as accuracy."),
+    "expected": _number("The value that you expect of the model, or of the first of two."),
+    "margin": _number("The half-width that its interval should have."),
+    "difference": _number("What a second model adds to that, which you want to detect."),
+    "power": _number("The chance of detecting that difference."),
+    "prevalence": _number("The share of rows that are positive."),
+    "correlation": _number("Between the two models' errors or, for roc_auc, their scores."),
+    "disagreement": _number("The share of rows that just one of the two models gets right."),
+    "level": _flag(float, _INTERVALS, "NUMBER", "The confidence level."),
+    "method": _word(
+        _INTERVALS,
+        "NAME",
+        "auto, classic (what a journal expects), bootstrap, or one method, such as wilson.",
+    ),
+    "resamples": _flag(int | None, _INTERVALS, "COUNT", "How many resamples a bootstrap draws."),
+    "random_state": _flag(int | None, _INTERVALS, "SEED", "The seed of a bootstrap."),
+}
