@@ -23,8 +23,8 @@ def assemble(found: Gathered, pos_label: Any, labels: Any, logits: bool, missing
     """Check and code the columns. `found` is used up."""
     dropped = _keep_complete_rows(found, missing)
     truth, notes = found.labels["y_true"], found.notes
-    if pos_label is not None:
-        pos_label = plain_label(pos_label, option("pos_label"))
+    if pos_label is not None and (pos_label := plain_label(pos_label, option("pos_label"))) is None:
+        raise InputError(f"{option('pos_label')} is empty. Name the positive class.")
     classes = _classes(found, pos_label) if labels is None else naming.given_classes(labels)
     index = ClassIndex(classes)
     positive = naming.positive_class(index, pos_label, truth.origin.title)
@@ -34,6 +34,8 @@ def assemble(found: Gathered, pos_label: Any, labels: Any, logits: bool, missing
     merge = None
     if _needs_two_classes(found, classes, positive) and positive is not None and len(classes) > 2:
         merge = [int(code == positive) for code in range(len(classes))] + [2]
+        if labels is None:
+            naming.refuse_misspelled(truth, classes[positive])
         notes.append(_merge_note(classes, positive))
     models = []
     for answers in found.models:
@@ -136,6 +138,7 @@ def _predicted(answers: Answers, index: ClassIndex, found: Gathered) -> Ints | N
         tally = column.tally()
         audit = found.audit[answers.name]
         audit["tidied"] = sum(rows for label, rows in tally.items() if index.is_tidied(label))
+        audit["missing"] = int(np.count_nonzero(column.codes == len(column.values) - 1))
         unusable = sum(tally.get(label, 0) for label in {*strangers, None})
         audit["invalid"] = unusable - audit["missing"]
         return codes

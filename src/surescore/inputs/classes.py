@@ -20,6 +20,7 @@ from surescore.inputs.spelling import (
 from surescore.messages import Note, listing, option, suggestion
 
 MAX_CLASSES = 100_000
+_STRAY_MARKS = " .,;:!*'\"`"
 _PAIRS: list[tuple[Key, Key]] = [(0, 1), (-1, 1), ("no", "yes"), ("negative", "positive")]
 
 
@@ -152,6 +153,20 @@ def positive_class(index: ClassIndex, pos_label: Label | None, title: str) -> in
             f"{listing(classes)}.{suggestion(str(pos_label), map(str, classes))}"
         )
     return code
+
+
+def refuse_misspelled(truth: LabelColumn, positive: Label) -> None:
+    """Before the other classes are merged: 'sick.' must not be counted against 'sick'."""
+    key = loose_key(positive)
+    for label in truth.distinct():
+        if isinstance(label, str) and loose_key(label.strip(_STRAY_MARKS)) == key != loose_key(
+            label
+        ):
+            place = first_place(truth, truth.codes == truth.values.index(label))
+            raise InputError(
+                f"{truth.origin.title} holds {label!r} {place}, which looks like {positive!r} "
+                f"mistyped. Correct it, or if it is a class, list them all in {option('labels')}."
+            )
 
 
 def class_codes(column: LabelColumn, index: ClassIndex) -> tuple[Ints, list[Label]]:

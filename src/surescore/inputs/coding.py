@@ -70,11 +70,23 @@ def code_objects(items: Collection[Any]) -> Coded:
     return codes, list(index)
 
 
+def small_codes(array: Ints, below: int) -> Ints | None:
+    """The integers as bytes, if all are from 0 to below a power of two."""
+    if len(array) <= _BLOCK or array.itemsize == 1:
+        fits = 0 <= int(np.bitwise_or.reduce(array)) < below
+        return array.astype(np.uint8, copy=False) if fits else None
+    small = np.empty(len(array), np.uint8)
+    for start in range(0, len(array), _BLOCK):  # so that the cast finds each block in the cache
+        block = array[start : start + _BLOCK]
+        if not 0 <= int(np.bitwise_or.reduce(block)) < below:
+            return None
+        small[start : start + _BLOCK] = block
+    return small
+
+
 def _code_integers(array: Ints) -> Coded:
-    bits = int(np.bitwise_or.reduce(array))
-    if 0 <= bits < 256:
-        small = array.astype(np.uint8, copy=False)
-        return small, range(2 if bits < 2 else int(np.maximum.reduce(small)) + 1)
+    if (small := small_codes(array, below=256)) is not None:
+        return small, range(int(np.maximum.reduce(small)) + 1)
     low, high = int(array.min()), int(array.max())
     if high - low < 256:  # bytes wrap around, so the difference is right
         return array.astype(np.uint8) - np.uint8(low % 256), range(low, high + 1)

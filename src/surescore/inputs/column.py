@@ -10,6 +10,7 @@ import numpy as np
 from surescore.aliases import Bools, Floats, Ints, Label
 from surescore.inputs.coding import recoded, used_codes
 
+FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 # Read as unsigned integers, the floats within [0, 1] are those up to the bits of 1.0.
 _BITS_OF_ONE = {4: (np.uint32, 0x3F800000), 8: (np.uint64, 0x3FF0000000000000)}
 
@@ -37,13 +38,20 @@ class Origin:
 class LabelColumn:
     """Row `i` holds `values[codes[i]]`. None is missing. Values may repeat or go unused."""
 
-    __slots__ = ("codes", "origin", "used", "values")
+    __slots__ = ("_used", "codes", "origin", "values")
 
     def __init__(self, origin: Origin, codes: Ints, values: Sequence[Label | None]) -> None:
         self.origin = origin
         self.codes = codes
         self.values = values
-        self.used = used_codes(codes, len(values))
+        self._used: Sequence[int] | None = None
+
+    @property
+    def used(self) -> Sequence[int]:
+        """The codes that occur."""
+        if self._used is None:
+            self._used = used_codes(self.codes, len(self.values))
+        return self._used
 
     def __len__(self) -> int:
         return len(self.codes)

@@ -17,11 +17,9 @@ from numpy.typing import NDArray
 from surescore.aliases import Floats, Label
 from surescore.errors import InputError
 from surescore.inputs.coding import Coded, code_array, code_objects
-from surescore.inputs.column import LabelColumn, NumberColumn, Origin
+from surescore.inputs.column import FLOATS, LabelColumn, NumberColumn, Origin
 from surescore.inputs.number_text import parse_numbers
 from surescore.messages import listing, option
-
-_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
 def label_column(source: Any, origin: Origin) -> LabelColumn:
@@ -43,7 +41,7 @@ def label_column(source: Any, origin: Origin) -> LabelColumn:
 
 def number_column(source: Any, origin: Origin) -> NumberColumn:
     """One number, or one list of numbers, a row, from any container."""
-    if type(source) is np.ndarray and source.ndim == 1 and source.dtype in _FLOATS:
+    if type(source) is np.ndarray and source.ndim == 1 and source.dtype in FLOATS:
         return NumberColumn(origin, source)
     _note_origin(source, origin)
     array = as_array(source, origin.title)
@@ -143,7 +141,9 @@ def _note_origin(source: Any, origin: Origin) -> None:
 def _own_coding(source: Any) -> Coded | None:
     """The frame library's dictionary encoding, which beats making a Python object a row."""
     library = _library(source)
-    if library == "pandas" and source.ndim == 1 and not isinstance(source.dtype, np.dtype):
+    if library == "pandas" and hasattr(type(source), "factorize"):
+        if isinstance(source.dtype, np.dtype):
+            return None
         array = getattr(source, "array", source)
         categorical = hasattr(array, "categories")
         codes, values = (array.codes, array.categories) if categorical else array.factorize()
@@ -201,7 +201,7 @@ def _stacked(cells: NDArray[Any], origin: Origin) -> NDArray[Any]:
                 f"{origin.title} holds {listing([cell])} at {origin.place(row)}, where the first "
                 f"list has {width} numbers. Give every row the same length."
             )
-        rows.append(cell)
+        rows.append(cell.tolist() if np.ma.is_masked(cell) else cell)  # stacking drops masks
     return as_array(rows, origin.title)
 
 

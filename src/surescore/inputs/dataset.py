@@ -3,6 +3,8 @@
 from contextlib import ExitStack
 from typing import Any
 
+import numpy as np
+
 from surescore.columns import Dataset
 from surescore.errors import InputError
 from surescore.inputs.assemble import assemble
@@ -11,6 +13,7 @@ from surescore.inputs.gather import gather
 from surescore.inputs.join import audit_notes, gather_joined
 from surescore.inputs.request import ModelRequest, Request, given, several_models
 from surescore.inputs.rows import check_missing_option
+from surescore.inputs.shortcut import plain_two_classes
 from surescore.inputs.sources import open_table, open_tables
 from surescore.messages import listing, option
 
@@ -34,6 +37,14 @@ def read_dataset(
     sheet: str | None = None,
 ) -> Dataset:
     """One model's checked rows. A list of names in `y_score` is its class probabilities."""
+    if (
+        data is counts is id is fold is repeat is labels is sample_weight is groups is sheet is None
+        and (pos_label is None or (type(pos_label) is int and pos_label == 1))
+        and logits is False
+        and (isinstance(missing, str) and missing == "error")
+        and (dataset := plain_two_classes(y_true, y_pred, y_score))
+    ):
+        return dataset
     request = Request(
         given(y_true=y_true, groups=groups, fold=fold, repeat=repeat),
         given(sample_weight=sample_weight, counts=counts),
@@ -86,7 +97,7 @@ def _read(
     missing: str,
 ) -> Dataset:
     check_missing_option(missing)
-    if logits not in (True, False):
+    if not isinstance(logits, bool | np.bool_):
         raise InputError(f"{option('logits')} is True or False. Scores go in {option('y_score')}.")
     if "repeat" in request.labels and "fold" not in request.labels:
         raise InputError(f"{option('repeat')} numbers the rounds of {option('fold')}. Give both.")

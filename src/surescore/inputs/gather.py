@@ -42,7 +42,8 @@ class Gathered:
     notes: list[Note]
     paths: tuple[str, ...] = ()
     audit: dict[str, dict[str, int]] | None = None
-    """Set by a join, after which a missing answer is wrong rather than missing."""
+    """Set by a join. A missing answer is then wrong rather than missing, and in a column of
+    predictions the last code marks the ids that the model's file lacks."""
 
 
 class Fetcher:

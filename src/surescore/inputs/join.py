@@ -12,7 +12,7 @@ from surescore.errors import InputError
 from surescore.inputs.column import AnyColumn, LabelColumn, NumberColumn, Origin, first_place
 from surescore.inputs.gather import Answers, Fetcher, Gathered, default_models
 from surescore.inputs.request import ModelRequest, Request, check_model_count, names_in
-from surescore.inputs.rows import ranked, require_single
+from surescore.inputs.rows import check_aligned, ranked, require_single
 from surescore.inputs.spelling import Key, exact_key
 from surescore.inputs.tables import Table, chained
 from surescore.messages import Note, listing, option
@@ -47,6 +47,7 @@ class Member:
         ids = self.fetcher.labels(id, option("id"))
         if not len(ids):
             raise InputError(f"{table.name} has no rows. Check the step that wrote it.")
+        check_aligned([*self.fetcher.loaded.labels.values(), *self.fetcher.loaded.numbers.values()])
         if (gaps := ids.missing()) is not None:
             raise InputError(
                 f"{ids.origin.title} is empty {first_place(ids, gaps)}. Give each an id."
@@ -117,9 +118,11 @@ def gather_joined(request: Request, tables: Mapping[str, Table], id: str) -> Gat
             name = stem if len(request.models) == 1 else f"{stem}:{own}"
             name = own if len(request.models) > len(answering) == 1 else name
             found.models.append(_answers(name, model, member))
-            found.audit[name] = dict.fromkeys(["missing", "repeated", "tidied", "invalid"], 0) | {
+            found.audit[name] = {
                 "missing": int(np.count_nonzero(member.rows < 0)),
                 "repeated": len(member.codes) - len(member.ids),
+                "tidied": 0,
+                "invalid": 0,
                 "unknown": member.unknown,
             }
     check_model_count(len(found.models))

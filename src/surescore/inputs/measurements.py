@@ -36,7 +36,9 @@ def read_numbers(
 ) -> Numbers:
     """One column, a list of columns or names, a pattern, or a dict of name to column."""
     check_missing_option(missing)
-    if data is None and hasattr(values, "columns"):
+    if not isinstance(paired, bool | np.bool_):
+        raise InputError(f"{option('paired')} is True or False.")
+    if data is None and hasattr(type(values), "columns"):
         data, values = values, "*"
     if not (specs := entries(values, has_data=data is not None)):
         raise InputError(f"No numbers were given. Pass a column as {option('values')}.")

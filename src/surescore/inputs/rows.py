@@ -154,19 +154,21 @@ def build_rows(
 
 def ranked(column: LabelColumn) -> tuple[Ints, Sequence[Label]]:
     """Codes from 0, each one used, and their values. Sorted, so row order does not matter."""
-    values, used = column.values, column.used
-    if isinstance(values, range) and len(used) == len(values):
-        return column.codes.astype(np.intp, copy=False), values
+    values = column.values
+    if isinstance(values, range) and values.stop < 2**63:
+        occurs = np.zeros(len(values), np.bool_)
+        occurs[column.codes] = True
+        if occurs.all():
+            return column.codes.astype(np.intp, copy=False), values
+        ranks = np.cumsum(occurs) - 1
+        return ranks.take(column.codes, mode="clip"), (occurs.nonzero()[0] + values.start).tolist()
     table = np.zeros(len(values), np.intp)
-    if isinstance(values, range):
-        table[used] = np.arange(len(used))
-        return table.take(column.codes), column.distinct()
     keys = [exact_key(label) for label in column.distinct()]
     distinct = set(keys)
     names: list[Label] = [*sorted(key for key in distinct if isinstance(key, int))]
     names += sorted(key for key in distinct if isinstance(key, str))
     rank = {name: code for code, name in enumerate(names)}
-    table[used] = [rank[key] for key in keys]
+    table[column.used] = [rank[key] for key in keys]
     return table.take(column.codes), names
 
 

@@ -124,12 +124,15 @@ def _rounding_allowance(sample: Floats) -> float:
     """How far from 1 the rounding that these probabilities show can put a row's sum."""
     # Small values may carry more decimals, when significant digits were kept.
     large = sample[sample >= 0.1] if (sample >= 0.1).any() else sample
+    allowances = [0.0]
     for decimals in range(2, 9):
         if np.abs(large - large.round(decimals)).max() < 4 * np.finfo(sample.dtype).eps:
-            return float(min(sample.shape[1] * 0.5 * 10.0**-decimals, 0.05))
+            allowances.append(min(sample.shape[1] * 0.5 * 10.0**-decimals, 0.05))
     if not (sample.astype(np.float32).view(np.uint32) & 0xFFFF).any():
-        return 2.0**-7  # bfloat16
-    return 2.0**-9 if (sample.astype(np.float16) == sample).all() else 0.0
+        allowances.append(2.0**-7)  # bfloat16
+    if (sample.astype(np.float16) == sample).all():
+        allowances.append(2.0**-9)
+    return max(allowances)
 
 
 def one_against_rest(matrix: Floats, column: int, logits: bool) -> Floats:

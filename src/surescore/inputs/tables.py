@@ -32,9 +32,14 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_#-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def _pattern_key(name: str) -> str:
+    """As `name_key`, but `p_*` must not reach `price`."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).casefold().strip("# "))
+
+
 def names_matching(typed: str, names: Sequence[str]) -> list[str]:
     """The names that a name or a pattern with `*` means: as typed if any, else loosely."""
-    for spell in (str, name_key):
+    for spell in (str, _pattern_key if "*" in typed else name_key):
         if found := [name for name in names if spell(name) == spell(typed)]:
             return found
         if "*" in typed:
@@ -62,6 +67,8 @@ class Table(ABC):
 
     def find(self, typed: str, argument: str | None = None) -> str:
         """The one column that a name means."""
+        if self.columns.count(typed) == 1:
+            return typed
         found = names_matching(typed, self.columns)
         if not found:
             raise self.no_column(typed, argument)

@@ -87,6 +87,11 @@ class FileTable(Table):
         self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
     ) -> Loaded:
         at = {name: self.columns.index(name) for name in (*labels, *numbers, *samples)}
+        if lists := [name for name in labels if self.kinds[at[name]] == "list"]:
+            raise InputError(
+                f"column {lists[0]!r} of {self.name} holds lists, but needs one label a row. "
+                f"Pass class probabilities as {option('y_score')}."
+            )
         selected = [f"c{at[name]} AS label{at[name]}" for name in set(labels)]
         selected += [f"{self._as_number(at[name])} AS number{at[name]}" for name in set(numbers)]
         selected += [
@@ -129,11 +134,6 @@ class FileTable(Table):
 
     def _labels(self, at: int) -> LabelColumn:
         origin = self._origin(at)
-        if self.kinds[at] == "list":
-            raise InputError(
-                f"{origin.title} of {self.name} holds lists, but needs one label a row. "
-                f"Pass class probabilities as {option('y_score')}."
-            )
         if self.kinds[at] == "number":
             return label_column(self._fetch(f"SELECT label{at} FROM loaded"), origin)
         codes, texts = self._coded(f"label{at}")

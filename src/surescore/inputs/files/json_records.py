@@ -68,7 +68,7 @@ class JsonTable(FileTable):
             keys, type_ = self._fields[at]
             pointers.append("".join("/" + k.replace("~", "~0").replace("/", "~1") for k in keys))
             cast = "::BOOLEAN" if type_ == "BOOLEAN" else ""
-            cast = "::DOUBLE[]" if type_ == ["DOUBLE"] else cast
+            cast = "::DOUBLE[]" if self.kinds[at] == "list" else cast
             selected.append(f"cells[{number}]{cast} AS c{at}")
         cells = f"SELECT json_extract_string(json, $pointers) AS cells FROM {_SOURCE}"
         parameters = {"path": self.file.literal_path, "pointers": pointers}
@@ -125,7 +125,7 @@ def _leaves(
 
 
 def _kind(type_: Any) -> Kind:
-    return "list" if type_ == ["DOUBLE"] else "number" if type_ == "BOOLEAN" else "text"
+    return "list" if isinstance(type_, list) else "number" if type_ == "BOOLEAN" else "text"
 
 
 def _rows_within(whole: Any) -> list[Any] | None:
