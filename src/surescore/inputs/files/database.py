@@ -129,8 +129,9 @@ class FileTable(Table):
     def _as_number(self, at: int) -> str:
         if self.kinds[at] in ("number", "list"):
             return f"c{at}"
+        text = f"translate(c{at}, ',.', '.?')" if self.decimal_comma else f"c{at}"
         # Infinity marks text that is no plain number, for a second look.
-        return f"if(c{at} IS NULL, 'nan', coalesce(try_cast(c{at} AS DOUBLE), 'inf'))"
+        return f"if(c{at} IS NULL, 'nan', coalesce(try_cast({text} AS DOUBLE), 'inf'))"
 
     def _labels(self, at: int) -> LabelColumn:
         origin = self._origin(at)
@@ -160,9 +161,7 @@ class FileTable(Table):
         columns, spelled = {}, {}
         for name, position in at.items():
             values = np.asanyarray(arrays[f"number{position}"])
-            if self.kinds[position] in ("text", "string") and (
-                self.decimal_comma or np.isinf(values).any()
-            ):
+            if self.kinds[position] in ("text", "string") and np.isinf(values).any():
                 spelled[name] = position
             else:
                 columns[name] = number_column(values, self._origin(position))

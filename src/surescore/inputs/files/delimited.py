@@ -37,7 +37,8 @@ class DelimitedTable(FileTable):
         self.columns = layout.names
         self.kinds = ["text"] * len(layout.names)
         self.decimal_comma = layout.decimal_comma
-        self._scanned = file if layout.is_regular else None
+        self._is_tidy = not layout.is_regular
+        self._scanned: File | None = None
 
     def _open(self) -> TextIO:
         return open(self.file.path, encoding="utf-8-sig", newline="")
@@ -72,6 +73,15 @@ class DelimitedTable(FileTable):
     def place(self, row: int) -> str:
         return self._line(next(islice(self._rows(), row, None))[0])
 
+    def _from_header(self) -> File:
+        """The file itself, or a copy without the lines above its header."""
+        if self.layout.header_line == 1:
+            return self.file
+        copy = self.file._replace(path=self.file.database.scratch_path())
+        with self._open() as source, open(copy.path, "w", encoding="utf-8", newline="") as target:
+            target.writelines(islice(source, self.layout.header_line - 1, None))
+        return copy
+
     def _tidy_copy(self) -> File:
         """The header and rows alone, with one kind of line end. A ragged row is refused."""
         width = len(self.columns)
@@ -91,7 +101,8 @@ class DelimitedTable(FileTable):
         return copy
 
     def scan(self, positions: Sequence[int]) -> Query:
-        self._scanned = self._scanned or self._tidy_copy()
+        if self._scanned is None:
+            self._scanned = self._tidy_copy() if self._is_tidy else self._from_header()
         cells = [f"t{at}" for at in range(len(self.columns))]
         selected = ", ".join(f"nullif(trim(t{at}), '') AS c{at}" for at in positions)
         # Only a row whose first cell is empty needs a look at its other cells.
@@ -115,9 +126,9 @@ class DelimitedTable(FileTable):
         try:
             super().load([*selected, summary], positions)
         except duckdb.InvalidInputException:
-            if self._scanned is not self.file:
+            if self._is_tidy:
                 raise
-            self._scanned = None  # the copy mends what is harmless and names the rest
+            self._is_tidy, self._scanned = True, None  # mends what is harmless and names the rest
             super().load([*selected, summary], positions)
 
     def read(

@@ -40,7 +40,12 @@ class JsonTable(FileTable):
 
     def _survey(self) -> tuple[int, Any]:
         """The number of records, and the keys and types of all of them."""
-        query = f"SELECT count(*), json_group_structure(json) FROM {_SOURCE}"
+        # One record of each shape is enough, and merging all of them would hold them in memory.
+        query = f"""
+            SELECT sum(records), json_group_structure(example) FROM (
+                SELECT count(*) AS records, min(json::VARCHAR)::JSON AS example FROM {_SOURCE}
+                GROUP BY json_structure(json) ORDER BY records DESC, example)
+        """
         try:
             [(records, structure)] = self.run(query, {"path": self.file.literal_path}).fetchall()
             return records, json.loads(structure or "null")

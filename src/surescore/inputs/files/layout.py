@@ -25,7 +25,7 @@ class Layout(NamedTuple):
     header_line: int
     decimal_comma: bool
     is_regular: bool
-    """Whether the header comes first and nothing pads the cells, as DuckDB needs it."""
+    """Whether every column has a header and nothing pads the cells, as DuckDB needs it."""
 
 
 def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -51,7 +51,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[i
     for at, cells in enumerate(filled):
         named = sum(bool(names_matching(name, cells)) for name in wanted if name.strip("*"))
         best = max(best, (named, 2 * len(cells) > usual, -at))
-        if named == len(wanted) and best[1]:
+        if 2 * named > len(wanted) and best[1]:
             break
     return -best[2], best[0]
 
@@ -71,7 +71,7 @@ def find_layout(head: str, wanted: Sequence[str], separators: str) -> Layout | N
         fit = (named, even if width > 1 and separator != " " else 0)
         if fit > best_fit:
             best, best_fit = _layout(head, separator, rows[at:]), fit
-        if fit == (len(wanted), 1):
+        if 2 * named > len(wanted) and fit[1] == 1:
             break
     return best
 
@@ -91,5 +91,5 @@ def _layout(head: str, separator: str, rows: Sequence[tuple[int, list[str]]]) ->
         names.insert(0, "")
     cells = (cell.strip() for cells in body for cell in cells)
     decimal_comma = separator in ";\t" and any(map(_DECIMAL_COMMA.fullmatch, cells))
-    is_regular = line == 1 and separator in ",;\t" and separator + " " not in lines[0]
+    is_regular = separator in ",;\t" and separator + " " not in lines[line - 1]
     return Layout(separator, names, line, decimal_comma, is_regular and len(names) == len(header))
