@@ -34,8 +34,6 @@ def assemble(found: Gathered, pos_label: Any, labels: Any, logits: bool, missing
     merge = None
     if _needs_two_classes(found, classes, positive) and positive is not None and len(classes) > 2:
         merge = [int(code == positive) for code in range(len(classes))] + [2]
-        if labels is None:
-            naming.refuse_misspelled(truth, classes[positive])
         notes.append(_merge_note(classes, positive))
     models = []
     for answers in found.models:

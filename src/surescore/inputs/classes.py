@@ -20,7 +20,6 @@ from surescore.inputs.spelling import (
 from surescore.messages import Note, listing, option, suggestion
 
 MAX_CLASSES = 100_000
-_STRAY_MARKS = " .,;:!*'\"`"
 _PAIRS: list[tuple[Key, Key]] = [(0, 1), (-1, 1), ("no", "yes"), ("negative", "positive")]
 
 
@@ -58,7 +57,9 @@ def classes_in(
     if isinstance(truth.values, range):
         return labels
     _refuse_continuous(truth, labels)
-    if len(set(map(loose_key, labels))) < len(labels):
+    by_key = {loose_key(label): label for label in labels}
+    _refuse_mistyped(truth, labels, by_key)
+    if len(by_key) < len(labels):
         labels = _merged_spellings(truth, predictions, notes)
     return in_order(label.strip() if isinstance(label, str) else label for label in labels)
 
@@ -76,6 +77,19 @@ def _refuse_continuous(truth: LabelColumn, labels: list[Label]) -> None:
             f"The true classes go in {option('y_true')} and scores in {option('y_score')}. "
             f"If these are the classes, list them in {option('labels')}."
         )
+
+
+def _refuse_mistyped(truth: LabelColumn, labels: list[Label], by_key: dict[Key, Label]) -> None:
+    """'sick.' beside 'sick' would be a class of its own, or count among the negatives."""
+    for label in labels:
+        if not isinstance(label, str) or (bare := label.strip().rstrip(".,;")) == label.strip():
+            continue
+        if (meant := by_key.get(loose_key(bare))) is not None:
+            place = first_place(truth, truth.codes == truth.values.index(label))
+            raise InputError(
+                f"{truth.origin.title} holds {label!r} {place}, which looks like {meant!r} "
+                f"mistyped. Correct it, or if it is a class, list them all in {option('labels')}."
+            )
 
 
 def _merged_spellings(
@@ -153,20 +167,6 @@ def positive_class(index: ClassIndex, pos_label: Label | None, title: str) -> in
             f"{listing(classes)}.{suggestion(str(pos_label), map(str, classes))}"
         )
     return code
-
-
-def refuse_misspelled(truth: LabelColumn, positive: Label) -> None:
-    """Before the other classes are merged: 'sick.' must not be counted against 'sick'."""
-    key = loose_key(positive)
-    for label in truth.distinct():
-        if isinstance(label, str) and loose_key(label.strip(_STRAY_MARKS)) == key != loose_key(
-            label
-        ):
-            place = first_place(truth, truth.codes == truth.values.index(label))
-            raise InputError(
-                f"{truth.origin.title} holds {label!r} {place}, which looks like {positive!r} "
-                f"mistyped. Correct it, or if it is a class, list them all in {option('labels')}."
-            )
 
 
 def class_codes(column: LabelColumn, index: ClassIndex) -> tuple[Ints, list[Label]]:
