@@ -145,6 +145,19 @@ def test_a_leaderboard_puts_the_least_loss_first_and_the_undefined_last():
     assert [line[0] for line in found[4:]] == ["c", "b", "a"]
 
 
+def test_a_leaderboard_of_unlike_scales_and_an_overruled_interval():
+    difference = Estimate(2e5, 1e5, 3e5, p_value=0.02, p_adjusted=0.06)
+    entries = [
+        Entry("mean", "a", around(0.5)),
+        Entry("mean", "b", around(0.7)),
+        Entry("mean", "c", around(200_000.5, 1e5)),
+        Entry("mean", "c", difference, "a", outcome="can't tell"),
+    ]
+    found = lines(report_of(entries))
+    assert found[4:6] == ["c      200,000 (100,000, 300,000)", "b      0.700 (0.660, 0.740)"]
+    assert found[-1].startswith("An interval is for its pair alone")
+
+
 def test_twelve_long_names_stay_whole():
     names = [f"gradient_boosting_d{depth:02}_rate_0.01_seed_01" for depth in range(12)]
     found = lines(contest(names, ["accuracy", "f1_macro", "mcc", "mutual_info"]))

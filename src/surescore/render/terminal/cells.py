@@ -24,6 +24,9 @@ def interval_cell(estimate: Estimate | None, places: int, *, signed: bool = Fals
     """`0.84 (0.79, 0.87)`."""
     if estimate is None:
         return []
+    own = digits.decimals(estimate)
+    if not own - 2 <= places <= own + 1:  # Its neighbours are on quite another scale.
+        places = own
     value = Span(digits.number(estimate, places, signed=signed))
     limits = digits.limits(estimate, places, signed=signed)
     return [value, Span(f" {limits}", "dim")] if limits else [value]
@@ -48,7 +51,9 @@ def difference_columns(
             p_values.append("")
             continue
         one = pair.estimate
-        cells.append(interval_cell(one, places or digits.decimals(one), signed=True))
+        cells.append(
+            interval_cell(one, digits.decimals(one) if places is None else places, signed=True)
+        )
         p = one.p_value if one.p_adjusted is None else one.p_adjusted
         p_values.append(digits.p_value(p, level))
         if one.method == "nemenyi":

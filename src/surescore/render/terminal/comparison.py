@@ -8,6 +8,7 @@ from surescore.render.contents import Contents, Measure, short_names
 from surescore.render.terminal import cells
 from surescore.render.terminal.evaluation import write_metrics
 from surescore.render.terminal.page import Column, Page, Span
+from surescore.results import Entry
 from surescore.results.text import printable, shortened, width
 
 MOST_CLASS_MEASURES = 12
@@ -82,7 +83,16 @@ def _write_many(page: Page, contents: Contents, measures: list[Measure]) -> None
         _write_leaderboard(page, contents, measure)
     if rest := measures[len(in_full) :]:
         _write_grid(page, contents, rest, _ranked(contents, measures[0]))
+    if any(map(_is_overruled, (p for one in in_full for p in contents.differences.get(one, [])))):
+        page.paragraph(
+            "An interval is for its pair alone; p and the outcome allow for all the pairs.", "dim"
+        )
     _write_no_skill(page, contents, measures)
+
+
+def _is_overruled(pair: Entry) -> bool:
+    """Whether the interval leaves out 0 although, after adjustment, one can't tell."""
+    return pair.outcome == "can't tell" and (pair.estimate.low > 0 or pair.estimate.high < 0)
 
 
 def _write_leaderboard(page: Page, contents: Contents, measure: Measure) -> None:
@@ -127,10 +137,10 @@ def _write_grid(page: Page, contents: Contents, measures: list[Measure], models:
 
 
 def _ranked(contents: Contents, measure: Measure) -> list[str]:
-    """Best first and undefined last; as given, for a metric with no direction."""
-    sign = {"higher": -1, "lower": 1}.get(contents.direction(measure) or "", 0)
+    """Highest first, unless lower is better; undefined last."""
+    sign = 1 if contents.direction(measure) == "lower" else -1
     found = contents.estimates[measure]
-    place = {model: sign and sign * value for model, value in found.items() if not isnan(value)}
+    place = {model: sign * value for model, value in found.items() if not isnan(value)}
     return sorted(contents.models, key=lambda model: place.get(model, inf))
 
 
