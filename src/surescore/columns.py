@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from surescore.aliases import Floats, Ints, Label
+from surescore.aliases import Bools, Floats, Ints, Label
 from surescore.messages import Note
 
 
@@ -24,6 +24,8 @@ class Rows:
     group: Ints | None = None
     """Group codes from 0, each one used. None if every group is a single row."""
     n_groups: int = 0
+    costs: Floats | None = None
+    """For two classes, what it costs to get each row wrong: finite float64, not negative."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,19 @@ class Model:
     unsummed: str | None = None
     """The refusal to give if scores within [0, 1] that do not sum to 1 are taken for
     probabilities. Their scale is "raw"."""
+    threshold: float | None = None
+    """The threshold that made `predicted` from the scores. Set after reading."""
+
+
+@dataclass(frozen=True)
+class Slicing:
+    """One column of `by`."""
+
+    name: str
+    codes: Ints
+    """Each row's place in `values`, each one used."""
+    values: tuple[Label | None, ...]
+    """In the order to show them. None, for a missing value, is last."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +84,13 @@ class Dataset:
     audit: dict[str, dict[str, int]] | None = None
     """After a join on `id`, each model's count of "missing", "repeated", "tidied", "invalid" and
     "unknown" answers."""
+    slicings: tuple[Slicing, ...] = ()
+    tuning: Bools | None = None
+    """The rows that choose the threshold: some, but not all."""
+    multi_label: bool = False
+    """Whether a row can have several labels. Then `classes` are the labels, `positive` is None,
+    `rows.n_classes` is 2, and the truth, predictions (both uint8, 0 or 1) and scores are
+    matrices with a column for each label."""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from surescore.aliases import Bools, Floats
 Bounds = tuple[float, float]
 
 _HUGE_SHAPE = 1e7
+_LEAST_TAIL = 1e-15
 
 
 class Interval(NamedTuple):
@@ -35,8 +36,9 @@ def confidence(level: float, df: float = inf) -> Confidence:
     tail = (1 - level) / 2
     if df == inf:
         return Confidence(level, df, -float(special.ndtri(tail)), tail)
-    quantile = -float(special.stdtrit(df, tail))
-    return Confidence(level, df, quantile, float(special.ndtr(-quantile)))
+    # Under one degree of freedom nothing is known, and SciPy's quantiles give out at tiny tails.
+    quantile = -float(special.stdtrit(df, tail)) if df > 0.1 else inf
+    return Confidence(level, df, quantile, max(float(special.ndtr(-quantile)), _LEAST_TAIL))
 
 
 def beta_quantile(a: Floats, b: Floats, tail: float) -> Floats:
@@ -66,9 +68,7 @@ def normal_interval(
     value: Floats, variance: Floats, sure: Confidence, bounds: Bounds, method: str
 ) -> Interval:
     margin = sure.quantile * np.sqrt(variance)
-    return Interval(
-        np.maximum(value - margin, bounds[0]), np.minimum(value + margin, bounds[1]), method
-    )
+    return Interval(np.fmax(value - margin, bounds[0]), np.fmin(value + margin, bounds[1]), method)
 
 
 def farthest(accepts: Callable[[Floats], Bools], start: Floats, end: float) -> Floats:

@@ -47,6 +47,7 @@ def one_more_row(value: Floats, recipe: Recipe, sure: Confidence, bounds: Bounds
     else:
         margin = sure.quantile * np.sqrt(variance)
         low, high = mean[0] - margin[0], mean[1] + margin[1]
-    low = np.maximum(np.minimum(low - recipe.padding[0], value), floor)
-    high = np.minimum(np.maximum(high + recipe.padding[1], value), ceiling)
+    # A limit that could not be worked out becomes the end of the range.
+    low = np.fmax(np.minimum(low - recipe.padding[0], value), floor)
+    high = np.fmin(np.maximum(high + recipe.padding[1], value), ceiling)
     return Interval(low, high, METHOD)

@@ -83,8 +83,8 @@ def ratio_interval(
         return np.where(c > 0, c / (b + np.sqrt(np.maximum(b * b - a * c, 0))), 0.0)
 
     return Interval(
-        lower(top, top_limits.low, bottom, bottom_limits.high),
-        1 / lower(bottom, bottom_limits.low, top, top_limits.high),
+        np.minimum(lower(top, top_limits.low, bottom, bottom_limits.high), top / bottom),
+        np.maximum(1 / lower(bottom, bottom_limits.low, top, top_limits.high), top / bottom),
         top_limits.method,
     )
 

@@ -83,7 +83,7 @@ class AverageReading(Reading):
         # The extra row is a true negative of all classes but its true and its predicted one.
         everywhere, changes = changes[:, TN].sum(), changes - changes[:, [TN]]
         pulled = self._pull * extra[:, TP] / (1 + extra[:, TP] / self.design.total)
-        right = (changes[:, TP] + pulled)[self._defined]
+        right = changes[:, TP] + pulled
         missed, claimed = changes[:, FN] + pulled, changes[:, FP]
         down = right.min(initial=-_best_pair(-missed, -claimed))
         up = right.max(initial=_best_pair(missed, claimed))
@@ -107,6 +107,7 @@ class AverageReading(Reading):
     def paired_extra_row(self, difference: Difference) -> tuple[Floats, Floats]:
         recipes = self.recipe(), difference.second.recipe()
         step = np.abs([[each.down, each.up] for each in recipes]).max(axis=(0, 1))
+        step = step * difference.lightness
         return -step, step
 
 

@@ -54,7 +54,7 @@ class CountReading(Reading):
         factor = sandwich_factor(self.design.n_groups)
         if not classic:
             return self.group_changes(-1.0).scaled(-1 / factor)
-        change = self.group_changes(_NUDGE).minus(self.group_changes(-_NUDGE))
+        change = self.group_changes(_NUDGE).folded(self.group_changes(-_NUDGE))
         return change.scaled(factor / (2 * _NUDGE))
 
     def find_influence(self, classic: bool) -> Influence:
@@ -72,4 +72,5 @@ class CountReading(Reading):
         assert isinstance(difference.second, CountReading)
         least, greatest = self.extra_row_changes()
         other_least, other_greatest = difference.second.extra_row_changes()
-        return (least - other_greatest).min(axis=1), (greatest - other_least).max(axis=1)
+        down, up = (least - other_greatest).min(axis=1), (greatest - other_least).max(axis=1)
+        return down * difference.lightness, up * difference.lightness

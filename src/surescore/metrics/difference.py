@@ -11,6 +11,9 @@ from surescore.metrics.metric import Reading
 from surescore.summaries.influence import Influence
 from surescore.summaries.pairs import Pair
 
+FADE = 10
+"""Up to this many rows, a difference allows for the worst extra row; then less, in proportion."""
+
 
 class Difference:
     """`first` minus `second`, two readings of one metric on the same rows."""
@@ -37,13 +40,30 @@ class Difference:
         return Influence(variance, groups, slopes)
 
     def largest_effect(self) -> Floats:
-        """Where slopes are by row: the most that one more row like any of these would do."""
-        slopes, extra = self.influence.slopes, self.first.design.extra
+        """Where slopes are by row: the most that any one row does to the difference."""
+        slopes, weight = self.influence.slopes, self.first.summaries.rows.weight
         assert slopes is not None
-        if extra.min() < extra.max():
-            slopes = slopes * (extra / extra.max()).take(self.first.summaries.rows.truth)
-        largest: Floats = np.maximum(slopes.max(axis=1), -slopes.min(axis=1)) * extra.max()
+        effects = slopes if weight is None else slopes * weight
+        largest: Floats = np.maximum(effects.max(axis=1), -effects.min(axis=1))
         return largest
+
+    @cached_property
+    def lightness(self) -> Floats | float:
+        """The extra row's weight in a difference, over the heaviest that one row or group has.
+
+        The heaviest would cost a test most of its power. As the sample grows, the extra row
+        becomes one of typical weight, in a group as alike as the differences show groups to be.
+        """
+        design, rows = self.first.design, self.first.summaries.rows
+        if rows.weight is None and rows.group is None:
+            return 1.0
+        occurs = design.classes.rows > 0
+        _, weight, squared = (each[occurs] for each in design.classes)
+        extra = design.extra[occurs]
+        alike = np.fmax(self.influence.variance() / self.influence.row_variance, 1)
+        typical = (squared / weight / extra).max() * np.minimum(np.sqrt(alike), design.reach)
+        lightness: Floats = np.maximum(typical, min(FADE / design.classes.rows[occurs].min(), 1))
+        return lightness
 
     def test(self, method: str, level: float) -> Tested:
         first = self.first

@@ -5,7 +5,7 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.inference.laws import Confidence, confidence
 from surescore.inference.one_more_row import Recipe
-from surescore.metrics.difference import Difference
+from surescore.metrics.difference import FADE, Difference
 from surescore.metrics.metric import Metric, Reading
 from surescore.summaries.influence import Influence
 from surescore.summaries.losses import MeanSummary
@@ -63,8 +63,9 @@ class MeanReading(Reading):
 
     def paired_extra_row(self, difference: Difference) -> tuple[Floats, Floats]:
         """The extra row fades when the models treat every row alike, and there are many."""
-        part = self.extra_part
+        part = self.extra_part * difference.lightness
         seen = difference.largest_effect() * (1 - part) + np.abs(difference.value) * part
-        fade = min(10 * part / (1 - part), 1.0)
-        step = np.maximum(seen * max(fade, 0.6), self.unseen_gap(difference.second) * fade * part)
+        fade = min(FADE / self.design.n, 1.0)
+        unseen = self.unseen_gap(difference.second) * fade * part
+        step = np.maximum(seen * max(fade, 0.6), unseen)
         return -step, step

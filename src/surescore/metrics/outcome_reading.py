@@ -43,7 +43,8 @@ class OutcomeReading(CountReading):
         return self.formula(Counts.of(weights)).value
 
     def chance(self) -> Floats:
-        return self._at(self._guessed)
+        chance = self._at(self._guessed)
+        return np.where(np.abs(chance) < 1e-15, 0.0, chance)
 
     def cell_changes(self, amounts: Floats) -> Floats:
         after = self.cells.weight[:, None] + amounts[:, :, None] * _ONE_KIND

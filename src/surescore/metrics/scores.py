@@ -9,7 +9,7 @@ from surescore.aliases import Bools, Floats
 from surescore.inference.laws import Confidence, Interval, farthest
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.count_reading import known
-from surescore.metrics.difference import Difference
+from surescore.metrics.difference import FADE, Difference
 from surescore.metrics.metric import Metric, Reading
 from surescore.summaries.areas import PRECISION_RECALL, ROC, Area
 from surescore.summaries.class_ranking import Ranking, class_shares
@@ -85,11 +85,14 @@ class AreaReading(Reading):
 
     def paired_extra_row(self, difference: Difference) -> tuple[Floats, Floats]:
         """The extra row fades when the models treat every row alike, and there are many."""
-        part = self.extra_row(*self.parts())[0]
-        seen = difference.largest_effect() / part + np.abs(difference.value)
-        few = (1 - part) / part
-        fraction = np.minimum(self.most_of_a_row, np.maximum(0.6 * seen, 10 / few))
-        step = part * np.where(few < 2.5, 1.0, fraction)
+        part = self.extra_row(*self.parts())[0] * difference.lightness
+        rows = self.design.classes.rows
+        few = rows[rows > 0].min() * np.count_nonzero(rows)
+        if self.classes is not None:
+            few = np.minimum(rows, self.design.n - rows)[self.classes]
+        seen = difference.largest_effect() + np.abs(difference.value) * part
+        faded = np.minimum(self.most_of_a_row * part, np.maximum(0.6 * seen, FADE / few * part))
+        step = np.where(few < 3, part, faded)
         return -step, step
 
 
@@ -135,13 +138,15 @@ class PrecisionReading(AreaReading):
         return np.array([(class_shares(self.design, self.metric.average) * shares).sum()])
 
     def parts(self) -> tuple[Floats, Floats]:
-        """A heavy negative among the highest scores can do as much as a heavy positive."""
-        extra = self.design.extra.max()
-        of_own = extra / (self.design.classes.weight + extra)
-        return of_own, np.zeros(len(of_own))
+        of_own, of_rest = super().parts()
+        return of_own, 0 * of_rest
 
     def recipe(self) -> Recipe:
-        _, down, up = self.extra_row(*self.parts())
+        of_own, of_rest = self.parts()
+        _, _, up = self.extra_row(of_own, of_rest)
+        # A heavy negative among the highest scores does as much harm as a missed positive.
+        heaviest = self.design.extra.max()
+        _, down, _ = self.extra_row(heaviest / (self.design.classes.weight + heaviest), of_rest)
         return Recipe(self.influence.variance(), down, up, self.bias())
 
 

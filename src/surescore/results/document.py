@@ -31,7 +31,10 @@ def write(report: "Report") -> dict[str, Any]:
         "rules": [rule._asdict() for rule in report.rules],
         "notes": [note._asdict() for note in report.notes],
         "confusions": [_confusion_record(matrix) for matrix in report.confusions],
-        "curves": [],
+        "curves": [
+            {"kind": each.kind, "model": each.model, "label": each.label, "points": dict(each)}
+            for each in report.curves
+        ],
     }
     return {key: _strict(value) for key, value in document.items()}
 

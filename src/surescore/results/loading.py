@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from surescore.errors import InputError
 from surescore.messages import Note
 from surescore.results.confusion import Confusion
+from surescore.results.curve import Curve
 from surescore.results.document import FORMAT
 from surescore.results.estimate import Estimate
 from surescore.results.records import Entry, Rule, Slice, Test
@@ -83,6 +84,7 @@ def _report(document: _Record) -> Report:
         entries=_each(_field(document, "estimates", list), "estimates", _entry),
         notes=_each(document.get("notes", []), "notes", _note),
         confusions=_each(document.get("confusions", []), "confusions", _confusion),
+        curves=_each(document.get("curves", []), "curves", _curve),
         tests=_each(document.get("tests", []), "tests", _test),
         rules=_each(document.get("rules", []), "rules", _rule),
     )
@@ -155,6 +157,18 @@ def _confusion(record: _Record) -> Confusion:
     ):
         raise _Damaged("'cells' do not fit 'labels'")
     return Confusion(_text(record, "model"), labels, true, predicted, rows, weight)
+
+
+def _curve(record: _Record) -> Curve:
+    points = {
+        name: [each if type(each) is int else _number({name: each}, name) for each in column]
+        for name in _field(record, "points", dict)
+        for column in [_field(record["points"], name, list)]
+    }
+    if len({len(column) for column in points.values()}) != 1:
+        raise _Damaged("'points' differ in length")
+    label = _field(record, "label", *_LABEL, NoneType)
+    return Curve(_field(record, "kind", str), _text(record, "model"), label, points)
 
 
 def _each(records: Any, key: str, read: Callable[[_Record], _Read]) -> tuple[_Read, ...]:

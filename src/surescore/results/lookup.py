@@ -7,8 +7,9 @@ import numpy as np
 
 from surescore.aliases import Label
 from surescore.errors import InputError
-from surescore.messages import listing, suggestion
+from surescore.messages import listing, option, suggestion
 from surescore.names import main_name
+from surescore.results.curve import KINDS, Curve
 from surescore.results.estimate import Estimate, negated
 from surescore.results.records import Entry, Slice, slice_text
 
@@ -94,6 +95,37 @@ def choose_model(what: str, known: Sequence[str | None], model: str | None) -> s
     if str(model) in known:
         return str(model)
     raise NotInReport(f"No {what} for the model {model!r}. It is there for {listing(known, 12)}.")
+
+
+def choose_curve(
+    curves: Sequence[Curve], kind: str, model: str | None, label: Any, pos_label: Label | None
+) -> Curve:
+    if kind not in KINDS:
+        raise NotInReport(
+            f"There is no {kind!r} curve.{suggestion(str(kind), KINDS)} "
+            f"The kinds are {listing(KINDS)}."
+        )
+    of_kind = [each for each in curves if each.kind == kind]
+    if not of_kind:
+        needs = "probabilities" if kind in ("calibration", "decision") else "scores"
+        raise NotInReport(
+            f"This report holds no {kind} curve. One needs {needs}; and on large data, when the "
+            f"metrics are named, {option('curves', True)}."
+        )
+    name = choose_model(
+        f"a {kind} curve", list(dict.fromkeys(each.model for each in of_kind)), model
+    )
+    by_label = {
+        pos_label if each.label is None else each.label: each
+        for each in of_kind
+        if each.model == name
+    }
+    found = _same_labels(pos_label if label is None else label, by_label)
+    if len(found) != 1:
+        raise NotInReport(
+            f"There is a {kind} curve for {listing(list(by_label))}. Choose one with label."
+        )
+    return by_label[found[0]]
 
 
 def _difference(metric: str, by_models: _ByModels, model: str | None, versus: str) -> Estimate:

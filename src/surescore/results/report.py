@@ -11,8 +11,9 @@ from surescore.aliases import Label
 from surescore.messages import Note
 from surescore.results import document, files, tidy
 from surescore.results.confusion import Confusion
+from surescore.results.curve import Curve
 from surescore.results.estimate import Estimate
-from surescore.results.lookup import Index, NotInReport, choose_model
+from surescore.results.lookup import Index, NotInReport, choose_curve, choose_model
 from surescore.results.records import Entry, Rule, Test
 
 
@@ -33,6 +34,7 @@ class Report:
     entries: Sequence[Entry]
     notes: Sequence[Note] = ()
     confusions: Sequence[Confusion] = ()
+    curves: Sequence[Curve] = ()
     tests: Sequence[Test] = ()
     rules: Sequence[Rule] = ()
     status: str | None = None
@@ -81,6 +83,13 @@ class Report:
             )
         by_model = {matrix.model: matrix for matrix in self.confusions}
         return by_model[choose_model("confusion matrix", list(by_model), model)]
+
+    def curve(self, kind: str, model: str | None = None, label: Label | None = None) -> Curve:
+        """The points of "roc", "pr", "threshold", "calibration" or "decision", with bands.
+
+        `label` selects a class, where each has its own curve against the rest.
+        """
+        return choose_curve(self.curves, kind, model, label, self.data.get("pos_label"))
 
     def to_dict(self) -> dict[str, Any]:
         """The stored format, as strict JSON: undefined is None and infinity is "inf"."""

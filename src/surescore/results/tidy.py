@@ -19,8 +19,8 @@ BACKENDS = ("pandas", "polars", "pyarrow")
 _FLOAT_COLUMNS = ("value", "low", "high", "level", "chance", "p_value", "p_adjusted")
 
 
-def frame(entries: Sequence[Entry], backend: str | None) -> Any:
-    """The table in the library named, or else in the first that is installed."""
+def _installed(backend: str | None) -> str:
+    """The library named, or else the first that is installed."""
     if backend not in (None, *BACKENDS):
         raise InputError(f"No backend {backend!r}. The backends are {listing(BACKENDS)}.")
     wanted = BACKENDS if backend is None else (backend,)
@@ -28,18 +28,28 @@ def frame(entries: Sequence[Entry], backend: str | None) -> Any:
     if installed is None:
         raise ImportError(
             f"to_frame() needs {' or '.join(wanted)}: pip install {wanted[0]}. "
-            "Without it, to_dict()['estimates'] holds the same rows."
+            "Without it, to_dict() holds the same rows."
         )
+    return installed
+
+
+def frame_of(columns: dict[str, Any], backend: str | None) -> Any:
+    library = import_module(_installed(backend))
+    return library.table(columns) if library.__name__ == "pyarrow" else library.DataFrame(columns)
+
+
+def frame(entries: Sequence[Entry], backend: str | None) -> Any:
+    installed = _installed(backend)
     rows = [_row(entry) for entry in entries]
     columns = {name: [row[name] for row in rows] for name in COLUMNS}
-    library = import_module(installed)
     if installed == "pandas":
+        library = import_module(installed)
         # Left to pandas, the labels 1 and None would become 1.0 and NaN.
         table = library.DataFrame(columns | {"label": library.Series(columns["label"], dtype="O")})
         return table.astype(dict.fromkeys(_FLOAT_COLUMNS, float))
     if len({type(label) for label in columns["label"] if label is not None}) > 1:
         columns["label"] = [None if label is None else str(label) for label in columns["label"]]
-    return library.DataFrame(columns) if installed == "polars" else library.table(columns)
+    return frame_of(columns, installed)
 
 
 def csv_text(entries: Sequence[Entry]) -> str:

@@ -19,6 +19,8 @@ class Design:
     """Kish's size: how many equally weighted rows would tell as much."""
     extra: Floats
     """The weight of one more row of each class: its heaviest, enlarged if rows are grouped."""
+    reach: float
+    """The root of the mean size of a row's group, by which `extra` is enlarged."""
     group_weight: Floats | None
     class_groups: Floats | None
     """How many groups hold each class."""
@@ -50,16 +52,16 @@ def describe(rows: Rows) -> Design:
         extra[:] = 0
         np.maximum.at(extra, rows.truth, rows.weight)
         extra[classes.rows == 0] = extra.max()
-    group_weight = class_groups = None
+    reach, group_weight, class_groups = 1.0, None, None
     if rows.group is not None:
         sizes = sum_by(rows.group, rows.count, rows.n_groups)
-        extra *= np.sqrt((sizes * sizes).sum() / n)
+        reach = float(np.sqrt((sizes * sizes).sum() / n))
         group_weight = sizes if rows.weight is None else sum_by(rows.group, mass(rows), len(sizes))
         pairs = rows.truth * np.int64(rows.n_groups) + rows.group
         found, _ = distinct(pairs, rows.n_classes * rows.n_groups)
         class_groups = sum_by(found // rows.n_groups, None, rows.n_classes)
     effective_n = total * total / float(classes.squared.sum())
-    return Design(classes, n, total, effective_n, extra, group_weight, class_groups)
+    return Design(classes, n, total, effective_n, extra * reach, reach, group_weight, class_groups)
 
 
 def _tally_classes(rows: Rows) -> Tally:

@@ -47,7 +47,14 @@ class GroupEffects:
             return effects
         return effects + dot(shares, self.per_size) * self.size
 
+    def folded(self, other: "GroupEffects") -> "GroupEffects":
+        """Less the effects of the opposite change, which differ in `direct` and `size`."""
+        if self.size is None or other.size is None:
+            return self.minus(other)
+        return GroupEffects(self.direct - other.direct, self.per_size, self.size - other.size)
+
     def minus(self, other: "GroupEffects") -> "GroupEffects":
+        """Less the same groups' effects on other estimates."""
         if self.per_size is None or other.per_size is None:
             return GroupEffects(self.direct - other.direct)
         return GroupEffects(self.direct - other.direct, self.per_size - other.per_size, self.size)

@@ -1,0 +1,95 @@
+"""Simulated tasks, models and sampling designs whose true metrics are known."""
+
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, ndtri, softmax
+
+import surescore as ss
+
+DESIGNS = ("plain", "weights", "case-control", "groups", "both")
+GROUP_SIZE = 5
+
+
+@dataclass(frozen=True)
+class Task:
+    """Each class's score is normal noise, raised by `skill` for the true class."""
+
+    rows: int
+    auc: float = 0.85
+    classes: int = 2
+    prevalence: float = 0.5
+    """Of the positive class. With more classes, under 0.5 makes their sizes fall as 1 / rank."""
+    design: str = "plain"
+
+    def __str__(self):
+        shape = f"{self.prevalence:.0%} positive"
+        if self.classes > 2:
+            shape = f"{self.classes} {'even' if self.prevalence == 0.5 else 'uneven'} classes"
+        return f"{self.rows} rows, {shape}, AUC {self.auc}, {self.design}"
+
+    @property
+    def shares(self):
+        if self.classes == 2:
+            return np.array([1 - self.prevalence, self.prevalence])
+        sizes = np.arange(1.0, self.classes + 1) ** -float(self.prevalence < 0.5)
+        return sizes / sizes.sum()
+
+    def draw(self, random, aucs=None, correlation=0.0):
+        """The truth, each model's probabilities, and the design's keyword arguments."""
+        n, design, keywords = self.rows, self.design, {}
+        drawn = self.shares
+        if design == "case-control":  # Classes sampled evenly, and weighted back.
+            drawn = np.full(self.classes, 1 / self.classes)
+        truth = random.choice(self.classes, n, p=drawn)
+        if design == "case-control":
+            keywords["sample_weight"] = (self.shares / drawn)[truth]
+        if design in ("weights", "both"):
+            keywords["sample_weight"] = random.lognormal(0, 0.7, n)
+        group = None
+        if design in ("groups", "both"):  # Uneven groups, of one class, with half the noise shared.
+            group = keywords["groups"] = random.integers(n // GROUP_SIZE, size=n)
+            truth = truth[group]
+
+        def noise():
+            own = random.normal(size=(n, 1 if self.classes == 2 else self.classes))
+            return own if group is None else (own + random.normal(size=own.shape)[group]) / 2**0.5
+
+        common = correlation**0.5 * noise()
+        models = [
+            self._probabilities(truth, common + (1 - correlation) ** 0.5 * noise(), auc)
+            for auc in aucs or [self.auc]
+        ]
+        return truth, models, keywords
+
+    def _probabilities(self, truth, noise, auc):
+        skill = ndtri(auc) * 2**0.5
+        if self.classes == 2:
+            odds = np.log(self.shares[1] / self.shares[0])
+            return expit(skill * (noise[:, 0] + skill * (truth - 0.5)) + odds)
+        noise[np.arange(len(truth)), truth] += skill
+        return softmax(skill * noise + np.log(self.shares), axis=1)
+
+    def population(self, metrics):
+        """The report on a sample so large that its values are the truth."""
+        rows = max(4_000_000 // self.classes, 200_000)
+        design = "case-control" if self.prevalence < 0.5 else "plain"
+        truth, (scores,), keywords = replace(self, rows=rows, design=design).draw(
+            np.random.default_rng(0)
+        )
+        return ss.evaluate(truth, y_score=scores, metrics=metrics, method="classic", **keywords)
+
+
+def _quietly(job):
+    function, cell = job
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ss.SurescoreWarning)
+        return function(*cell)
+
+
+def run_cells(function, cells, workers=None):
+    """The function's result on each tuple of arguments, as they come, on all cores."""
+    with ProcessPoolExecutor(workers) as pool:
+        yield from pool.map(_quietly, [(function, cell) for cell in cells])
