@@ -93,7 +93,7 @@ def test_the_exit_status_is_the_gates(run, floor, status):
         ("evaluate --metrics f1 rows.csv", "Files come first"),
         ("evaluate --counts 90,x;1,2", "is not a matrix of counts"),
         ("evaluate --counts 90,0", "Put it in quotes"),
-        ("evaluate absent.csv -o r.txt", "must end in .json or .csv"),
+        ("evaluate absent.csv -o r.txt", "must end in .html, .json"),
         ("evaluate rows.csv -o ./rows.csv", "one of the input files"),
         ("evaluate r*.csv --y-true absent -o rows.csv", "one of the input files"),
         ("metrics recal", "Did you mean 'recall'?"),

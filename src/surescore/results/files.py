@@ -1,20 +1,24 @@
 """Writing a file without ever damaging one."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from surescore.errors import InputError
 
-SUFFIXES = (".json", ".csv")
+REPORT_SUFFIXES = (".html", ".json", ".csv", ".md", ".tex")
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
-def checked_destination(path: str | os.PathLike[str], inputs: Iterable[str]) -> Path:
-    """The path, if a report can be saved there without replacing one of its inputs."""
+def checked_destination(
+    path: str | os.PathLike[str], inputs: Iterable[str], suffixes: Sequence[str] = REPORT_SUFFIXES
+) -> Path:
+    """The path, if a file of one of these formats can be saved there without replacing an input."""
     target = Path(path).expanduser()
-    if target.suffix.lower() not in SUFFIXES:
-        problem = f"the name must end in {' or '.join(SUFFIXES)}, which chooses the format"
+    if target.suffix.lower() not in suffixes:
+        known = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        problem = f"the name must end in {known}, which chooses the format"
     elif not os.path.isdir(target.parent):
         problem = f"there is no folder {str(target.parent)!r}"
     elif os.path.isdir(target):
@@ -28,15 +32,17 @@ def checked_destination(path: str | os.PathLike[str], inputs: Iterable[str]) -> 
     raise InputError(f"Cannot save to {os.fspath(path)!r}: {problem}.")
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, content: str | bytes) -> None:
     """Write beside the file and rename, so that a failure leaves the old file as it was."""
     target = Path(os.path.realpath(path))  # A link stays a link.
     temporary = target.with_name(f".surescore-{os.urandom(6).hex()}.tmp")
+    if isinstance(content, str):
+        content = content.encode(errors="backslashreplace")
     try:
-        with temporary.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        with temporary.open("xb") as file:
             with suppress(FileNotFoundError):  # A private report stays private.
                 temporary.chmod(target.stat().st_mode)
-            file.write(text)
+            file.write(content)
         temporary.replace(target)
     except OSError as error:
         raise InputError(f"Cannot save to {str(path)!r}: {error.strerror}.") from None

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from surescore.aliases import Label
 from surescore.messages import Note
@@ -15,6 +15,10 @@ from surescore.results.curve import Curve
 from surescore.results.estimate import Estimate
 from surescore.results.lookup import Index, NotInReport, choose_curve, choose_model
 from surescore.results.records import Entry, Rule, Test
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -91,6 +95,25 @@ class Report:
         """
         return choose_curve(self.curves, kind, model, label, self.data.get("pos_label"))
 
+    def plot(
+        self,
+        kind: str,
+        ax: "Axes | None" = None,
+        *,
+        metric: str | None = None,
+        model: str | Sequence[str] | None = None,
+        label: Label | None = None,
+    ) -> "Figure":
+        """Draw one plot, in a new Matplotlib figure or in the axes `ax`, and return the figure.
+
+        The kinds are "intervals", "differences", "confusion", "roc", "pr", "threshold",
+        "calibration", "decision", "slices", "folds", "ranks", "information" and "dependence".
+        `metric`, `model` (one or several) and `label` narrow what is drawn.
+        """
+        from surescore.render.plots import draw
+
+        return draw(self, kind, ax, metric=metric, model=model, label=label)
+
     def to_dict(self) -> dict[str, Any]:
         """The stored format, as strict JSON: undefined is None and infinity is "inf"."""
         return document.write(self) if self._source is None else deepcopy(self._source)
@@ -100,12 +123,26 @@ class Report:
         return tidy.frame(self.entries, backend)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the whole report to a .json file, or the table of estimates to a .csv file."""
+        """Write the report in the format that the suffix names.
+
+        .html is a page to forward, .json the whole report for `load`, .csv the table of
+        estimates, and .md and .tex are tables for a pull request or a paper.
+        """
         target = files.checked_destination(path, self.paths)
-        if target.suffix.lower() == ".json":
-            files.write_whole(target, document.json_text(self.to_dict()))
-        else:
-            files.write_whole(target, tidy.csv_text(self.entries))
+        files.write_whole(target, self._as_text(target.suffix.lower()))
+
+    def _as_text(self, suffix: str) -> str:
+        if suffix == ".json":
+            return document.json_text(self.to_dict())
+        if suffix == ".csv":
+            return tidy.csv_text(self.entries)
+        if suffix == ".html":
+            from surescore.render.html import page
+
+            return page(self)
+        from surescore.render.tables import latex, markdown
+
+        return markdown(self) if suffix == ".md" else latex(self)
 
     def __eq__(self, other: object) -> bool:
         return self.to_dict() == other.to_dict() if isinstance(other, Report) else NotImplemented
@@ -114,6 +151,11 @@ class Report:
         from surescore.render.terminal import plain_text
 
         return plain_text(self)
+
+    def _repr_html_(self) -> str:
+        from surescore.render.html import notebook_view
+
+        return notebook_view(self)
 
     @cached_property
     def _index(self) -> Index:
