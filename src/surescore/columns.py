@@ -1,6 +1,7 @@
 """Checked columns: what `inputs` hands to everything after it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from surescore.aliases import Bools, Floats, Ints, Label
@@ -26,6 +27,18 @@ class Rows:
     n_groups: int = 0
     costs: Floats | None = None
     """For two classes, what it costs to get each row wrong: finite float64, not negative."""
+
+    @cached_property
+    def mass(self) -> Floats | None:
+        """The total weight that each row stands for. None if always 1."""
+        if self.weight is None or self.count is None:
+            return self.count if self.weight is None else self.weight
+        return self.weight * self.count
+
+    @cached_property
+    def squared_mass(self) -> Floats | None:
+        """The sum of squared weights that each row stands for."""
+        return self.count if self.weight is None or self.mass is None else self.weight * self.mass
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from surescore.analyses.bootstrap import bootstrap
 from surescore.analyses.cautions import Subject, cautions, has_rare_positives
 from surescore.analyses.choice import choose_metrics
 from surescore.analyses.closed_form import closed_form, summarise
+from surescore.analyses.curves import curves
 from surescore.analyses.decisions import decided
 from surescore.analyses.entries import Names
 from surescore.analyses.folds import Folds, Splitting
@@ -68,11 +69,17 @@ def assess(
         names=Names(names, dataset.classes, data["class_rows"], dataset.positive is None),
         data=data,
         baseline=baseline,
-        settings={"shown": shown, "threshold": threshold, "paired": True if pairs else None},
+        settings={
+            "shown": shown,
+            "threshold": threshold,
+            "thresholds": {m.name: m.threshold for m in models if m.threshold is not None},
+            "paired": True if pairs else None,
+        },
         notes=[*dataset.notes, *cautions(Subject(dataset, summaries, chosen, findings))],
         confusions=[
             _confusion(dataset, each) for each in summaries if each.model.predicted is not None
         ],
+        curves=curves(dataset, summaries, chosen, asked.level, True if metrics is None else None),
         paths=dataset.paths,
         also_tell=["average_precision"] if rare else [],
     )

@@ -10,6 +10,7 @@ from surescore.analyses.options import checked_number
 from surescore.columns import Dataset, Model
 from surescore.errors import InputError
 from surescore.messages import option
+from surescore.summaries.score_table import threshold_scale
 
 
 def decided(dataset: Dataset, threshold: Any) -> tuple[list[Model], float | None]:
@@ -50,7 +51,11 @@ def _predict(model: Model, dataset: Dataset, threshold: float | None) -> Model:
         return replace(model, predicted=model.scores.argmax(axis=1))
     if threshold is None and model.scale == "raw":
         return model
-    scores = expit(model.scores.astype(np.float64)) if model.scale == "logit" else model.scores
+    threshold = 0.5 if threshold is None else threshold
     # In the scores' own precision, so that a float32 0.7 reaches the threshold 0.7.
-    flagged = scores >= (0.5 if threshold is None else threshold)
-    return replace(model, predicted=(flagged if dataset.positive else ~flagged).view(np.uint8))
+    flagged = threshold_scale(model) >= threshold
+    return replace(
+        model,
+        predicted=(flagged if dataset.positive else ~flagged).view(np.uint8),
+        threshold=threshold,
+    )

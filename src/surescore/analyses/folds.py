@@ -19,7 +19,7 @@ from surescore.messages import Note, counted, option
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric, Value
 from surescore.summaries.model import Summaries
-from surescore.summaries.sums import distinct
+from surescore.summaries.sums import occurring
 
 _MOST_STORED_VALUES = 100_000
 
@@ -181,7 +181,7 @@ def _groups_in_several_folds(dataset: Dataset, repeat: Ints) -> list[Note]:
 
     def spread(over: Ints) -> Ints:
         size = int(over.max()) + 1
-        pairs, _ = distinct(group * size + over, rows.n_groups * size)
+        pairs = occurring(group * size + over, rows.n_groups * size)
         return np.bincount(pairs // size)
 
     group = rows.group.astype(np.int64)

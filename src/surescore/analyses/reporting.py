@@ -16,7 +16,7 @@ from surescore.errors import SurescoreWarning
 from surescore.inference.paired import Tested
 from surescore.messages import Note
 from surescore.metrics.metric import Metric
-from surescore.results import Confusion, Entry, Report
+from surescore.results import Confusion, Curve, Entry, Report
 from surescore.version import __version__
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -35,6 +35,7 @@ class Draft:
     settings: dict[str, Any] = field(default_factory=dict)
     notes: Sequence[Note] = ()
     confusions: Sequence[Confusion] = ()
+    curves: Sequence[Curve] = ()
     paths: Sequence[str] = ()
     also_tell: Sequence[str] = ()
     """Metrics that the verdict gives after the first."""
@@ -62,6 +63,8 @@ class Draft:
             "method": asked.method,
             "metrics": [metric.name for metric in self.metrics],
             "directions": {metric.name: metric.better for metric in self.metrics},
+            "explanations": {metric.name: metric.summary for metric in self.metrics},
+            "requirements": [rule.stored() for rule in asked.rules],
             "baseline": baseline,
             "resamples": asked.resamples,
             "random_state": asked.random_state,
@@ -75,6 +78,7 @@ class Draft:
             entries=entries,
             notes=[*self.notes, *self.findings.notes, *on_entries],
             confusions=self.confusions,
+            curves=self.curves,
             tests=self.findings.tests,
             rules=rules,
             status=status,

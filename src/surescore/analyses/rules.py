@@ -25,6 +25,14 @@ class Requirement(NamedTuple):
     comparison: str
     limit: float
 
+    def stored(self) -> dict[str, Any]:
+        return {
+            "metric": main_name(self.metric),
+            "difference": self.of_difference,
+            "comparison": self.comparison,
+            "limit": self.limit,
+        }
+
     def status(self, estimate: Estimate) -> str:
         meets = _COMPARISONS[self.comparison]
         ends = estimate.low, estimate.high

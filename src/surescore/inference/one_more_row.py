@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from surescore.aliases import Floats
-from surescore.inference.laws import Bounds, Confidence, Interval, beta_limits
+from surescore.inference.laws import Confidence, Interval, beta_limits
 
 METHOD = "one_more_row"
 
@@ -28,7 +28,9 @@ class Recipe(NamedTuple):
     """Taken off the lower limit and added to the upper."""
 
 
-def one_more_row(value: Floats, recipe: Recipe, sure: Confidence, bounds: Bounds) -> Interval:
+def one_more_row(
+    value: Floats, recipe: Recipe, sure: Confidence, bounds: tuple[Floats | float, float]
+) -> Interval:
     outward = np.array([recipe.down, recipe.up])
     inward, lean = outward[::-1], recipe.lean
     mean = value - recipe.bias + lean * outward + (1 - lean) * inward

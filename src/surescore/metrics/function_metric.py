@@ -82,7 +82,7 @@ def function_metric(
         )
     return FunctionMetric(
         name=name,
-        doc="",
+        doc="A function of your own.",
         chance_text="unknown",
         needs="labels" if labels else "scores",
         better=None,

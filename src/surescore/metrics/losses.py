@@ -15,7 +15,6 @@ from surescore.metrics.mean_reading import MeanReading
 from surescore.metrics.metric import Metric, Reading, declare
 from surescore.summaries.losses import Forecast
 from surescore.summaries.model import Loss, Summaries
-from surescore.summaries.sums import mass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +61,7 @@ class LossReading(MeanReading):
         assert second.influence.slopes is not None
         centred = (first.influence.slopes - second.influence.slopes)[0] * self.design.total
         gaps = np.abs(centred + first.value - second.value)
-        return float(np.average(gaps, weights=mass(self.summaries.rows)))
+        return float(np.average(gaps, weights=self.summaries.rows.mass))
 
 
 def _gini(shares: Floats) -> float:

@@ -21,6 +21,13 @@ from surescore.summaries.pairs import Pair, Units
 if TYPE_CHECKING:
     from surescore.metrics.difference import Difference
 
+_AVERAGED = {
+    "macro": "Averaged over the classes, each counting the same.",
+    "weighted": "Averaged over the classes, each counting by its size.",
+    "micro": "With all classes' counts pooled.",
+    "samples": "Worked out over each row's labels, and averaged over the rows.",
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Metric(ABC):
@@ -39,6 +46,11 @@ class Metric(ABC):
     """Whether the order of the classes matters."""
     top: int | None = None
     """If set, an answer is right when the true class has one of this many highest scores."""
+
+    @property
+    def summary(self) -> str:
+        first = self.doc.partition("\n")[0]
+        return f"{first} {_AVERAGED[self.average]}" if self.average in _AVERAGED else first
 
     @property
     def range_text(self) -> str:

@@ -103,7 +103,8 @@ def _precision_terms(steps: Steps) -> Terms:
 
 def _finish_precision(area: float, totals: Totals) -> tuple[float, Scale, Scale]:
     positives = totals.positives
-    value = min(area / positives, 1.0)
+    # Weights summed in another order must not keep a perfect ranking from being 1.
+    value = 1.0 if area > positives * (1 - 1e-13) else area / positives
     others = positives - totals.positives_squared / positives
     return (
         value,

@@ -14,7 +14,7 @@ from surescore.summaries.design import Design
 from surescore.summaries.influence import Influence, row_influence, stacked
 from surescore.summaries.ranking import RankedRows, plain_areas
 from surescore.summaries.sorting import score_keys
-from surescore.summaries.sums import dot, mass, squared_mass, sum_by
+from surescore.summaries.sums import dot, sum_by
 
 _COLUMNS_AT_ONCE = 8  # One cache line of a row-major matrix.
 
@@ -57,8 +57,8 @@ class ClassRanker:
     ) -> None:
         self._rows, self._design, self._columns = rows, design, columns
         self._probabilities, self._keep = probabilities, keep_slopes
-        self._mass = mass(rows)
-        self._squared = None if rows.weight is None else squared_mass(rows)
+        self._mass = rows.mass
+        self._squared = None if rows.weight is None else rows.squared_mass
         self._defined = (design.classes.rows > 0) & (design.classes.rows < design.n)
 
     def rank(self, wanted: list[Ranking], positive: int | None) -> dict[Ranking, RankSummary]:

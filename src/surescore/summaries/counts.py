@@ -9,7 +9,7 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.columns import Rows
 from surescore.engines.memory import BLOCK, blocks
-from surescore.summaries.sums import Tally, distinct, mass, sum_by
+from surescore.summaries.sums import Tally, distinct, sum_by
 
 
 class GroupCells(NamedTuple):
@@ -28,7 +28,18 @@ class CountTable:
     true: Ints
     predicted: Ints
     cells: Tally
-    by_group: GroupCells | None = None
+    _rows: Rows
+    _answers: Ints
+
+    @cached_property
+    def by_group(self) -> GroupCells | None:
+        rows, n_cells = self._rows, len(self.true)
+        if rows.group is None:
+            return None
+        width = np.int64(self.n_classes + 1)
+        _, cell = distinct(rows.truth * width + self._answers, self.n_classes * int(width))
+        pairs, pair = distinct(rows.group * np.int64(n_cells) + cell, rows.n_groups * n_cells)
+        return GroupCells(*np.divmod(pairs, n_cells), sum_by(pair, rows.mass, len(pairs)))
 
     @property
     def has_outside(self) -> bool:
@@ -51,23 +62,18 @@ class CountTable:
 def count_table(rows: Rows, predicted: Ints) -> CountTable:
     width = rows.n_classes + 1
     size = rows.n_classes * width
-    by_group = None
     keys: Ints
-    if rows.weight is None and rows.count is None and rows.group is None and size <= BLOCK:
-        counted = _count_plain(rows.truth, predicted, width)
-        keys = counted.nonzero()[0]
-        counted = counted[keys]
-        cells = Tally(counted, counted, counted)
-    else:
+    if size > BLOCK:
         keys, cell = distinct(rows.truth * np.int64(width) + predicted, size)
         cells = Tally.of(cell, len(keys), rows)
-        if rows.group is not None:
-            pairs = rows.group * np.int64(len(keys)) + cell
-            pairs, pair = distinct(pairs, rows.n_groups * len(keys))
-            by_group = GroupCells(
-                *np.divmod(pairs, len(keys)), sum_by(pair, mass(rows), len(pairs))
-            )
-    return CountTable(rows.n_classes, *np.divmod(keys, width), cells, by_group)
+    else:
+        if rows.mass is None:
+            cells = Tally(*[_count_plain(rows.truth, predicted, width)] * 3)
+        else:
+            cells = Tally.of(rows.truth * np.intp(width) + predicted, size, rows)
+        keys = cells.rows.nonzero()[0]
+        cells = cells.at(keys)
+    return CountTable(rows.n_classes, *np.divmod(keys, width), cells, rows, predicted)
 
 
 def _count_plain(truth: Ints, predicted: Ints, width: int) -> Floats:

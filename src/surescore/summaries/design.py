@@ -6,7 +6,7 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.columns import Rows
-from surescore.summaries.sums import Tally, distinct, mass, sum_by
+from surescore.summaries.sums import Tally, occurring, sum_by
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ def describe(rows: Rows) -> Design:
     if rows.group is not None:
         sizes = sum_by(rows.group, rows.count, rows.n_groups)
         reach = float(np.sqrt((sizes * sizes).sum() / n))
-        group_weight = sizes if rows.weight is None else sum_by(rows.group, mass(rows), len(sizes))
+        group_weight = sizes if rows.weight is None else sum_by(rows.group, rows.mass, len(sizes))
         pairs = rows.truth * np.int64(rows.n_groups) + rows.group
-        found, _ = distinct(pairs, rows.n_classes * rows.n_groups)
+        found = occurring(pairs, rows.n_classes * rows.n_groups)
         class_groups = sum_by(found // rows.n_groups, None, rows.n_classes)
     effective_n = total * total / float(classes.squared.sum())
     return Design(classes, n, total, effective_n, extra * reach, reach, group_weight, class_groups)

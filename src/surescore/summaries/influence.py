@@ -11,7 +11,7 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.columns import Rows
-from surescore.summaries.sums import dot, mass, squared_mass, sum_by
+from surescore.summaries.sums import dot, sum_by
 
 
 @dataclass(frozen=True)
@@ -87,11 +87,11 @@ def sandwich_factor(n_groups: int) -> float:
 
 def row_influence(slopes: Floats, rows: Rows, keep: bool) -> Influence:
     """The influence on one estimate, from each row's slope."""
-    squared = squared_mass(rows)
+    squared = rows.squared_mass
     variance = dot(slopes, slopes if squared is None else slopes * squared)
     groups = None
     if rows.group is not None:
-        weight = mass(rows)
+        weight = rows.mass
         sums = sum_by(rows.group, slopes if weight is None else slopes * weight, rows.n_groups)
         groups = GroupEffects(sums[None] * sandwich_factor(rows.n_groups))
     return Influence(np.array([variance]), groups, slopes[None] if keep else None)

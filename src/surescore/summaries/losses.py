@@ -12,7 +12,7 @@ from surescore.aliases import Bools, Floats, Ints
 from surescore.columns import Rows
 from surescore.engines.memory import BLOCK, blocks, run
 from surescore.summaries.influence import Influence, row_influence
-from surescore.summaries.sums import Moments, dot, mass
+from surescore.summaries.sums import Moments, dot
 
 EPSILON = 2.0**-52
 """Probabilities are clipped to [EPSILON, 1 - EPSILON], so that no log loss is infinite."""
@@ -30,7 +30,7 @@ def mean_summary(
     values_of: Callable[[slice], Floats], rows: Rows, *, keep_slopes: bool, width: int = 1
 ) -> MeanSummary:
     """The mean of the numbers that `values_of` gives for each block of rows."""
-    length, weight = len(rows.truth), mass(rows)
+    length, weight = len(rows.truth), rows.mass
     parts = blocks(length, max(BLOCK // 2 // width, 1))
     if weight is None and rows.group is None and not keep_slopes:
 

@@ -1,6 +1,7 @@
 """One model's summaries, each worked out when a metric first asks for it."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +12,10 @@ from surescore.columns import Model, Rows
 from surescore.engines.memory import BLOCK, blocks
 from surescore.summaries.class_ranking import ClassRanker, Ranking, RankSummary
 from surescore.summaries.counts import CountTable, count_table
-from surescore.summaries.design import Design
+from surescore.summaries.design import Design, describe
 from surescore.summaries.losses import Forecast, MeanSummary, mean_summary
 from surescore.summaries.outcomes import Outcomes, answer_outcomes, class_outcomes
+from surescore.summaries.score_table import ScoreTable, threshold_scale
 
 Loss = Callable[[Forecast], Floats]
 
@@ -32,7 +34,7 @@ class Summaries:
         keep_slopes: bool = False,
     ) -> None:
         self.rows, self.design, self.model, self.positive = rows, design, model, positive
-        self._rankings, self._keep_slopes = rankings, keep_slopes
+        self._rankings, self.keeps_slopes = rankings, keep_slopes
         self._losses: dict[Loss, MeanSummary] = {}
         self._ranked: dict[Ranking, RankSummary] | None = None
         self._top_answers: dict[int, Ints] = {}
@@ -63,7 +65,7 @@ class Summaries:
             # A second class's column is the first's negated, which is no probability.
             probabilities=self.model.scale == "probability"
             and (self.scores.ndim == 2 or not any(each.average for each in self._rankings)),
-            keep_slopes=self._keep_slopes,
+            keep_slopes=self.keeps_slopes,
         )
         pooled = [each for each in self._rankings if each.average == "micro"]
         others = [each for each in self._rankings if each.average != "micro"]
@@ -74,12 +76,45 @@ class Summaries:
         assert self.model.scores is not None
         return self.model.scores
 
+    def two_classes(self, code: int) -> "Summaries":
+        """One class against the rest, or one label of several, as a task of its own."""
+        if self.rows.truth.ndim == 1 and self.rows.n_classes == 2 and code == self.positive:
+            return self
+        rows, model = self.rows, self.model
+        if rows.truth.ndim == 2:
+            truth = rows.truth[:, code]
+            predicted = None if model.predicted is None else model.predicted[:, code]
+            scores = None if model.scores is None else model.scores[:, code]
+            model = replace(model, predicted=predicted, scores=scores)
+        else:
+            truth = (rows.truth == code).view(np.uint8)
+            scores = (
+                self._pooled_columns()[code] if self.scores.ndim == 1 else self._comparable[:, code]
+            )
+            if model.scale == "logit" and self.scores.ndim == 2:
+                scores = scores - np.log(-np.expm1(np.minimum(scores, -1e-300)))
+            model = Model(model.name, None, scores, model.scale)
+        rows = replace(rows, truth=truth, n_classes=2)
+        return self.beside(rows, model)
+
+    def beside(self, rows: Rows, model: Model) -> "Summaries":
+        """Of a two-class task derived from this one, whose slopes will be combined by row."""
+        rankings = [Ranking(each.area, None) for each in self._rankings]
+        return Summaries(rows, describe(rows), model, 1, set(rankings), keep_slopes=True)
+
+    def mean_of(self, values: Floats) -> MeanSummary:
+        return mean_summary(values.__getitem__, self.rows, keep_slopes=self.keeps_slopes)
+
+    @cached_property
+    def score_table(self) -> ScoreTable:
+        return ScoreTable.of(threshold_scale(self.model), self.rows.truth == self.positive)
+
     def loss(self, loss: Loss) -> MeanSummary:
         if loss not in self._losses:
             self._losses[loss] = mean_summary(
                 lambda block: loss(self.forecast(block)),
                 self.rows,
-                keep_slopes=self._keep_slopes,
+                keep_slopes=self.keeps_slopes,
                 width=self.scores[0].size,
             )
         return self._losses[loss]

@@ -7,7 +7,7 @@ import numpy as np
 from surescore.aliases import Bools, Floats, Ints
 from surescore.summaries.model import Summaries
 from surescore.summaries.outcomes import KINDS, TN, Outcomes
-from surescore.summaries.sums import Tally, distinct, squared_mass, sum_by
+from surescore.summaries.sums import Tally, distinct, sum_by
 
 
 class Units(NamedTuple):
@@ -49,7 +49,7 @@ class Pair:
         return self._joint[top]
 
     def by_row(self) -> Units:
-        squared = squared_mass(self.first.rows)
+        squared = self.first.rows.squared_mass
         return Units(slice(None), slice(None), None if squared is None else squared[None])
 
     def by_cell(self) -> Units:
@@ -98,7 +98,9 @@ class Pair:
             differs = self.first.scores != self.second.scores
             if self.first.model.scale != self.second.model.scale:
                 differs[:] = True
-            self._differing[True, None] = self._count(differs.reshape(len(differs), -1).any(axis=1))
+            self._differing[True, None] = self._count(
+                differs if differs.ndim == 1 else differs.any(axis=1)
+            )
         return self._differing[True, None]
 
     def _count(self, differs: Bools) -> float:

@@ -1,17 +1,24 @@
 """One column of scores, one class against the rest: areas and their influence, from one sort."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Floats, Ints
-from surescore.engines.memory import BLOCK, run
+from surescore.engines.memory import BLOCK, Result, run
 from surescore.summaries.areas import Area, Terms, Totals
 from surescore.summaries.sorting import score_ranges, sort_keys, sort_with_rows
-from surescore.summaries.steps import Steps, find_runs, is_positive, plain_steps, weighted_steps
+from surescore.summaries.steps import (
+    Running,
+    Steps,
+    find_runs,
+    is_positive,
+    plain_steps,
+    weighted_steps,
+)
 from surescore.summaries.sums import Moments
 
 
@@ -82,27 +89,60 @@ class RankedRows:
 
     def __init__(self, keys: Ints) -> None:
         keys, self._order = sort_with_rows(keys)
-        self._runs = find_runs(keys, is_positive(keys))
+        self._ranges = score_ranges(keys, BLOCK)
+        self._runs = self._each(
+            lambda at: find_runs(keys[self._ranges[at]], is_positive(keys[self._ranges[at]]))
+        )
+
+    def _each(self, of_range: Callable[[int], Result]) -> list[Result]:
+        return run(of_range, range(len(self._ranges)), len(self._order))
+
+    def _running(self, amounts: Floats) -> list[Running]:
+        totals = self._each(
+            lambda at: Running.of(
+                amounts.take(self._order[self._ranges[at]]), self._runs[at].positive
+            )
+        )
+        for higher, lower in pairwise(totals):
+            lower.after(higher)
+        return totals
 
     def slopes(
         self, area: Area, totals: Totals, weight: Floats | None, squared: Floats | None
     ) -> tuple[float, Floats]:
         """The area, and each row's slope in the rows' own order."""
+        runs, ranges = self._runs, self._ranges
         if weight is None:
-            steps = plain_steps(self._runs, 0.0, 0.0)
+            above = list(accumulate((int(each.seen[-1:].sum()) for each in runs), initial=0))
+            terms = self._each(
+                lambda at: area.terms(
+                    plain_steps(runs[at], above[at], float(ranges[at].start - above[at]))
+                )
+            )
         else:
-            squares = None
-            if squared is not None and area.leaves_rows_out:
-                squares = squared.take(self._order)
-            steps = weighted_steps(self._runs, weight.take(self._order), squares)
-        terms = area.terms(steps)
-        if weight is not None:  # The steps' own sum, so that a perfect ranking is exactly 1.
-            totals = totals._replace(positives=float(steps.tp[-1]))
-        value, positive, negative = area.finish(terms.area, totals)
+            weights = self._running(weight)
+            squares = (
+                self._running(squared) if squared is not None and area.leaves_rows_out else None
+            )
+            terms = self._each(
+                lambda at: area.terms(
+                    weighted_steps(runs[at], weights[at], squares[at] if squares else None)
+                )
+            )
+        value, positive, negative = area.finish(sum(each.area for each in terms), totals)
+        carried = np.cumsum([(0.0, 0.0), *(each.carry for each in terms[:0:-1])], axis=0)[::-1]
         slopes = np.empty(len(self._order))
-        slopes[self._order] = self._runs.spread(
-            (terms.positive - positive.centre) * positive.factor,
-            (terms.gap - negative.centre) * negative.factor,
-            None if terms.tied is None else (terms.tied - negative.centre) * negative.factor,
-        )
+
+        def place(at: int) -> None:
+            _, of_positive, of_gap, of_tied, _ = terms[at]
+            to_positive, to_negative = carried[at] - (positive.centre, negative.centre)
+            runs[at].spread(
+                self._order[ranges[at]],
+                slopes,
+                (of_positive + to_positive) * positive.factor,
+                (of_gap + to_negative) * negative.factor,
+                None if of_tied is None else (of_tied + to_negative) * negative.factor,
+            )
+
+        self._each(place)
         return value, slopes

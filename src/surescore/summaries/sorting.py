@@ -8,7 +8,7 @@ which puts the negatives of a tie before its positives.
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
-from surescore.engines.memory import blocks, run, threads_for
+from surescore.engines.memory import BLOCK, blocks, run, threads_for
 
 
 def score_keys(scores: Floats, positive: Bools, *, probabilities: bool = False) -> Ints:
@@ -51,31 +51,51 @@ def _halve(keys: Ints) -> tuple[Ints, Ints]:
 
 
 def sort_with_rows(keys: Ints) -> tuple[Ints, Ints]:
-    """The sorted keys, and the row that each came from."""
+    """Sorted keys that tie exactly where these do, and the row that each came from.
+
+    Each key gives up its low bits, but not the label, to its row number. Only the rows whose
+    remaining bits collide are looked at again.
+    """
     row_bits = max(len(keys) - 1, 1).bit_length()
     row_mask = (1 << row_bits) - 1
-    lost = 2 * row_mask + 1
-    narrow = keys.itemsize == 4 and row_bits <= 32
-    packed = np.empty(len(keys), np.int64)
-    for block in blocks(len(keys)):
-        key = keys[block].astype(np.int64, copy=False)
-        # A wide key gives up its low bits, but not the label, to the row number.
-        key = key << 32 if narrow else key & ~lost | (key & 1) << row_bits
-        np.bitwise_or(key, np.arange(block.start, block.stop), out=packed[block])
+    kept = ~(2 * row_mask + 1)
+    packed, order = np.empty(len(keys), np.int64), np.empty(len(keys), np.intp)
+    collides = np.zeros(len(keys) + 1, bool)
+    parts = blocks(len(keys), BLOCK // 2)
+
+    def pack(block: slice) -> None:
+        key = _widened(keys[block])
+        out = np.bitwise_and(key, kept, out=packed[block])
+        out |= (key & 1) << row_bits
+        out |= np.arange(block.start, block.stop)
+
+    def unpack(block: slice) -> None:
+        key = packed[block]
+        np.bitwise_and(key, row_mask, out=order[block])
+        label = key >> row_bits
+        label &= 1
+        key &= kept
+        np.equal(key[1:], key[:-1], out=collides[block.start + 1 : block.stop])
+        key |= label
+
+    run(pack, parts, len(keys))
     sort_keys(packed)
-    order = packed & row_mask
-    if narrow:
-        return packed >> 32, order
-    keys = keys.take(order)
-    misplaced = (keys[1:] < keys[:-1]).nonzero()[0]
-    if len(misplaced):  # Scores that differ only in the bits given up.
-        kept = np.unique(packed[misplaced] & ~lost)
-        start, stop = packed.searchsorted(kept), packed.searchsorted(kept | lost, "right")
-        length = stop - start
-        at = np.arange(length.sum()) + np.repeat(stop - length.cumsum(), length)
-        mended = at[keys[at].argsort(kind="stable")]
-        keys[at], order[at] = keys[mended], order[mended]
-    return keys, order
+    run(unpack, parts, len(keys))
+    if keys.itemsize == 4 and row_bits <= 32:  # Nothing was given up.
+        return packed, order
+    for block in parts[1:]:
+        collides[block.start] = packed[block.start] ^ packed[block.start - 1] in (0, 1)
+    at = (collides[1:] | collides[:-1]).nonzero()[0]
+    exact = _widened(keys.take(order[at]))
+    if (exact[1:] < exact[:-1]).any():
+        mended = exact.argsort(kind="stable")
+        exact, order[at] = exact[mended], order[at[mended]]
+    packed[at] = exact
+    return packed, order
+
+
+def _widened(keys: Ints) -> Ints:
+    return keys if keys.itemsize == 8 else (keys >> 1).astype(np.int64) << 33 | keys & 1
 
 
 def score_ranges(keys: Ints, size: int) -> list[slice]:

@@ -22,18 +22,23 @@ class Runs(NamedTuple):
     tied: Ints | None
     """The negatives with the same score, which lie just before. None if there are none."""
 
-    def spread(self, positive: Floats, gap: Floats, tied: Floats | None) -> Floats:
-        """Each sorted row's value, from those of the steps and the gaps around them."""
-        kinds = 2 if self.tied is None else 3
-        values = np.empty(kinds * len(self.stop) + 1)
+    def spread(
+        self, rows: Ints, into: Floats, positive: Floats, gap: Floats, tied: Floats | None
+    ) -> None:
+        """Give each of the sorted rows the value of its step, or of the gap that it lies in."""
+        if self.length is None and self.tied is None and 8 * len(self.stop) > len(rows):
+            negatives = (~self.positive).nonzero()[0]
+            into[rows.take(self.stop - 1)] = positive
+            into[rows.take(negatives)] = gap.take(negatives - np.arange(len(negatives)))
+            return
+        values = np.empty(3 * len(self.stop) + 1)
         edges = np.empty(len(values) + 1, np.intp)
-        edges[0], edges[-1] = 0, len(self.positive)
         start = self.stop - (1 if self.length is None else self.length)
-        values[::kinds], values[kinds - 1 :: kinds] = gap, positive
-        edges[kinds - 1 : -1 : kinds], edges[kinds:-1:kinds] = start, self.stop
-        if self.tied is not None:
-            values[1::kinds], edges[1:-1:kinds] = tied, start - self.tied
-        return values.repeat(edges[1:] - edges[:-1])
+        values[::3], values[1::3], values[2::3] = gap, 0 if tied is None else tied, positive
+        edges[0], edges[-1] = 0, len(rows)
+        edges[1:-1:3] = start if self.tied is None else start - self.tied
+        edges[2:-1:3], edges[3:-1:3] = start, self.stop
+        into[rows] = values.repeat(edges[1:] - edges[:-1])
 
 
 class Steps(NamedTuple):
@@ -88,21 +93,34 @@ def plain_steps(runs: Runs, positives_above: float, negatives_above: float) -> S
     )
 
 
-def weighted_steps(runs: Runs, weight: Floats, squared: Floats | None = None) -> Steps:
-    """From the sorted rows' weights; with their squares, the typical weights too."""
-    negative = ~runs.positive
+class Running(NamedTuple):
+    """Running totals of an amount over a range's positives and over its negatives, from 0."""
+
+    positives: Floats
+    negatives: Floats
+
+    @classmethod
+    def of(cls, amounts: Floats, positive: Bools) -> "Running":
+        return cls(_running(amounts.compress(positive)), _running(amounts.compress(~positive)))
+
+    def after(self, higher: "Running") -> None:
+        """Go on from the totals of the range above."""
+        for own, above in zip(self, higher, strict=True):
+            own += above[-1]
+
+
+def weighted_steps(runs: Runs, weight: Running, squared: Running | None) -> Steps:
+    """With the squared weights, the steps have typical weights too."""
     negatives_seen = runs.stop - runs.seen
-    seen = np.append(0, runs.seen)
-    tp = _running(weight.compress(runs.positive))[seen]
-    negatives = _running(weight.compress(negative))
-    fp = negatives[negatives_seen]
-    tied = None if runs.tied is None else fp - negatives[negatives_seen - runs.tied]
+    tp = weight.positives if runs.length is None else weight.positives[np.append(0, runs.seen)]
+    fp = weight.negatives.take(negatives_seen)
+    tied = None if runs.tied is None else fp - weight.negatives.take(negatives_seen - runs.tied)
     steps = Steps(tp[1:] - tp[:-1], tied, tp, fp)
     if squared is None:
         return steps
-    negative_squares = _running(squared.compress(negative))[negatives_seen]
+    negative_squares = squared.negatives.take(negatives_seen)
     return steps._replace(
-        one_positive=_running(squared.compress(runs.positive))[runs.seen] / tp[1:],
+        one_positive=squared.positives.take(runs.seen) / tp[1:],
         one_negative=np.divide(negative_squares, fp, out=np.zeros(len(fp)), where=fp > 0),
     )
 

@@ -18,13 +18,25 @@ def sum_by(bins: Ints, amounts: Floats | None, size: int) -> Floats:
     return np.bincount(bins, amounts, size).astype(np.float64, copy=False)
 
 
-def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
-    """The sorted keys that occur among `size` possible ones, and each key's place in them."""
-    if size > max(8 * len(keys), 4096):
-        return np.unique(keys, return_inverse=True)
+def _is_sparse(keys: Ints, size: int) -> bool:
+    return size > max(8 * len(keys), 4096)
+
+
+def occurring(keys: Ints, size: int) -> Ints:
+    """The sorted keys that occur among `size` possible ones."""
+    if _is_sparse(keys, size):
+        keys = np.sort(keys)
+        return keys.compress(np.append(True, keys[1:] != keys[:-1]))
     occurs = np.zeros(size, bool)
     occurs[keys] = True
-    found = occurs.nonzero()[0]
+    return occurs.nonzero()[0]
+
+
+def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
+    """The keys that occur, and each key's place in them."""
+    if _is_sparse(keys, size):
+        return np.unique(keys, return_inverse=True)
+    found = occurring(keys, size)
     place = np.empty(size, np.intp)
     place[found] = np.arange(len(found))
     return found, place.take(keys)
@@ -34,21 +46,6 @@ def changed(weight: Floats, amount: Floats) -> Floats:
     """A weight with an amount added or taken away; what rounding leaves of nothing is nothing."""
     after = weight + amount
     return np.where(after > 1e-12 * weight, after, 0.0)
-
-
-def times(a: Floats | None, b: Floats | None) -> Floats | None:
-    """A product in which None stands for all ones."""
-    return b if a is None else a if b is None else a * b
-
-
-def mass(rows: Rows) -> Floats | None:
-    """The total weight that each row stands for."""
-    return times(rows.weight, rows.count)
-
-
-def squared_mass(rows: Rows) -> Floats | None:
-    """The sum of squared weights that each row stands for."""
-    return times(rows.weight, mass(rows))
 
 
 class Tally(NamedTuple):
@@ -64,7 +61,13 @@ class Tally(NamedTuple):
         counted = sum_by(bins, rows.count, size)
         if rows.weight is None:
             return cls(counted, counted, counted)
-        return cls(counted, sum_by(bins, mass(rows), size), sum_by(bins, squared_mass(rows), size))
+        return cls(counted, sum_by(bins, rows.mass, size), sum_by(bins, rows.squared_mass, size))
+
+    def at(self, bins: Ints) -> "Tally":
+        rows = self.rows[bins]
+        if self.weight is self.rows:
+            return Tally(rows, rows, rows)
+        return Tally(rows, self.weight[bins], self.squared[bins])
 
 
 class Moments(NamedTuple):
