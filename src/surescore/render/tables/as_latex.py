@@ -1,0 +1,114 @@
+"""LaTeX tables for a paper. They need booktabs and no other package."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from surescore.render.counted import what_was_counted
+from surescore.render.tables.model import AMPLE, Cell, Column, Table
+from surescore.render.tables.outline import tables_of
+from surescore.results import Report
+from surescore.results.text import printable, width
+
+# What fits in the article class's text block, in \footnotesize.
+_LINE_CHARACTERS, _PAGE_LINES = 84, 44
+_WIDEST_NAME, _GAP = 22, 2
+_EM_PER_CHARACTER = 0.56
+
+_ESCAPES = str.maketrans(
+    {char: f"\\{char}" for char in "{}$&#%_"}
+    # Braces keep these from being read as an argument of the \\ before them.
+    | {char: f"{{{char}}}" for char in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        '"': r"\texttt{\char34}",
+    }
+)
+_LIGATURE = re.compile(r"([-',])(?=\1)")
+_MINUS = re.compile(r"(?<![\w.])-(?=\d|inf)")
+
+
+def latex(report: Report) -> str:
+    """A `table` for each of the report's, under comments that hold the verdict and the notes."""
+    remarks = [report.verdict, *(f"Note: {note.text}" for note in report.notes)]
+    comments = [r"% Needs \usepackage{booktabs}.", *(f"% {escaped(text)}" for text in remarks)]
+    parts = [
+        part for table in tables_of(report, AMPLE) for part in table.in_blocks([*_blocks(table)])
+    ]
+    floats = [
+        _float(part, () if place else what_was_counted(report)) for place, part in enumerate(parts)
+    ]
+    return "\n\n".join(["\n".join(comments), *floats]) + "\n"
+
+
+def escaped(text: str) -> str:
+    """Text that is typeset as typed."""
+    return _LIGATURE.sub(r"\1{}", printable(text).translate(_ESCAPES))
+
+
+def _blocks(table: Table) -> Iterator[list[Column]]:
+    """The columns cut to the width of a page, and the rows to its height."""
+    names, *rest = table.columns
+    across = [[names]]
+    for column in rest:
+        used = sum(_width(each) + _GAP for each in (*across[-1], column))
+        if len(across[-1]) > 1 and used > _LINE_CHARACTERS:
+            across.append([names])
+        across[-1].append(column)
+    for columns in across:
+        lines = max(-(-_longest(column) // _width(column)) for column in columns)
+        step = max(_PAGE_LINES // lines, 1)
+        for start in range(0, len(names.cells), step):
+            yield [each._replace(cells=each.cells[start : start + step]) for each in columns]
+
+
+def _longest(column: Column) -> int:
+    return max([1, *(width(printable(cell)) for cell in column.cells)])
+
+
+def _width(column: Column) -> int:
+    """In characters. Long names and headings wrap; numbers never do."""
+    heading = min(width(printable(column.heading)), _WIDEST_NAME)
+    return max(heading, _longest(column) if column.numeric else min(_longest(column), _WIDEST_NAME))
+
+
+def _float(table: Table, counted: Sequence[str]) -> str:
+    columns, caption = table.columns, " ".join([f"{table.title}.", *counted, table.footnote])
+    alignment = "".join("r" if column.numeric else "l" for column in columns)
+    lines = [
+        r"\begin{table}[htbp]",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+        rf"\caption{{{escaped(caption.strip())}}}",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        _line([_words(column.heading, column.numeric) for column in columns]),
+        r"\midrule",
+        *(_line(list(map(_cell, row, columns))) for row in table.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines)
+
+
+def _line(cells: Sequence[str]) -> str:
+    text = " & ".join(cells)
+    # After a rule, booktabs could take a parenthesis for its own.
+    return ("{}" if text.startswith("(") else "") + text + r" \\"
+
+
+def _cell(cell: Cell, column: Column) -> str:
+    return _MINUS.sub("$-$", escaped(str(cell))) if column.numeric else _words(str(cell))
+
+
+def _words(text: str, flush_right: bool = False) -> str:
+    if width(printable(text)) <= _WIDEST_NAME:
+        return escaped(text)
+    breakable = escaped(text).replace(r"\_", r"\_\allowbreak{}").replace("@", r"@\allowbreak{}")
+    ragged = r"\raggedleft" if flush_right else r"\raggedright"
+    return rf"\parbox[t]{{{_WIDEST_NAME * _EM_PER_CHARACTER:.0f}em}}{{{ragged} {breakable}\strut}}"

@@ -1,0 +1,64 @@
+"""Confusion matrices, or their commonest mistakes where the whole does not fit."""
+
+import numpy as np
+
+from surescore.render import digits
+from surescore.render.tables.lineup import Lineup
+from surescore.render.tables.model import (
+    Cell,
+    Column,
+    Room,
+    Table,
+    counts,
+    figures,
+    left_out,
+    words,
+)
+from surescore.results import Confusion
+
+MOST_MISTAKES = 10
+
+
+def confusion_tables(lineup: Lineup, room: Room) -> list[Table]:
+    by_model = {matrix.model: matrix for matrix in lineup.report.confusions}
+    tables = []
+    for model in lineup.foremost(room.models):
+        if (matrix := by_model.get(model)) is not None:
+            whose = f" of {model}" if len(lineup.models) > 1 else ""
+            whole = len(matrix) <= room.classes
+            tables.append(_matrix(matrix, whose) if whole else _mistakes(matrix, whose))
+    return [table for table in tables if table.rows]
+
+
+def _matrix(matrix: Confusion, whose: str) -> Table:
+    def cell(true: int, predicted: int) -> Cell:
+        rows, share = matrix.counts[true, predicted], matrix.percent[true, predicted]
+        aside = f"({digits.percent(share)})" if rows else ""
+        return Cell(f"{rows:,}", aside, "good" if true == predicted else "")
+
+    columns = [
+        Column(str(label), [cell(true, predicted) for true in range(len(matrix))])
+        for predicted, label in enumerate(matrix.column_labels)
+    ]
+    total = "all rows" if matrix.weight is None else "the total weight"
+    return Table.of(
+        f"Confusion matrix{whose}",
+        [words("true \\ predicted", matrix.labels), *columns],
+        f"Rows, and their share of {total}.",
+    )
+
+
+def _mistakes(matrix: Confusion, whose: str) -> Table:
+    wrong, shares = np.flatnonzero(matrix.true != matrix.predicted), matrix.cell_percent
+    shown = wrong[np.argsort(-shares[wrong], kind="stable")[:MOST_MISTAKES]]
+    labels = matrix.column_labels
+    columns = [
+        words("true", (labels[code] for code in matrix.true[shown])),
+        words("predicted", (labels[code] for code in matrix.predicted[shown])),
+        counts("rows", matrix.rows[shown]),
+        figures(
+            "of all" if matrix.weight is None else "of weight", map(digits.percent, shares[shown])
+        ),
+    ]
+    cut = left_out(len(shown), len(wrong), "kinds of mistake")
+    return Table.of(f"Commonest mistakes{whose}", columns, cut)
