@@ -1,0 +1,55 @@
+"""A report as one offline page, and as a notebook's cell."""
+
+from base64 import b64encode
+from hashlib import sha256
+
+from markupsafe import Markup
+
+from surescore.render.counted import what_was_counted
+from surescore.render.html import first_screen, glossary, methods, provenance, sections
+from surescore.render.html.templating import asset, render
+from surescore.render.tables.lineup import Lineup
+from surescore.render.tables.model import BRIEF
+from surescore.render.tables.outline import tables_of
+from surescore.results import Report
+
+__all__ = ["notebook_view", "page"]
+
+
+def page(report: Report) -> str:
+    """A whole HTML document that needs no other file and may make no request."""
+    lineup, script = Lineup(report), asset("page.js")
+    return render(
+        "page.html",
+        report=report,
+        counted=what_was_counted(report),
+        first=first_screen.of(lineup),
+        sections=sections.of(lineup),
+        glossary=glossary.meanings(lineup),
+        methods=methods.of(report),
+        provenance=provenance.facts(report),
+        policy=_policy(script),
+        style=Markup(asset("page.css")),
+        script=Markup(script),
+    )
+
+
+def notebook_view(report: Report) -> str:
+    """A fragment with no script and no plot, in the colours of the notebook's own theme."""
+    return render(
+        "notebook.html",
+        report=report,
+        counted=what_was_counted(report),
+        tables=tables_of(report, BRIEF),
+        style=Markup(asset("notebook.css")),
+    )
+
+
+def _policy(script: str) -> str:
+    """Nothing may be fetched, and only our own script may run."""
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    # Matplotlib styles each element of an SVG inline, and embeds a heat map as a data URL.
+    return (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )

@@ -1,0 +1,126 @@
+"""What a reader who goes no further must see: the verdict, a few numbers, a plot, the warnings."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from surescore.messages import Note
+from surescore.render import digits
+from surescore.render.contents import Measure
+from surescore.render.html.glossary import meaning
+from surescore.render.html.pictures import Gallery, Picture
+from surescore.render.tables import cells, checks, overall
+from surescore.render.tables.lineup import Lineup
+from surescore.render.tables.model import BRIEF, Table, figures, left_out
+from surescore.results import Report
+
+MOST_ROWS, MOST_WARNINGS = 6, 3
+_CLAUSE_END = re.compile(r"[.:;] ")
+_SUBJECTS = {
+    "evaluate": "Model evaluation",
+    "compare": "Model comparison",
+    "cross_validate": "Cross-validation",
+    "rank": "Ranking over data sets",
+    "means": "Means",
+    "plan": "Sample size",
+    "dependence": "Dependence",
+}
+
+
+class FirstScreen(NamedTuple):
+    subject: str
+    headline: str
+    """The verdict's first clause; `detail` is the rest."""
+    detail: str
+    rules: Table | None
+    numbers: Table | None
+    picture: Picture | None
+    lead: tuple[str, str] | None
+    """The verdict's metric, and what it means."""
+    warnings: Sequence[Note]
+    other_notes: Sequence[Note]
+
+
+def of(lineup: Lineup) -> FirstScreen:
+    report = lineup.report
+    end = _CLAUSE_END.search(report.verdict, 20)
+    cut = end.end() if end else len(report.verdict)
+    lead = next(iter(lineup.estimates), None)
+    explained = meaning(report, lead.metric) if lead else ""
+    return FirstScreen(
+        subject=_SUBJECTS.get(report.settings.get("verb", ""), "Report"),
+        headline=report.verdict[:cut].rstrip(),
+        detail=report.verdict[cut:],
+        rules=next(iter(checks.rule_tables(report, BRIEF._replace(rows=3))), None),
+        numbers=next(iter(checks.premise_tables(report)), None) or _key_numbers(lineup),
+        picture=_picture(report),
+        lead=(lineup.full_title(Measure(lead.metric)), explained) if lead and explained else None,
+        warnings=report.notes[:MOST_WARNINGS],
+        other_notes=report.notes[MOST_WARNINGS:],
+    )
+
+
+def _picture(report: Report) -> Picture | None:
+    if report.settings.get("verb") == "plan":
+        return None
+    return Gallery(report).first_of("ranks", "dependence", "differences", "intervals")
+
+
+def _key_numbers(lineup: Lineup) -> Table | None:
+    measures = _key_measures(lineup)
+    if not measures:
+        return None
+    has_interval = any(one.low <= one.high for one in lineup.estimates[measures[0]].values())
+    level = digits.level_percent(lineup.level)
+    brackets = f"In brackets, the {level} interval." if has_interval else ""
+    if len(lineup.models) < 2:
+        return overall.of_one_model(lineup, measures)._replace(title="Key numbers")
+    if len(lineup.models) > 2 and len(measures) == 1:
+        return _standings(lineup, measures[0], brackets)
+    return _two_models(lineup, measures, brackets)
+
+
+def _key_measures(lineup: Lineup) -> list[Measure]:
+    """In the report's order, but never without those that a rule or the verdict names."""
+    measures = lineup.measures or list(lineup.estimates)
+    if lineup.models:
+        measures = [each for each in measures if None not in lineup.estimates[each]]
+    said = " ".join([lineup.report.verdict, *(rule.rule for rule in lineup.report.rules)])
+
+    def is_named(measure: Measure) -> bool:
+        return bool(re.search(rf"(?<![\w@]){re.escape(measure.metric)}(?![\w@])", said))
+
+    kept = [*measures[:1], *sorted(measures[1:], key=lambda each: not is_named(each))][:MOST_ROWS]
+    return [each for each in measures if each in kept]
+
+
+def _standings(lineup: Lineup, measure: Measure, brackets: str) -> Table:
+    board = overall.leaderboard(lineup, measure, MOST_ROWS)
+    names, own, *difference = board.columns
+    # A ranking's verdict follows Wilcoxon's test, and its differences Nemenyi's.
+    by_verdict = [] if lineup.report.settings.get("verb") == "rank" else difference[-1:]
+    outcomes = [column._replace(heading=f"against {lineup.anchor}") for column in by_verdict]
+    chance = cells.no_skill(lineup.estimates[measure].values())
+    columns = [names, own, figures("no skill", [chance] * len(names.cells)), *outcomes]
+    cut = left_out(len(names.cells), len(lineup.models), "models")
+    return Table.of("Key numbers", columns, brackets, cut)
+
+
+def _two_models(lineup: Lineup, measures: list[Measure], brackets: str) -> Table:
+    first, second, which = _two_that_matter(lineup)
+    names, *columns = overall.side_by_side(lineup, measures, first, second).columns
+    own, rest = columns[:2], {column.heading: column for column in columns[2:]}
+    kept = [rest[heading] for heading in ("no skill", "outcome") if heading in rest]
+    outcome = f"The outcome is for {second} against {first}." if "outcome" in rest else ""
+    return Table.of("Key numbers", [names, *own, *kept], which, brackets, outcome)
+
+
+def _two_that_matter(lineup: Lineup) -> tuple[str, str, str]:
+    """The one to beat, the one that may beat it, and why these."""
+    if len(lineup.models) == 2:
+        return lineup.order[0], lineup.order[1], ""
+    anchor = str(lineup.anchor)
+    rival = next(model for model in lineup.order if model != anchor)
+    if lineup.report.settings.get("baseline") == anchor:
+        return anchor, rival, f"The baseline and the best of the other {len(lineup.models) - 1}."
+    return rival, anchor, f"The two leaders of {len(lineup.models)} models."

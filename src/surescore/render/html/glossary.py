@@ -1,0 +1,34 @@
+"""One plain sentence on each metric."""
+
+from surescore.render.contents import Measure
+from surescore.render.tables.lineup import Lineup
+from surescore.results import Report
+
+# A report carries its own sentences. These serve the verbs that judge no model's predictions.
+_FALLBACKS = {
+    "mean": "The average of the column's numbers.",
+    "mean_rank": "The model's place on each data set, averaged over them. 1 is best.",
+    "critical_difference": "The least gap between two mean ranks that chance would rarely give.",
+    "rows": "How many rows to collect, if the premises hold.",
+    "pearson": "How near the two columns lie to a straight line, from -1 to 1. 0 is no trend.",
+    "spearman": "How steadily one column rises or falls with the other, from -1 to 1.",
+    "mutual_info": "How much knowing one tells about the other, in bits. 0 is nothing.",
+}
+_DIRECTIONS = {"higher": "Higher is better.", "lower": "Lower is better."}
+
+
+def meaning(report: Report, metric: str) -> str:
+    stored: str | None = (report.settings.get("explanations") or {}).get(metric)
+    return stored or _FALLBACKS.get(metric, "")
+
+
+def meanings(lineup: Lineup) -> dict[str, str]:
+    """By the metric's name as it is shown."""
+    said = {}
+    for measure in dict.fromkeys(Measure(each.metric) for each in lineup.estimates):
+        sentence = meaning(lineup.report, measure.metric)
+        direction = _DIRECTIONS.get(lineup.direction(measure) or "", "")
+        if sentence:
+            is_told = any(word in sentence for word in ("better", "best"))
+            said[lineup.full_title(measure)] = sentence if is_told else f"{sentence} {direction}"
+    return said

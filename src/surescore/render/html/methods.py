@@ -1,0 +1,174 @@
+"""A methods paragraph to copy, written from what each estimate and test says was done."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from surescore.messages import counted
+from surescore.render.digits import level_percent
+from surescore.render.html.sources import (
+    IN_TEXT,
+    INTERVALS,
+    SOURCES,
+    TESTS,
+    TESTS_BEHIND_INTERVALS,
+    Source,
+)
+from surescore.results import Entry, Estimate, Report, Test
+
+_ONE_MORE_ROW = (
+    "The “one more row” method is closed-form: each limit allows for one further observation, "
+    "mostly of the kind that would push that limit outward. It was tuned by simulation and has not "
+    "been peer reviewed."
+)
+
+
+class Methods(NamedTuple):
+    paragraph: str
+    sources: list[Source]
+
+
+def of(report: Report) -> Methods:
+    used = {entry.estimate.method for entry in report.entries}
+    sentences = [
+        *_design(report),
+        *_threshold(report),
+        *_intervals(report),
+        *([_ONE_MORE_ROW] if "one_more_row" in used else []),
+        *_tests(report),
+        *_particulars(report),
+        f"The analysis used surescore {report.settings.get('version', '')}".rstrip() + ".",
+    ]
+    paragraph = " ".join(sentences)
+    return Methods(paragraph, [each for each in SOURCES.values() if each.in_text in paragraph])
+
+
+def _design(report: Report) -> Iterator[str]:
+    data, settings = report.data, report.settings
+    if settings.get("verb") == "plan":
+        yield _plan(report)
+    elif data.get("tasks"):
+        yield f"The models were ranked on each of {counted(data['tasks'], 'data set')}."
+    elif data.get("rows_by_model"):
+        yield f"The results rest on separate samples of {counted(data['rows'], 'row')} in all."
+    elif data.get("rows"):
+        yield f"The results rest on {counted(data['rows'], 'row')}."
+    if data.get("dropped"):
+        yield f"{counted(data['dropped'], 'row')} with a missing value had been left out."
+    if data.get("groups"):
+        yield (
+            f"Rows were clustered in {counted(data['groups'], 'group')}, which were taken as the "
+            "independent units."
+        )
+    if data.get("weighted"):
+        yield "Rows were weighted by their sampling weights, and the intervals allow for that."
+    if data.get("folds"):
+        repeats = data.get("repeats") or 1
+        again = f", repeated {repeats} times" if repeats > 1 else ""
+        yield f"Estimates are means over {data['folds']}-fold cross-validation{again}."
+
+
+def _plan(report: Report) -> str:
+    settings = report.settings
+    level, name = level_percent(settings["level"]), settings.get("planned")
+    expected = f"an expected {name} of {settings['expected']:g}"
+    start = f"The sample size is the least at which, for {expected},"
+    if settings.get("margin") is not None:
+        return (
+            f"{start} the {level} interval by {INTERVALS['one_more_row']} has a half-width of at "
+            f"most {settings['margin']:g}."
+        )
+    return (
+        f"{start} a two-sided paired test at the {level} level detects a difference of "
+        f"{settings['difference']:g} with {level_percent(settings['power'])} power, by a normal "
+        "approximation."
+    )
+
+
+def _threshold(report: Report) -> Iterator[str]:
+    settings = report.settings
+    rule = settings.get("threshold_rule")
+    if not rule:
+        if settings.get("threshold") is not None:
+            yield f"Scores of at least {settings['threshold']} were taken as positive."
+        return
+    if rule == "cost":
+        costs = (f"{kind} {cost}" for kind, cost in (settings.get("cost") or {}).items())
+        aim = f"for the least cost ({', '.join(costs)})"
+    else:
+        aim = f"to meet {rule}" if any(sign in rule for sign in "<>") else f"for the best {rule}"
+    if settings.get("threshold_from") == "tune_on":
+        rows = counted(report.data.get("tuning_rows") or 0, "other row")
+        yield f"Thresholds were chosen {aim} on {rows}, which enter no result."
+    else:
+        yield f"Thresholds were chosen {aim} by cross-fitting: no row helped to choose its own."
+
+
+def _intervals(report: Report) -> Iterator[str]:
+    level = level_percent(report.settings.get("level") or 0.95)
+    with_limits = [each for each in report.entries if each.estimate.low <= each.estimate.high]
+    if own := _by_method(each for each in with_limits if each.versus is None):
+        yield f"Two-sided {level} confidence intervals were computed {own}."
+    if differences := _by_method(each for each in with_limits if each.versus is not None):
+        pairing = "unpaired" if report.settings.get("paired") is False else "paired"
+        yield f"Differences were {pairing}, and tested {differences}."
+    if any(each.estimate.method == "bootstrap" for each in with_limits):
+        resamples, seed = (report.settings.get(key) for key in ("resamples", "random_state"))
+        yield f"The bootstrap drew {counted(resamples or 0, 'resample')} with the seed {seed}."
+
+
+def _by_method(entries: Iterable[Entry]) -> str:
+    """`by Wilson's method for recall; and by DeLong's for roc_auc`."""
+    metrics: dict[str, dict[str, None]] = {}
+    for entry in entries:
+        if entry.estimate.method:
+            metrics.setdefault(entry.estimate.method, {})[entry.metric] = None
+    parts = [
+        f"by {_called(method, INTERVALS, 'method')}"
+        + (f" for {_joined(list(names))}" if len(metrics) > 1 else "")
+        for method, names in metrics.items()
+    ]
+    return "; ".join(parts)
+
+
+def _tests(report: Report) -> Iterator[str]:
+    names = dict.fromkeys(test.name.removesuffix("_tie_corrected") for test in report.tests)
+    apart = [name for name in names if name in TESTS or not name.startswith(TESTS_BEHIND_INTERVALS)]
+    if apart:
+        yield f"We also report {_joined([_called(name, TESTS, 'test') for name in apart])}."
+    results: list[Estimate | Test] = [each.estimate for each in report.entries if each.versus]
+    results += report.tests
+    if any(each.p_adjusted not in (None, each.p_value) for each in results):
+        yield (
+            "Within each metric, p-values were adjusted for the number of pairs by Holm's method "
+            f"({IN_TEXT['holm']}); the intervals were not."
+        )
+
+
+def _particulars(report: Report) -> Iterator[str]:
+    """What the name of a method leaves unsaid."""
+    used = {(entry.metric, entry.estimate.method) for entry in report.entries}
+    metrics = {metric for metric, _ in used}
+    if ("roc_auc", "one_more_row") in used:
+        yield f"The variance of ROC AUC builds on DeLong's ({IN_TEXT['delong']})."
+    if report.data.get("groups") and used & {("roc_auc", "one_more_row"), ("roc_auc", "delong")}:
+        yield f"For ROC AUC, DeLong's components were summed by group ({IN_TEXT['obuchowski']})."
+    if "roc_auc_ovo" in metrics:
+        yield f"One-against-one AUC is the mean over pairs of classes ({IN_TEXT['hand']})."
+    if "net_benefit" in metrics:
+        yield f"Net benefit is that of decision curve analysis ({IN_TEXT['vickers']})."
+    if report.data.get("slices"):
+        yield (
+            "A slice was flagged only if it differed from the other rows after adjustment for the "
+            "number of slices."
+        )
+    if report.rules:
+        yield "A rule passed only if the whole interval met it."
+
+
+def _called(name: str, known: dict[str, str], noun: str) -> str:
+    """A report saved by a later version may name a method that this one does not know."""
+    return known[name].format_map(IN_TEXT) if name in known else f"the {noun} “{name}”"
+
+
+def _joined(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

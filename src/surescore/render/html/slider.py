@@ -1,0 +1,107 @@
+"""The threshold slider's stops. Numbers are put in their digits here; the script only shows them."""
+
+from math import isnan
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.render import digits
+from surescore.render.tables.cells import in_full
+from surescore.render.tables.lineup import Lineup
+from surescore.results import Curve, Estimate
+from surescore.results.text import printable
+
+MOST_TRACKS = 24
+MOST_STOPS = 4000
+"""Over all the tracks, which keeps the page small enough to send."""
+_COUNTS = ("tn", "fp", "fn", "tp")
+
+
+class Stop(NamedTuple):
+    threshold: str
+    counts: list[str]
+    """tn, fp, fn and tp."""
+    estimates: list[list[str]]
+    """For each metric its value and, if it has an interval, the limits."""
+
+
+class Track(NamedTuple):
+    """One model's stops, from the lowest threshold to the highest."""
+
+    name: str
+    negative: str
+    positive: str
+    start: int
+    stops: list[Stop]
+
+
+class Slider(NamedTuple):
+    metrics: list[str]
+    tracks: list[Track]
+    level: str
+    weighted: bool
+    hidden_tracks: int
+
+
+def of(lineup: Lineup) -> Slider | None:
+    report = lineup.report
+    # Of two models the second is the candidate; of more, the leader comes first.
+    models = lineup.order[::-1] if len(lineup.order) == 2 else lineup.order
+    curves = [each for each in report.curves if each.kind == "threshold"]
+    curves.sort(key=lambda curve: models.index(str(curve.model)))
+    if not curves:
+        return None
+    shown = curves[:MOST_TRACKS]
+    metrics = [name for name in shown[0] if f"{name}_low" in shown[0]]
+    return Slider(
+        metrics=[lineup.name(metric) for metric in metrics],
+        tracks=[_track(lineup, curve, metrics, MOST_STOPS // len(shown)) for curve in shown],
+        level=digits.level_percent(lineup.level),
+        weighted=bool(report.data.get("weighted")),
+        hidden_tracks=len(curves) - len(shown),
+    )
+
+
+def _track(lineup: Lineup, curve: Curve, metrics: list[str], most: int) -> Track:
+    size, own = len(curve.threshold), _own_point(lineup, curve)
+    spread = np.linspace(0, size - 1, min(size, most)).round().astype(int).tolist()
+    points = sorted({own, *spread}, reverse=True)
+    columns = {name: column.tolist() for name, column in curve.items()}
+    stops = [
+        Stop(
+            in_full(columns["threshold"][at]),
+            [f"{columns[name][at]:,.0f}" for name in _COUNTS],
+            [
+                _in_digits(*(columns[metric + end][at] for end in ("", "_low", "_high")))
+                for metric in metrics
+            ],
+        )
+        for at in points
+    ]
+    return Track(*_names(lineup, curve), points.index(own), stops)
+
+
+def _own_point(lineup: Lineup, curve: Curve) -> int:
+    """The point with the counts of the report's own threshold, or else the middle one."""
+    settings = lineup.report.settings
+    own = (settings.get("thresholds") or {}).get(curve.model, settings.get("threshold"))
+    if own is None:
+        return len(curve.threshold) // 2
+    return max(int(np.count_nonzero(curve.threshold >= float(own))) - 1, 0)
+
+
+def _names(lineup: Lineup, curve: Curve) -> tuple[str, str, str]:
+    """Of the track, of its negative class and of its positive class."""
+    data = lineup.report.data
+    positive = data.get("pos_label") if curve.label is None else curve.label
+    others = [label for label in data.get("labels") or () if label != positive]
+    alone = len(others) == 1 and not data.get("multi_label")
+    name = str(curve.model) if curve.label is None else f"{curve.model}: {curve.label}"
+    negative = others[0] if alone else f"not {positive}"
+    return name, printable(negative), printable(positive)
+
+
+def _in_digits(value: float, low: float, high: float) -> list[str]:
+    places = digits.decimals(Estimate(value, low, high))
+    numbers = (value,) if isnan(value) or isnan(low) else (value, low, high)
+    return [digits.number(each, places) for each in numbers]

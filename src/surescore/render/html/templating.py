@@ -1,0 +1,50 @@
+"""The templates, set up so that users' text can only ever be text."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from markupsafe import Markup
+
+from surescore.results.text import printable
+
+_LONGEST_UNBROKEN = 20
+_JOINTS = re.compile(r"(?<=[_@/=])(?=\w)")
+
+
+def render(template: str, **context: Any) -> str:
+    return _environment().get_template(template).render(context)
+
+
+def asset(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FunctionLoader(asset),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_spelt_out,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters["breakable"] = _breakable
+    return environment
+
+
+def _spelt_out(value: object) -> object:
+    """Escaping leaves control characters and direction overrides at work, so spell them out."""
+    return value if isinstance(value, Markup) else printable(value)
+
+
+def _breakable(text: str) -> Markup:
+    """A long name may wrap at its joints, so that it is not cut in the middle of a word."""
+    text = printable(text)
+    pieces = _JOINTS.split(text) if len(text) > _LONGEST_UNBROKEN else [text]
+    return Markup("<wbr>").join(pieces)
