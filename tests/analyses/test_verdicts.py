@@ -1,0 +1,147 @@
+"""The verdict says what the numbers do."""
+
+import re
+
+import numpy as np
+import pytest
+from support.reports import quietly
+from support.samples import draw
+
+import surescore as ss
+
+TRUTH = np.arange(200) % 2
+
+
+def wrong_on(*spans):
+    answers = TRUTH.copy()
+    for start, stop in spans:
+        answers[start:stop] = 1 - TRUTH[start:stop]
+    return answers
+
+
+GOOD, NEAR, POOR = wrong_on((0, 20)), wrong_on((10, 36)), wrong_on((0, 70))
+
+
+@pytest.mark.parametrize(
+    ("table", "metric", "pattern"),
+    [
+        (
+            [[45, 5], [5, 45]],
+            "accuracy",
+            r"accuracy is 0\.90 \(0\.83 to 0\.95\), better than the 0\.50",
+        ),
+        ([[5, 45], [45, 5]], "accuracy", r".*, worse than the 0\.50 of no skill"),
+        ([[45, 5], [5, 45]], "error_rate", r"error_rate is 0\.10 .*, better than"),
+        ([[26, 24], [24, 26]], "mcc", r".*: can't tell it from the 0\.00 of no skill"),
+        ([[45, 5], [5, 45]], "sensitivity", r"sensitivity is 0\.90"),
+        ([[45, 5], [5, 45]], "prevalence", r"prevalence is 0\.50 \([^)]*\)\.$"),
+        ([[45, 0], [5, 0]], "precision", r"precision is undefined: no row was predicted 1"),
+        (
+            [[9, 1, 0], [5, 5, 0], [0, 3, 7]],
+            "recall",
+            r"recall runs from 0\.5.* for 1 to 0\.9.* for 0",
+        ),
+    ],
+)
+def test_one_model(table, metric, pattern):
+    assert re.match(pattern, quietly(ss.evaluate, counts=table, metrics=metric).verdict)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("metric", "start"),
+    [
+        (
+            "accuracy",
+            "good is better than poor on accuracy: 0.900 against 0.650, a difference of +0.25",
+        ),
+        (
+            "error_rate",
+            "good is better than poor on error_rate: 0.100 against 0.350, a difference of -0.25",
+        ),
+    ],
+)
+def test_the_better_of_two_is_named_first(metric, start, order):
+    answers = dict([("good", GOOD), ("poor", POOR)][::order])
+    assert ss.compare(TRUTH, answers, metrics=metric).verdict.startswith(start)
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "f1", "mcc"])
+def test_an_open_question_says_how_many_rows_would_settle_it(metric):
+    """With that many, a gap of this size stands 2.8 standard errors from zero: 80% power."""
+    answers = {"good": GOOD, "near": NEAR}
+    verdict = ss.compare(TRUTH, answers, metrics=metric).verdict
+    assert verdict.startswith(f"Can't tell whether good or near is better on {metric}")
+    times = round(
+        1 + int(re.search(r"About ([\d,]+) more rows", verdict)[1].replace(",", "")) / 200
+    )
+    larger = ss.compare(TRUTH, answers, counts=[times] * 200, metrics=metric)
+    assert 0.001 < larger.get(metric, "good", "near").p_value < 0.01
+
+
+def test_grouped_rows_ask_for_more_groups():
+    report = ss.compare(TRUTH, {"good": GOOD, "near": NEAR}, groups=np.arange(200) // 2)
+    assert "more groups would settle" in report.verdict
+
+
+def test_equal_models_are_never_called_the_same():
+    verdict = ss.compare(TRUTH, {"a": GOOD, "b": GOOD}).verdict
+    assert verdict.startswith("Can't tell")
+    assert "600 more rows would halve the interval" in verdict
+
+
+def test_many_models_are_adjusted_by_holm_within_each_metric():
+    report = ss.compare(
+        TRUTH, {"poor": POOR, "good": GOOD, "near": NEAR}, metrics=["accuracy", "f1"]
+    )
+    assert re.match(
+        r"good leads .* beats 1 of the 2 others; can't tell it from near", report.verdict
+    )
+    for metric in "accuracy", "f1":
+        gaps = [each.estimate for each in report.entries if each.versus and each.metric == metric]
+        gaps.sort(key=lambda gap: gap.p_value)
+        assert [gap.p_adjusted / gap.p_value for gap in gaps] == pytest.approx([3, 2, 1])
+        assert report.data["could_be_best"][metric] == ["good", "near"]
+
+
+def test_the_adjusted_p_value_decides():
+    answers = {"a": wrong_on((0, 6)), "b": TRUTH, "c": wrong_on((0, 3))}
+    report = ss.compare(TRUTH, answers, metrics="accuracy", method="classic")
+    gap = report.get("accuracy", "b", "a")
+    assert gap.p_value < 0.05 < gap.p_adjusted
+    assert {entry.outcome for entry in report.entries if entry.versus} == {"can't tell"}
+
+
+def test_a_baseline_is_compared_with_each_other_model():
+    answers = {"good": GOOD, "near": NEAR, "poor": POOR, "perfect": TRUTH}
+    report = ss.compare(TRUTH, answers, baseline="near", metrics="accuracy")
+    assert report.verdict.startswith(
+        "Against near on accuracy, perfect is better; poor is worse; can't tell for good."
+    )
+    assert [entry.versus for entry in report.entries if entry.versus] == ["near"] * 3
+
+
+def test_a_leader_that_loses_elsewhere_is_said_to():
+    eager, shy = np.where(np.arange(200) < 30, 1, TRUTH), np.where(np.arange(200) < 90, 0, TRUTH)
+    report = ss.compare(TRUTH, {"eager": eager, "shy": shy}, metrics=["accuracy", "specificity"])
+    assert report.verdict.endswith("But eager is beaten on specificity.")
+
+
+@pytest.mark.parametrize("models", [2, 3])
+def test_an_undefined_difference_gives_its_reason(models):
+    answers = dict([("good", GOOD), ("mute", TRUTH * 0), ("dumb", TRUTH * 0)][:models])
+    verdict = quietly(ss.compare, TRUTH, answers, metrics="precision").verdict
+    assert re.match("Can't tell .* undefined", verdict)
+
+
+@pytest.mark.parametrize("metric", ["precision", "lr_positive"])
+def test_one_model_without_a_finite_value_does_not_stop_the_verdict(metric):
+    answers = {"good": GOOD, "poor": POOR, "mute": TRUTH * 0, "perfect": TRUTH}
+    verdict = quietly(ss.compare, TRUTH, answers, metrics=metric).verdict
+    assert "perfect" in verdict
+    # An undefined difference shows nothing, so no win may be claimed from it.
+    assert metric == "precision" or "beats" not in verdict
+
+
+def test_a_metric_of_each_class_points_to_its_average():
+    assert "such as f1_macro" in draw(4).compare(metrics="f1").verdict
