@@ -17,6 +17,8 @@ import surescore as ss
 # Every example works out every metric, so there are few, and shrinking one would take minutes.
 FEW = settings(max_examples=4, phases=[Phase.explicit, Phase.generate])
 SOME = settings(FEW, max_examples=10)
+# Always 1 / the number of classes, and so rightly certain.
+CONSTANT = ("prevalence_micro", "prevalence_macro")
 METHODS = ["auto", "classic"]
 PROBABILITIES = [0.0, 1e-300, 1e-9, 0.25, 0.5, 0.5, 1 - 1e-9, 1.0]
 EXTREMES = [-1.7e308, -1e30, -1.0, -1e-40, -5e-324, -0.0, 0.0, 5e-324, 1e-40, 3.0, 1e30, 1.7e308]
@@ -66,8 +68,7 @@ def test_a_few_rows_never_make_a_default_interval_certain(sample):
         entry
         for entry in sample.evaluate().entries
         if not isnan(entry.estimate) and not entry.estimate.low < entry.estimate.high
-        if entry.metric
-        not in ("prevalence_micro", "prevalence_macro")  # Always 1 / the number of classes.
+        if entry.metric not in CONSTANT
     )
 
 
@@ -134,7 +135,8 @@ def test_every_small_binary_table_gets_an_interval_with_width():
     ids=["one loss", "two groups", "a huge ratio", "one wrong row"],
 )
 def test_hard_corners(truth, options):
-    report = quietly(ss.evaluate, truth, **{"metrics": LABEL_METRICS, **options})
+    names = [name for name in LABEL_METRICS if name not in CONSTANT]
+    report = quietly(ss.evaluate, truth, **{"metrics": names, **options})
     assert_sound(report)
     assert_none(each for each in report.entries if each.estimate.low == each.estimate.high)
 
