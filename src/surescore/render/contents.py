@@ -1,9 +1,11 @@
 """A report's entries, arranged for tables."""
 
 from collections.abc import Iterable
+from math import inf, isnan
 from typing import NamedTuple
 
 from surescore.aliases import Label
+from surescore.names import split_average
 from surescore.results import Entry, Estimate, Report
 from surescore.results.text import shortened
 
@@ -16,6 +18,7 @@ _BITS = (
     "conditional_entropy",
 )
 _UNITS = dict.fromkeys(_BITS, "bits") | {"log_loss": "nats"}
+_SAME_WITHOUT_SKILL = ("prevalence", "entropy_true", "entropy_pred")
 
 
 class Measure(NamedTuple):
@@ -47,7 +50,7 @@ class Contents:
 
     def name(self, metric: str) -> str:
         """The metric as the user typed it, with its unit."""
-        typed = shortened((self.report.settings.get("shown") or {}).get(metric, metric), 32)
+        typed = shortened((self.report.settings.get("shown") or {}).get(metric, metric), 44)
         return f"{typed} ({_UNITS[metric]})" if metric in _UNITS else typed
 
     def title(self, measure: Measure) -> str:
@@ -70,6 +73,29 @@ class Contents:
             if pair.outcome in ("better", "worse"):
                 return "higher" if (pair.estimate > 0) == (pair.outcome == "better") else "lower"
         return None
+
+    def ranked(self, measure: Measure) -> list[str]:
+        """The models, highest first unless lower is better; undefined last."""
+        sign = 1 if self.direction(measure) == "lower" else -1
+        found = self.estimates.get(measure, {})
+        place = {model: sign * value for model, value in found.items() if not isnan(value)}
+        return sorted(self.models, key=lambda model: place.get(model, inf))
+
+    def reference(self, ranked: list[str]) -> str:
+        """The model that the others are set against: the baseline, or else the leader."""
+        baseline = self.report.settings.get("baseline")
+        return str(baseline) if baseline in ranked else ranked[0]
+
+
+def chance_of(metric: str, estimate: Estimate) -> float | None:
+    """The no-skill value, unless it is the estimate itself by definition."""
+    return None if split_average(metric)[0] in _SAME_WITHOUT_SKILL else estimate.chance
+
+
+def threshold_of(report: Report, model: str | None) -> float | None:
+    """The threshold that a model's scores were cut at, if they were."""
+    found = (report.settings.get("thresholds") or {}).get(model, report.settings.get("threshold"))
+    return None if found is None else float(found)
 
 
 def short_names(names: Iterable[Label], most: int) -> dict[Label | None, str]:

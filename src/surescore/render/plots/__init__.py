@@ -1,45 +1,99 @@
-"""Plots of a finished report, in one look.
+"""Plots of a finished report, in one look. Importing this imports Matplotlib, but not pyplot.
 
-`choice` narrows a plot: `metric`, `model` (a name or several) and `label`. Without it every kind
-in `kinds_for(report)` draws something sensible: all the models where they fit, the first metric.
+`choice` narrows a plot: `metric` and `model` (a name or several) and `label`. Without it every
+kind in `kinds_for(report)` draws what fits, and says what it leaves out.
 """
 
-import io
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from surescore.errors import InputError
+from surescore.messages import listing, suggestion
+from surescore.render.plots import (
+    confusion,
+    curves,
+    dependence,
+    estimates,
+    information,
+    layout,
+    ranks,
+    subsets,
+    threshold,
+)
+from surescore.render.plots.export import file_content, svg
+from surescore.render.plots.look import own_settings
+from surescore.render.plots.subject import CannotDraw, Subject
 from surescore.results import Report
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+__all__ = ["KINDS", "check_kind", "describe", "draw", "file_content", "kinds_for", "svg"]
 
-__all__ = ["describe", "draw", "kinds_for", "svg"]
+KINDS: dict[str, Callable[[Subject], layout.Plot]] = {
+    "intervals": estimates.intervals,
+    "differences": estimates.differences,
+    "confusion": confusion.confusion,
+    "roc": curves.roc,
+    "pr": curves.pr,
+    "threshold": threshold.threshold,
+    "calibration": curves.calibration,
+    "decision": curves.decision,
+    "slices": subsets.slices,
+    "folds": subsets.folds,
+    "ranks": ranks.ranks,
+    "information": information.information,
+    "dependence": dependence.dependence,
+}
 
 
-def draw(report: Report, kind: str, ax: "Axes | None" = None, **choice: Any) -> "Figure":
-    """One plot, in a new figure or in `ax`."""
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(4.8, 3.6))
-    figure.subplots().set_title(kind)
+def draw(report: Report, kind: str, ax: Axes | None = None, **choice: Any) -> Figure:
+    """One plot in a new figure or, of a plot with several panels, the first in `ax`."""
+    if not (ax is None or isinstance(ax, Axes)):
+        raise InputError(f"ax must be one Matplotlib Axes, not {type(ax).__name__}.")
+    plot = _planned(report, kind, choice)
+    with own_settings():
+        if ax is None:
+            return layout.in_new_figure(plot.panels)
+        layout.in_axes(plot.panels[0], ax)
+    figure = ax.figure.figure  # A subfigure's own figure is the whole.
+    assert isinstance(figure, Figure)
     return figure
 
 
 def kinds_for(report: Report) -> list[str]:
     """The kinds that this report can draw."""
-    kinds = ["intervals"]
-    kinds += ["differences"] * any(entry.versus for entry in report.entries)
-    kinds += ["confusion"] * bool(report.confusions)
-    return kinds + list(dict.fromkeys(curve.kind for curve in report.curves))
+    subject, found = Subject(report), []
+    for kind, plan in KINDS.items():
+        with suppress(CannotDraw):
+            plan(subject)
+            found.append(kind)
+    return found
 
 
 def describe(report: Report, kind: str, **choice: Any) -> str:
     """What the figure shows, for a reader who cannot see it."""
-    return f"A plot of {kind}."
+    return _planned(report, kind, choice).description
 
 
-def svg(figure: "Figure") -> str:
-    """An `<svg>` element: the same for the same figure, and with no outside reference."""
-    text = io.StringIO()
-    figure.savefig(text, format="svg", metadata={"Date": None})
-    return text.getvalue()[text.getvalue().index("<svg") :]
+def check_kind(kind: object) -> None:
+    if not (isinstance(kind, str) and kind in KINDS):
+        raise InputError(
+            f"There is no plot {listing([kind])}.{suggestion(str(kind), KINDS)} "
+            f"The kinds are {listing(list(KINDS), len(KINDS))}."
+        )
+
+
+def _planned(report: Report, kind: str, choice: dict[str, Any]) -> layout.Plot:
+    check_kind(kind)
+    try:
+        return KINDS[kind](Subject(report, **choice))
+    except CannotDraw as lack:
+        others = kinds_for(report)
+        if kind in others:
+            asked = ", ".join(f"{key}={x!r}" for key, x in choice.items() if x is not None)
+            mend = f"The report has none for {asked}."
+        else:
+            mend = f"This report can draw {listing(others, len(KINDS)) or 'no plot'}."
+        raise InputError(f"The plot {kind!r} needs {lack}. {mend}") from None

@@ -1,7 +1,5 @@
 """Several models: two side by side, more as leaderboards."""
 
-from math import inf, isnan
-
 from surescore.messages import counted
 from surescore.render import digits
 from surescore.render.contents import Contents, Measure, short_names
@@ -82,7 +80,7 @@ def _write_many(page: Page, contents: Contents, measures: list[Measure]) -> None
     for measure in in_full:
         _write_leaderboard(page, contents, measure)
     if rest := measures[len(in_full) :]:
-        _write_grid(page, contents, rest, _ranked(contents, measures[0]))
+        _write_grid(page, contents, rest, contents.ranked(measures[0]))
     if any(map(_is_overruled, (p for one in in_full for p in contents.differences.get(one, [])))):
         page.paragraph(
             "An interval is for its pair alone; p and the outcome allow for all the pairs.", "dim"
@@ -97,8 +95,8 @@ def _is_overruled(pair: Entry) -> bool:
 
 def _write_leaderboard(page: Page, contents: Contents, measure: Measure) -> None:
     """The models from best to worst, each set against the baseline or else the leader."""
-    models = _ranked(contents, measure)
-    reference = _reference(contents, models)
+    models = contents.ranked(measure)
+    reference = contents.reference(models)
     pairs = contents.against(measure, reference)
     estimates = [contents.estimates[measure].get(model) for model in models]
     places = digits.shared_decimals(pair.estimate for pair in pairs.values())
@@ -119,7 +117,7 @@ def _write_leaderboard(page: Page, contents: Contents, measure: Measure) -> None
 
 
 def _write_grid(page: Page, contents: Contents, measures: list[Measure], models: list[str]) -> None:
-    reference = _reference(contents, models)
+    reference = contents.reference(models)
     columns, marked = [], False
     for measure in measures:
         estimates = [contents.estimates[measure].get(model) for model in models]
@@ -134,19 +132,6 @@ def _write_grid(page: Page, contents: Contents, measures: list[Measure], models:
     page.table([_names(models), *columns])
     if marked:
         page.paragraph(f"* Differs from {shortened(reference, 40)}, after adjustment.", "dim")
-
-
-def _ranked(contents: Contents, measure: Measure) -> list[str]:
-    """Highest first, unless lower is better; undefined last."""
-    sign = 1 if contents.direction(measure) == "lower" else -1
-    found = contents.estimates[measure]
-    place = {model: sign * value for model, value in found.items() if not isnan(value)}
-    return sorted(contents.models, key=lambda model: place.get(model, inf))
-
-
-def _reference(contents: Contents, ranked: list[str]) -> str:
-    baseline = contents.report.settings.get("baseline")
-    return str(baseline) if baseline in ranked else ranked[0]
 
 
 def _names(models: list[str]) -> Column:

@@ -1,0 +1,171 @@
+"""The plots `roc`, `pr`, `calibration` and `decision`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from surescore.render import digits
+from surescore.render.plots import look
+from surescore.render.plots.layout import Painted, Panel, Plot
+from surescore.render.plots.lettering import plain_number
+from surescore.render.plots.series import (
+    Chart,
+    Keys,
+    Series,
+    charts,
+    shade,
+    trace,
+    trace_background,
+)
+from surescore.render.plots.subject import Subject
+
+SQUARE, OBLONG = 265.0, 205.0
+"""Heights of the axes, in points."""
+_UNIT = (-0.015, 1.015)
+
+
+def roc(subject: Subject) -> Plot:
+    found = charts(subject, "roc", "roc_auc")
+    return _plot(subject, found, "ROC curve", "Higher and further left is better.", _paint_roc)
+
+
+def pr(subject: Subject) -> Plot:
+    found = charts(subject, "pr", "average_precision")
+    hint = "Higher and further right is better."
+    return _plot(subject, found, "Precision and recall", hint, _paint_pr)
+
+
+def calibration(subject: Subject) -> Plot:
+    metric = "calibration_slope" if "calibration_slope" in subject.report else "ece"
+    found = charts(subject, "calibration", metric)
+    hint = "Below the diagonal, the probabilities are too high."
+    return _plot(subject, found, "Calibration", hint, _paint_calibration)
+
+
+def decision(subject: Subject) -> Plot:
+    found = charts(subject, "decision", "net_benefit")
+    hint = "A model helps where it beats treating all and treating none."
+    return _plot(subject, found, "Decision curve", hint, _paint_decision)
+
+
+def _plot(
+    subject: Subject,
+    found: list[Chart],
+    title: str,
+    hint: str,
+    paint: Callable[[Chart, Axes], Painted],
+) -> Plot:
+    panels, told = [], []
+    for chart in found:
+        key = hint
+        if chart.has_bands:
+            key += f" Shading: pointwise {subject.level} intervals."
+        if any(series.operating_point is not None for series in chart.series):
+            key += " A marker is the threshold in use."
+        key = "" if panels else key + chart.cut
+        panels.append(Panel(partial(paint, chart), title + chart.whose, key))
+        names = [*map(_spoken, chart.series), *([chart.background_name] * bool(chart.background))]
+        told.append(f"{title}{chart.whose}. {hint}{chart.cut} Lines: {'; '.join(names)}.")
+    return Plot(panels, " ".join(told))
+
+
+def _spoken(series: Series) -> str:
+    curve, at = series.curve, series.operating_point
+    words = {"tpr": "recall", "fpr": "false positive rate"}
+    columns = [name for name in ("tpr", "fpr", "precision", "recall") if name in curve]
+    if at is None or not columns:
+        return series.name
+    values = (f"{words.get(name, name)} {digits.number(curve[name][at], 2)}" for name in columns)
+    return f"{series.name}, with {' and '.join(values)} at the threshold in use"
+
+
+def _paint_roc(chart: Chart, ax: Axes) -> Painted:
+    keys: Keys = []
+    for series in chart.series:
+        curve = series.curve
+        if chart.has_bands:  # Both rates are uncertain, so the band runs along the boxes' corners.
+            x = np.r_[curve["fpr_low"], curve["fpr_high"][::-1]]
+            y = np.r_[curve["tpr_high"], curve["tpr_low"][::-1]]
+            known = np.isfinite(x + y)
+            ax.fill(x[known], y[known], color=series.pen.color, alpha=look.BAND_OPACITY, lw=0)
+        keys.append((trace(ax, series, curve["fpr"], curve["tpr"]), series.name))
+    keys += trace_background(ax, chart, "fpr", "tpr")
+    keys.append((ax.plot([0, 1], [0, 1], **look.GUIDE)[0], "No skill"))
+    _frame(ax, "False positive rate (1 - specificity)", "Recall (true positive rate)")
+    return Painted(SQUARE, keys)
+
+
+def _paint_pr(chart: Chart, ax: Axes) -> Painted:
+    keys: Keys = []
+    for series in chart.series:
+        # The first precision holds back to a recall of 0, as each does to the recall before it.
+        recall = np.r_[0, series.curve["recall"]]
+        precision, low, high = (
+            np.r_[series.curve[name][:1], series.curve[name]]
+            for name in ("precision", "precision_low", "precision_high")
+        )
+        if chart.has_bands:
+            shade(ax, series.pen, recall, low, high, step="pre")
+        if series.operating_point is not None:
+            series = series._replace(operating_point=series.operating_point + 1)
+        keys.append((trace(ax, series, recall, precision, drawstyle="steps-pre"), series.name))
+    keys += trace_background(ax, chart, "recall", "precision", drawstyle="steps-pre")
+    chances = {float(each.curve["chance"][0]): each.pen.color for each in chart.series}
+    for chance, colour in chances.items():
+        own: dict[str, Any] = {"color": colour} if len(chances) > 1 else {}
+        line = ax.axhline(chance, **look.GUIDE | own)
+    if len(chances) == 1:
+        keys.append((line, f"No skill: the prevalence, {chance:.2g}"))
+    else:
+        keys.append((ax.plot([], [], **look.GUIDE)[0], "No skill: each class's prevalence"))
+    _frame(ax, "Recall", "Precision")
+    return Painted(SQUARE, keys)
+
+
+def _paint_calibration(chart: Chart, ax: Axes) -> Painted:
+    keys: Keys = []
+    for series in chart.series:
+        curve = series.curve
+        if chart.has_bands:  # Blocks differ so in size that a joined band would be all spikes.
+            limits = curve["observed_low"], curve["observed_high"]
+            ax.vlines(curve["predicted"], *limits, color=series.pen.color, alpha=0.2, linewidth=3)
+        dots = {"marker": series.pen.marker, "markersize": 3.5}
+        keys.append((trace(ax, series, curve["predicted"], curve["observed"], **dots), series.name))
+    keys += trace_background(ax, chart, "predicted", "observed")
+    keys.append((ax.plot([0, 1], [0, 1], **look.GUIDE)[0], "Perfectly calibrated"))
+    _frame(ax, "Predicted probability", "Observed share of positives")
+    return Painted(SQUARE, keys)
+
+
+def _paint_decision(chart: Chart, ax: Axes) -> Painted:
+    keys: Keys = []
+    for series in chart.series:
+        curve = series.curve
+        if chart.has_bands:
+            limits = curve["net_benefit_low"], curve["net_benefit_high"]
+            shade(ax, series.pen, curve["threshold"], *limits)
+        keys.append((trace(ax, series, curve["threshold"], curve["net_benefit"]), series.name))
+    keys += trace_background(ax, chart, "threshold", "net_benefit")
+    by_class = {series.curve.label: series for series in chart.series}
+    for series in by_class.values():
+        own: dict[str, Any] = {"color": series.pen.color} if len(by_class) > 1 else {}
+        ax.plot(series.curve["threshold"], series.curve["treat_all"], **look.GUIDE | own)
+    keys.append((ax.plot([], [], **look.GUIDE)[0], "Treat all"))
+    keys.append((ax.axhline(0, color=look.INK, linewidth=0.9, zorder=1.9), "Treat none"))
+    _frame(ax, "Threshold probability", "Net benefit per row")
+    # Treating all falls without limit; what lies far below treating none is of no interest.
+    curves = [*(series.curve for series in chart.series), *chart.background]
+    column = "net_benefit_high" if chart.has_bands else "net_benefit"
+    heights = np.concatenate([curve[name] for curve in curves for name in (column, "treat_all")])
+    top = float(heights[np.isfinite(heights)].max(initial=0)) or 0.05
+    ax.set_ylim(-0.2 * top, 1.06 * top)
+    ax.yaxis.set_major_formatter(plain_number)
+    return Painted(OBLONG, keys)
+
+
+def _frame(ax: Axes, x: str, y: str) -> None:
+    ax.set(xlabel=x, ylabel=y, xlim=_UNIT, ylim=_UNIT)
+    look.grid(ax)

@@ -1,0 +1,166 @@
+"""Which of a report's curves go in which panel, in which pen and under which name."""
+
+from collections.abc import Sequence
+from math import inf, isnan
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from surescore.aliases import Floats, Label
+from surescore.messages import counted, option
+from surescore.render.contents import Measure, short_names, threshold_of
+from surescore.render.plots import look
+from surescore.render.plots.subject import (
+    LONGEST_NAME,
+    CannotDraw,
+    Subject,
+    left_out,
+    with_interval,
+)
+from surescore.results import Curve
+
+MOST_PANELS, MOST_BANDS, HIGHLIGHTED = 3, 3, 3
+Keys = list[tuple[Artist | tuple[Artist, ...], str]]
+
+
+class Series(NamedTuple):
+    curve: Curve
+    name: str
+    pen: look.Pen = look.BACKGROUND_PEN
+    operating_point: int | None = None
+    """The place on the curve of the model's threshold."""
+
+
+class Chart(NamedTuple):
+    """The curves of one panel."""
+
+    series: list[Series]
+    background: list[Curve]
+    """Too many to tell apart, so in grey and without names."""
+    background_name: str
+    whose: str
+    """What ends the title."""
+    cut: str = ""
+
+    @property
+    def has_bands(self) -> bool:
+        return len(self.series) <= MOST_BANDS and not self.background
+
+
+def curves_of(subject: Subject, kind: str) -> dict[str, list[Curve]]:
+    """Each model's curves of one kind, the best model first."""
+    by_model: dict[str | None, list[Curve]] = {}
+    for curve in subject.report.curves:
+        if curve.kind == kind and (subject.label is None or curve.label == subject.label):
+            by_model.setdefault(curve.model, []).append(curve)
+    if found := {model: by_model[model] for model in subject.models() if model in by_model}:
+        return found
+    if subject.label is not None and any(curve.kind == kind for curve in subject.report.curves):
+        raise CannotDraw(f"a curve for the class {subject.label!r}")
+    needs = "probabilities" if kind in ("calibration", "decision") else "scores"
+    raise CannotDraw(
+        f"{needs}, given as {option('y_score')}; and on large data, when the metrics are named, "
+        f"{option('curves', True)}"
+    )
+
+
+def charts(subject: Subject, kind: str, metric: str) -> list[Chart]:
+    """One chart of all the models or, if each has a curve for each class, one for each model."""
+    by_model = curves_of(subject, kind)
+    if all(len(curves) == 1 for curves in by_model.values()):
+        return [_of_models(subject, [curves[0] for curves in by_model.values()], metric)]
+    shown = list(by_model)[: len(subject.chosen_models) or MOST_PANELS]
+    found = [_of_classes(subject, by_model[model], metric) for model in shown]
+    found[0] = found[0]._replace(cut=left_out(len(shown), len(by_model), "models"))
+    return found
+
+
+def weakest_first(subject: Subject, curves: list[Curve], metric: str) -> tuple[list[Curve], str]:
+    """One model's curves by this metric of their classes or else another, and its name."""
+    model = curves[0].model
+    by_class = (each.metric for each in subject.contents.estimates if each.label is not None)
+    known = list(dict.fromkeys(by_class))
+    if not known:
+        return curves, ""
+    metric = next(name for name in (metric, "f1", known[0]) if name in known)
+    sign = -1 if subject.contents.direction(Measure(metric)) == "lower" else 1
+
+    def strength(curve: Curve) -> float:
+        value = subject.estimate(metric, model, curve.label)
+        return inf if value is None or isnan(value) else sign * value
+
+    return sorted(curves, key=strength), subject.contents.name(metric)
+
+
+def of_class(label: Label | None) -> str:
+    return "" if label is None else f" of {short_names([label], LONGEST_NAME)[label]}"
+
+
+def operating_point(subject: Subject, curve: Curve) -> int | None:
+    threshold = threshold_of(subject.report, curve.model)
+    if threshold is None or "threshold" not in curve:
+        return None
+    places = np.flatnonzero(curve["threshold"] == threshold)
+    return int(places[0]) if len(places) else None
+
+
+def trace(ax: Axes, series: Series, x: Floats, y: Floats, **more: Any) -> Artist:
+    """Draw a line with its operating point, and return its key for the legend."""
+    colour, dashes, marker = series.pen
+    style: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": 1.7}
+    ax.plot(x, y, zorder=3, **style, **more)
+    if (at := series.operating_point) is None:
+        return Line2D([], [], **style, marker=more.get("marker", ""), markersize=4)
+    point: dict[str, Any] = {"marker": marker, "markersize": 8, "markeredgecolor": "white"}
+    ax.plot(x[at], y[at], color=colour, zorder=5, clip_on=False, gid="operating_point", **point)
+    return Line2D([], [], **style, **point)
+
+
+def shade(ax: Axes, pen: look.Pen, x: Floats, low: Floats, high: Floats, **more: Any) -> None:
+    ax.fill_between(x, low, high, color=pen.color, alpha=look.BAND_OPACITY, linewidth=0, **more)
+
+
+def trace_background(ax: Axes, chart: Chart, x: str, y: str, **more: Any) -> Keys:
+    lines = [
+        ax.plot(curve[x], curve[y], color=look.FAINT, linewidth=0.6, alpha=0.7, **more)[0]
+        for curve in chart.background
+    ]
+    return [(lines[0], chart.background_name)] if lines else []
+
+
+def _of_models(subject: Subject, curves: Sequence[Curve], metric: str) -> Chart:
+    named = list(curves)
+    if len(curves) > len(look.PENS):
+        baseline = subject.report.settings.get("baseline")
+        named = [c for place, c in enumerate(curves) if place < HIGHLIGHTED or c.model == baseline]
+    models = [curve.model for curve in named]
+    series = [
+        _series(subject, curve, subject.name(curve.model), pen, metric)
+        for curve, pen in zip(named, subject.pens(models), strict=True)
+    ]
+    rest = [curve for curve in curves if curve.model not in models]
+    return Chart(series, rest, counted(len(rest), "other model"), of_class(curves[0].label))
+
+
+def _of_classes(subject: Subject, curves: list[Curve], metric: str) -> Chart:
+    named, rest, ranked_by = curves, [], ""
+    if len(curves) > len(look.PENS):
+        curves, ranked_by = weakest_first(subject, curves, metric)
+        named, rest = curves[:HIGHLIGHTED], curves[HIGHLIGHTED:]
+    names = short_names((curve.label for curve in named if curve.label is not None), LONGEST_NAME)
+    series = [
+        _series(subject, curve, names.get(curve.label, "all classes"), pen, metric)
+        for curve, pen in zip(named, look.PENS, strict=False)
+    ]
+    others = counted(len(rest), "other class", "other classes")
+    others += f", no weaker by {ranked_by}" if ranked_by else ""
+    return Chart(series, rest, others, f" by class{subject.of_model(curves[0].model)}")
+
+
+def _series(subject: Subject, curve: Curve, name: str, pen: look.Pen, metric: str) -> Series:
+    if (estimate := subject.estimate(metric, curve.model, curve.label)) is not None:
+        name += f": {subject.contents.name(metric)} {with_interval(estimate)}"
+    return Series(curve, name, pen, operating_point(subject, curve))

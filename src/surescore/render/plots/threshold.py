@@ -1,0 +1,76 @@
+"""The plot `threshold`: what moving the threshold does to precision, recall and an F-score."""
+
+import re
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullFormatter
+
+from surescore.messages import listing
+from surescore.render import digits
+from surescore.render.plots import look, series
+from surescore.render.plots.curves import OBLONG
+from surescore.render.plots.layout import Painted, Panel, Plot
+from surescore.render.plots.lettering import plain_number
+from surescore.render.plots.subject import CannotDraw, Subject, left_out
+from surescore.results import Curve
+
+_CROWDED_AT_ZERO = 0.03
+"""If half the thresholds lie within this share of the range from 0, the axis is logarithmic."""
+
+
+def threshold(subject: Subject) -> Plot:
+    by_model = series.curves_of(subject, "threshold")
+    ordered = [series.weakest_first(subject, curves, "f1")[0] for curves in by_model.values()]
+    every = [curve for of_models in zip(*ordered, strict=False) for curve in of_models]
+    shown = every[: max(len(subject.chosen_models), series.MOST_PANELS)]
+    cut = left_out(len(shown), len(every), "curves")
+    panels, told = [], []
+    for curve in shown:
+        at, metrics = series.operating_point(subject, curve), _metrics(subject, curve)
+        names = {metric: subject.contents.name(metric) for metric in metrics}
+        title = f"Metrics{series.of_class(curve.label)} by threshold{subject.of_model(curve.model)}"
+        key = f"Scores at or above it are positive. Shading: pointwise {subject.level} intervals."
+        panels.append(Panel(partial(_paint, curve, names, at), title, "" if panels else key + cut))
+        told.append(f"{title}. Lines: {', '.join(names.values())}.")
+        if at is not None:
+            values = (f"{names[name]} {digits.number(curve[name][at], 2)}" for name in names)
+            told.append(f"At {float(curve['threshold'][at])!r}, in use: {', '.join(values)}.")
+    return Plot(panels, " ".join(told) + cut)
+
+
+def _metrics(subject: Subject, curve: Curve) -> list[str]:
+    held = [name for name in curve if f"{name}_low" in curve]
+    if not set(subject.metrics) <= set(held):
+        raise CannotDraw(f"a metric that is held for each threshold: {listing(held)}")
+    usual = [name for name in held if re.fullmatch(r"precision|recall|f[\d.]+", name)]
+    return subject.metrics or usual
+
+
+def _paint(curve: Curve, names: dict[str, str], at: int | None, ax: Axes) -> Painted:
+    thresholds = curve["threshold"]
+    finite = thresholds[np.isfinite(thresholds)]
+    is_log = (
+        len(finite) > 2
+        and finite.min() >= 0
+        and 0 < np.median(finite) < _CROWDED_AT_ZERO * finite.max()
+    )
+    x = np.where(np.isfinite(thresholds) & ((thresholds > 0) | (not is_log)), thresholds, np.nan)
+    if at is not None and np.isnan(x[at]):
+        at = None
+    keys: series.Keys = []
+    for (metric, name), pen in zip(names.items(), look.PENS, strict=False):
+        series.shade(ax, pen, x, curve[f"{metric}_low"], curve[f"{metric}_high"])
+        line = series.Series(curve, name, pen, at)
+        keys.append((series.trace(ax, line, x, curve[metric]), name))
+    if at is not None:
+        keys.append((ax.axvline(x[at], **look.GUIDE), f"In use: {float(x[at])!r}"))
+    if is_log:
+        ax.set_xscale("log")
+        ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.xaxis.set_major_formatter(plain_number)
+    ax.margins(x=0.015)
+    ax.set(xlabel="Threshold (log scale)" if is_log else "Threshold", ylim=(-0.015, 1.015))
+    look.grid(ax)
+    return Painted(OBLONG - 30, keys)
