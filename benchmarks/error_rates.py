@@ -8,7 +8,7 @@ from collections import defaultdict
 from itertools import product
 
 import numpy as np
-from populations import DESIGNS, Task, run_cells
+from populations import DESIGNS, Task, chosen_parts, run_cells
 from scipy.special import ndtr, ndtri
 
 import surescore as ss
@@ -214,11 +214,7 @@ def parts(samples):
 
 
 def main(words):
-    samples = next((int(word[8:]) for word in words if word.startswith("samples=")), 1000)
-    words = [word for word in words if not word.startswith("samples=")]
-    for name, function, cells in parts(samples):
-        if words and not any(word in name for word in words):
-            continue
+    for name, function, cells in chosen_parts(parts, words):
         print(f"\n{name}: percent of samples with p < 0.05, as default/classic")
         for cell, found in zip(cells, run_cells(function, cells), strict=True):
             by_metric = defaultdict(list)

@@ -5,7 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, ndtri, softmax
+from scipy.special import expit, logit, ndtr, ndtri, softmax
 
 import surescore as ss
 
@@ -72,14 +72,29 @@ class Task:
         noise[np.arange(len(truth)), truth] += skill
         return softmax(skill * noise + np.log(self.shares), axis=1)
 
-    def population(self, metrics):
-        """The report on a sample so large that its values are the truth."""
-        rows = max(4_000_000 // self.classes, 200_000)
+    def population(self):
+        """A sample so large that its values are the truth."""
         design = "case-control" if self.prevalence < 0.5 else "plain"
-        truth, (scores,), keywords = replace(self, rows=rows, design=design).draw(
-            np.random.default_rng(0)
+        return replace(self, rows=max(1_000_000 // self.classes, 60_000), design=design)
+
+    def cells_at(self, threshold):
+        """For two classes, the true shares of TP, FN, FP and TN."""
+        skill, (negative, positive) = ndtri(self.auc) * 2**0.5, self.shares
+        cut = (logit(min(threshold, 1)) - np.log(positive / negative)) / skill
+        found, false_alarms = ndtr(skill / 2 - cut), ndtr(-skill / 2 - cut)
+        return (
+            positive * found,
+            positive * (1 - found),
+            negative * false_alarms,
+            negative * (1 - false_alarms),
         )
-        return ss.evaluate(truth, y_score=scores, metrics=metrics, method="classic", **keywords)
+
+
+def chosen_parts(parts, words):
+    """Those that the command's words select, at the `samples=N` among them."""
+    samples = next((int(word[8:]) for word in words if word.startswith("samples=")), 1000)
+    words = [word for word in words if not word.startswith("samples=")]
+    return [part for part in parts(samples) if not words or any(word in part[0] for word in words)]
 
 
 def _quietly(job):
@@ -89,7 +104,7 @@ def _quietly(job):
         return function(*cell)
 
 
-def run_cells(function, cells, workers=None):
+def run_cells(function, cells):
     """The function's result on each tuple of arguments, as they come, on all cores."""
-    with ProcessPoolExecutor(workers) as pool:
+    with ProcessPoolExecutor() as pool:
         yield from pool.map(_quietly, [(function, cell) for cell in cells])

@@ -4,7 +4,9 @@ import re
 from functools import lru_cache
 
 SYNONYMS = {"sensitivity": "recall", "tpr": "recall", "ppv": "precision", "auc": "roc_auc"}
-AVERAGES = ("macro", "micro", "weighted")
+AVERAGES = ("macro", "micro", "weighted", "samples")
+
+_FLOOR = re.compile(r"([^<>=]+)(>=|<=) *(\d+\.?\d*|\.\d+) *(%?)", re.ASCII)
 
 
 def split_average(name: str) -> tuple[str, str | None]:
@@ -13,10 +15,23 @@ def split_average(name: str) -> tuple[str, str | None]:
     return (stem, suffix) if stem and suffix in AVERAGES else (name, None)
 
 
+def split_floor(typed: str) -> tuple[str, str, float] | None:
+    """`("precision", ">=", 0.5)` for `PPV >= 50%`; None if it is no floor."""
+    floor = _FLOOR.fullmatch(typed.strip()[:200])
+    if floor is None:
+        return None
+    return main_name(floor[1]), floor[2], round(float(floor[3]) / (100 if floor[4] else 1), 15)
+
+
 @lru_cache(maxsize=1024)
 def main_name(typed: str) -> str:
     """The name that results are stored under: `recall_macro` for `Sensitivity_macro`."""
     stem, average = split_average(typed.strip().lower())
+    target, at, condition = stem.partition("@")
+    if at:
+        floor = split_floor(condition)
+        target = main_name(f"{target.strip()}_{average}" if average else target)
+        return f"{target}@{floor[0]}{floor[1]}{floor[2]:.15g}" if floor else f"{target}@{condition}"
     if re.fullmatch(r"f(\d+\.?\d*|\.\d+)", stem):
         whole, _, fraction = stem[1:].partition(".")
         stem = f"f{whole.lstrip('0') or 0}.{fraction}".rstrip("0").rstrip(".")

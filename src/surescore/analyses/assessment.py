@@ -5,25 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from surescore.analyses.bootstrap import bootstrap
 from surescore.analyses.cautions import Subject, cautions, has_rare_positives
-from surescore.analyses.choice import choose_metrics
-from surescore.analyses.closed_form import closed_form, summarise
+from surescore.analyses.choice import choose_metrics, listed_metrics, preset
 from surescore.analyses.curves import curves
-from surescore.analyses.decisions import decided
+from surescore.analyses.decision_cautions import (
+    calibration_remark,
+    calibration_tests,
+    decision_cautions,
+    threshold_remark,
+)
 from surescore.analyses.entries import Names
-from surescore.analyses.folds import Folds, Splitting
+from surescore.analyses.folds import Splitting
+from surescore.analyses.measuring import Measured, Measurement
 from surescore.analyses.options import baseline_index
-from surescore.analyses.question import Asked, Findings, pairs_to_test
+from surescore.analyses.question import Asked, pairs_to_test
 from surescore.analyses.reporting import Draft
 from surescore.analyses.rules import check_rules_apply
+from surescore.analyses.slices import Sliced, measure_slices
+from surescore.analyses.thresholds import decide
 from surescore.columns import Dataset, Rows
 from surescore.errors import InputError
 from surescore.messages import option
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
 from surescore.results import Confusion
-from surescore.summaries.design import Design
+from surescore.summaries.design import describe
 from surescore.summaries.model import Summaries
 
 
@@ -31,57 +37,59 @@ from surescore.summaries.model import Summaries
 def assess(
     dataset: Dataset,
     asked: Asked,
+    *,
     metrics: Any,
     threshold: Any,
+    keep_curves: bool | None,
     baseline: Any = None,
     splitting: Splitting | None = None,
 ) -> Draft:
     check_groups(dataset.rows)
-    models, threshold = decided(dataset, threshold)
-    names = [model.name for model in models]
-    baseline = baseline_index(baseline, names)
+    models = [model.name for model in dataset.models]
+    baseline = baseline_index(baseline, models)
     check_rules_apply(asked.rules, len(models), baseline)
-    chosen, shown = choose_metrics(metrics, [rule.metric for rule in asked.rules], dataset, models)
-    pairs = pairs_to_test(len(models), baseline)
+    given, decided = dataset, decide(dataset, threshold, asked.random_state)
+    dataset, goal = decided.dataset, decided.goal
+    needed = [*(rule.metric for rule in asked.rules), *(goal.metric_names if goal else ())]
+    needed += ["cost"] * (dataset.rows.costs is not None)
+    chosen, shown = choose_metrics(metrics, needed, given, dataset.models)
+    _try_functions(chosen, dataset)
 
-    folds = None if dataset.fold is None else Folds(dataset, models, splitting)
-    if folds:
-        summaries = folds.first_repeat(chosen)
-    else:
-        keep = bool(pairs) and asked.method != "bootstrap"
-        summaries = summarise(dataset.rows, models, dataset.positive, chosen, paired=keep)
-    _try_functions(chosen, summaries)
-    if folds:
-        findings = folds.findings(summaries, chosen, pairs, asked)
-    else:
-        findings = on_test_set(summaries, chosen, pairs, asked)
+    measurement = Measurement(chosen, pairs_to_test(len(models), baseline), asked, splitting)
+    whole = measurement.on(dataset, decided.cross_fitted)
+    findings, summaries, _ = whole
+    data = _counted(dataset, whole)
+    names = Names(models, dataset.classes, data["class_rows"], dataset.positive is None)
+    sliced = measure_slices(decided, measurement, whole, names) if dataset.slicings else Sliced()
+    data |= {"slices": sliced.records, "tuning_rows": decided.tuning_rows}
 
-    design = summaries[0].design
-    data = _counted(dataset, design)
-    if folds:
-        data |= {"folds": round(folds.per_repeat), "repeats": folds.repeats}
-        data["fold_values"] = folds.values
-    rare = has_rare_positives(design, dataset.positive) and chosen[0].name == "roc_auc"
+    subject = Subject(dataset, summaries, chosen, findings)
+    findings.tests += calibration_tests(subject)
+    notes = [*decision_cautions(subject, goal), *sliced.notes, *dataset.notes]
+    rare = has_rare_positives(summaries[0].design, dataset.positive) and chosen[0].name == "roc_auc"
+    if keep_curves is None and (metrics is None or any(map(preset, listed_metrics(metrics)))):
+        keep_curves = True
     return Draft(
         asked=asked,
         findings=findings,
         metrics=chosen,
-        names=Names(names, dataset.classes, data["class_rows"], dataset.positive is None),
+        names=names,
         data=data,
         baseline=baseline,
         settings={
             "shown": shown,
-            "threshold": threshold,
-            "thresholds": {m.name: m.threshold for m in models if m.threshold is not None},
-            "paired": True if pairs else None,
+            "paired": True if len(models) > 1 else None,
+            **decided.settings(),
         },
-        notes=[*dataset.notes, *cautions(Subject(dataset, summaries, chosen, findings))],
-        confusions=[
-            _confusion(dataset, each) for each in summaries if each.model.predicted is not None
-        ],
-        curves=curves(dataset, summaries, chosen, asked.level, True if metrics is None else None),
+        notes=[*notes, *cautions(subject), *decided.notes],
+        sliced=sliced.entries,
+        confusions=[] if dataset.multi_label else _confusions(dataset, summaries),
+        curves=curves(dataset, summaries, chosen, asked.level, keep_curves),
         paths=dataset.paths,
         also_tell=["average_precision"] if rare else [],
+        remark=" ".join(
+            filter(None, [threshold_remark(subject, goal), calibration_remark(subject)])
+        ),
     )
 
 
@@ -93,59 +101,50 @@ def check_groups(rows: Rows) -> None:
         )
 
 
-def on_test_set(
-    summaries: Sequence[Summaries],
-    metrics: Sequence[Metric],
-    pairs: Sequence[tuple[int, int]],
-    asked: Asked,
-) -> Findings:
-    everything = asked.method == "bootstrap"
-    resampled = [each for each in metrics if everything or isinstance(each, FunctionMetric)]
-    others = [each for each in metrics if not (everything or isinstance(each, FunctionMetric))]
-    findings = closed_form(summaries, others, pairs, asked.method, asked.level)
-    if resampled:
-        drawn = bootstrap(summaries, resampled, pairs, asked)
-        findings.figures |= drawn.figures
-        findings.notes += drawn.notes
-    return findings
-
-
-def _try_functions(metrics: Sequence[Metric], summaries: Sequence[Summaries]) -> None:
+def _try_functions(metrics: Sequence[Metric], dataset: Dataset) -> None:
     """A function that fails on all the rows is a mistake, not an undefined value."""
     for metric in metrics:
-        for model in summaries if isinstance(metric, FunctionMetric) else ():
-            assert isinstance(metric, FunctionMetric)
-            try:
-                metric.call(model)
-            except InputError:
-                raise
-            except Exception as error:
-                given = "predicted labels" if metric.needs == "labels" else "scores"
-                raise InputError(
-                    f"The function {metric.name} failed on the true labels and the {given} of "
-                    f"{model.model.name!r}: {type(error).__name__}: {error}"
-                ) from error
+        if isinstance(metric, FunctionMetric):
+            for model in dataset.models:
+                metric.check(
+                    Summaries(dataset.rows, describe(dataset.rows), model, dataset.positive)
+                )
 
 
-def _counted(dataset: Dataset, design: Design) -> dict[str, Any]:
-    groups = dataset.groups_given
-    data = {
+def _counted(dataset: Dataset, whole: Measured) -> dict[str, Any]:
+    design = whole.summaries[0].design
+    data: dict[str, Any] = {
         "rows": round(design.n),
         "dropped": dataset.dropped,
-        "groups": groups,
+        "groups": dataset.groups_given and (design.n_groups or round(design.n)),
         "labels": list(dataset.classes),
         "pos_label": None if dataset.positive is None else dataset.classes[dataset.positive],
-        "class_rows": [round(rows) for rows in design.classes.rows.tolist()],
+        "class_rows": whole.summaries[0].class_rows(),
+        "multi_label": dataset.multi_label,
         "weighted": dataset.weight_unit is not None,
         "columns": dataset.column_names,
         "scale": {each.name: each.scale for each in dataset.models if each.scores is not None},
     }
+    if folds := whole.folds:
+        data |= {
+            "folds": round(folds.per_repeat),
+            "repeats": folds.repeats,
+            "fold_values": folds.values,
+        }
     return {**data, "audit": dataset.audit} if dataset.audit else data
 
 
-def _confusion(dataset: Dataset, summaries: Summaries) -> Confusion:
-    table, unit = summaries.table, dataset.weight_unit
-    weight = None if unit is None else table.cells.weight * unit
-    return Confusion(
-        summaries.model.name, dataset.classes, table.true, table.predicted, table.cells.rows, weight
-    )
+def _confusions(dataset: Dataset, summaries: Sequence[Summaries]) -> list[Confusion]:
+    unit = dataset.weight_unit
+    return [
+        Confusion(
+            each.model.name,
+            dataset.classes,
+            each.table.true,
+            each.table.predicted,
+            each.table.cells.rows,
+            None if unit is None else each.table.cells.weight * unit,
+        )
+        for each in summaries
+        if each.model.predicted is not None
+    ]

@@ -67,7 +67,8 @@ def _resamples(
     random = np.random.default_rng(asked.random_state)
     rows, models = summaries[0].rows, [each.model for each in summaries]
     only_counts = all(m.needs == "labels" and not isinstance(m, FunctionMetric) for m in metrics)
-    if only_counts and rows.group is None and rows.weight is None:
+    alike = all(each is None for each in (rows.group, rows.weight, rows.costs))
+    if only_counts and alike and rows.truth.ndim == 1:
         rows, models = _as_counts(rows, models)
     ungrouped = replace(rows, group=None, n_groups=0)
     length, positive = len(rows.truth), summaries[0].positive

@@ -42,6 +42,11 @@ class Subject(NamedTuple):
 
 
 def cautions(subject: Subject) -> Iterator[Note]:
+    if subject.dataset.multi_label:
+        yield from sample_cautions(subject.summaries[0].design)
+        yield from _classes_left_out(subject)
+        yield from _rows_left_out(subject)
+        return
     yield from _no_better_than_guessing(subject)
     yield from _reversed_scores(subject)
     yield from _classes_never_found(subject)
@@ -121,15 +126,15 @@ def _small_classes(subject: Subject) -> Iterator[Note]:
         return
     if positive is not None and positive in small:
         text = (
-            f"The results rest on only {counted(sizes[positive], 'positive ' + unit)} "
-            f"({subject.classes([positive])}), so expect wide intervals."
+            f"The results rest on only {counted(sizes[positive], 'positive ' + unit)}, so expect "
+            "wide intervals."
         )
         yield Note("few_positives", text)
     elif len(sizes) == 2 or sizes[small].min() < FEW / 3:
         small = small[sizes[small].argsort(kind="stable")]
         text = (
-            f"Fewer than {FEW} {unit}s are {subject.classes(small)} (as few as "
-            f"{sizes[small[0]]:.0f}), so little is known of {'them' if len(small) > 1 else 'it'}."
+            f"Little is known of the class{'es' * (len(small) > 1)} {subject.classes(small)}, with "
+            f"{'as few as' if len(small) > 1 else 'only'} {counted(sizes[small[0]], unit)}."
         )
         yield Note("small_classes", text)
 
@@ -172,6 +177,20 @@ def _classes_left_out(subject: Subject) -> Iterator[Note]:
             f"{subject.classes(codes)} {'were' if len(codes) > 1 else 'was'} left out of "
             f"{', '.join(names)}, having no row or no prediction to judge by.",
         )
+
+
+def _rows_left_out(subject: Subject) -> Iterator[Note]:
+    rows = subject.summaries[0].design.n
+    for metric in subject.metrics:
+        fewest = min(
+            subject.findings.of(metric, model).n[0] for model in range(len(subject.summaries))
+        )
+        if metric.average == "samples" and fewest < rows:
+            yield Note(
+                "rows_left_out",
+                f"{metric.name} leaves out {counted(rows - fewest, 'row')} for which it is "
+                "undefined, where scikit-learn by default counts 0.",
+            )
 
 
 def _metric_cautions(subject: Subject) -> Iterator[Note]:

@@ -10,7 +10,7 @@ from surescore.engines.memory import run
 from surescore.inference import paired
 from surescore.inference.laws import Interval
 from surescore.inference.paired import Tested
-from surescore.metrics.difference import Difference
+from surescore.metrics.lines import paired_test
 from surescore.metrics.metric import Metric, Reading
 from surescore.results import Test
 from surescore.summaries.design import describe
@@ -31,7 +31,8 @@ def summarise(
     summaries = [
         Summaries(rows, design, model, positive, rankings, keep_slopes=paired) for model in models
     ]
-    if rankings and len(models) > 1:  # Sorting is the slow part, so the models share the cores.
+    # Sorting is the slow part, so the models share the cores.
+    if rankings and len(models) > 1 and rows.truth.ndim == 1:
         run(Summaries.ranked, summaries, len(models) * len(rows.truth))
     return summaries
 
@@ -46,35 +47,32 @@ def closed_form(
     findings = Findings()
     joined = {(a, b): Pair(summaries[a], summaries[b]) for a, b in pairs}
     for metric in metrics:
-        readings = [each for model in summaries if isinstance(each := metric.read(model), Reading)]
+        readings = [metric.read(model) for model in summaries]
         shown = readings[0].shown
         for model, reading in enumerate(readings):
             low, high, name = reading.interval(method, level)
             limits = Interval(low[shown], high[shown], name)
             findings.figures[metric.name, model, None] = Figures.of(reading, limits)
-        for (a, b), pair in joined.items():
-            difference = Difference(readings[a], readings[b], pair)
-            low, high, name, p_value, error = difference.test(method, level)
-            tested = Tested(low[shown], high[shown], name, p_value[shown], error[shown])
-            figures = findings.of(metric, a).minus(
-                findings.of(metric, b), difference.value[shown], tested
-            )
+        for (a, b), pair in joined.items() if metric.has_interval else ():
+            first, second = readings[a], readings[b]
+            tested = paired_test(first, second, pair, method, level)
+            figures = findings.of(metric, a).minus(findings.of(metric, b), *tested)
             findings.figures[metric.name, a, b] = figures
-            if len(figures.value) == 1 and readings[a].takes_classic_test(method):
-                findings.tests += _named_tests(difference, figures, level)
+            if isinstance(first, Reading) and first.takes_classic_test(method):
+                findings.tests += _named_tests(first, pair, figures, level)
         if metric.name == "accuracy" and method == "classic" and len(summaries) > 2:
             findings.tests += _cochran_q(summaries)
     return findings
 
 
-def _named_tests(difference: Difference, figures: Figures, level: float) -> list[Test]:
+def _named_tests(first: Reading, pair: Pair, figures: Figures, level: float) -> list[Test]:
     """The statistics behind a textbook test, for those who must quote them."""
-    first, tested = difference.first, figures.limits
+    tested = figures.limits
     assert isinstance(tested, Tested)
     found: list[tuple[str, float, float | None, float]]
-    if np.isnan(figures.value[0]):
+    if len(figures.value) > 1 or np.isnan(figures.value[0]):
         return []
-    if discordant := difference.discordant():
+    if discordant := first.discordant(pair):
         only_first, only_second, _ = (float(each[first.shown][0]) for each in discordant)
         variants = paired.mcnemar_variants(only_first, only_second).items()
         found = [(name, value, 1 if "chi2" in name else None, p) for name, (value, p) in variants]
@@ -85,13 +83,13 @@ def _named_tests(difference: Difference, figures: Figures, level: float) -> list
         found = [(name, statistic, freedom if freedom < np.inf else None, float(tested.p_value[0]))]
     else:
         return []
-    names = first.summaries.model.name, difference.second.summaries.model.name
+    names = pair.first.model.name, pair.second.model.name
     return [Test(name, first.metric.name, value, df, p, *names) for name, value, df, p in found]
 
 
 def _cochran_q(summaries: Sequence[Summaries]) -> list[Test]:
     rows = summaries[0].rows
-    if rows.weight is not None or rows.group is not None:
+    if rows.weight is not None or rows.group is not None or rows.truth.ndim == 2:
         return []
     count = np.ones(len(rows.truth)) if rows.count is None else rows.count
     by_row, by_model = np.zeros(len(count)), []

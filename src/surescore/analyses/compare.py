@@ -6,6 +6,7 @@ from typing import Any
 from surescore.analyses.across import compare_reports
 from surescore.analyses.assessment import assess
 from surescore.analyses.question import Asked
+from surescore.analyses.thresholds import tuning_settings
 from surescore.errors import InputError
 from surescore.inputs import read_models
 from surescore.messages import option
@@ -24,11 +25,15 @@ def compare(
     labels: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
+    by: Any = None,
     id: str | None = None,
     fold: Any = None,
     repeat: Any = None,
     metrics: Any = None,
-    threshold: float | None = None,
+    threshold: float | str | None = None,
+    tune_on: Any = None,
+    cost: Mapping[str, Any] | None = None,
+    curves: bool | None = None,
     logits: bool = False,
     missing: str = "error",
     sheet: str | None = None,
@@ -62,6 +67,9 @@ def compare(
         "y_score": y_score,
         "data": data,
         "counts": counts,
+        "by": by,
+        "tune_on": tune_on,
+        "cost": cost,
         "id": id,
         "fold": fold,
         "repeat": repeat,
@@ -85,7 +93,11 @@ def compare(
             f"There is one model, {dataset.models[0].name!r}, and nothing to compare it with. Name "
             f"two or more in {option('y_pred')} or {option('y_score')}, or use evaluate."
         )
-    return assess(dataset, asked, metrics, threshold, baseline).report()
+    draft = assess(
+        dataset, asked, metrics=metrics, threshold=threshold, keep_curves=curves, baseline=baseline
+    )
+    draft.settings |= tuning_settings(tune_on, cost)
+    return draft.report()
 
 
 def _reports(given: Any) -> dict[str, Any]:

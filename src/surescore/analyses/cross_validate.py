@@ -41,7 +41,7 @@ def cross_validate(
     labels: Any = None,
     sample_weight: Any = None,
     metrics: Any = None,
-    threshold: float | None = None,
+    threshold: float | str | None = None,
     require: str | Sequence[str] | None = None,
     level: float = 0.95,
     method: str = "auto",
@@ -111,7 +111,15 @@ def cross_validate(
     dataset = replace(dataset, models=models, column_names={})
     tested, trained = len(columns["row"]), sum(len(fold.train) for fold in folds)
     splitting = Splitting(tested / trained, min(tested / folds[-1].repeat / len(y), 1.0))
-    draft = assess(dataset, asked, metrics, threshold, baseline, splitting)
+    draft = assess(
+        dataset,
+        asked,
+        metrics=metrics,
+        threshold=threshold,
+        keep_curves=None,
+        baseline=baseline,
+        splitting=splitting,
+    )
     draft.predictions = columns
     return draft.report()
 

@@ -12,6 +12,7 @@ from surescore.inference.paired import Tested, holm
 from surescore.messages import counted, listing
 from surescore.metrics.metric import Metric
 from surescore.results import Entry, Estimate
+from surescore.results.records import Slice
 
 
 class Names(NamedTuple):
@@ -20,6 +21,10 @@ class Names(NamedTuple):
     class_rows: Sequence[float] = ()
     labelled: bool = False
     """Whether entries name their class, as they do when no class is the positive one."""
+    slice: Slice = ()
+
+    def label(self, code: int | None) -> Label | None:
+        return self.classes[code] if self.labelled and code is not None else None
 
 
 def make_entries(
@@ -33,7 +38,7 @@ def make_entries(
     for metric in metrics:
         for model in range(len(names.models)):
             entries += _entries(metric, findings.of(metric, model), model, names, level)
-        if not pairs:
+        if not (pairs and metric.has_interval):
             continue
         differences = [findings.of(metric, *pair) for pair in pairs]
         adjusted = holm(np.array([_p_values(each) for each in differences]))
@@ -94,9 +99,10 @@ def _entries(
             p_adjusted=p_adjusted,
             reason=reason,
         )
-        label = names.classes[code] if names.labelled and code is not None else None
         said = None if versus is None else outcome(value, p_adjusted, metric.better, level)
-        entries.append(Entry(metric.name, name, estimate, other, label, outcome=said))
+        entries.append(
+            Entry(metric.name, name, estimate, other, names.label(code), names.slice, said)
+        )
     return entries
 
 

@@ -1,10 +1,11 @@
 """How good is this model, and how sure is that?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from surescore.analyses.assessment import assess
 from surescore.analyses.question import Asked
+from surescore.analyses.thresholds import tuning_settings
 from surescore.inputs import read_dataset
 from surescore.results import Report
 
@@ -20,11 +21,15 @@ def evaluate(
     labels: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
+    by: Any = None,
     id: str | None = None,
     fold: Any = None,
     repeat: Any = None,
     metrics: Any = None,
-    threshold: float | None = None,
+    threshold: float | str | None = None,
+    tune_on: Any = None,
+    cost: Mapping[str, Any] | None = None,
+    curves: bool | None = None,
     logits: bool = False,
     missing: str = "error",
     sheet: str | None = None,
@@ -43,7 +48,7 @@ def evaluate(
     (0.7619, 0.4993, 0.9181)
 
     Args:
-        y_true: The true labels.
+        y_true: The true labels; for rows with several, a matrix of 0 and 1.
         y_pred: The predicted labels.
         y_score: For two classes one column, higher meaning positive; for more, a column for each
             class. Scores between 0 and 1 count as probabilities.
@@ -55,12 +60,20 @@ def evaluate(
         labels: The classes, in order. By default those in `y_true`, sorted.
         sample_weight: Sampling weights. Multiplying them all by a constant changes nothing.
         groups: Rows with the same value are not independent: a patient, a user, a document.
+        by: Columns to slice by, beside the whole. Numbers are cut into quartiles, dates by month.
         id: The column on which to join the files.
         fold: The fold of saved cross-validation predictions.
         repeat: The repeat of saved cross-validation predictions.
-        metrics: Names, "all", or functions `f(y_true, y_pred_or_score)`, which are bootstrapped.
-            The first is the verdict's. By default up to eight that fit the input.
-        threshold: A score at or above it is positive. 0.5 for probabilities.
+        metrics: Names, "all", "clinical", or functions `f(y_true, y_pred_or_score)`, which are
+            bootstrapped. The first is the verdict's. By default up to eight that fit the input.
+        threshold: A score at or above it is positive; 0.5 for probabilities. Or a metric to make
+            best ("f1"), or a floor ("precision>=0.5") at which to find the most positives.
+        tune_on: The rows that choose the threshold ("split==valid"), which are then left out.
+            Without it, each row is judged at a threshold chosen on the others.
+        cost: What a false positive and a false negative cost, each a number or a column:
+            `{"fp": 5, "fn": "amount"}`. The threshold of least cost is chosen, unless one is given.
+        curves: Whether to keep curves. By default yes, but for named metrics on over 100,000
+            scores.
         logits: Whether the scores are logits.
         missing: "error", or "drop" to leave out, and count, the rows with a missing value.
         sheet: The sheet of a workbook.
@@ -68,7 +81,7 @@ def evaluate(
         level: The confidence level.
         method: "auto", "classic" (the textbook's), "bootstrap", or one method's name.
         resamples: How many resamples a bootstrap draws.
-        random_state: The seed of a bootstrap.
+        random_state: The seed of a bootstrap, and of the folds that choose a threshold.
     """
     asked = Asked.checked("evaluate", level, method, resamples, random_state, require)
     dataset = read_dataset(
@@ -77,6 +90,9 @@ def evaluate(
         y_score=y_score,
         data=data,
         counts=counts,
+        by=by,
+        tune_on=tune_on,
+        cost=cost,
         id=id,
         fold=fold,
         repeat=repeat,
@@ -88,4 +104,6 @@ def evaluate(
         missing=missing,
         sheet=sheet,
     )
-    return assess(dataset, asked, metrics, threshold).report()
+    draft = assess(dataset, asked, metrics=metrics, threshold=threshold, keep_curves=curves)
+    draft.settings |= tuning_settings(tune_on, cost)
+    return draft.report()

@@ -8,8 +8,8 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.analyses.closed_form import closed_form, summarise
 from surescore.analyses.question import Asked, Figures, Findings
-from surescore.analyses.subsets import take
-from surescore.columns import Dataset, Model
+from surescore.analyses.subsets import places, take
+from surescore.columns import Dataset
 from surescore.errors import InputError
 from surescore.inference import paired
 from surescore.inference.folds import corrected_test, fold_mean
@@ -32,22 +32,22 @@ class Splitting(NamedTuple):
 
 
 class Folds:
-    def __init__(
-        self, dataset: Dataset, models: Sequence[Model], splitting: Splitting | None
-    ) -> None:
+    def __init__(self, dataset: Dataset, splitting: Splitting | None) -> None:
         assert dataset.fold is not None
-        self._dataset, self._models = dataset, models
+        self._dataset, self._models = dataset, dataset.models
         names = dataset.fold_names
         codes = {name: code for code, name in enumerate(dict.fromkeys(each for each, _ in names))}
         repeat = np.array([codes[each] for each, _ in names])[dataset.fold]
-        self._by_fold, self._by_repeat = _places(dataset.fold), _places(repeat)
+        self._by_fold, self._by_repeat = (
+            list(places(each).values()) for each in (dataset.fold, repeat)
+        )
         self.repeats, self.per_repeat = len(codes), len(names) / len(codes)
         if len(names) < 2 or (splitting is None and self.per_repeat < 2):
             raise InputError(
                 f"{option('fold')} has only one value in a repeat, and cross-validation needs at "
                 f"least two. For one test set leave out {option('fold')} and {option('repeat')}."
             )
-        self._splitting = splitting or Splitting(1 / (self.per_repeat - 1))
+        self.splitting = splitting or Splitting(1 / (self.per_repeat - 1))
         self.leaks = _groups_in_several_folds(dataset, repeat)
         self.values: list[dict[str, Any]] = []
 
@@ -90,7 +90,7 @@ class Folds:
             readings = [metric.read(model) for model in whole]
             for a, b in [*((model, None) for model in range(len(whole))), *pairs]:
                 mean = fold_mean(values[a] if b is None else values[a] - values[b])
-                tested = corrected_test(mean, self._splitting.test_to_train, asked.level)
+                tested = corrected_test(mean, self.splitting.test_to_train, asked.level)
                 if pooled and not isinstance(metric, FunctionMetric):
                     floors = [each.of(metric, a, b) for each in pooled]
                     tested = self._no_surer_than_rows(mean.value, tested, floors, asked.level)
@@ -112,7 +112,7 @@ class Folds:
         self, value: Floats, tested: Tested, floors: list[Figures], level: float
     ) -> Tested:
         """Folds can agree by luck, or all be perfect; the rows still limit what is known."""
-        shrink = self._splitting.tested_share**0.5
+        shrink = self.splitting.tested_share**0.5
 
         def mean_of(arrays: list[Floats]) -> Floats:
             return np.nan_to_num(fold_mean(np.array(arrays)).value, posinf=np.inf)
@@ -157,12 +157,6 @@ def _shown(reading: Value) -> Floats:
 
 def _stored(number: float) -> float | None:
     return number if np.isfinite(number) else None
-
-
-def _places(codes: Ints) -> list[Ints]:
-    """The rows of each code."""
-    sizes = np.bincount(codes)
-    return np.split(codes.argsort(kind="stable"), sizes[sizes > 0].cumsum()[:-1])
 
 
 def _undefined_folds(metric: Metric, values: Floats) -> list[Note]:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from surescore.analyses import options
-from surescore.analyses.assessment import check_groups, on_test_set
+from surescore.analyses.assessment import check_groups
 from surescore.analyses.cautions import sample_cautions
 from surescore.analyses.closed_form import summarise
 from surescore.analyses.entries import Names
+from surescore.analyses.measuring import on_test_set
 from surescore.analyses.question import Asked, Findings, pairs_to_test
 from surescore.analyses.reporting import Draft
 from surescore.analyses.rules import check_rules_apply

@@ -34,6 +34,7 @@ class Draft:
     baseline: int | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     notes: Sequence[Note] = ()
+    sliced: Sequence[Entry] = ()
     confusions: Sequence[Confusion] = ()
     curves: Sequence[Curve] = ()
     paths: Sequence[str] = ()
@@ -75,7 +76,7 @@ class Draft:
             verdict=self._verdict(entries, baseline) + verdicts.on_gate(status, rules),
             data=data,
             settings=settings,
-            entries=entries,
+            entries=[*entries, *self.sliced],
             notes=[*self.notes, *self.findings.notes, *on_entries],
             confusions=self.confusions,
             curves=self.curves,
@@ -117,11 +118,14 @@ class Draft:
             sentences = [verdicts.on_one_model(topic) for topic in topics]
         else:
             sentences = [verdicts.on_several_models(topic, baseline) for topic in topics]
-            sentences.append(
-                _dissent(
-                    topics[0], [self._topic(each, entries) for each in rest if each not in told]
-                )
-            )
+            # Accuracy is no argument against a model where a note warns that it misleads.
+            misleads = any(note.code == "rare_positives" for note in self.notes)
+            others = [
+                each
+                for each in rest
+                if each not in told and not (misleads and each.name == "accuracy")
+            ]
+            sentences.append(_dissent(topics[0], [self._topic(each, entries) for each in others]))
         return " ".join(filter(None, [*sentences, self.remark]))
 
 

@@ -44,6 +44,8 @@ class Topic(NamedTuple):
 
 
 def with_interval(estimate: Estimate, *, signed: bool = False) -> str:
+    if isnan(estimate.low):  # A threshold, which must keep every digit.
+        return str(estimate)
     places = digits.decimals(estimate)
     value, low, high = (
         digits.number(each, places, signed=signed)
@@ -80,6 +82,9 @@ def on_one_model(topic: Topic) -> str:
 
 def on_several_models(topic: Topic, baseline: str | None) -> str:
     differences = topic.differences
+    if not differences:
+        each_one = [f"{each.estimate} for {each.model}" for each in topic.entries]
+        return f"{topic.name} is {joined(each_one)}."
     if any(entry.label is not None for entry in differences):
         return _by_class(topic)
     if not any(entry.outcome for entry in differences):

@@ -48,6 +48,11 @@ class CountReading(Reading):
         nudge = _NUDGE * self.cells.weight
         return known((self.cell_changes(nudge) - self.cell_changes(-nudge)) / (2 * nudge))
 
+    def leaving_out(self) -> Floats:
+        """Slopes from leaving a row out, which sum to minus the jackknife's bias."""
+        row = -self.typical_weight()
+        return self.cell_changes(row) / row
+
     def group_effects(self, classic: bool) -> GroupEffects | None:
         if self.design.n_groups is None:
             return None

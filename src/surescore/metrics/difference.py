@@ -77,15 +77,9 @@ class Difference:
         tested = paired.at_least_sign_test(tested, first.differing(self), level)
         return paired.within(tested, first.bounds)
 
-    def discordant(self) -> tuple[Floats, Floats, Floats] | None:
-        """If McNemar's test applies: rows that only each model counts, and all that could be."""
-        design = self.first.design
-        plain = design.n_groups is None and self.first.summaries.rows.weight is None
-        return self.first.discordant(self.units) if plain else None
-
     def _classic_test(self, level: float) -> Tested:
         sure = self.first.classic_confidence(level)
-        if discordant := self.discordant():
+        if discordant := self.first.discordant(self.pair):
             return paired.mcnemar_test(*discordant, sure)
         both = (each.find_influence(classic=True) for each in (self.first, self.second))
         variance = self._subtracted(*both).classic_variance()

@@ -33,6 +33,18 @@ class FunctionMetric(Metric):
             reading.value = np.array([np.nan])
         return reading
 
+    def check(self, summaries: Summaries) -> None:
+        try:
+            self.call(summaries)
+        except InputError:
+            raise
+        except Exception as error:
+            given = "predicted labels" if self.needs == "labels" else "scores"
+            raise InputError(
+                f"The function {self.name} failed on the true labels and the {given} of "
+                f"{summaries.model.name!r}: {type(error).__name__}: {error}"
+            ) from error
+
     def call(self, summaries: Summaries) -> float:
         rows, model = summaries.rows, summaries.model
         each = np.arange(len(rows.truth))

@@ -7,9 +7,9 @@ from surescore.metrics.class_metric import AnswerMetric, BalancedMetric, ClassMe
 from surescore.metrics.forms import Counts, Ratio, Share, Sum
 from surescore.metrics.metric import declare
 
-_NO_POSITIVES = "no row is {label}"
-_NO_NEGATIVES = "every row is {label}"
-_NEVER_SEEN = "no row is {label}, and none was predicted so"
+_NO_POSITIVES = "the class {label} has no rows"
+_NO_NEGATIVES = "the class {label} has all the rows"
+_NEVER_SEEN = "the class {label} has no rows, and was never predicted"
 _ALWAYS = "always predicting the class (for averages, the same predictions shuffled)"
 
 
@@ -111,7 +111,7 @@ def jaccard(c: Counts) -> Share:
     return Share(c.tp, c.missed + c.fp)
 
 
-@declare(ClassMetric, bounds=(-1.0, 1.0), undefined="no row, or every row, is {label}")
+@declare(ClassMetric, bounds=(-1.0, 1.0), undefined="the class {label} has no rows, or all of them")
 def youden(c: Counts) -> Sum:
     """Youden's J: recall + specificity - 1. Zero for any model with no skill."""
     return Sum((Share(c.tp, c.missed), Share(c.tn, c.not_cleared)), offset=-1)

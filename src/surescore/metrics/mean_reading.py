@@ -2,30 +2,22 @@
 
 import numpy as np
 
-from surescore.aliases import Floats
 from surescore.inference.laws import Confidence, confidence
 from surescore.inference.one_more_row import Recipe
-from surescore.metrics.difference import FADE, Difference
-from surescore.metrics.metric import Metric, Reading
+from surescore.metrics.metric import Metric
+from surescore.metrics.row_reading import ByRowReading
 from surescore.summaries.influence import Influence
 from surescore.summaries.losses import MeanSummary
 from surescore.summaries.model import Summaries
-from surescore.summaries.pairs import Pair, Units
 
 
-class MeanReading(Reading):
+class MeanReading(ByRowReading):
     classic_method = "t"
 
     def __init__(self, metric: Metric, summaries: Summaries, mean: MeanSummary) -> None:
         super().__init__(metric, summaries)
         self.mean = mean
         self.value = np.array([mean.value])
-
-    @property
-    def extra_part(self) -> float:
-        """One more row's part in the mean."""
-        extra = float(self.design.extra.max())
-        return extra / (self.design.total + extra)
 
     def find_influence(self, classic: bool) -> Influence:
         influence, design = self.mean.influence, self.design
@@ -53,19 +45,3 @@ class MeanReading(Reading):
     def classic_confidence(self, level: float) -> Confidence:
         independent = self.design.n_groups or self.design.effective_n
         return confidence(level, independent - 1)
-
-    def units(self, pair: Pair) -> Units:
-        return pair.by_row()
-
-    def unseen_gap(self, other: Reading) -> float:
-        """How far apart the models could be on a row of a kind not seen."""
-        return 0.0
-
-    def paired_extra_row(self, difference: Difference) -> tuple[Floats, Floats]:
-        """The extra row fades when the models treat every row alike, and there are many."""
-        part = self.extra_part * difference.lightness
-        seen = difference.largest_effect() * (1 - part) + np.abs(difference.value) * part
-        fade = min(FADE / self.design.n, 1.0)
-        unseen = self.unseen_gap(difference.second) * fade * part
-        step = np.maximum(seen * max(fade, 0.6), unseen)
-        return -step, step

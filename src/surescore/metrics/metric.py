@@ -13,6 +13,7 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.inference.laws import Bounds, Confidence, Interval, confidence, normal_interval
 from surescore.inference.one_more_row import Recipe, one_more_row
+from surescore.names import AVERAGES
 from surescore.summaries.class_ranking import Ranking
 from surescore.summaries.influence import Influence
 from surescore.summaries.model import Summaries
@@ -44,6 +45,11 @@ class Metric(ABC):
     average: str | None = None
     ordered: bool = False
     """Whether the order of the classes matters."""
+    setting: Literal["cost", "threshold", "risk_threshold", "multi_label"] | None = None
+    """Without which it has no meaning."""
+    has_interval: bool = True
+    averages: tuple[str, ...] = AVERAGES
+    """Those that it has, if `per_class`."""
     top: int | None = None
     """If set, an answer is right when the true class has one of this many highest scores."""
 
@@ -113,6 +119,11 @@ class Value:
         """The value that a model with no skill would get."""
         return np.full(len(self.value), np.nan)
 
+    def interval(self, method: str, level: float) -> Interval:
+        """None, unless a subclass knows better."""
+        unknown = np.full(len(self.value), np.nan)
+        return Interval(unknown, unknown, "none")
+
     def left_out(self) -> list[int]:
         """The classes that an average had to leave out."""
         return []
@@ -133,6 +144,12 @@ class Reading(Value, ABC):
     @cached_property
     def influence(self) -> Influence:
         return self.find_influence(classic=False)
+
+    def row_slopes(self) -> Floats:
+        """For combining readings of two classes: the shown line's slope for each row."""
+        assert self.influence.slopes is not None
+        slopes: Floats = self.influence.slopes[self.shown][0]
+        return slopes
 
     def bias(self) -> float:
         return 0.0
@@ -180,8 +197,8 @@ class Reading(Value, ABC):
             return difference.pair.differing_answers(None)
         return difference.pair.differing_scores()
 
-    def discordant(self, units: Units) -> tuple[Floats, Floats, Floats] | None:
-        """For a share of the same rows under both models, the counts of McNemar's test."""
+    def discordant(self, pair: Pair) -> tuple[Floats, Floats, Floats] | None:
+        """If McNemar's test applies: the rows that only each model counts, and all that could."""
         return None
 
     def paired_confidence(self, level: float) -> Confidence:

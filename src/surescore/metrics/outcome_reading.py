@@ -73,6 +73,14 @@ class OutcomeReading(CountReading):
         right, wrong = changes[:, [TP, TN]], changes[:, [FN, FP]]
         return np.minimum(right, wrong), np.maximum(right, wrong)
 
+    def row_slopes(self) -> Floats:
+        rows, answers = self.summaries.rows, self.summaries.answered(self.metric.top)
+        cell, line, kind = self.outcomes.touch(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), 2)
+        shown = self.shown.start or 0
+        by_cell = np.empty(4)
+        by_cell[cell[line == shown]] = self.leaving_out()[shown, kind[line == shown]]
+        return by_cell.take(2 * rows.truth + answers)
+
     def units(self, pair: Pair) -> Units:
         return pair.by_outcome(self.outcomes, self.metric.top)
 
@@ -142,14 +150,17 @@ class ShareReading(OutcomeReading):
             return super().default_interval(sure)
         return proportions.share_interval(*self.sides(classic=False), sure)
 
-    def discordant(self, units: Units) -> tuple[Floats, Floats, Floats] | None:
+    def discordant(self, pair: Pair) -> tuple[Floats, Floats, Floats] | None:
         hits, misses = self._coefficients
         counted = hits + misses
         # Precision is a share of the rows that each model chose, which are not the same.
         if not self.is_proportion or counted[TP] != counted[FN] or counted[TN] != counted[FP]:
             return None
-        if counted[FN] != counted[LOST_POSITIVE] or units.rows is None:
+        plain = self.design.n_groups is None and self.summaries.rows.weight is None
+        if counted[FN] != counted[LOST_POSITIVE] or not plain:
             return None
+        units = self.units(pair)
+        assert units.rows is not None
         first, second = hits[units.first], hits[units.second]
         return units.rows @ (first > second), units.rows @ (second > first), self.n
 

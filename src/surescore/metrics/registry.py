@@ -5,49 +5,138 @@ from dataclasses import replace
 from functools import lru_cache
 
 from surescore.errors import InputError
-from surescore.messages import suggestion
-from surescore.metrics import agreement, entropies, labels, losses, scores
+from surescore.messages import listing, suggestion
+from surescore.metrics import (
+    agreement,
+    calibration,
+    decisions,
+    entropies,
+    floors,
+    labels,
+    losses,
+    multi_label,
+    scores,
+)
+from surescore.metrics.class_metric import ClassMetric
 from surescore.metrics.metric import Metric
-from surescore.names import AVERAGES, SYNONYMS, main_name, split_average
+from surescore.metrics.operating import Floor
+from surescore.names import SYNONYMS, main_name, split_average, split_floor
 
+_MODULES = (
+    labels,
+    agreement,
+    entropies,
+    scores,
+    floors,
+    losses,
+    calibration,
+    decisions,
+    multi_label,
+)
 METRICS = {
     declared.name: declared
-    for module in (labels, agreement, entropies, scores, losses)
+    for module in _MODULES
     for declared in vars(module).values()
     if isinstance(declared, Metric)
 }
+_PARTIAL_AREAS = ("partial_auc", "partial_auc_standardized")
 
 
 @lru_cache(maxsize=1024)
 def find(typed: str) -> Metric:
-    """The metric with this name, synonym, parameter (f2, top5_accuracy) or average (f1_macro)."""
+    """The metric with this name, synonym, parameter (f2), average (f1_macro) or floor."""
     name = main_name(typed)
-    stem, average = split_average(name)
-    metric = _find_plain(stem)
-    if metric is None:
-        spellings = [*METRICS, *SYNONYMS]
-        averages = [
-            f"{each}_{kind}" for each in spellings for kind in AVERAGES if find(each).per_class
-        ]
-        near = suggestion(typed, spellings + averages)
-        raise InputError(
-            f"There is no metric {typed[:80]!r}.{near} `surescore metrics` lists them."
-        )
+    metric, average = _split(name)
     if average is None:
         return metric
-    if not metric.per_class:
-        raise InputError(
-            f"{stem} already covers all classes, so {name} does not exist. Use {stem}."
-        )
-    undefined = (
-        "it is undefined for every class"
-        if average != "micro"
-        else "no row has a valid prediction, or there is only one class"
-    )
+    if not metric.per_class or average not in metric.averages:
+        kinds = metric.averages if metric.per_class else ()
+        mend = f"It has the averages {listing(kinds)}." if kinds else f"Use {metric.name}."
+        raise InputError(f"{metric.name} has no {average} average, so there is no {name}. {mend}")
+    undefined = "it is undefined for every class"
+    if average in ("micro", "samples"):
+        undefined = "no row has a label or a prediction to judge by"
     return replace(metric, name=name, average=average, per_class=False, undefined=undefined)
 
 
-def _find_plain(name: str) -> Metric | None:
+def _split(name: str) -> tuple[Metric, str | None]:
+    """The metric without its average, and the average."""
+    target, at, condition = name.partition("@")
+    stem, average = split_average(target)
+    if at:
+        return _find_at_floor(stem, find_floor(condition)), average
+    return _find_plain(stem, name), average
+
+
+def find_for_labels(typed: str) -> Metric:
+    """The same for rows with several labels."""
+    metric = find(typed)
+    if metric.setting == "multi_label":
+        return metric
+    if metric.name == "accuracy":
+        return replace(multi_label.subset_accuracy, name=metric.name)
+    inner, average = _split(metric.name)
+    plain = isinstance(inner, ClassMetric) and inner.bounds[1] == 1
+    if (
+        inner.setting
+        or inner.top
+        or inner.average
+        or inner.ordered
+        or (average and not (plain or inner.ranking or "@" in inner.name))
+    ):
+        raise InputError(f"{metric.name} does not apply to rows with several labels.")
+    pooled = isinstance(inner, losses.LossMetric)
+    return multi_label.over_labels(metric, inner, "micro" if pooled else average)
+
+
+def find_label_metric(typed: str) -> Metric:
+    """One that a threshold can be chosen by."""
+    metric = find(typed)
+    if (
+        metric.needs != "labels"
+        or not metric.better
+        or metric.setting
+        or metric.average == "samples"
+    ):
+        raise InputError(
+            f"No threshold can be chosen by {metric.name}. Use a metric of predicted labels, "
+            "such as f1, youden or precision."
+        )
+    return metric
+
+
+def find_floor(typed: str) -> Floor:
+    parts = split_floor(typed)
+    if parts is None:
+        raise InputError(
+            f"{listing([typed])} is not a floor. One is like 'precision>=0.5' or 'fpr<=0.1'."
+        )
+    floor = Floor(find_label_metric(parts[0]), *parts[1:])
+    low, high = floor.metric.bounds
+    wanted = ">=" if floor.metric.better == "higher" else "<="
+    if floor.comparison != wanted or not low <= floor.limit <= high:
+        raise InputError(
+            f"The floor {floor} asks for nothing, or for the impossible. It takes {wanted} and a "
+            f"number from {floor.metric.range_text}."
+        )
+    return floor
+
+
+def _find_at_floor(stem: str, floor: Floor) -> Metric:
+    name = f"{stem}@{floor}"
+    if stem not in _PARTIAL_AREAS:
+        return floors.at_floor(
+            name, None if stem == "threshold" else find_label_metric(stem), floor
+        )
+    if floor.metric is labels.fpr or floor.metric is labels.fnr:
+        opposite = labels.specificity if floor.metric is labels.fpr else labels.recall
+        floor = Floor(opposite, ">=", 1 - floor.limit)
+    if floor.metric.name not in ("specificity", "recall") or floor.limit == 1:
+        raise InputError(f"{stem} takes a floor under 1 on specificity or recall, not {floor}.")
+    return floors.partial_area(name, floor, standardized=stem != "partial_auc")
+
+
+def _find_plain(name: str, whole: str) -> Metric:
     if name in METRICS:
         return METRICS[name]
     if beta := re.fullmatch(r"f(\d+(?:\.\d+)?)", name):
@@ -59,4 +148,14 @@ def _find_plain(name: str) -> Metric | None:
         return labels.f_beta(name, float(beta[1]))
     if k := re.fullmatch(r"top([1-9]\d{0,8})_accuracy", name):
         return labels.top_k_accuracy(name, int(k[1]))
-    return None
+    if name in _PARTIAL_AREAS:
+        raise InputError(f"{name} needs a floor, as in '{name}@specificity>=0.9'.")
+    spellings = [*METRICS, *SYNONYMS]
+    spellings += [
+        f"{each}_{kind}"
+        for each in spellings
+        if find(each).per_class
+        for kind in find(each).averages
+    ]
+    near = suggestion(whole, spellings)
+    raise InputError(f"There is no metric {whole[:80]!r}.{near} `surescore metrics` lists them.")

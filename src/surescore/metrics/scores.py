@@ -23,7 +23,7 @@ class AreaMetric(Metric):
     area: Area
     needs: Literal["labels", "scores", "probabilities"] = "scores"
     per_class: bool = True
-    undefined: str = "no row, or every row, is {label}"
+    undefined: str = "the class {label} has no rows, or all of them"
 
     @property
     def ranking(self) -> Ranking:

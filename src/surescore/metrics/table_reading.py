@@ -29,6 +29,11 @@ class TableReading(CountReading):
     def units(self, pair: Pair) -> Units:
         return pair.by_cell()
 
+    def row_slopes(self) -> Floats:
+        cell, _ = self.table.find(self.summaries.rows.truth, self.summaries.answered(None))
+        slopes: Floats = self.leaving_out()[0].take(cell)
+        return slopes
+
     def cell_changes(self, amounts: Floats) -> Floats:
         return self._on_adding(self.table.true, self.table.predicted, amounts[0])[None]
 

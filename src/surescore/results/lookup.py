@@ -74,7 +74,7 @@ class Index:
             )
         if None in by_label and self._pos_label is not None and self._pos_label not in by_label:
             classes.append(self._pos_label)
-        found = _same_labels(label, classes)
+        found = same_labels(label, classes)
         if len(found) == 1:
             return by_label[found[0] if found[0] in by_label else None]
         there = f"It is there for {listing(classes)}." if classes else "Leave out label."
@@ -120,7 +120,7 @@ def choose_curve(
         for each in of_kind
         if each.model == name
     }
-    found = _same_labels(pos_label if label is None else label, by_label)
+    found = same_labels(pos_label if label is None else label, by_label)
     if len(found) != 1:
         raise NotInReport(
             f"There is a {kind} curve for {listing(list(by_label))}. Choose one with label."
@@ -146,7 +146,7 @@ def _of_slice(metric: str, by_slice: dict[Slice, _ByLabel], where: Mapping[str, 
         return by_slice[exact]
     candidates = [pairs for pairs in by_slice if dict(pairs).keys() == where.keys()]
     for column, value in where.items():
-        values = _same_labels(value, {dict(pairs)[column] for pairs in candidates})
+        values = same_labels(value, {dict(pairs)[column] for pairs in candidates})
         candidates = [pairs for pairs in candidates if dict(pairs)[column] in values]
     if len(candidates) == 1:
         return by_slice[candidates[0]]
@@ -154,7 +154,7 @@ def _of_slice(metric: str, by_slice: dict[Slice, _ByLabel], where: Mapping[str, 
     raise NotInReport(f"No {metric} for {slice_text(exact) or 'all rows'}. It is there for {held}.")
 
 
-def _same_labels(asked: Any, known: Iterable[Any]) -> list[Any]:
+def same_labels(asked: Any, known: Iterable[Any]) -> list[Any]:
     """The labels that `asked` may mean, by the strictest reading that finds any."""
     if isinstance(asked, np.generic):
         asked = asked.item()

@@ -113,7 +113,7 @@ class CurveCounts:
 
 
 def _observed_thresholds(by_class: list[Floats], most: int, near: Floats) -> Floats:
-    """Every score or, if too many, each class's quantiles: closest at the ends, where curves bend."""
+    """Every score or, if too many, each class's quantiles: densest at the ends."""
     if all(np.count_nonzero(each[1:] != each[:-1]) < most for each in by_class):
         every = np.unique(
             np.concatenate([each[np.diff(each, prepend=np.nan) != 0] for each in by_class])

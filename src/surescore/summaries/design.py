@@ -1,6 +1,6 @@
 """How the sample is made up, whatever the model: its classes, weights and groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,6 +45,8 @@ class Design:
 
 
 def describe(rows: Rows) -> Design:
+    if rows.truth.ndim == 2:  # Rows with several labels are of no one class.
+        rows = replace(rows, truth=np.zeros(len(rows.truth), np.uint8), n_classes=1)
     classes = _tally_classes(rows)
     n, total = float(classes.rows.sum()), float(classes.weight.sum())
     extra = np.ones(rows.n_classes)

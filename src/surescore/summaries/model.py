@@ -37,6 +37,7 @@ class Summaries:
         self._rankings, self.keeps_slopes = rankings, keep_slopes
         self._losses: dict[Loss, MeanSummary] = {}
         self._ranked: dict[Ranking, RankSummary] | None = None
+        self._two_classes: dict[int, Summaries] = {}
         self._top_answers: dict[int, Ints] = {}
 
     @cached_property
@@ -80,6 +81,11 @@ class Summaries:
         """One class against the rest, or one label of several, as a task of its own."""
         if self.rows.truth.ndim == 1 and self.rows.n_classes == 2 and code == self.positive:
             return self
+        if code not in self._two_classes:
+            self._two_classes[code] = self._against_rest(code)
+        return self._two_classes[code]
+
+    def _against_rest(self, code: int) -> "Summaries":
         rows, model = self.rows, self.model
         if rows.truth.ndim == 2:
             truth = rows.truth[:, code]
@@ -101,6 +107,13 @@ class Summaries:
         """Of a two-class task derived from this one, whose slopes will be combined by row."""
         rankings = [Ranking(each.area, None) for each in self._rankings]
         return Summaries(rows, describe(rows), model, 1, set(rankings), keep_slopes=True)
+
+    def class_rows(self) -> list[int]:
+        """The rows of each class, or that have each label."""
+        rows, counted = self.rows, self.design.classes.rows
+        if rows.truth.ndim == 2:
+            counted = rows.truth.sum(axis=0) if rows.count is None else rows.count @ rows.truth
+        return [round(each) for each in counted.tolist()]
 
     def mean_of(self, values: Floats) -> MeanSummary:
         return mean_summary(values.__getitem__, self.rows, keep_slopes=self.keeps_slopes)

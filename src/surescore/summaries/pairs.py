@@ -98,13 +98,13 @@ class Pair:
             differs = self.first.scores != self.second.scores
             if self.first.model.scale != self.second.model.scale:
                 differs[:] = True
-            self._differing[True, None] = self._count(
-                differs if differs.ndim == 1 else differs.any(axis=1)
-            )
+            self._differing[True, None] = self._count(differs)
         return self._differing[True, None]
 
     def _count(self, differs: Bools) -> float:
         rows = self.first.rows
+        if differs.ndim == 2:
+            differs = np.logical_or.reduce(differs, axis=1)
         if differs.all():
             return self.first.design.n_groups or self.first.design.n
         if rows.group is not None:

@@ -1,0 +1,84 @@
+"""What to say of floors that the data cannot show, and of risks not fit to be taken as they are."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from surescore.analyses.cautions import Subject
+from surescore.analyses.tuning import Goal
+from surescore.analyses.verdicts import joined
+from surescore.inference.paired import two_sided_p
+from surescore.messages import Note
+from surescore.metrics.calibration import CalibrationMetric, spiegelhalter
+from surescore.render import digits
+from surescore.results import Test
+
+# What it means to be surely under, and surely over, the ideal value.
+_FAULTS = {
+    "calibration_slope": ("too extreme", "too timid"),
+    "calibration_intercept": ("too high on the whole", "too low on the whole"),
+    "observed_expected": ("too high on the whole", "too low on the whole"),
+}
+
+
+def decision_cautions(subject: Subject, goal: Goal | None) -> Iterator[Note]:
+    floor = goal and goal.floor
+    if not floor:
+        return
+    unshown = []
+    for model, summaries in enumerate(subject.summaries):
+        limits = subject.findings.of(floor.metric, model).limits
+        worst = limits.low if floor.comparison == ">=" else limits.high
+        if summaries.model.threshold not in (None, np.inf) and not floor.meets(worst)[0]:
+            of_model = f" for {summaries.model.name}" * (len(subject.summaries) > 1)
+            unshown.append(digits.number(float(worst[0]), 2) + of_model)
+    if unshown:
+        side = "low" if floor.comparison == ">=" else "high"
+        yield Note(
+            "floor_not_shown",
+            f"The data cannot show that {floor} is met: it could be as {side} as "
+            f"{joined(unshown)}. Set a stricter floor than you need, or judge on more rows.",
+        )
+
+
+def threshold_remark(subject: Subject, goal: Goal | None) -> str:
+    if goal is None:
+        return ""
+    models = [each.model for each in subject.summaries if each.model.threshold is not None]
+    chosen = [
+        f"{each.threshold!r}" + f" for {each.name}" * (len(subject.summaries) > 1)
+        for each in models
+    ]
+    return f"The threshold {'for' if goal.floor else 'by'} {goal} is {joined(chosen)}."
+
+
+def calibration_remark(subject: Subject) -> str:
+    if subject.dataset.positive is None:
+        return ""
+    faults: dict[str, dict[str, None]] = {}
+    for metric in subject.metrics:
+        if isinstance(metric, CalibrationMetric) and metric.name in _FAULTS:
+            for model, summaries in enumerate(subject.summaries):
+                limits = subject.findings.of(metric, model).limits
+                if limits.high[0] < metric.ideal or limits.low[0] > metric.ideal:
+                    fault = _FAULTS[metric.name][bool(limits.low[0] > metric.ideal)]
+                    faults.setdefault(fault, {})[summaries.model.name] = None
+    several = len(subject.summaries) > 1
+    return " ".join(
+        f"The risks{f' of {joined(list(models))}' * several} are {fault}."
+        for fault, models in faults.items()
+    )
+
+
+def calibration_tests(subject: Subject) -> list[Test]:
+    """Spiegelhalter's, which holds only for plain rows."""
+    dataset, rows = subject.dataset, subject.dataset.rows
+    plain = rows.weight is None and rows.group is None and dataset.fold is None
+    asked = any(isinstance(metric, CalibrationMetric) for metric in subject.metrics)
+    if not (asked and plain and rows.n_classes == 2 and dataset.positive is not None):
+        return []
+    statistics = {each.model.name: spiegelhalter(each) for each in subject.summaries}
+    return [
+        Test("spiegelhalter", "brier", z, None, float(two_sided_p(np.array(z), np.inf)), name)
+        for name, z in statistics.items()
+    ]

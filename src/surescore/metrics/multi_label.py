@@ -1,0 +1,190 @@
+"""Rows with several labels: any two-class metric by label, and its averages."""
+
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.columns import Model, Rows
+from surescore.engines.memory import BLOCK, blocks
+from surescore.inference.laws import Bounds
+from surescore.inference.one_more_row import Recipe
+from surescore.metrics import labels
+from surescore.metrics.class_metric import ClassMetric
+from surescore.metrics.forms import Counts
+from surescore.metrics.lines import Lines, MeanOfLines
+from surescore.metrics.metric import Metric, Reading, Value
+from surescore.metrics.row_reading import SlopeReading
+from surescore.summaries.areas import ROC
+from surescore.summaries.class_ranking import Ranking
+from surescore.summaries.model import Summaries
+
+
+@dataclass(frozen=True, kw_only=True)
+class OverLabels(Metric):
+    inner: Metric
+    """Of one label."""
+
+    @property
+    def ranking(self) -> Ranking | None:
+        return self.inner.ranking
+
+    def read(self, summaries: Summaries) -> Value:
+        if self.average == "samples":
+            return SamplesReading(self, summaries)
+        if self.average == "micro":
+            return PooledReading(self, summaries)
+        codes = np.arange(summaries.rows.truth.shape[1])
+        each = [self.inner.read(summaries.two_classes(code)) for code in codes.tolist()]
+        if self.average is None:
+            return Lines(self, summaries, each, codes)
+        return MeanOfLines(self, summaries, each, _labels_hit(summaries.rows))
+
+
+def over_labels(metric: Metric, inner: Metric, average: str | None) -> OverLabels:
+    """`metric` lends its name and text."""
+    return OverLabels(
+        name=metric.name,
+        doc=metric.doc,
+        chance_text=metric.chance_text,
+        needs=metric.needs,
+        better=metric.better,
+        bounds=metric.bounds,
+        undefined=metric.undefined,
+        has_interval=metric.has_interval,
+        per_class=average is None,
+        average=average,
+        inner=inner,
+    )
+
+
+def _labels_hit(rows: Rows) -> int:
+    """How many labels one bad row gets wrong: it misses its own, and claims as many others."""
+    own = np.average(rows.truth.sum(axis=1), weights=rows.mass)
+    return int(min(max(ceil(2 * own - 1e-9), 2), rows.truth.shape[1]))
+
+
+class PooledReading(SlopeReading):
+    """Every label of every row as one two-class task; a row's slope is the sum of its labels'."""
+
+    def __init__(self, metric: OverLabels, summaries: Summaries) -> None:
+        rows, model = summaries.rows, summaries.model
+        weight, count = (
+            None if each is None else each.repeat(rows.truth.shape[1])
+            for each in (rows.weight, rows.count)
+        )
+        flat = replace(
+            model,
+            predicted=None if model.predicted is None else model.predicted.ravel(),
+            scores=None if model.scores is None else model.scores.ravel(),
+        )
+        pooled = metric.inner.read(
+            summaries.beside(Rows(rows.truth.ravel(), 2, weight, count), flat)
+        )
+        assert isinstance(pooled, Reading)
+        self._pooled = pooled
+        super().__init__(metric, summaries, pooled.value[pooled.shown][0])
+
+    @property
+    def bounds(self) -> Bounds:
+        return self._pooled.bounds
+
+    def chance(self) -> Floats:
+        return self._pooled.chance()[self._pooled.shown]
+
+    def find_slopes(self) -> Floats:
+        slopes: Floats = (
+            self._pooled.row_slopes().reshape(self.summaries.rows.truth.shape).sum(axis=1)
+        )
+        return slopes
+
+    def recipe(self) -> Recipe:
+        one, shown = self._pooled.recipe(), self._pooled.shown
+        times, (floor, ceiling) = _labels_hit(self.summaries.rows) * self.design.reach, self.bounds
+        down = np.maximum(times * one.down[shown], (floor - self.value) / 2)
+        up = np.minimum(times * one.up[shown], (ceiling - self.value) / 2)
+        return Recipe(self.influence.variance(), down, up, lean=one.lean, law=one.law)
+
+
+class SamplesReading(SlopeReading):
+    """The mean over the rows for which the metric of their own labels is defined."""
+
+    def __init__(self, metric: OverLabels, summaries: Summaries) -> None:
+        rows = summaries.rows
+        parts = blocks(len(rows.truth), max(BLOCK // rows.truth.shape[1], 1))
+        self._values = np.concatenate([_of_rows(metric.inner, summaries, part) for part in parts])
+        self._defined = ~np.isnan(self._values)
+        weight = self._defined * (1.0 if rows.mass is None else rows.mass)
+        self._total = weight.sum()
+        value = (self._values[self._defined] * weight[self._defined]).sum() / self._total
+        super().__init__(metric, summaries, np.clip(value, *metric.bounds))
+
+    @property
+    def n(self) -> Floats:
+        count = self.summaries.rows.count
+        return np.array([(self._defined * (1.0 if count is None else count)).sum()])
+
+    def find_slopes(self) -> Floats:
+        return np.where(self._defined, (self._values - self.value) / self._total, 0.0)
+
+    def recipe(self) -> Recipe:
+        extra, (floor, ceiling) = self.design.extra.max(), self.bounds
+        part = extra / (self._total + extra)
+        variance = self.influence.variance() * (1 - part) ** 2
+        return Recipe(variance, (floor - self.value) * part, (ceiling - self.value) * part)
+
+
+def _of_rows(metric: Metric, summaries: Summaries, part: slice) -> Floats:
+    true = summaries.rows.truth[part].astype(bool)
+    positives = true.sum(axis=1, dtype=np.float64)
+    negatives = true.shape[1] - positives
+    if isinstance(metric, ClassMetric):
+        flagged = summaries.answered(None)[part].astype(bool)
+        tp, fp = ((flagged & side).sum(axis=1, dtype=np.float64) for side in (true, ~true))
+        return metric.formula(Counts(tp, positives - tp, fp, negatives - fp, 0 * tp, 0 * tp)).value
+
+    from scipy.stats import rankdata
+
+    scores = summaries.scores[part]
+    area: Floats
+    if metric.ranking and metric.ranking.area is ROC:
+        ranks = (rankdata(scores, axis=1) * true).sum(axis=1)
+        area = (ranks - positives * (positives + 1) / 2) / (positives * negatives)
+        return np.where(positives * negatives > 0, area, np.nan)
+    found = rankdata(np.where(true, -scores, np.inf), "max", axis=1)
+    precisions: Floats = found / rankdata(-scores, "max", axis=1) * true
+    area = precisions.sum(axis=1) / positives
+    return np.where(positives > 0, area, np.nan)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WholeRowMetric(Metric):
+    def read(self, summaries: Summaries) -> Value:
+        rows, true = summaries.rows, summaries.rows.truth
+        wrong = (summaries.answered(None) != true).any(axis=1).view(np.uint8)
+        task = summaries.beside(replace(rows, truth=0 * wrong), Model(summaries.model.name, wrong))
+        return SubsetLine(self, summaries, [labels.accuracy.read(task)], None)
+
+
+class SubsetLine(Lines):
+    def chance(self) -> Floats:
+        rows = self.summaries.rows
+        packed = np.ascontiguousarray(np.packbits(rows.truth, axis=1))
+        _, label_set = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
+        return np.array([np.bincount(label_set, rows.mass).max() / self.design.total])
+
+
+subset_accuracy = WholeRowMetric(
+    name="subset_accuracy",
+    doc="For rows with several labels, the share that have every label right.",
+    setting="multi_label",
+    chance_text="always guessing the commonest set of labels",
+)
+hamming_loss = replace(
+    over_labels(labels.error_rate, labels.error_rate, "micro"),
+    name="hamming_loss",
+    doc="For rows with several labels, the share of all their labels that are wrong.",
+    setting="multi_label",
+    chance_text="always giving the commoner answer",
+)

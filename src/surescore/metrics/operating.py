@@ -1,0 +1,114 @@
+"""Label metrics at every threshold worth trying, and the choice among those thresholds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Bools, Floats, Ints
+from surescore.columns import Model, Rows
+from surescore.metrics import labels
+from surescore.metrics.class_metric import AnswerMetric, ClassMetric
+from surescore.metrics.forms import Counts
+from surescore.metrics.metric import Metric
+from surescore.metrics.table_reading import TableReading
+from surescore.summaries.design import describe
+from surescore.summaries.model import Summaries
+from surescore.summaries.variations import Variations
+
+_TIE = 1e-12  # Values this close differ only by rounding.
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Infinity, which flags nothing, and each score that a positive holds, from the top.
+
+    Any other threshold flags more negatives than one of these, and no more positives.
+    """
+
+    scores: Floats
+    positives: Floats
+    negatives: Floats
+    """The weight at each distinct score."""
+
+    @cached_property
+    def _steps(self) -> Ints:
+        return self.positives.nonzero()[0]
+
+    def threshold(self, candidate: int) -> float:
+        return float(self.scores[self._steps[candidate - 1]]) if candidate else np.inf
+
+    def split(self, amounts: Floats) -> tuple[Floats, Floats]:
+        """How much of an amount at each score every candidate flags, and how much it does not."""
+        rest = np.append(amounts[::-1].cumsum()[::-1], 0)
+        return np.append(0, amounts.cumsum()[self._steps]), rest[np.append(0, self._steps + 1)]
+
+    @cached_property
+    def counts(self) -> Counts:
+        (tp, fn), (fp, tn) = self.split(self.positives), self.split(self.negatives)
+        return Counts(tp, fn, fp, tn, 0 * tp, 0 * tp)
+
+    def values(self, metric: Metric) -> Floats:
+        c = self.counts
+        if isinstance(metric, AnswerMetric) or metric.average == "micro":
+            assert isinstance(metric, AnswerMetric | ClassMetric)
+            right, wrong = c.tp + c.tn, c.fp + c.fn
+            return metric.formula(c._replace(tp=right, fn=wrong, fp=wrong, tn=right)).value
+        if not isinstance(metric, ClassMetric):
+            return _of_tables(metric, c)
+        of_positive = metric.formula(c).value
+        if metric.average is None:
+            return of_positive
+        of_negative = metric.formula(c._replace(tp=c.tn, fn=c.fp, fp=c.fn, tn=c.tp)).value
+        share = 0.5 if metric.average == "macro" else c.fn[0] / (c.fn[0] + c.tn[0])
+        return share * of_positive + (1 - share) * of_negative
+
+    def best(self, metric: Metric) -> int | None:
+        return highest(self.values(metric) * (-1 if metric.better == "lower" else 1))
+
+
+def _of_tables(metric: Metric, c: Counts) -> Floats:
+    """As copies of a perfect model's table, in which some rows move to the wrong cell."""
+    both = np.array([0, 1], np.uint8)
+    rows = Rows(both, 2, count=np.array([c.tn[0], c.fn[0]]))
+    perfect = metric.read(Summaries(rows, describe(rows), Model("", both), 1))
+    assert isinstance(perfect, TableReading)
+    size = len(c.tp)
+    true, predicted = np.repeat([[0, 0, 1, 1], [0, 1, 0, 1]], size, axis=1)
+    moved = np.concatenate([-c.fp, c.fp, c.fn, -c.fn])
+    copies = Variations(perfect.table, size, np.tile(np.arange(size), 4), true, predicted, moved)
+    return perfect.value + perfect.changes(copies)
+
+
+def highest(values: Floats, allowed: Bools | bool = True) -> int | None:
+    """The first, so the highest threshold, of the allowed candidates with the greatest value."""
+    values = np.where(allowed & ~np.isnan(values), values, -np.inf)
+    best = values.max()
+    if best == -np.inf:
+        return None
+    return int(np.argmax(values >= (best if best == np.inf else best - _TIE * abs(best))))
+
+
+class Floor(NamedTuple):
+    """Such as precision >= 0.5: the threshold that meets it and finds the most positives."""
+
+    metric: Metric
+    comparison: str
+    limit: float
+
+    def __str__(self) -> str:
+        return f"{self.metric.name}{self.comparison}{self.limit:.15g}"
+
+    @property
+    def objective(self) -> Metric:
+        return labels.specificity if self.metric.name in ("recall", "fnr") else labels.recall
+
+    def meets(self, values: Floats, margin: float = 0.0) -> Bools:
+        beyond = (values - self.limit) * (1 if self.comparison == ">=" else -1)
+        return beyond >= margin - _TIE
+
+    def choose(self, candidates: Candidates, margin: float = 0.0) -> int | None:
+        """With `margin` to spare."""
+        allowed = self.meets(candidates.values(self.metric), margin)
+        return highest(candidates.values(self.objective), allowed)

@@ -1,0 +1,69 @@
+"""Metrics whose influence is a slope for each row."""
+
+from abc import abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.metrics.difference import FADE, Difference
+from surescore.metrics.metric import Metric, Reading
+from surescore.summaries.influence import Influence, row_influence
+from surescore.summaries.model import Summaries
+from surescore.summaries.pairs import Pair, Units
+
+
+class ByRowReading(Reading):
+    @property
+    def extra_part(self) -> float:
+        """One more row's part in a mean over the rows."""
+        extra = float(self.design.extra.max())
+        return extra / (self.design.total + extra)
+
+    @property
+    def unfaded(self) -> float:
+        """What makes up for the fading of an unseen gap."""
+        return max(self.design.n / FADE, 1.0)
+
+    def units(self, pair: Pair) -> Units:
+        return pair.by_row()
+
+    def unseen_gap(self, other: Reading) -> float:
+        """How far apart the models could be on a row of a kind not seen."""
+        return 0.0
+
+    def paired_extra_row(self, difference: Difference) -> tuple[Floats, Floats]:
+        """The extra row fades when the models treat every row alike, and there are many."""
+        part = self.extra_part * difference.lightness
+        seen = difference.largest_effect() * (1 - part) + np.abs(difference.value) * part
+        fade = 1 / self.unfaded
+        unseen = self.unseen_gap(difference.second) * fade * part
+        step = np.maximum(seen * max(fade, 0.6), unseen)
+        return -step, step
+
+
+class SlopeReading(ByRowReading):
+    """Subclasses work out the slopes only if an interval is wanted, which a resample's is not."""
+
+    def __init__(self, metric: Metric, summaries: Summaries, value: float) -> None:
+        super().__init__(metric, summaries)
+        self.value = np.array([value])
+
+    @abstractmethod
+    def find_slopes(self) -> Floats: ...
+
+    def unseen_gap(self, other: Reading) -> float:
+        steps = [(each.down, each.up) for each in (self.recipe(), other.recipe())]
+        return float(np.abs(np.nan_to_num(steps)).max()) / self.extra_part
+
+    def row_slopes(self) -> Floats:
+        if np.isfinite(self.value[0]):
+            return self.find_slopes()
+        return np.zeros(len(self.summaries.rows.truth))
+
+    @cached_property
+    def _by_row(self) -> Influence:
+        return row_influence(self.row_slopes(), self.summaries.rows, self.summaries.keeps_slopes)
+
+    def find_influence(self, classic: bool) -> Influence:
+        return self._by_row
