@@ -33,7 +33,7 @@ SEVERAL_LABELS = (
 
 
 def coverage(samples, one_sample):
-    """By metric. `one_sample` gives a report and the true values; undefined estimates are skipped."""
+    """By metric, where defined. `one_sample` gives a report and the true values."""
     random, held = np.random.default_rng(1), defaultdict(list)
     for _ in range(samples):
         report, truth = one_sample(random)

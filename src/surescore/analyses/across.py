@@ -39,6 +39,7 @@ def compare_reports(reports: Mapping[str, Any], asked: Asked, metrics: Any, base
     check_rules_apply(asked.rules, len(names), baseline)
     class_sets = [report.data.get("labels") or () for report in reports.values()]
     same_task = len({frozenset(each) for each in class_sets}) == 1
+    positives = {report.data.get("pos_label") for report in reports.values()}
     offered = [*(() if same_task else _INFORMATION), *reports[names[0]].settings.get("metrics", ())]
     demanded = [*_names(metrics), *(rule.metric for rule in asked.rules)]
 
@@ -46,18 +47,26 @@ def compare_reports(reports: Mapping[str, Any], asked: Asked, metrics: Any, base
     for name in [*(offered if metrics is None else ()), *demanded]:
         try:
             metric = MEAN if name == MEAN.name else find(name)
+            if metric.per_class and same_task and len(positives) > 1:
+                raise InputError(
+                    f"The reports differ in their positive class, so {name} would compare one class "
+                    f"with the other. Make each with the same {option('pos_label')}."
+                )
             figures = [_figures(*each, metric, asked) for each in reports.items()]
         except InputError:
             if name in demanded:
                 raise
             continue
-        if metric.name not in chosen:
+        if metric.name not in chosen and metric.has_interval:
             chosen[metric.name] = metric
             _compare(findings, metric, figures, names, baseline, asked.level)
     if not chosen:
         raise InputError(
             f"The reports have no metric in common. Make each with the same {option('metrics')}."
         )
+    if same_task and len(positives) > 1:
+        text = "The reports differ in their positive class, so metrics of one class are left out."
+        findings.notes.append(Note("different_positives", text))
     if not same_task:
         findings.notes.append(_on_different_tasks(all(name in chosen for name in _INFORMATION)))
     sizes = {name: report.data.get("rows") or 0 for name, report in reports.items()}
@@ -110,8 +119,18 @@ def _figures(name: str, report: Report, metric: Metric, asked: Asked) -> Figures
             )
             return Figures(value, Interval(low, high, held.method or ""), n, [None], chance)
     data = report.data
-    plain = report.confusions and not any(data.get(key) for key in ("weighted", "groups", "folds"))
-    if not plain or metric.needs != "labels" or (metric.per_class and data["pos_label"] is None):
+    cross_fitted = report.settings.get("threshold_from") == "cross_fit"
+    plain = (
+        report.confusions
+        and not cross_fitted
+        and not any(data.get(key) for key in ("weighted", "groups", "folds"))
+    )
+    if (
+        not plain
+        or metric.needs != "labels"
+        or metric.setting
+        or (metric.per_class and data["pos_label"] is None)
+    ):
         raise InputError(
             f"The report {name!r} holds no single value of {metric.name}. Make it with that among "
             f"its {option('metrics')}."

@@ -10,7 +10,7 @@ import numpy as np
 from surescore.analyses import options
 from surescore.analyses.assessment import assess
 from surescore.analyses.choice import check_metric_names
-from surescore.analyses.folds import Splitting
+from surescore.analyses.folds import Splitting, check_method_suits_folds
 from surescore.analyses.question import Asked
 from surescore.analyses.rules import check_rules_apply
 from surescore.columns import Dataset
@@ -76,9 +76,15 @@ def cross_validate(
     named = {name: fitting.seeded(each, random_state) for name, each in _named(estimators).items()}
     # All that can be refused is, before the first fit.
     check_rules_apply(asked.rules, len(named), options.baseline_index(baseline, list(named)))
+    check_method_suits_folds(asked.method)
     check_metric_names(metrics, [rule.metric for rule in asked.rules])
     shared = {"pos_label": pos_label, "labels": labels}
     whole = read_dataset(y, y, groups=groups, sample_weight=sample_weight, **shared)
+    if whole.multi_label:
+        raise InputError(
+            "cross_validate takes one label a row. For several, save out-of-fold predictions and "
+            "pass them to compare with their fold."
+        )
     y = np.asarray(y).ravel()
     folds = fitting.make_folds(cv, repeats, X, y, groups, random_state)
 

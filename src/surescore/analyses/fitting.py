@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
-from sklearn.utils import _safe_indexing, get_tags
+from sklearn.utils import _safe_indexing, check_consistent_length, get_tags
 
 from surescore.aliases import Floats, Ints
 from surescore.analyses import options
@@ -32,6 +32,7 @@ class Answers(NamedTuple):
 def make_folds(cv: Any, repeats: Any, features: Any, y: Any, groups: Any, seed: int) -> list[Fold]:
     """A new repeat starts whenever a row is tested again."""
     try:
+        check_consistent_length(features, y)
         splits = list(_splits(cv, repeats, features, y, groups, seed))
         folds, tested, repeat, number = [], np.zeros(len(y), bool), 1, 0
         for split in splits:

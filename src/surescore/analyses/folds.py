@@ -13,7 +13,7 @@ from surescore.columns import Dataset
 from surescore.errors import InputError
 from surescore.inference import paired
 from surescore.inference.folds import corrected_test, fold_mean
-from surescore.inference.laws import Interval, confidence
+from surescore.inference.laws import Confidence, Interval, confidence
 from surescore.inference.paired import Tested
 from surescore.messages import Note, counted, option
 from surescore.metrics.function_metric import FunctionMetric
@@ -29,6 +29,14 @@ class Splitting(NamedTuple):
     """The size of a test fold over that of its training set."""
     tested_share: float = 1.0
     """The share of all rows that one repeat tests."""
+
+
+def check_method_suits_folds(method: str) -> None:
+    if method == "bootstrap":
+        raise InputError(
+            "Folds share training rows, which resampling test rows cannot allow for. Leave out "
+            f"{option('method', 'bootstrap')}: folds get Nadeau and Bengio's correction."
+        )
 
 
 class Folds:
@@ -68,11 +76,7 @@ class Folds:
         pairs: Sequence[tuple[int, int]],
         asked: Asked,
     ) -> Findings:
-        if asked.method == "bootstrap":
-            raise InputError(
-                "Folds share training rows, which resampling test rows cannot allow for. Leave out "
-                f"{option('method', 'bootstrap')}: folds get Nadeau and Bengio's correction."
-            )
+        check_method_suits_folds(asked.method)
         by_fold = [
             [[_shown(metric.read(model)) for model in fold] for metric in metrics]
             for fold in (self._summaries(chosen, metrics) for chosen in self._by_fold)
@@ -85,22 +89,28 @@ class Folds:
             for chosen in (self._by_repeat if asked.method != "classic" else ())
         ]
         findings = Findings(notes=self.leaks)
+        sure = confidence(asked.level, (whole[0].design.n_groups or np.inf) - 1)
         for index, metric in enumerate(metrics):
             values = np.array([fold[index] for fold in by_fold]).swapaxes(0, 1)
             readings = [metric.read(model) for model in whole]
             for a, b in [*((model, None) for model in range(len(whole))), *pairs]:
                 mean = fold_mean(values[a] if b is None else values[a] - values[b])
+                if b is not None:
+                    mean = mean._replace(
+                        value=np.where(np.isfinite(mean.value), mean.value, np.nan)
+                    )
                 tested = corrected_test(mean, self.splitting.test_to_train, asked.level)
                 if pooled and not isinstance(metric, FunctionMetric):
                     floors = [each.of(metric, a, b) for each in pooled]
-                    tested = self._no_surer_than_rows(mean.value, tested, floors, asked.level)
+                    tested = self._no_surer_than_rows(mean.value, tested, floors, sure)
                 if b is None:
-                    low, high = (end.clip(*readings[a].bounds) for end in tested[:2])
+                    floor, ceiling = readings[a].bounds
+                    low, high = np.fmax(tested.low, floor), np.fmin(tested.high, ceiling)
                     figures = Figures.of(readings[a], Interval(low, high, tested.method))
                     figures = figures._replace(value=mean.value)
                     self._keep_values(metric, a, figures, values[a], mean.deviation)
                 else:
-                    tested = paired.within(tested, readings[a].bounds)
+                    tested = paired.within(tested, readings[a].bounds, readings[b].bounds)
                     figures = findings.of(metric, a).minus(
                         findings.of(metric, b), mean.value, tested
                     )
@@ -109,7 +119,7 @@ class Folds:
         return findings
 
     def _no_surer_than_rows(
-        self, value: Floats, tested: Tested, floors: list[Figures], level: float
+        self, value: Floats, tested: Tested, floors: list[Figures], sure: Confidence
     ) -> Tested:
         """Folds can agree by luck, or all be perfect; the rows still limit what is known."""
         shrink = self.splitting.tested_share**0.5
@@ -122,8 +132,12 @@ class Folds:
             below = shrink * mean_of([each.value - each.limits.low for each in floors])
             above = shrink * mean_of([each.limits.high - each.value for each in floors])
         else:
-            error = shrink * mean_of([each.error for each in limits if isinstance(each, Tested)])
-            floor = paired.normal_test(value, error**2, confidence(level), tested.method)
+            tests = [each for each in limits if isinstance(each, Tested)]
+            if shrink == 1:
+                least = mean_of([each.least_p + 0 * value for each in tests])
+                tested = paired.with_p_at_least(tested, least, sure.level)
+            error = shrink * mean_of([each.error for each in tests])
+            floor = paired.normal_test(value, error**2, sure, tested.method)
             below = above = floor.high - value
             tested = tested._replace(
                 p_value=np.maximum(tested.p_value, floor.p_value),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -142,6 +143,14 @@ def _unpaired(
             )
         else:
             tested = _welch_test(metric, summaries[a], summaries[b], asked)
+        if asked.method != "classic":
+            # No test can be surer than the rarest way of dealing the rows, or groups, in two.
+            sizes = [
+                round(each.design.n_groups or each.design.n)
+                for each in (summaries[a], summaries[b])
+            ]
+            least = 2 / comb(sum(sizes), min(*sizes, 50))
+            tested = tests.with_p_at_least(tested, least, asked.level)
         difference = first.minus(second, first.value - second.value, tested)
         findings.figures[metric.name, a, b] = difference._replace(n=first.n + second.n)
     return findings

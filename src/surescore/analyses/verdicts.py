@@ -131,7 +131,7 @@ def _on_two(topic: Topic) -> str:
 def on_leader(topic: Topic) -> str:
     leader, *others = topic.ranked()
     leads = {each.versus: each for each in topic.against(leader.model)}
-    close = [each.model for each in others if leads[each.model].outcome == "can't tell"]
+    close = [each.model for each in others if leads[each.model].outcome in ("can't tell", None)]
     said = f"{leader.model} leads on {topic.name} with {with_interval(leader.estimate)}"
     beats = "beats" if topic.better else "is higher than"
     if not close:
@@ -172,6 +172,8 @@ def _by_class(topic: Topic) -> str:
 def rows_to_settle(topic: Topic, difference: Entry, *, named: bool = False) -> str:
     """How much more data would show the difference 4 times in 5, were it as large as it looks."""
     estimate, error = difference.estimate, topic.error_of(difference)
+    if isnan(estimate):
+        return f"The difference is undefined: {estimate.reason}."
     level = estimate.level
     if estimate.p_value and estimate.p_adjusted and estimate.p_value < 1 - level:
         # Only the number of pairs stands in the way, so plan for the stricter test.

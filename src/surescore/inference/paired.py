@@ -4,6 +4,7 @@ Each test's p-value is under 1 - level exactly when its interval leaves out zero
 exception is the textbook pairing of McNemar's exact test with Tango's interval.
 """
 
+from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -22,6 +23,17 @@ class Tested(NamedTuple):
     p_value: Floats
     error: Floats
     """The standard error, as the test sees it."""
+    least_p: Floats | float = 0.0
+    """The floor that the sign test puts under the p-value."""
+
+    def on(self, lines: slice) -> "Tested":
+        least_p = (
+            self.least_p[lines]
+            if isinstance(self.least_p, np.ndarray) and self.least_p.ndim
+            else self.least_p
+        )
+        low, high, method, p_value, error, _ = self
+        return Tested(low[lines], high[lines], method, p_value[lines], error[lines], least_p)
 
 
 def two_sided_p(statistic: Floats, df: Floats | float) -> Floats:
@@ -34,6 +46,8 @@ def normal_test(value: Floats, variance: Floats, sure: Confidence, method: str) 
     error = np.sqrt(variance)
     p_value = np.where(value == 0, 1.0, two_sided_p(value / error, sure.df))
     margin = sure.quantile * error
+    if sure.quantile == inf:  # Nothing is known, even where nothing varied.
+        margin, p_value = np.full_like(value, inf), np.ones_like(value)
     return Tested(value - margin, value + margin, method, p_value, error)
 
 
@@ -47,7 +61,7 @@ def one_more_row_test(
 ) -> Tested:
     """The extra row is as likely to favour either model."""
     mean = value - bias + (down + up) / 2
-    low, high, _, p_value, error = normal_test(
+    low, high, _, p_value, error, _ = normal_test(
         mean, variance + (down * down + up * up) / 2, sure, METHOD
     )
     # Stretched to hold the estimate, an interval on the other side of zero holds zero too.
@@ -58,10 +72,10 @@ def one_more_row_test(
 def at_least_sign_test(tested: Tested, differing: Floats | float, level: float) -> Tested:
     """With k rows or groups that differ, no honest test gives a p-value under 2^(1 - k)."""
     least = np.minimum(np.exp2(1.0 - np.asarray(differing)), 1.0)
-    return with_p_at_least(tested, least, level)
+    return with_p_at_least(tested, least, level)._replace(least_p=least)
 
 
-def with_p_at_least(tested: Tested, least: Floats, level: float) -> Tested:
+def with_p_at_least(tested: Tested, least: Floats | float, level: float) -> Tested:
     open_question = least >= 1 - level
     return tested._replace(
         low=np.where(open_question, np.minimum(tested.low, 0), tested.low),
@@ -70,10 +84,21 @@ def with_p_at_least(tested: Tested, least: Floats, level: float) -> Tested:
     )
 
 
-def within(tested: Tested, bounds: Bounds) -> Tested:
-    """Clipped to the differences that two values within these bounds can have."""
-    span = bounds[1] - bounds[0]
-    return tested._replace(low=tested.low.clip(-span, span), high=tested.high.clip(-span, span))
+def within(tested: Tested, first: Bounds, second: Bounds) -> Tested:
+    """Clipped to the differences that values within these bounds can have."""
+    return tested._replace(
+        low=np.fmax(tested.low, first[0] - second[1]),
+        high=np.fmin(tested.high, first[1] - second[0]),
+    )
+
+
+def joined_tests(tests: Sequence[Tested]) -> Tested:
+    """The lines of several as one."""
+    low, high, p_value, error, least_p = (
+        np.concatenate([np.broadcast_to(getattr(each, name), each.low.shape) for each in tests])
+        for name in ("low", "high", "p_value", "error", "least_p")
+    )
+    return Tested(low, high, tests[0].method, p_value, error, least_p)
 
 
 def mcnemar_test(only_first: Floats, only_second: Floats, n: Floats, sure: Confidence) -> Tested:

@@ -1,6 +1,6 @@
 """Tests on the ranks of several models over many data sets."""
 
-from math import inf, sqrt
+from math import ceil, inf, log10, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -69,8 +69,8 @@ def wilcoxon(first: Floats, second: Floats) -> SignedRanks:
     from scipy import stats
 
     # 0.3 - 0.2 and 0.2 - 0.1 must tie, so the subtraction's rounding is taken off.
-    size = max(np.abs(first).max(), np.abs(second).max()) or 1.0
-    gaps = ((first - second) / size).round(12)
+    pairs = zip(first.tolist(), second.tolist(), strict=True)
+    gaps = np.array([round(a - b, 12 - ceil(log10(max(abs(a), abs(b)) or 1))) for a, b in pairs])
     gaps = gaps[gaps != 0]
     if not len(gaps):
         return SignedRanks(0.0, 1.0, 0)

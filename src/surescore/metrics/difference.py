@@ -68,14 +68,14 @@ class Difference:
     def test(self, method: str, level: float) -> Tested:
         first = self.first
         if first.takes_classic_test(method):
-            return paired.within(self._classic_test(level), first.bounds)
+            return paired.within(self._classic_test(level), first.bounds, self.second.bounds)
         down, up = first.paired_extra_row(self)
         bias = first.bias() - self.second.bias()
         tested = paired.one_more_row_test(
             self.value, self.influence.variance(), down, up, bias, first.paired_confidence(level)
         )
         tested = paired.at_least_sign_test(tested, first.differing(self), level)
-        return paired.within(tested, first.bounds)
+        return paired.within(tested, first.bounds, self.second.bounds)
 
     def _classic_test(self, level: float) -> Tested:
         sure = self.first.classic_confidence(level)

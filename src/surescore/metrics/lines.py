@@ -10,7 +10,7 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.inference.laws import Bounds, Interval
 from surescore.inference.one_more_row import Recipe
-from surescore.inference.paired import Tested
+from surescore.inference.paired import Tested, joined_tests
 from surescore.metrics.count_reading import known
 from surescore.metrics.difference import Difference
 from surescore.metrics.metric import Metric, Reading, Value
@@ -60,16 +60,11 @@ def paired_test(
             ),
             strict=True,
         )
-        lows, highs, names, p_values, errors = zip(*tests, strict=True)
-        join = np.concatenate
-        return join(values), Tested(join(lows), join(highs), names[0], join(p_values), join(errors))
+        return np.concatenate(values), joined_tests(tests)
     assert isinstance(first, Reading)
     assert isinstance(second, Reading)
     difference, shown = Difference(first, second, pair), first.shown
-    low, high, name, p_value, error = difference.test(method, level)
-    return difference.value[shown], Tested(
-        low[shown], high[shown], name, p_value[shown], error[shown]
-    )
+    return difference.value[shown], difference.test(method, level).on(shown)
 
 
 class MeanOfLines(SlopeReading):

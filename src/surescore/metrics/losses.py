@@ -61,7 +61,8 @@ class LossReading(MeanReading):
         assert second.influence.slopes is not None
         centred = (first.influence.slopes - second.influence.slopes)[0] * self.design.total
         gaps = np.abs(centred + first.value - second.value)
-        return float(np.average(gaps, weights=self.summaries.rows.mass))
+        # At least Brier's, since two sure models agree on every wrong label until one errs.
+        return max(float(np.average(gaps, weights=self.summaries.rows.mass)), 0.5)
 
 
 def _gini(shares: Floats) -> float:
