@@ -2,6 +2,7 @@
 PYTHON ?= $(shell python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo python3)
 BIN := .venv/bin
 PREDICTIONS := examples/predictions
+REPORT := examples/predictions/report.html
 CODE := src tests benchmarks examples
 
 .PHONY: demo test lint bench lock
@@ -11,13 +12,18 @@ demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	    --y-true diagnosis --pos-label malignant --y-score logistic
 	@echo
 	$(BIN)/surescore compare $(PREDICTIONS)/breast_cancer.csv \
-	    --y-true diagnosis --pos-label malignant --y-score naive_bayes logistic
+	    --y-true diagnosis --pos-label malignant --y-score naive_bayes logistic \
+	    --require 'diff(roc_auc)>=-0.01' -o $(REPORT)
 	@echo
 	$(BIN)/surescore compare $(PREDICTIONS)/digits.csv \
 	    --y-true digit --y-pred naive_bayes logistic forest --metrics accuracy f1_macro
+	@echo
+	@echo "Open $(REPORT) in a browser to see the second of these as a page."
 
 test: .venv/dev-installed
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || echo \
+	    "The browser tests were SKIPPED: no chromium on PATH. On Debian: apt-get install chromium"
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check $(CODE)

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from surescore.render.counted import what_was_counted
 from surescore.render.html import first_screen, glossary, methods, provenance, sections
+from surescore.render.html.pictures import Gallery
 from surescore.render.html.templating import asset, render
 from surescore.render.tables.lineup import Lineup
 from surescore.render.tables.model import BRIEF
@@ -18,13 +19,13 @@ __all__ = ["notebook_view", "page"]
 
 def page(report: Report) -> str:
     """A whole HTML document that needs no other file and may make no request."""
-    lineup, script = Lineup(report), asset("page.js")
+    lineup, gallery, script = Lineup(report), Gallery(report), asset("page.js")
     return render(
         "page.html",
         report=report,
         counted=what_was_counted(report),
-        first=first_screen.of(lineup),
-        sections=sections.of(lineup),
+        first=first_screen.of(lineup, gallery),
+        sections=sections.of(lineup, gallery),
         glossary=glossary.meanings(lineup),
         methods=methods.of(report),
         provenance=provenance.facts(report),

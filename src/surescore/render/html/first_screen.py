@@ -12,9 +12,9 @@ from surescore.render.html.pictures import Gallery, Picture
 from surescore.render.tables import cells, checks, overall
 from surescore.render.tables.lineup import Lineup
 from surescore.render.tables.model import BRIEF, Table, figures, left_out
-from surescore.results import Report
 
-MOST_ROWS, MOST_WARNINGS = 6, 3
+MOST_ROWS, MOST_RULES, MOST_WARNINGS = 6, 3, 3
+_MOST_TELLING_PLOTS = ("ranks", "dependence", "differences", "intervals")
 _CLAUSE_END = re.compile(r"[.:;] ")
 _SUBJECTS = {
     "evaluate": "Model evaluation",
@@ -41,7 +41,7 @@ class FirstScreen(NamedTuple):
     other_notes: Sequence[Note]
 
 
-def of(lineup: Lineup) -> FirstScreen:
+def of(lineup: Lineup, gallery: Gallery) -> FirstScreen:
     report = lineup.report
     end = _CLAUSE_END.search(report.verdict, 20)
     cut = end.end() if end else len(report.verdict)
@@ -51,19 +51,18 @@ def of(lineup: Lineup) -> FirstScreen:
         subject=_SUBJECTS.get(report.settings.get("verb", ""), "Report"),
         headline=report.verdict[:cut].rstrip(),
         detail=report.verdict[cut:],
-        rules=next(iter(checks.rule_tables(report, BRIEF._replace(rows=3))), None),
+        rules=next(iter(checks.rule_tables(report, BRIEF._replace(rows=MOST_RULES))), None),
         numbers=next(iter(checks.premise_tables(report)), None) or _key_numbers(lineup),
-        picture=_picture(report),
+        picture=_picture(gallery),
         lead=(lineup.full_title(Measure(lead.metric)), explained) if lead and explained else None,
         warnings=report.notes[:MOST_WARNINGS],
         other_notes=report.notes[MOST_WARNINGS:],
     )
 
 
-def _picture(report: Report) -> Picture | None:
-    if report.settings.get("verb") == "plan":
-        return None
-    return Gallery(report).first_of("ranks", "dependence", "differences", "intervals")
+def _picture(gallery: Gallery) -> Picture | None:
+    kinds = [kind for kind in _MOST_TELLING_PLOTS if kind in gallery.kinds]
+    return next(iter(gallery.of(*kinds[:1])), None)
 
 
 def _key_numbers(lineup: Lineup) -> Table | None:
@@ -100,7 +99,7 @@ def _standings(lineup: Lineup, measure: Measure, brackets: str) -> Table:
     # A ranking's verdict follows Wilcoxon's test, and its differences Nemenyi's.
     by_verdict = [] if lineup.report.settings.get("verb") == "rank" else difference[-1:]
     outcomes = [column._replace(heading=f"against {lineup.anchor}") for column in by_verdict]
-    chance = cells.no_skill(lineup.estimates[measure].values())
+    chance = cells.no_skill(measure.metric, lineup.estimates[measure].values())
     columns = [names, own, figures("no skill", [chance] * len(names.cells)), *outcomes]
     cut = left_out(len(names.cells), len(lineup.models), "models")
     return Table.of("Key numbers", columns, brackets, cut)

@@ -110,7 +110,8 @@ def _intervals(report: Report) -> Iterator[str]:
         yield f"Two-sided {level} confidence intervals were computed {own}."
     if differences := _by_method(each for each in with_limits if each.versus is not None):
         pairing = "unpaired" if report.settings.get("paired") is False else "paired"
-        yield f"Differences were {pairing}, and tested {differences}."
+        how = "by the same method" if differences == own else differences
+        yield f"Differences were {pairing}, and tested {how}."
     if any(each.estimate.method == "bootstrap" for each in with_limits):
         resamples, seed = (report.settings.get(key) for key in ("resamples", "random_state"))
         yield f"The bootstrap drew {counted(resamples or 0, 'resample')} with the seed {seed}."

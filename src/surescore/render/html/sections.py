@@ -4,14 +4,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from surescore.render.html import slider
+from surescore.render.html.first_screen import MOST_RULES
 from surescore.render.html.pictures import Gallery, Picture
 from surescore.render.tables import checks
 from surescore.render.tables.breakdown import class_tables, slice_tables
 from surescore.render.tables.confusion import confusion_tables
 from surescore.render.tables.lineup import Lineup
-from surescore.render.tables.model import AMPLE, Table
-from surescore.render.tables.overall import overall_tables, pair_tables
+from surescore.render.tables.model import AMPLE, Table, figures
+from surescore.render.tables.overall import of_one_model, overall_tables, pair_tables, side_by_side
 
+_CALIBRATED = {
+    "calibration_slope": "1",
+    "calibration_intercept": "0",
+    "observed_expected": "1",
+    "ece": "0",
+}
 _MOST_COLUMNS = 7
 """Beside the names. More would not fit on paper."""
 
@@ -20,18 +27,17 @@ class Section(NamedTuple):
     anchor: str
     title: str
     question: str
-    pictures: Sequence[Picture] = ()
-    tables: Sequence[Table] = ()
+    blocks: Sequence[Picture | Table]
     folded: Sequence[Table] = ()
     """Tables that open on a click."""
     slider: "slider.Slider | None" = None
 
 
-def of(lineup: Lineup) -> list[Section]:
-    report, gallery = lineup.report, Gallery(lineup.report)
+def of(lineup: Lineup, gallery: Gallery) -> list[Section]:
+    report, two = lineup.report, lineup.foremost(2)
     if report.settings.get("verb") == "plan":
         return []
-    rules = checks.rule_tables(report, AMPLE) if len(report.rules) > 3 else []
+    rules = checks.rule_tables(report, AMPLE) if len(report.rules) > MOST_RULES else []
     matrices = confusion_tables(lineup, AMPLE)
     by_class, by_slice = class_tables(lineup, AMPLE), slice_tables(lineup, AMPLE)
     sections = [
@@ -39,53 +45,59 @@ def of(lineup: Lineup) -> list[Section]:
             "results",
             "Results",
             "Every metric, on all the data.",
-            tables=_narrow([*overall_tables(lineup, AMPLE), *rules]),
-            folded=pair_tables(lineup, AMPLE),
+            _narrow([*overall_tables(lineup, AMPLE), *rules]),
+            pair_tables(lineup, AMPLE),
         ),
-        Section(
-            "folds", "Folds", "How much does it vary from split to split?", gallery.of("folds")
-        ),
-        Section(
-            "curves", "Curves", "How well do the scores sort the rows?", gallery.of("roc", "pr")
-        ),
+        Section("folds", "Folds", "How much does it vary between splits?", gallery.of("folds")),
+        Section("curves", "Curves", "How well do scores sort the rows?", gallery.of("roc", "pr")),
         Section(
             "threshold",
             "Threshold",
             "What happens if the line is drawn elsewhere?",
-            gallery.of("threshold", "decision"),
-            checks.threshold_tables(lineup, AMPLE),
+            [*checks.threshold_tables(lineup, AMPLE), *gallery.of("threshold", model=lineup.candidates_first[:1]), *gallery.of("decision")],
             slider=slider.of(lineup),
         ),
         Section(
             "calibration",
             "Calibration",
             "Can the probabilities be taken at face value?",
-            gallery.of("calibration"),
+            [*gallery.of("calibration"), *_calibration_tables(lineup)],
         ),
         Section(
             "classes",
             "Classes",
             "Which mistakes are made?",
-            gallery.of("information"),
-            _narrow([*matrices[:2], *by_class[:1]]),
-            _narrow([*by_class[1:], *matrices[2:]]),
+            [*matrices[:2], *_narrow(by_class[:1]), *gallery.of("information")],
+            [*_narrow(by_class[1:]), *matrices[2:]],
         ),
         Section(
             "slices",
             "Slices",
             "Does it hold in each part of the data?",
-            gallery.of("slices"),
-            _narrow(by_slice[:1]),
+            [*gallery.for_each(two, "slices"), *_narrow(by_slice[:1])],
             _narrow(by_slice[1:]),
         ),
         Section(
             "checks",
             "Checks",
             "The tests and counts behind the results.",
-            tables=[*checks.tests_tables(lineup, AMPLE), *checks.audit_tables(report)],
+            [*checks.tests_tables(lineup, AMPLE), *checks.audit_tables(report)],
         ),
     ]
-    return [each for each in sections if each.pictures or each.tables or each.slider]
+    return [each for each in sections if each.blocks or each.slider]
+
+
+def _calibration_tables(lineup: Lineup) -> list[Table]:
+    """The numbers that go with the plot, beside those of a model that is perfectly calibrated."""
+    measures = [each for each in lineup.measures if each.metric in _CALIBRATED]
+    if not measures or len(lineup.models) > 2:
+        return []
+    if len(lineup.models) == 2:
+        table = side_by_side(lineup, measures, *lineup.order)
+    else:
+        table = of_one_model(lineup, measures)
+    ideal = figures("ideal", (_CALIBRATED[each.metric] for each in measures))
+    return [Table("Calibration in numbers", [*table.columns[:3], ideal])]
 
 
 def _narrow(tables: Sequence[Table]) -> list[Table]:

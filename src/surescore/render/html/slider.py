@@ -1,4 +1,4 @@
-"""The threshold slider's stops. Numbers are put in their digits here; the script only shows them."""
+"""The threshold slider's stops. Numbers get their digits here; the script only shows them."""
 
 from math import isnan
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.render import digits
+from surescore.render.contents import threshold_of
 from surescore.render.tables.cells import in_full
 from surescore.render.tables.lineup import Lineup
 from surescore.results import Curve, Estimate
@@ -45,8 +46,7 @@ class Slider(NamedTuple):
 
 def of(lineup: Lineup) -> Slider | None:
     report = lineup.report
-    # Of two models the second is the candidate; of more, the leader comes first.
-    models = lineup.order[::-1] if len(lineup.order) == 2 else lineup.order
+    models = lineup.candidates_first
     curves = [each for each in report.curves if each.kind == "threshold"]
     curves.sort(key=lambda curve: models.index(str(curve.model)))
     if not curves:
@@ -83,11 +83,10 @@ def _track(lineup: Lineup, curve: Curve, metrics: list[str], most: int) -> Track
 
 def _own_point(lineup: Lineup, curve: Curve) -> int:
     """The point with the counts of the report's own threshold, or else the middle one."""
-    settings = lineup.report.settings
-    own = (settings.get("thresholds") or {}).get(curve.model, settings.get("threshold"))
+    own = threshold_of(lineup.report, curve.model)
     if own is None:
         return len(curve.threshold) // 2
-    return max(int(np.count_nonzero(curve.threshold >= float(own))) - 1, 0)
+    return max(int(np.count_nonzero(curve.threshold >= own)) - 1, 0)
 
 
 def _names(lineup: Lineup, curve: Curve) -> tuple[str, str, str]:

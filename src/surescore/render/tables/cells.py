@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import isfinite
 
 from surescore.render import digits
+from surescore.render.contents import chance_of
 from surescore.render.tables.model import Cell, Column, figures
 from surescore.results import Entry, Estimate
 
@@ -40,11 +41,11 @@ def in_full(threshold: float) -> str:
     return repr(float(threshold)) if isfinite(threshold) else digits.number(threshold, 0)
 
 
-def no_skill(estimates: Iterable[Estimate | None]) -> str:
+def no_skill(metric: str, estimates: Iterable[Estimate | None]) -> str:
     """One value, or a range if it depends on what each model predicts."""
     present = [one for one in estimates if one is not None]
     places = digits.shared_decimals(present)
-    chances = sorted(one.chance for one in present if one.chance is not None)
+    chances = sorted(chance for one in present if (chance := chance_of(metric, one)) is not None)
     ends = [digits.no_skill(chance, places) for chance in (*chances[:1], *chances[-1:])]
     return " to ".join(dict.fromkeys(ends))
 

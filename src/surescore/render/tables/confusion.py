@@ -41,10 +41,11 @@ def _matrix(matrix: Confusion, whose: str) -> Table:
         for predicted, label in enumerate(matrix.column_labels)
     ]
     total = "all rows" if matrix.weight is None else "the total weight"
-    return Table.of(
+    return Table(
         f"Confusion matrix{whose}",
         [words("true \\ predicted", matrix.labels), *columns],
         f"Rows, and their share of {total}.",
+        is_matrix=True,
     )
 
 

@@ -1,7 +1,6 @@
 """The order in which a report's models and measures are shown."""
 
 from functools import cached_property
-from math import inf, isnan
 
 from surescore.render.contents import Contents, Measure
 
@@ -20,20 +19,17 @@ class Lineup(Contents):
         if len(self.models) == 2:
             subtracted = next((pairs[0].versus for pairs in self.differences.values()), None)
             return sorted(self.models, key=lambda model: model != subtracted)
-        return self.best_first(self.measures[0]) if self.measures else self.models
+        return self.ranked(self.measures[0]) if self.measures else self.models
 
     @cached_property
     def anchor(self) -> str | None:
         """The model that the others are set against: the baseline, or else the first."""
-        baseline = self.report.settings.get("baseline")
-        return str(baseline) if baseline in self.models else next(iter(self.order), None)
+        return self.reference(self.order) if self.models else None
 
-    def best_first(self, measure: Measure) -> list[str]:
-        """Highest first, unless lower is better; undefined last."""
-        sign = 1 if self.direction(measure) == "lower" else -1
-        found = self.estimates[measure]
-        place = {model: sign * value for model, value in found.items() if not isnan(value)}
-        return sorted(self.models, key=lambda model: place.get(model, inf))
+    @property
+    def candidates_first(self) -> list[str]:
+        """Of two, the one that is on trial comes first."""
+        return self.order[::-1] if len(self.order) == 2 else self.order
 
     def foremost(self, most: int) -> list[str]:
         """The first models, with the baseline among them."""

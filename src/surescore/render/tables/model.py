@@ -9,7 +9,7 @@ class Cell(NamedTuple):
     aside: str = ""
     """Set more quietly after the text: an interval, or a share."""
     tone: str = ""
-    """ "good", "bad" or "open". The words carry the meaning; a tone only helps to find them."""
+    """One of "good", "bad" and "open". Words carry the meaning; a tone helps to find them."""
 
     def __str__(self) -> str:
         return f"{self.text} {self.aside}" if self.aside else self.text
@@ -41,6 +41,8 @@ class Table(NamedTuple):
     title: str
     columns: Sequence[Column]
     footnote: str = ""
+    is_matrix: bool = False
+    """Whether it makes sense only as a whole, so that it must keep its shape."""
 
     @classmethod
     def of(cls, title: str, columns: Sequence[Column], *footnotes: str) -> Self:
@@ -57,7 +59,8 @@ class Table(NamedTuple):
         """The table continued over several, with the footnote under the last."""
         for place, columns in enumerate(blocks, 1):
             title = self.title if place == 1 else f"{self.title}, continued"
-            yield Table(title, columns, self.footnote if place == len(blocks) else "")
+            footnote = self.footnote if place == len(blocks) else ""
+            yield self._replace(title=title, columns=columns, footnote=footnote)
 
 
 class Room(NamedTuple):

@@ -27,29 +27,29 @@ def overall_tables(lineup: Lineup, room: Room) -> list[Table]:
 
 
 def of_one_model(lineup: Lineup, measures: Sequence[Measure]) -> Table:
-    estimates = [next(iter(lineup.estimates[measure].values())) for measure in measures]
-    shown = [
-        cells.estimate_cells(measure.metric, [one])[0]
-        for measure, one in zip(measures, estimates, strict=True)
-    ]
+    rows = [(measure.metric, [*lineup.estimates[measure].values()]) for measure in measures]
+    shown = [cells.estimate_cells(*row)[0] for row in rows]
     columns = [
         _metric_names(lineup, measures),
         figures("estimate", (cell.text for cell in shown)),
         figures(f"{digits.level_percent(lineup.level)} interval", (cell.aside for cell in shown)),
-        figures("no skill", (cells.no_skill([one]) for one in estimates)),
+        figures("no skill", (cells.no_skill(*row) for row in rows)),
     ]
     return Table.of("Metrics", columns)
 
 
 def side_by_side(lineup: Lineup, measures: Sequence[Measure], first: str, second: str) -> Table:
-    rows = [[lineup.estimates[each].get(model) for model in (first, second)] for each in measures]
-    shown = list(map(cells.estimate_cells, (measure.metric for measure in measures), rows))
+    rows = [
+        (measure.metric, [lineup.estimates[measure].get(model) for model in (first, second)])
+        for measure in measures
+    ]
+    shown = [cells.estimate_cells(*row) for row in rows]
     pairs = [lineup.against(measure, first).get(second) for measure in measures]
     columns = [
         _metric_names(lineup, measures),
         Column(first, [row[0] for row in shown]),
         Column(second, [row[1] for row in shown]),
-        figures("no skill", map(cells.no_skill, rows)),
+        figures("no skill", (cells.no_skill(*row) for row in rows)),
         *cells.difference_columns("difference", pairs, lineup.level, one_metric=False),
     ]
     order = f"Differences are {second} minus {first}." if any(pairs) else ""
@@ -61,7 +61,7 @@ def leaderboard(lineup: Lineup, measure: Measure, most: int) -> Table:
     models, anchor = lineup.foremost(most), str(lineup.anchor)
     estimates = [lineup.estimates[measure].get(model) for model in models]
     pairs = list(map(lineup.against(measure, anchor).get, models))
-    name, chance = lineup.full_title(measure), cells.no_skill(estimates)
+    name, chance = lineup.full_title(measure), cells.no_skill(measure.metric, estimates)
     columns = [
         words("model", models),
         Column(name, cells.estimate_cells(measure.metric, estimates)),
@@ -87,7 +87,7 @@ def _grid(lineup: Lineup, measures: Sequence[Measure], most: int) -> Table:
             if model in models and pair.outcome not in (None, "can't tell"):
                 at, marked = models.index(model), True
                 shown[at] = shown[at]._replace(text=f"{shown[at].text}*")
-        chances.append(cells.no_skill(estimates))
+        chances.append(cells.no_skill(measure.metric, estimates))
         columns.append(Column(lineup.full_title(measure), shown))
     if any(chances):
         models = [*models, "(no skill)"]

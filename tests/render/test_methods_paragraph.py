@@ -1,0 +1,66 @@
+"""The methods paragraph says what was done, and cites only that."""
+
+from dataclasses import replace
+
+import pytest
+from support.every_report import NAMES, report_of, scored
+
+import surescore as ss
+from surescore.analyses.options import METHODS
+from surescore.render.html import methods
+from surescore.results import Entry, Estimate
+
+
+def cited(report):
+    return {source.in_text for source in methods.of(report).sources}
+
+
+def is_all_known(report):
+    return not any(f"the {noun} “" in methods.of(report).paragraph for noun in ("method", "test"))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_method_and_test_of_every_verb_is_described(name):
+    assert is_all_known(report_of(name))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_that_can_be_asked_for_is_described(method):
+    columns = scored(100, "abc")
+    options = {"metrics": "all", "method": method, "resamples": 100}
+    assert is_all_known(ss.compare("truth", y_score=list("abc"), data=columns, **options))
+
+
+def test_the_default_is_called_our_own_and_borrows_no_authority():
+    report = ss.evaluate(counts=[[17, 3], [2, 8]])
+    assert "surescore's own “one more row” method" in methods.of(report).paragraph
+    assert not cited(report)
+
+
+def test_classic_methods_are_cited_for_the_metrics_that_they_served():
+    options = {"metrics": ["roc_auc", "accuracy"], "method": "classic"}
+    report = ss.compare("truth", y_score=["old", "new"], data=scored(), **options)
+    paragraph = methods.of(report).paragraph
+    assert cited(report) == {"DeLong et al. 1988", "Wilson 1927", "McNemar 1947", "Tango 1998"}
+    assert "(Wilson 1927) for accuracy" in paragraph
+    assert "one more row" not in paragraph
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("twelve_models", "Holm 1979"),
+        ("cross_validate", "Nadeau and Bengio 2003"),
+        ("rank", "Friedman 1937"),
+        ("reports", "Newcombe 1998"),
+    ],
+)
+def test_a_work_is_cited_only_where_it_was_used(name, source):
+    assert source in cited(report_of(name))
+    assert source not in cited(report_of("two_models"))
+
+
+def test_a_method_of_a_later_version_is_named_as_it_is():
+    entry = Entry("f1", "new", Estimate(0.5, 0.4, 0.6, method="newer"))
+    report = replace(report_of("one_model"), entries=[entry])
+    assert "by the method “newer”" in methods.of(report).paragraph

@@ -1,0 +1,180 @@
+"""The HTML report and the notebook view, as text and in a real browser."""
+
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from functools import cache
+
+import pytest
+from support.every_report import ESCAPE_SPELT_OUT, NAMES, ODD_TEXTS, report_of, scored
+from support.reports import quietly
+
+import surescore as ss
+from surescore.render.html import notebook_view, page
+
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
+PAPER = {"width": 688, "height": 1000}  # A4, less the margins.
+OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+
+
+@cache
+def page_of(name):
+    return page(report_of(name))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip(
+            "no chromium on PATH for the browser tests. On Debian: apt-get install chromium"
+        )
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens HTML from a file, and fails on any error, dialog or request for anything else."""
+
+    @contextmanager
+    def open_(html, viewport=DESKTOP, **options):
+        path, faults = tmp_path / "report.html", []
+        path.write_text(html, encoding="utf-8")
+        with browser.new_context(viewport=viewport, offline=True, **options) as context:
+            tab = context.new_page()
+            tab.on("console", lambda message: faults.append(message.text))
+            tab.on("pageerror", lambda error: faults.append(error))
+            tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+            tab.on("request", lambda request: faults.append(request.url))
+            tab.goto(path.as_uri())
+            yield tab
+        assert faults == [path.as_uri()]
+
+    return open_
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_page_is_small_and_refers_to_nothing_outside_it(name):
+    html = page_of(name)
+    assert len(html.encode()) < 2_000_000
+    assert "default-src &#39;none&#39;" in html
+    for target in re.findall(r"""(?:href=|src=|url\()["']?([^"')]*)""", html):
+        assert target.startswith(("#", "data:"))
+
+
+@pytest.mark.parametrize("name", ["two_models", "rank"])
+def test_a_loaded_report_gives_the_same_page(name, tmp_path):
+    report_of(name).save(tmp_path / "saved.json")
+    assert page(ss.load(tmp_path / "saved.json")) == page_of(name)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_page_opens_cleanly_and_fits_a_desktop_a_phone_and_paper(name, opened):
+    with opened(page_of(name)) as tab:
+        verdict = report_of(name).verdict
+        assert not verdict.isprintable() or tab.text_content("h1").strip() == verdict
+        assert tab.locator("header .notes li").count() == min(len(report_of(name).notes), 3)
+        assert 1 <= tab.locator(".key tbody tr").count() <= 6
+        for plot in tab.locator(".plot").all():
+            assert len(plot.get_attribute("aria-label")) > 10
+        for link in tab.locator("a").all():
+            assert tab.locator(link.get_attribute("href")).count() == 1
+        assert tab.evaluate(OVERFLOW) == 0
+        tab.set_viewport_size(PHONE)
+        tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert tab.evaluate(OVERFLOW) == 0
+        assert tab.eval_on_selector(".key .frame", "key => key.scrollWidth <= key.clientWidth")
+        tab.set_viewport_size(PAPER)
+        tab.emulate_media(media="print")
+        assert tab.evaluate(OVERFLOW) == 0
+
+
+def test_the_first_screen_holds_the_answer(opened):
+    report = report_of("two_models")
+    with opened(page_of("two_models")) as tab:
+        assert tab.text_content("#status") == report.status
+        assert "400 rows" in tab.inner_text(".counted")
+        assert "no skill" in tab.inner_text(".key thead")
+        assert tab.locator(".key tbody th").all_inner_texts()[-1] == "f1"  # The rule names it.
+        assert tab.locator("header [data-plot=differences] svg").is_visible()
+        assert tab.locator("header").bounding_box()["height"] <= DESKTOP["height"]
+
+
+def slider_counts(tab):
+    return [int(text.replace(",", "")) for text in tab.locator("[data-count]").all_inner_texts()]
+
+
+def test_the_slider_shows_what_python_gives_at_that_threshold(opened):
+    columns = scored()
+    with opened(page_of("two_models")) as tab:
+        for model in ("old", "new"):
+            tab.select_option("#slider select", model)
+            own = report_of("two_models").confusion(model).ravel().tolist()
+            assert slider_counts(tab) == own
+            for stop in (0, 57, 200, 399):
+                tab.fill("#slider-range", str(stop))
+                threshold = float(tab.inner_text("#slider-threshold"))
+                report = quietly(
+                    ss.evaluate, "truth", y_score=model, data=columns, threshold=threshold
+                )
+                assert slider_counts(tab) == report.confusion().ravel().tolist()
+                shown = re.findall(r"[\d.]+", tab.inner_text("[data-metric=recall] .n"))
+                recall = report["recall"]
+                expected = pytest.approx([recall, recall.low, recall.high], abs=0.0051)
+                assert list(map(float, shown)) == expected
+            tab.click("#slider button")
+            assert slider_counts(tab) == own
+        tab.press("#slider-range", "End")
+        assert slider_counts(tab)[1::2] == [0, 0]
+
+
+def test_without_javascript_only_the_slider_stands_still(opened):
+    report = report_of("twelve_models")
+    with opened(page_of("twelve_models"), java_script_enabled=False) as tab:
+        leader = report.data["could_be_best"]["roc_auc"][0]
+        assert slider_counts(tab) == report.confusion(leader).ravel().tolist()
+        assert tab.is_disabled("#slider-range")
+        assert tab.locator("[data-plot=roc] svg").is_visible()
+        tab.click("#results summary")
+        assert tab.locator("#results details table").is_visible()
+
+
+@pytest.mark.parametrize("view", [page_of, lambda name: notebook_view(report_of(name))])
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [("odd_models", ODD_TEXTS), ("odd_labels", [*ODD_TEXTS[1:], ESCAPE_SPELT_OUT])],
+)
+def test_odd_names_appear_as_typed_and_do_nothing(view, name, typed, opened):
+    assert not {"\x1b", "\u202e"} & set(view(name))
+    with opened(view(name)) as tab:
+        assert set(tab.locator("th").all_inner_texts()) >= set(typed)
+        assert tab.locator("#x").count() == 0
+
+
+def test_the_slider_names_odd_classes_as_typed(opened):
+    with opened(page_of("odd_models")) as tab:
+        names = set(tab.locator("[data-class]").all_inner_texts())
+        assert names == {ODD_TEXTS[0], ESCAPE_SPELT_OUT}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_notebook_view_is_a_light_fragment_that_styles_only_itself(name):
+    html = notebook_view(report_of(name))
+    assert "<table" in html
+    assert "<script" not in html
+    assert len(html) < 100_000
+    style = html.partition("<style>")[2].partition("</style>")[0]
+    assert all(rule.startswith(".surescore") for rule in style.splitlines())
+
+
+def test_the_notebook_view_and_the_tables_leave_matplotlib_unloaded():
+    code = (
+        "import sys, surescore as ss; ss.evaluate(counts=[[5, 1], [2, 3]])._repr_html_();"
+        "sys.exit('matplotlib' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
