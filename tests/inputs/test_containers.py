@@ -182,7 +182,7 @@ def test_scores_are_not_copied_and_keep_float32():
         ({"y_pred": [0, 1]}, ["true classes are missing", "y_true"]),
         ({"y_true": "label", "y_pred": "guess"}, ["'label', not a column", "data"]),
         ({"y_true": {0, 1}, "y_pred": [0, 1]}, ["y_true is a set"]),
-        ({"y_true": np.eye(2), "y_pred": [0, 1]}, ["shape (2, 2)", "argmax"]),
+        ({"y_true": np.eye(2), "y_pred": [0, 1]}, ["y_true has 2 columns", "argmax"]),
         ({"y_true": [0, 1], "y_score": [[0.5, 0.5], [1]]}, ["[1] at row 1", "2 numbers"]),
         ({"y_true": [0, 1], "y_score": [0.5, "high"]}, ["'high' at row 1", "not a number"]),
         ({"y_true": [0, 1], "y_pred": [0, 1], "missing": "skip"}, ["'error' or 'drop'"]),
@@ -212,11 +212,12 @@ ODDITIES = [
 ]
 TABLE = {"y_true": [0, 1], "y_pred": [1, 1], "y_score": [0.1, 0.2]}
 SHARED = "data sample_weight groups missing sheet"
-OF_MODELS = f"{SHARED} y_true y_pred y_score counts pos_label labels logits id fold"
+OF_MODELS = f"{SHARED} y_true y_pred y_score counts pos_label labels logits id fold by tune_on cost"
 CALLS = [
     (read_dataset, TABLE, OF_MODELS),
     (read_dataset, {"data": TABLE}, OF_MODELS),
     (read_dataset, {}, "counts"),
+    (read_models, {"y_true": np.eye(2), "y_pred": np.eye(2)}, "y_pred y_score labels by"),
     (read_models, TABLE, "y_pred y_score"),
     (read_models, {"data": TABLE}, "y_pred y_score"),
     (read_models, {"data": {**TABLE, "id": [1, 2]}, "id": "id"}, OF_MODELS),

@@ -1,5 +1,6 @@
 """From gathered columns to a checked `Dataset`."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,25 +10,34 @@ from surescore.columns import Dataset, Model
 from surescore.errors import InputError
 from surescore.inputs import classes as naming
 from surescore.inputs.coding import recoded
-from surescore.inputs.column import Column, LabelColumn
+from surescore.inputs.column import LabelColumn
+from surescore.inputs.completion import keep_complete_rows, shared_parts
 from surescore.inputs.containers import plain_label
+from surescore.inputs.costs import cost_columns, only_where_due, row_costs
 from surescore.inputs.gather import Answers, Gathered
-from surescore.inputs.request import check_distinct
-from surescore.inputs.rows import build_rows, check_aligned, fold_codes, require_finite, select_rows
+from surescore.inputs.request import Request
+from surescore.inputs.rows import require_finite
 from surescore.inputs.scores import classes_named_by, column_order, one_against_rest, scale_of
 from surescore.inputs.spelling import ClassIndex
 from surescore.messages import Note, counted, listing, option
 
 
-def assemble(found: Gathered, pos_label: Any, labels: Any, logits: bool, missing: str) -> Dataset:
+def assemble(
+    found: Gathered, request: Request, pos_label: Any, labels: Any, logits: bool, missing: str
+) -> Dataset:
     """Check and code the columns. `found` is used up."""
-    dropped = _keep_complete_rows(found, missing)
-    truth, notes = found.labels["y_true"], found.notes
     if pos_label is not None and (pos_label := plain_label(pos_label, option("pos_label"))) is None:
         raise InputError(f"{option('pos_label')} is empty. Name the positive class.")
-    classes = _classes(found, pos_label) if labels is None else naming.given_classes(labels)
-    index = ClassIndex(classes)
-    positive = naming.positive_class(index, pos_label, truth.origin.title)
+    if request.has_costs:
+        _blank_undue_costs(found, pos_label, labels, missing)
+    dropped = keep_complete_rows(found, missing)
+    truth, notes = found.labels["y_true"], found.notes
+    # Unnamed score columns follow the sorted classes, whichever is positive.
+    sorted_index, scored = _index_and_positive(found, pos_label, labels)
+    index, positive = sorted_index, scored
+    if labels is None and positive == 0 and len(index.classes) == 2:
+        index, positive = ClassIndex(index.classes[::-1]), 1
+    classes = list(index.classes)
     codes = naming.truth_codes(truth, index)
     _note_tidied(truth, index, found)
 
@@ -40,53 +50,44 @@ def assemble(found: Gathered, pos_label: Any, labels: Any, logits: bool, missing
         predicted = _predicted(answers, index, found)
         if merge and predicted is not None:
             predicted = recoded(predicted, merge)
-        only = positive if merge or len(classes) == 2 else None
-        models.append(_model(answers, predicted, index, only, logits, labels is not None, notes))
+        only = scored if merge or len(classes) == 2 else None
+        models.append(
+            _model(answers, predicted, sorted_index, only, logits, labels is not None, notes)
+        )
     if merge and positive is not None:
         codes, chosen = recoded(codes, merge), classes[positive]
         classes, positive = [f"not {chosen}", chosen], 1
 
-    rows, unit, n_groups = build_rows(
-        codes, len(classes), found.amounts, found.labels.get("groups")
-    )
-    fold, fold_names = fold_codes(found.labels.get("fold"), found.labels.get("repeat"))
+    costs = row_costs(found, request, codes, classes, positive) if request.has_costs else None
     return Dataset(
-        rows=rows,
         models=tuple(models),
         classes=tuple(classes),
         positive=positive,
         dropped=dropped,
-        weight_unit=unit,
-        groups_given=n_groups,
-        column_names=_column_names(found),
-        paths=found.paths,
-        notes=tuple(notes),
-        fold=fold,
-        fold_names=fold_names,
-        audit=found.audit,
+        **shared_parts(found, request, codes, len(classes), costs),
     )
 
 
-def _keep_complete_rows(found: Gathered, missing: str) -> int:
-    """Cut every column to the rows that count, and return how many were dropped."""
-    check_distinct([model.name for model in found.models])
-    required: list[Column] = [*found.labels.values()]
-    for _, predicted, scores in found.models:
-        if predicted is not None and found.audit is None:
-            required.append(predicted)
-        if scores is not None:
-            required.append(scores)
-    check_aligned([*required, *found.amounts.values()])
-    rows, dropped, notes = select_rows(required, found.amounts, missing)
-    if rows is not None:
-        found.notes += notes
-        found.labels = {name: column.take(rows) for name, column in found.labels.items()}
-        found.amounts = {name: column.take(rows) for name, column in found.amounts.items()}
-        found.models = [
-            Answers(name, predicted and predicted.take(rows), scores and scores.take(rows))
-            for name, predicted, scores in found.models
-        ]
-    return dropped
+def _index_and_positive(
+    found: Gathered, pos_label: Label | None, labels: Any
+) -> tuple[ClassIndex, int | None]:
+    if labels is not None:
+        index = ClassIndex(naming.given_classes(labels))
+    else:
+        index = ClassIndex(found.classes or _classes(found, pos_label))
+    return index, naming.positive_class(index, pos_label, found.labels["y_true"].origin.title)
+
+
+def _blank_undue_costs(found: Gathered, pos_label: Label | None, labels: Any, missing: str) -> None:
+    """A row needs only its own class's cost, so the classes are found before costs drop rows."""
+    costs = cost_columns(found)
+    if all(column.finite for column in costs.values()):
+        return
+    amounts = {key: column for key, column in found.amounts.items() if key not in costs}
+    trial = replace(found, amounts=amounts, notes=[])
+    keep_complete_rows(trial, missing)
+    index, positive = _index_and_positive(trial, pos_label, labels)
+    found.amounts |= only_where_due(costs, found.labels["y_true"], index, positive)
 
 
 def _classes(found: Gathered, pos_label: Label | None) -> list[Label]:
@@ -102,7 +103,7 @@ def _classes(found: Gathered, pos_label: Label | None) -> list[Label]:
 
 def _needs_two_classes(found: Gathered, classes: list[Label], positive: int | None) -> bool:
     """Whether some model scores only the positive class, which must then be known."""
-    for _, _, scores in found.models:
+    for _, _, scores, _ in found.models:
         if scores is None or (
             scores.values.ndim > 1 and not scores.values.shape[1] == len(classes) == 2
         ):
@@ -194,10 +195,3 @@ def _model(
     elif order and order != sorted(order):
         values = values.take(order, axis=1)
     return Model(answers.name, predicted, values, scale, unsummed)
-
-
-def _column_names(found: Gathered) -> dict[str, str]:
-    columns: dict[str, Column | None] = {**found.labels, **found.amounts}
-    if len(found.models) == 1:
-        _, columns["y_pred"], columns["y_score"] = found.models[0]
-    return {key: c.origin.name for key, c in columns.items() if c is not None and c.origin.name}

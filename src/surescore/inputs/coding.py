@@ -55,7 +55,7 @@ def code_array(array: NDArray[Any]) -> Coded:
         return coded
     if kind in "Mm":
         values, codes = np.unique(array, return_inverse=True)
-        return codes, [None if np.isnat(value) else str(value) for value in values]
+        return codes, [None if text == "NaT" else text for text in values.astype(str).tolist()]
     return code_objects(array.tolist())
 
 

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -30,9 +30,12 @@ class Origin:
     """May read the file again, so it is called only for a message."""
     index: Any = None
     """The pandas index, if there was one."""
+    typing: Literal["plain", "untyped", "category", "ordered"] = "plain"
+    """What the source says of labels. "untyped" text, as in a CSV, may spell numbers;
+    "ordered" categories are in the order of their codes."""
 
     def taking(self, rows: Ints) -> "Origin":
-        return Origin(self.title, self.name, lambda row: self.place(int(rows[row])))
+        return replace(self, place=lambda row: self.place(int(rows[row])), index=None)
 
 
 class LabelColumn:

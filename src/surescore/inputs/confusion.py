@@ -18,8 +18,8 @@ from surescore.messages import listing, option
 _EXAMPLE = "with true classes in rows and predicted ones in columns"
 
 
-def gather_matrix(counts: Any, labels: Any) -> tuple[Gathered, Sequence[Label]]:
-    """One row for each cell that is not zero, and the classes."""
+def gather_matrix(counts: Any, labels: Any) -> Gathered:
+    """One row for each cell that is not zero."""
     title = option("counts")
     if isinstance(counts, str):
         rows = re.split(r"[;\n]|\]\s*,?\s*\[", counts.strip().strip("[];"))
@@ -57,7 +57,8 @@ def gather_matrix(counts: Any, labels: Any) -> tuple[Gathered, Sequence[Label]]:
         {"counts": NumberColumn(Origin(title, place=place), matrix[true, predicted])},
         [Answers("model", LabelColumn(Origin(title, place=place), predicted, names[1]), None)],
         [],
-    ), classes
+        classes=classes,
+    )
 
 
 def _frame_names(counts: Any, table: NumberColumn) -> tuple[list[Label], list[Label]] | None:

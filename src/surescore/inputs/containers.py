@@ -5,6 +5,7 @@ No library is imported to recognise its objects: whoever holds one has imported 
 
 import datetime
 import enum
+import math
 import numbers
 import sys
 import uuid
@@ -21,6 +22,8 @@ from surescore.inputs.column import FLOATS, LabelColumn, NumberColumn, Origin
 from surescore.inputs.number_text import parse_numbers
 from surescore.messages import listing, option
 
+MAX_SPARSE_CELLS = 200_000_000
+
 
 def label_column(source: Any, origin: Origin) -> LabelColumn:
     """One label a row, from any container."""
@@ -28,11 +31,12 @@ def label_column(source: Any, origin: Origin) -> LabelColumn:
         return LabelColumn(origin, *code_array(source))
     _note_origin(source, origin)
     try:
-        codes, values = _own_coding(source) or _code(source, origin)
+        codes, values = _own_coding(source, origin) or _code(source, origin)
     except TypeError:  # an unhashable cell
         raise InputError(
             f"{origin.title} holds lists or other containers, but needs one label a row. "
-            f"Pass class probabilities as {option('y_score')}."
+            f"Pass class probabilities as {option('y_score')}, and several labels a row as a 0/1 "
+            "matrix with a column for each label."
         ) from None
     if not isinstance(values, range):
         values = [plain_label(value, origin.title) for value in values]
@@ -66,8 +70,8 @@ def plain_label(value: Any, title: str) -> Label | None:
     """A cell as a built-in value; None if it is missing."""
     if type(value) is str:
         return value if value.strip() else None
-    if type(value) in (int, bool):
-        return value  # type: ignore[no-any-return]
+    if type(value) in (int, bool, float):
+        return value if value == value else None
     if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         return None
     if isinstance(value, enum.Enum):
@@ -102,9 +106,13 @@ def headers_of(source: Any) -> list[str]:
 def as_array(source: Any, title: str) -> NDArray[Any]:
     """A NumPy array of at least one dimension, in which nothing has been turned into text."""
     if isinstance(source, np.ma.MaskedArray):
+        if source.dtype.kind in "Mm" and source.ndim:
+            return np.where(np.ma.getmaskarray(source), np.array("NaT", source.dtype), source.data)
         if np.ma.is_masked(source) and source.ndim:
             return np.where(np.ma.getmaskarray(source), np.array(None), source.data.astype(object))
         source = source.data
+    if is_sparse(source):
+        return _dense(source, title)
     if isinstance(source, Iterator):
         source = list(source)
     if hasattr(source, "detach"):  # a tensor that records gradients refuses to convert
@@ -127,6 +135,19 @@ def as_array(source: Any, title: str) -> NDArray[Any]:
     return array
 
 
+def is_sparse(source: Any) -> bool:
+    return _library(source) == "scipy" and hasattr(source, "toarray")
+
+
+def _dense(matrix: Any, title: str) -> NDArray[Any]:
+    if math.prod(matrix.shape) > MAX_SPARSE_CELLS:
+        raise InputError(
+            f"{title} has shape {matrix.shape}, and the limit for a sparse matrix is "
+            f"{MAX_SPARSE_CELLS:,} cells, zeros included. Judge fewer labels at a time."
+        )
+    return np.asarray(matrix.toarray())
+
+
 def _library(source: Any) -> str:
     return type(source).__module__.partition(".")[0]
 
@@ -138,7 +159,7 @@ def _note_origin(source: Any, origin: Origin) -> None:
         origin.name = name or None
 
 
-def _own_coding(source: Any) -> Coded | None:
+def _own_coding(source: Any, origin: Origin) -> Coded | None:
     """The frame library's dictionary encoding, which beats making a Python object a row."""
     library = _library(source)
     if library == "pandas" and hasattr(type(source), "factorize"):
@@ -147,12 +168,21 @@ def _own_coding(source: Any) -> Coded | None:
         array = getattr(source, "array", source)
         categorical = hasattr(array, "categories")
         codes, values = (array.codes, array.categories) if categorical else array.factorize()
-        narrow = codes.astype(np.uint8) if len(values) < 255 else codes.astype(np.intp)
-        return narrow + 1, [None, *values.tolist()]  # missing is -1
+        if categorical:
+            origin.typing = "ordered" if array.ordered else "category"
+        shifted = codes.astype(np.uint8 if len(values) < 255 else np.intp)
+        shifted += 1  # missing is -1
+        return shifted, [None, *values.tolist()]
     if library == "polars" and hasattr(source, "dtype"):
         polars = sys.modules["polars"]
+        if getattr(source.dtype, "time_zone", None):  # NumPy would get UTC, not the local date
+            source = source.dt.to_string()
         if source.dtype in (polars.String, polars.Categorical, polars.Enum):
-            values = source.unique().drop_nulls().cast(polars.String).to_list()
+            if source.dtype == polars.Enum:
+                origin.typing, values = "ordered", source.dtype.categories.to_list()
+            else:
+                origin.typing = "plain" if source.dtype == polars.String else "category"
+                values = source.unique().drop_nulls().cast(polars.String).to_list()
             codes = source.cast(polars.Enum(values)).to_physical()
             if source.null_count():
                 codes = codes.cast(polars.Int64).fill_null(len(values))
@@ -163,7 +193,10 @@ def _own_coding(source: Any) -> Coded | None:
         types = sys.modules["pyarrow"].types
         if types.is_nested(source.type):
             raise TypeError
-        if source.null_count or not types.is_primitive(source.type):
+        if types.is_dictionary(source.type):
+            origin.typing = "ordered" if source.type.ordered else "category"
+        is_zoned = getattr(source.type, "tz", None)
+        if source.null_count or is_zoned or not types.is_primitive(source.type):
             coded = source.dictionary_encode()
             coded = coded.combine_chunks() if hasattr(coded, "chunks") else coded
             values = coded.dictionary.to_pylist()

@@ -1,5 +1,6 @@
 """Reading the truth and the answers of one model or of several."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -9,12 +10,23 @@ from surescore.columns import Dataset
 from surescore.errors import InputError
 from surescore.inputs.assemble import assemble
 from surescore.inputs.confusion import gather_matrix
-from surescore.inputs.gather import gather
+from surescore.inputs.costs import request_costs
+from surescore.inputs.gather import Gathered, gather
 from surescore.inputs.join import audit_notes, gather_joined
-from surescore.inputs.request import ModelRequest, Request, given, several_models
+from surescore.inputs.multi_label import (
+    assemble_multi_label,
+    check_multi_label_options,
+    is_matrix,
+    names_several_columns,
+    rows_as_one_model,
+)
+from surescore.inputs.request import ModelRequest, Request, given, several_models, title_of
 from surescore.inputs.rows import check_missing_option
 from surescore.inputs.shortcut import plain_two_classes
+from surescore.inputs.slices import request_slices
 from surescore.inputs.sources import open_table, open_tables
+from surescore.inputs.tables import Table
+from surescore.inputs.tuning import request_tuning
 from surescore.messages import listing, option
 
 
@@ -32,6 +44,9 @@ def read_dataset(
     labels: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
+    by: Any = None,
+    tune_on: Any = None,
+    cost: Any = None,
     logits: bool = False,
     missing: str = "error",
     sheet: str | None = None,
@@ -39,6 +54,7 @@ def read_dataset(
     """One model's checked rows. A list of names in `y_score` is its class probabilities."""
     if (
         data is counts is id is fold is repeat is labels is sample_weight is groups is sheet is None
+        and by is tune_on is cost is None
         and (pos_label is None or (type(pos_label) is int and pos_label == 1))
         and logits is False
         and (isinstance(missing, str) and missing == "error")
@@ -50,6 +66,7 @@ def read_dataset(
         given(sample_weight=sample_weight, counts=counts),
         [] if y_pred is None and y_score is None else [ModelRequest(None, y_pred, y_score)],
     )
+    _add_uses(request, by, tune_on, cost, has_data=data is not None)
     dataset = _read(request, data, id, sheet, pos_label, labels, logits, missing)
     if len(dataset.models) > 1:
         raise InputError(
@@ -73,17 +90,32 @@ def read_models(
     labels: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
+    by: Any = None,
+    tune_on: Any = None,
+    cost: Any = None,
     logits: bool = False,
     missing: str = "error",
     sheet: str | None = None,
 ) -> Dataset:
     """One or more models on the same rows: each entry of a list or dict, or each joined file."""
+    if is_matrix(y_true):
+        y_pred, y_score = rows_as_one_model(y_pred), rows_as_one_model(y_score)
     request = Request(
         given(y_true=y_true, groups=groups, fold=fold, repeat=repeat),
         given(sample_weight=sample_weight, counts=counts),
         several_models(y_pred, y_score, has_data=data is not None),
     )
+    _add_uses(request, by, tune_on, cost, has_data=data is not None)
     return _read(request, data, id, sheet, pos_label, labels, logits, missing)
+
+
+def _add_uses(request: Request, by: Any, tune_on: Any, cost: Any, has_data: bool) -> None:
+    if by is not None:
+        request_slices(request, by, has_data)
+    if tune_on is not None:
+        request_tuning(request, tune_on)
+    if cost is not None:
+        request_costs(request, cost)
 
 
 def _read(
@@ -101,28 +133,44 @@ def _read(
         raise InputError(f"{option('logits')} is True or False. Scores go in {option('y_score')}.")
     if "repeat" in request.labels and "fold" not in request.labels:
         raise InputError(f"{option('repeat')} numbers the rounds of {option('fold')}. Give both.")
+
+    def decide_kind(tables: Sequence[Table]) -> None:
+        truth = request.labels["y_true"]
+        if is_matrix(truth) or (tables and names_several_columns(truth, tables)):
+            check_multi_label_options(request, pos_label)
+            request.make_multi_label()
+
+    def checked(found: Gathered) -> Dataset:
+        if request.is_multi_label:
+            return assemble_multi_label(found, request, labels, logits, missing)
+        return assemble(found, request, pos_label, labels, logits, missing)
+
     if data is None:
         if id is not None or sheet is not None:
             needy = option("sheet" if id is None else "id")
             raise InputError(f"{needy} applies to files or tables. Pass them as {option('data')}.")
-        if "y_true" in request.labels:
-            return assemble(gather(request, None), pos_label, labels, logits, missing)
-        if "counts" not in request.amounts or request.models:
-            raise InputError(f"The true classes are missing. Pass them as {option('y_true')}.")
-        if extra := [name for name in (*request.labels, *request.amounts) if name != "counts"]:
-            raise InputError(
-                f"{option(extra[0])} needs rows, not a confusion matrix. Leave it out."
-            )
-        found, labels = gather_matrix(request.amounts["counts"], labels)
-        return assemble(found, pos_label, labels, logits, "error")
+        if "y_true" not in request.labels:
+            return assemble(_matrix(request, labels), request, pos_label, labels, logits, "error")
+        decide_kind([])
+        return checked(gather(request, None))
 
     request.labels = {"y_true": "y_true", **request.labels}
     with ExitStack() as stack:  # messages look up a row's line, so files stay until the end
         if id is None:
             table = open_table(data, request.typed_names(), sheet, stack)
-            return assemble(gather(request, table), pos_label, labels, logits, missing)
+            decide_kind([table])
+            return checked(gather(request, table))
         if not isinstance(id, str):
             raise InputError(f"{option('id')} is the name of the one column to join on.")
         tables = open_tables(data, [id, *request.typed_names()], sheet, stack)
-        found = gather_joined(request, tables, id)
-        return audit_notes(assemble(found, pos_label, labels, logits, missing))
+        decide_kind(list(tables.values()))
+        return audit_notes(checked(gather_joined(request, tables, id)))
+
+
+def _matrix(request: Request, labels: Any) -> Gathered:
+    if "counts" not in request.amounts or request.models:
+        raise InputError(f"The true classes are missing. Pass them as {option('y_true')}.")
+    if extra := [key for key in (*request.labels, *request.amounts) if key != "counts"]:
+        mend = "Give a number." if extra[0].startswith("cost") else "Leave it out."
+        raise InputError(f"{title_of(extra[0])} needs rows, not a confusion matrix. {mend}")
+    return gather_matrix(request.amounts["counts"], labels)

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from surescore.aliases import Label
 from surescore.errors import InputError
 from surescore.inputs.column import LabelColumn, NumberColumn, Origin
 from surescore.inputs.containers import label_column, number_column
-from surescore.inputs.request import ModelRequest, Request, check_distinct, names_in
+from surescore.inputs.request import ModelRequest, Request, check_distinct, names_in, title_of
 from surescore.inputs.rows import check_aligned, require_single
 from surescore.inputs.tables import Loaded, Table, name_key
 from surescore.messages import Note, counted, listing, option
@@ -30,6 +31,8 @@ class Answers(NamedTuple):
     name: str
     predicted: LabelColumn | None
     scores: NumberColumn | None
+    marks: NumberColumn | None = None
+    """Multi-label predictions."""
 
 
 @dataclass(slots=True)
@@ -44,6 +47,8 @@ class Gathered:
     audit: dict[str, dict[str, int]] | None = None
     """Set by a join. A missing answer is then wrong rather than missing, and in a column of
     predictions the last code marks the ids that the model's file lacks."""
+    classes: Sequence[Label] = ()
+    """Set by a confusion matrix, which names its own."""
 
 
 class Fetcher:
@@ -52,6 +57,7 @@ class Fetcher:
     def __init__(self, table: Table | None) -> None:
         self.table = table
         self.taken: Collection[str] = ()
+        self.matches: dict[str, list[str]] = {}
 
     def load(
         self, labels: Sequence[tuple[str, Any]], numbers: Sequence[Any], check_ids: bool
@@ -62,7 +68,9 @@ class Fetcher:
         named = [table.find(spec, argument) for argument, spec in labels if isinstance(spec, str)]
         typed = [name for spec in numbers for name in names_in(spec) or ()]
         self.taken = {*named, *(table.find(name) for name in typed if "*" not in name)}
-        measured = [name for pattern in typed for name in table.find_all(pattern, self.taken)]
+        found = {pattern: table.find_all(pattern, self.taken) for pattern in typed}
+        measured = [name for names in found.values() for name in names]
+        self.matches = _narrowest_first(found)
         ids = id_like(table, {*named, *measured}) if check_ids else []
         self.loaded = table.read(named, measured, ids) if named or measured else Loaded()
         return repeated_ids(self.loaded)
@@ -82,7 +90,7 @@ class Fetcher:
 
     def numbers(self, spec: Any, title: str) -> NumberColumn:
         if self.table is not None and (typed := names_in(spec)):
-            names = [name for one in typed for name in self.table.find_all(one, self.taken)]
+            names = [name for one in typed for name in self.matches[one]]
             check_distinct(names)
             return side_by_side({name: self.loaded.numbers[name] for name in names}, title)
         if type(spec) is not np.ndarray and isinstance(spec, Mapping) and spec:
@@ -91,6 +99,25 @@ class Fetcher:
             }
             return side_by_side(columns, title)
         return number_column(spec, Origin(title))
+
+    def marks(self, spec: Any, title: str) -> NumberColumn:
+        try:
+            return self.numbers(spec, title)
+        except InputError as error:
+            raise InputError(
+                f"{error} With several columns of true labels, predictions are 0/1 columns too; "
+                "turn one-hot rows into labels with argmax."
+            ) from None
+
+
+def _narrowest_first(found: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """Each pattern's columns, less those of a narrower one: `y_*` leaves `y_pred_*` alone."""
+    patterns = {typed: set(names) for typed, names in found.items() if "*" in typed}
+    matches = dict(found)
+    for typed, own in patterns.items():
+        yielded = {name for other in patterns.values() if other < own for name in other}
+        matches[typed] = [name for name in found[typed] if name not in yielded] or found[typed]
+    return matches
 
 
 def side_by_side(columns: Mapping[str, NumberColumn], title: str) -> NumberColumn:
@@ -110,25 +137,29 @@ def gather(request: Request, table: Table | None) -> Gathered:
     models = request.models or default_models([table] if table else [])
     notes = []
     if table is not None:
-        scores = [model.y_score for model in models]
+        scores = [spec for model in models for spec in (model.y_score, model.marks)]
+        scores += request.amounts.values()
         scores += [one for spec in scores if isinstance(spec, Mapping) for one in spec.values()]
         notes = fetcher.load(
             [*request.labels.items(), *(("y_pred", model.y_pred) for model in models)],
-            [*request.amounts.values(), *scores],
+            scores,
             check_ids=not request.labels.keys() & {"groups", "repeat"},
         )
-    labels = {name: fetcher.labels(spec, option(name)) for name, spec in request.labels.items()}
-    amounts = {name: fetcher.numbers(spec, option(name)) for name, spec in request.amounts.items()}
+    labels = {name: fetcher.labels(spec, title_of(name)) for name, spec in request.labels.items()}
+    amounts = {
+        name: fetcher.numbers(spec, title_of(name)) for name, spec in request.amounts.items()
+    }
     answers = []
-    for number, (name, y_pred, y_score) in enumerate(models, 1):
+    for number, (name, y_pred, y_score, marks) in enumerate(models, 1):
         fallback = "model" if len(models) == 1 else f"model_{number}"
         of = "" if len(models) == 1 else f" of {name or fallback}"
         predicted = None if y_pred is None else fetcher.labels(y_pred, option("y_pred") + of)
         scored = None if y_score is None else fetcher.numbers(y_score, option("y_score") + of)
+        marked = None if marks is None else fetcher.marks(marks, option("y_pred") + of)
         lead = scored if predicted is None else predicted
         name = name or (lead is not None and lead.origin.name) or None
-        name = name or (y_score if isinstance(y_score, str) else fallback)
-        answers.append(Answers(name, predicted, scored))
+        name = name or next((spec for spec in (marks, y_score) if isinstance(spec, str)), fallback)
+        answers.append(Answers(name, predicted, scored, marked))
     return Gathered(labels, amounts, answers, notes, table.paths if table else ())
 
 

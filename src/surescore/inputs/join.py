@@ -9,9 +9,9 @@ import numpy as np
 from surescore.aliases import Bools, Ints, Label
 from surescore.columns import Dataset
 from surescore.errors import InputError
-from surescore.inputs.column import AnyColumn, LabelColumn, NumberColumn, Origin, first_place
+from surescore.inputs.column import AnyColumn, LabelColumn, NumberColumn, first_place
 from surescore.inputs.gather import Answers, Fetcher, Gathered, default_models
-from surescore.inputs.request import ModelRequest, Request, check_model_count, names_in
+from surescore.inputs.request import ModelRequest, Request, check_model_count, names_in, title_of
 from surescore.inputs.rows import check_aligned, ranked, require_single
 from surescore.inputs.spelling import Key, exact_key
 from surescore.inputs.tables import Table, chained
@@ -32,15 +32,20 @@ class Member:
     def __init__(self, table: Table, id: str, request: Request) -> None:
         self.table = table
         self.labels = {key: name for key, name in request.labels.items() if table.has(name)}
-        self.amounts = {key: name for key, name in request.amounts.items() if table.has(name)}
+        self.amounts = {
+            key: spec
+            for key, spec in request.amounts.items()
+            if any(map(table.has, names_in(spec) or ()))
+        }
+        self.has_truth = "y_true" in self.labels or "y_true" in self.amounts
         self.models = [
             model for model in request.models if any(map(table.has, _answer_names(model)))
         ]
         self.fetcher = Fetcher(table)
         self.notes = self.fetcher.load(
             [("id", id), *self.labels.items(), *(("y_pred", m.y_pred) for m in self.models)],
-            [*self.amounts.values(), *(model.y_score for model in self.models)],
-            check_ids="y_true" in self.labels and "groups" not in request.labels,
+            [*self.amounts.values(), *(s for m in self.models for s in (m.y_score, m.marks))],
+            check_ids=self.has_truth and "groups" not in request.labels,
         )
         if not (self.labels or self.amounts or self.models):
             raise table.no_column(_answer_names(request.models[0])[0])
@@ -80,7 +85,8 @@ class Member:
                 return f"id {self.all_ids[row]!r}, which {self.table.name} lacks"
             return column.origin.place(int(self.rows[row]))
 
-        origin = Origin(f"{column.origin.title} of {self.table.name}", column.origin.name, place)
+        title = f"{column.origin.title} of {self.table.name}"
+        origin = replace(column.origin, title=title, place=place, index=None)
         if isinstance(column, LabelColumn):
             codes = np.append(column.codes.astype(np.intp), len(column.values))[self.rows]
             return LabelColumn(origin, codes, [*column.values, None])
@@ -93,7 +99,7 @@ def gather_joined(request: Request, tables: Mapping[str, Table], id: str) -> Gat
     request.models = request.models or default_models(list(tables.values()))
     _check_request(request, list(tables.values()))
     members = {name: Member(table, id, request) for name, table in tables.items()}
-    known = {key for member in members.values() if "y_true" in member.labels for key in member.ids}
+    known = {key for member in members.values() if member.has_truth for key in member.ids}
     in_order = sorted(known, key=lambda key: (isinstance(key, str), key))
     positions = {key: row for row, key in enumerate(in_order)}
     for member in members.values():
@@ -107,7 +113,14 @@ def gather_joined(request: Request, tables: Mapping[str, Table], id: str) -> Gat
         found.labels[key] = _agreed(labels, in_order)
     for key, name in request.amounts.items():
         holders = [member for member in members.values() if key in member.amounts]
-        amounts = [m.aligned(require_single(m.fetcher.numbers(name, key))) for m in holders]
+        amounts = [m.aligned(m.fetcher.numbers(name, title_of(key))) for m in holders]
+        if key != "y_true":
+            amounts = [require_single(amount) for amount in amounts]
+        elif any(list(other.headers) != list(amounts[0].headers) for other in amounts):
+            raise InputError(
+                f"{listing([m.table.name for m in holders])} each hold true labels, but not the "
+                "same columns in the same order. Keep them in one file."
+            )
         found.amounts[key] = _agreed(amounts, in_order)
 
     found.audit = {}
@@ -130,7 +143,8 @@ def gather_joined(request: Request, tables: Mapping[str, Table], id: str) -> Gat
 
 
 def _answer_names(model: ModelRequest) -> list[str]:
-    return [*(names_in(model.y_pred) or ()), *(names_in(model.y_score) or ())]
+    specs = model.y_pred, model.marks, model.y_score
+    return [name for spec in specs for name in names_in(spec) or ()]
 
 
 def _check_request(request: Request, tables: Sequence[Table]) -> None:
@@ -139,19 +153,23 @@ def _check_request(request: Request, tables: Sequence[Table]) -> None:
             f"With {option('repeat')} an id has several rows, so {option('id')} cannot join them. "
             "Put the models side by side in one table."
         )
-    named: list[tuple[str, Any]] = [*request.labels.items(), *request.amounts.items()]
+    named: list[tuple[str, Any]] = list(request.labels.items())
+    several = [(key, spec) for key, spec in request.amounts.items() if key == "y_true"]
+    named += [(key, spec) for key, spec in request.amounts.items() if key != "y_true"]
     for model in request.models:
         named += [("y_pred", model.y_pred)]
-        named += [("y_score", name) for name in names_in(model.y_score) or [model.y_score]]
+        several += [("y_pred", model.marks), ("y_score", model.y_score)]
+    named += [(key, name) for key, spec in several for name in names_in(spec) or [spec]]
+    truth = [name for argument, name in named if argument == "y_true" and isinstance(name, str)]
     for argument, name in named:
         if name is not None and not isinstance(name, str):
-            raise InputError(f"With {option('id')}, {option(argument)} must be a column's name.")
+            raise InputError(f"With {option('id')}, {title_of(argument)} must be a column's name.")
         if name is not None and not any(table.has(name) for table in tables):
             widest = max(tables, key=lambda table: len(table.columns))
             others = {column for table in tables for column in table.columns} - {*widest.columns}
             more = f" The others have {listing(sorted(others), 20)}." if others else ""
             raise InputError(f"{widest.no_column(name, argument)}{more}")
-        if argument == "y_pred" and name == request.labels["y_true"]:
+        if argument == "y_pred" and name in truth:
             raise InputError(
                 f"{option('y_true')} and {option('y_pred')} are both {name!r}, so the truth cannot "
                 "be told from the answers. Rename the column in the file of true classes."
@@ -159,12 +177,14 @@ def _check_request(request: Request, tables: Sequence[Table]) -> None:
 
 
 def _answers(name: str, model: ModelRequest, member: Member) -> Answers:
-    predicted, scores = None, None
+    predicted, scores, marks = None, None, None
     if model.y_pred is not None:
         predicted = member.aligned(member.fetcher.labels(model.y_pred, option("y_pred")))
     if model.y_score is not None:
         scores = member.aligned(member.fetcher.numbers(model.y_score, option("y_score")))
-    return Answers(name, predicted, scores)
+    if model.marks is not None:
+        marks = member.aligned(member.fetcher.numbers(model.marks, option("y_pred")))
+    return Answers(name, predicted, scores, marks)
 
 
 def _differs(column: LabelColumn | NumberColumn, rows: Ints, others: Ints) -> Bools:
@@ -207,10 +227,16 @@ def _agreed(columns: Sequence[AnyColumn], ids: Sequence[Label]) -> AnyColumn:
 def audit_notes(dataset: Dataset) -> Dataset:
     """The dataset with its audit in words: what cost a model, then what was only tidied."""
     notes = []
+    # Without its scores or its 0/1 marks a row is dropped, which another note counts.
+    dropping = {m.name for m in dataset.models if m.scores is not None or dataset.multi_label}
     for code, kinds in (("join_gaps", list(_FINDINGS)[:3]), ("join_tidied", list(_FINDINGS)[3:])):
         sentences = []
         for kind in kinds:
-            audit = (dataset.audit or {}).items()
+            audit = [
+                (name, found)
+                for name, found in (dataset.audit or {}).items()
+                if kind != "missing" or name not in dropping
+            ]
             if counts := [f"{name} {found[kind]:,}" for name, found in audit if found[kind]]:
                 sentences.append(f"{_FINDINGS[kind].capitalize()}: {', '.join(counts)}.")
         if sentences:

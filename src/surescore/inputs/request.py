@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from surescore.errors import InputError
@@ -17,6 +17,16 @@ class ModelRequest(NamedTuple):
     name: str | None
     y_pred: Any
     y_score: Any
+    marks: Any = None
+    """In place of `y_pred` for multi-label data, whose predictions are read as numbers."""
+
+
+class Condition(NamedTuple):
+    """`column==value` or `column!=value`."""
+
+    column: str
+    value: str
+    negated: bool
 
 
 @dataclass(slots=True)
@@ -24,19 +34,44 @@ class Request:
     """Columns or their names, by argument. Only those given are present."""
 
     labels: dict[str, Any]
-    """`y_true`, `groups`, `fold` and `repeat`."""
+    """`y_true`, `groups`, `fold`, `repeat`, `tune_on`, and `by:1`, `by:2` and so on."""
     amounts: dict[str, Any]
-    """`sample_weight` and `counts`."""
+    """`sample_weight`, `counts`, `cost:fp`, `cost:fn`, and a multi-label `y_true`."""
     models: list[ModelRequest]
+    slice_names: dict[str, str | None] = field(default_factory=dict)
+    """For each `by` in `labels`, the name that a dict gave it."""
+    condition: Condition | None = None
+    """Which values of `tune_on` choose the threshold. None for a true/false column."""
+    fixed_costs: dict[str, float] = field(default_factory=dict)
+    """The costs that are one number for all rows, by the key that a column would have."""
+
+    @property
+    def has_costs(self) -> bool:
+        return bool(self.fixed_costs) or "cost:fp" in self.amounts
+
+    @property
+    def is_multi_label(self) -> bool:
+        return "y_true" in self.amounts
+
+    def make_multi_label(self) -> None:
+        self.amounts = {"y_true": self.labels.pop("y_true"), **self.amounts}
+        self.models = [ModelRequest(m.name, None, m.y_score, m.y_pred) for m in self.models]
 
     def typed_names(self) -> list[str]:
         """Every name and pattern that a table's header is expected to hold."""
         specs = [*self.labels.values(), *self.amounts.values()]
+        specs += distinct_names(self.labels.get("y_true"))
         for model in self.models:
-            specs += [model.y_pred, *(names_in(model.y_score) or ())]
+            specs += [*distinct_names(model.y_pred), *(names_in(model.y_score) or ())]
         if not self.models:
             specs += ["y_pred", "y_score"]
         return list(dict.fromkeys(spec for spec in specs if isinstance(spec, str)))
+
+
+def title_of(key: str) -> str:
+    """How messages speak of a key of `Request.labels` or `Request.amounts`."""
+    argument, _, part = key.partition(":")
+    return f"{option(argument)} {part}" if argument == "cost" else option(argument)
 
 
 def given(**arguments: Any) -> dict[str, Any]:
@@ -51,6 +86,12 @@ def names_in(spec: Any) -> list[str] | None:
     if is_list and len(spec) and all(isinstance(name, str) for name in spec):
         return list(spec)
     return None
+
+
+def distinct_names(spec: Any) -> list[str]:
+    """As `names_in`, but a list that repeats itself is a column of labels."""
+    names = names_in(spec) or []
+    return names if len(set(names)) == len(names) else []
 
 
 def several_models(y_pred: Any, y_score: Any, has_data: bool) -> list[ModelRequest]:

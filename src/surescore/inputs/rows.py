@@ -98,15 +98,15 @@ def _zeros(amount: NumberColumn, is_count: bool) -> Bools | None:
     require_finite(amount)
     lowest = np.fmin.reduce(values)
     if lowest < 0:
-        _refuse(amount, values < 0, "Weights and counts cannot be negative: correct it.")
+        refuse_cells(amount, values < 0, "Weights and counts cannot be negative: correct it.")
     if is_count and (fractional := np.floor(values) < values).any():
         mend = (
             "Counts are whole numbers of rows: shares without the number of rows give no "
             f"interval. Sampling weights go in {option('sample_weight')}."
         )
-        _refuse(amount, fractional, mend)
+        refuse_cells(amount, fractional, mend)
     if is_count and (huge := values > MAX_COUNT).any():
-        _refuse(amount, huge, f"The limit for a count is {MAX_COUNT:.0e}. Is this the column?")
+        refuse_cells(amount, huge, f"The limit for a count is {MAX_COUNT:.0e}. Is this the column?")
     return values == 0 if lowest == 0 else None
 
 
@@ -120,16 +120,20 @@ def require_single(column: NumberColumn) -> NumberColumn:
 
 def require_finite(column: NumberColumn) -> None:
     if not column.finite and (infinite := np.isinf(column.values)).any():
-        _refuse(column, infinite, "Replace infinite values with finite ones.")
+        refuse_cells(column, infinite, "Replace infinite values with finite ones.")
 
 
-def _refuse(column: NumberColumn, cells: Bools, mend: str) -> None:
+def refuse_cells(column: NumberColumn, cells: Bools, mend: str) -> None:
     value, place = column.values[cells][0], first_place(column, column.where(cells))
     raise InputError(f"{column.origin.title} holds {value:.10g} {place}. {mend}")
 
 
 def build_rows(
-    truth: Ints, n_classes: int, amounts: Mapping[str, NumberColumn], groups: LabelColumn | None
+    truth: Ints,
+    n_classes: int,
+    amounts: Mapping[str, NumberColumn],
+    groups: LabelColumn | None,
+    costs: Floats | None = None,
 ) -> tuple[Rows, float | None, int | None]:
     """The rows, with the weights' unit and the number of groups given."""
     weight: Floats | None = None
@@ -138,7 +142,9 @@ def build_rows(
     if (weights := amounts.get("sample_weight")) is not None:
         lowest, unit = float(weights.values.min()), float(weights.values.max())
         if lowest / unit == 0:
-            _refuse(weights, weights.values == lowest, f"Beside {unit:g} it is too small to use.")
+            refuse_cells(
+                weights, weights.values == lowest, f"Beside {unit:g} it is too small to use."
+            )
         if lowest < unit:
             weight = np.divide(weights.values, unit, dtype=np.float64)
     if (counts := amounts.get("counts")) is not None and counts.values.max() > 1:
@@ -148,7 +154,9 @@ def build_rows(
         n_groups = len(names)
         if n_groups == len(truth) and count is None:
             group = None
-    rows = Rows(truth, n_classes, weight, count, group, 0 if group is None else n_groups or 0)
+    rows = Rows(
+        truth, n_classes, weight, count, group, 0 if group is None else n_groups or 0, costs
+    )
     return rows, unit, n_groups
 
 

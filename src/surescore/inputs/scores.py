@@ -20,7 +20,7 @@ def classes_named_by(scores: NumberColumn, classes: list[Label]) -> list[Label]:
     if len(scores.headers) <= len(classes):
         return classes
     index = ClassIndex(classes)
-    names = _class_names(scores.headers, index)
+    names = class_names(scores.headers, index)
     if len({index.find(name) for name in names} - {None}) < len(classes):
         return classes
     added = [name for name in names if index.find(name) is None]
@@ -35,7 +35,7 @@ def column_order(
 ) -> list[int]:
     """For each class, the column of a score matrix that is its own."""
     classes, title, width = index.classes, scores.origin.title, scores.values.shape[1]
-    names = _class_names(scores.headers, index)
+    names = class_names(scores.headers, index)
     found = [index.find(name) for name in names]
     if width == len(classes) == len(set(found) - {None}):
         return sorted(range(width), key=lambda column: found[column] or 0)
@@ -46,7 +46,7 @@ def column_order(
             f"{counted(len(classes), 'class', 'classes')}: {listing(classes)}. Give a column for "
             f"each class, and pass {option('labels')} with all the classes in the columns' order."
         )
-    numbers = [exact_key(name) for name in _class_names(scores.headers, ClassIndex(range(width)))]
+    numbers = [exact_key(name) for name in class_names(scores.headers, ClassIndex(range(width)))]
     numbered = set(numbers) in (set(range(width)), set(range(1, width + 1)))
     if any(code is not None for code in found) and not numbered:
         lacking = [label for code, label in enumerate(classes) if code not in found]
@@ -73,12 +73,12 @@ def column_order(
     return order
 
 
-def _class_names(headers: Sequence[str], index: ClassIndex) -> list[str]:
+def class_names(headers: Sequence[str], index: ClassIndex) -> list[str]:
     """The headers without as much of their common start and end as names the most classes."""
     best, most = list(headers), 0
     if not headers:
         return best
-    prefix, suffix = _common_start(headers), _common_start([header[::-1] for header in headers])
+    prefix, suffix = common_start(headers), common_start([header[::-1] for header in headers])
     for start in range(prefix + 1):
         for end in range(suffix + 1):
             names = [header[start : len(header) - end] for header in headers]
@@ -90,7 +90,7 @@ def _class_names(headers: Sequence[str], index: ClassIndex) -> list[str]:
     return best
 
 
-def _common_start(texts: Sequence[str]) -> int:
+def common_start(texts: Sequence[str]) -> int:
     return len(list(takewhile(lambda same: len(set(same)) == 1, zip(*texts, strict=False))))
 
 

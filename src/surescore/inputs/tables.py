@@ -4,7 +4,7 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -148,7 +148,7 @@ def _chained_origin(pieces: Sequence[LabelColumn | NumberColumn]) -> Origin:
         part = int(np.searchsorted(starts, row, side="right")) - 1
         return places[part](row - int(starts[part]))
 
-    return Origin(pieces[0].origin.title, pieces[0].origin.name, place)
+    return replace(pieces[0].origin, place=place, index=None)
 
 
 def _chained_labels(pieces: Sequence[LabelColumn]) -> LabelColumn:
@@ -168,4 +168,5 @@ def _chained_numbers(pieces: Sequence[NumberColumn]) -> NumberColumn:
                 f"{piece.origin.title} has another count of numbers at {piece.origin.place(0)} "
                 f"than at {pieces[0].origin.place(0)}. Give every row the same length."
             )
-    return NumberColumn(_chained_origin(pieces), np.concatenate([p.values for p in pieces]))
+    values = np.concatenate([piece.values for piece in pieces])
+    return NumberColumn(_chained_origin(pieces), values, pieces[0].headers)

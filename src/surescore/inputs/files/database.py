@@ -79,6 +79,10 @@ class FileTable(Table):
     def place(self, row: int) -> str:
         """Where a row is, as the user would look for it."""
 
+    def is_quoted(self, at: int) -> bool:
+        """Whether the format marks this column as text, even where it spells numbers."""
+        return False
+
     def damaged(self, error: Exception) -> InputError:
         cause = str(error).splitlines()[0].split("Error: ")[-1].replace(self.file.path, self.name)
         return InputError(f"{self.name} cannot be read: {cause[:300]}. Write or copy it again.")
@@ -139,6 +143,7 @@ class FileTable(Table):
             return label_column(self._fetch(f"SELECT label{at} FROM loaded"), origin)
         codes, texts = self._coded(f"label{at}")
         if self.kinds[at] == "text":
+            origin.typing = "plain" if self.is_quoted(at) else "untyped"
             return LabelColumn(origin, codes, typed_from_text(texts))
         return LabelColumn(
             origin, codes, [text if text and text.strip() else None for text in texts]

@@ -79,6 +79,9 @@ class JsonTable(FileTable):
         parameters = {"path": self.file.literal_path, "pointers": pointers}
         return f"SELECT {', '.join(selected)} FROM ({cells})", parameters
 
+    def is_quoted(self, at: int) -> bool:
+        return bool(self._fields[at][1] == "VARCHAR")
+
     def _lines(self) -> Iterator[tuple[int, str]]:
         with open(self.file.path, encoding="utf-8-sig") as stream:
             for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE + 1), ""), 1):

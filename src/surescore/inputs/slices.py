@@ -1,0 +1,100 @@
+"""`by`: each row's slice. Categories stay whole, numbers go by quartile and dates by month."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Floats, Ints
+from surescore.columns import Slicing
+from surescore.errors import InputError
+from surescore.inputs.categories import category_table, is_code, measured_values
+from surescore.inputs.column import LabelColumn
+from surescore.inputs.dates import months_of
+from surescore.inputs.gather import Gathered
+from surescore.inputs.quartiles import quartiles
+from surescore.inputs.request import Request, check_distinct, entries
+from surescore.messages import Note, listing, option
+
+MAX_SLICES = 10_000
+MOST_WHOLE = 10
+"""A numeric column with more distinct values than this is cut."""
+
+
+def request_slices(request: Request, by: Any, has_data: bool) -> None:
+    if hasattr(type(by), "columns") and hasattr(type(by), "shape"):
+        names = getattr(by, "column_names", None) or by.columns
+        by = {name: by[name] for name in names}
+    if isinstance(by, list | tuple | Mapping) and not by:
+        return
+    specs = entries(by, has_data)
+    if len(specs) > 100:
+        raise InputError(
+            f"{option('by')} has {len(specs):,} entries, and each is one column to slice by. "
+            "Give at most 100, and one column's values as an array."
+        )
+    for number, (name, spec) in enumerate(specs, 1):
+        request.labels[f"by:{number}"] = spec
+        request.slice_names[f"by:{number}"] = name
+
+
+def slicings(found: Gathered, request: Request, count: Floats | None) -> tuple[Slicing, ...]:
+    """One for each column of `by`. Notes on those that were cut go into `found`."""
+    made: list[Slicing] = []
+    for key, given in request.slice_names.items():
+        column = found.labels[key]
+        unnamed = "slice" if len(request.slice_names) == 1 else re.sub("by:", "slice_", key)
+        name = given or column.origin.name or unnamed
+        room = MAX_SLICES - sum(len(slicing.values) for slicing in made)
+        made.append(_slicing(name, column, count, room, found.notes))
+    check_distinct([slicing.name for slicing in made])
+    return tuple(made)
+
+
+def _slicing(
+    name: str, column: LabelColumn, count: Floats | None, room: int, notes: list[Note]
+) -> Slicing:
+    if column.origin.typing in ("category", "ordered"):
+        pass
+    elif (cut := _by_quartile(name, column, count)) is not None:
+        text = (
+            f"{name!r} is numeric, so it was cut at its quartiles. If its values are codes, give "
+            "them as text or categories, or end the column's name in _id."
+        )
+        notes.append(Note("cut_into_quartiles", text))
+        return cut
+    elif (months := months_of(column)) is not None:
+        notes.append(Note("cut_by_month", f"{name!r} holds dates, so it was cut by month."))
+        column = months
+    values = column.values
+    # Spellings of one value can shrink the count, but hardly by half.
+    if len({values[code] for code in column.used}) <= 2 * room:
+        table, names = category_table(column)
+        if len(names) <= room:
+            return Slicing(name, _renumbered(column.codes, table), tuple(names))
+    examples = [values[code] for code in column.used[:3]]
+    raise InputError(
+        f"Slicing by {name!r}, which holds values such as {listing(examples)}, goes over the "
+        f"limit of {MAX_SLICES:,} slices. Is it an id? To tie rows that are not independent, use "
+        f"{option('groups')}; else merge its values into fewer."
+    )
+
+
+def _by_quartile(name: str, column: LabelColumn, count: Floats | None) -> Slicing | None:
+    if len(column.used) <= MOST_WHOLE or (numbers := measured_values(column)) is None:
+        return None
+    known = ~np.isnan(numbers)
+    distinct, ranks = np.unique(numbers[known], return_inverse=True)
+    if len(distinct) <= MOST_WHOLE or is_code(name, distinct):
+        return None
+    used = np.asarray(column.used)
+    rows = np.bincount(column.codes, count)[used[known]]
+    quarter, names = quartiles(distinct, np.bincount(ranks, rows))
+    table = np.full(len(column.values), len(names), np.uint8)
+    table[used[known]] = quarter[ranks]
+    return Slicing(name, table.take(column.codes), (*names, *([] if known.all() else [None])))
+
+
+def _renumbered(codes: Ints, table: Ints) -> Ints:
+    return codes if (table == np.arange(len(table))).all() else table.take(codes)
