@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError
 
-from surescore.cli import explain, verbs
+from surescore.cli import explain, show, verbs
 from surescore.cli.flags import STANDARD_INPUT
 from surescore.cli.output import reader_may_leave
 from surescore.errors import InputError, SurescoreWarning
@@ -61,8 +61,10 @@ def _run(words: Sequence[str]) -> int:
     # Declaring a command takes time, so leave out those that are not being run.
     asked = [verb for verb in verbs.VERBS if verb in words[:1]]
     for place, verb in enumerate(asked or verbs.VERBS):
-        app.command(verbs.command(verb), name=verb, sort_key=place)
-    app.command(explain.metrics, sort_key=len(verbs.VERBS))
+        app.command(verbs.command(verb, words), name=verb, sort_key=place)
+    if not asked:
+        app.command(show.show, sort_key=len(verbs.VERBS))
+        app.command(explain.metrics, sort_key=len(verbs.VERBS) + 1)
     # Cyclopts takes a bare dash for a mistyped flag.
     run, bound, _ = app.parse_args([STANDARD_INPUT if word == "-" else word for word in words])
     with reader_may_leave():

@@ -13,6 +13,13 @@ _INTERVALS = Group("Intervals", sort_key=3)
 _OUTPUT = Group("Output", sort_key=4)
 
 
+def restored(value: Any) -> Any:
+    """A parsed word or list of words, with its bare dashes back."""
+    if isinstance(value, list):
+        return [restored(word) for word in value]
+    return "-" if value == STANDARD_INPUT else value
+
+
 def _flag(kind: Any, group: Group, metavar: str | None, text: str, **more: Any) -> Any:
     parameter = Parameter(
         help=text, group=group, metavar=metavar, negative=(), json_list=False, **more
@@ -49,13 +56,32 @@ OUTPUT_FLAGS = {
         list[str] | None,
         _OUTPUT,
         "PATH",
-        "Also save the report, as .json or .csv. Repeat the flag for several files.",
+        "Also save the report, as .html, .json, .csv, .md or .tex. Repeat it for several files.",
         alias="-o",
+    ),
+    "plot": _flag(
+        list[str] | None,
+        _OUTPUT,
+        "KIND=PATH",
+        "Also draw a plot, as .png, .svg or .pdf: roc=roc.png. Repeat it for several. Kinds: "
+        "intervals, differences, confusion, roc, pr, threshold, calibration, decision, slices, "
+        "folds, ranks, information, dependence.",
     ),
 }
 
+CHOICE_FLAGS = {
+    "metric": _words(_OUTPUT, "NAME", "Draw only these metrics."),
+    "model": _words(_OUTPUT, "NAME", "Draw only these models."),
+    "label": _word(_OUTPUT, "LABEL", "Draw only this class."),
+}
+
 FLAGS = {
-    "y_true": _word(_INPUT, "COLUMN", "The true labels. A column named y_true needs no flag."),
+    "y_true": _word(
+        _INPUT,
+        "COLUMN",
+        "The true labels. A column named y_true needs no flag. For multi-label data, a pattern "
+        "of 0/1 columns, such as 'label_*'.",
+    ),
     "y_pred": _words(_INPUT, "COLUMN", "Predicted labels: a column for each model."),
     "y_score": _words(
         _INPUT,
@@ -70,6 +96,8 @@ FLAGS = {
         "Or the column that says how many identical rows each row stands for.",
     ),
     "values": _words(_INPUT, "COLUMN", "The numbers to average: a column for each model."),
+    "x": _word(_INPUT, "COLUMN", "One column: numbers or categories."),
+    "y": _word(_INPUT, "COLUMN", "The other column."),
     "task": _word(_INPUT, "COLUMN", "The column that names the data set."),
     "model": _word(_INPUT, "COLUMN", "In a long table, the column that names the model."),
     "value": _word(_INPUT, "COLUMN", "In a long table, the column of results."),
@@ -88,7 +116,32 @@ FLAGS = {
     "metrics": _words(
         _QUESTION, "NAME", "What to measure; the first leads the verdict. See: surescore metrics"
     ),
-    "threshold": _number("A score at or above this is positive. 0.5 for probabilities."),
+    "by": _words(_QUESTION, "COLUMN", "Also report each slice of these columns."),
+    "threshold": _word(
+        _QUESTION,
+        "RULE",
+        "A score at or above this number is positive: 0.5 for probabilities. Or choose it: by a "
+        "metric to maximise, f1, or by a floor, in quotes: 'precision>=0.5'.",
+    ),
+    "tune_on": _word(
+        _QUESTION,
+        "ROWS",
+        "The rows that choose the threshold and are left out of the results: split==valid. "
+        "Without it the choice is cross-fitted.",
+    ),
+    "cost": _words(
+        _QUESTION,
+        "KIND=COST",
+        "Choose the threshold of least cost. Each is a number or a column: fp=5 fn=amount.",
+    ),
+    "curves": Annotated[
+        bool | None,
+        Parameter(
+            help="Whether to keep the curves that plots and the HTML report draw.",
+            group=_QUESTION,
+            negative="--no-curves",
+        ),
+    ],
     "baseline": _word(_QUESTION, "MODEL", "Set each model against this one, not every pair."),
     "paired": Annotated[
         bool,

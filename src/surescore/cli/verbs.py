@@ -2,13 +2,16 @@
 
 import inspect
 import re
+import shlex
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import surescore
-from surescore.cli.flags import FILES, FLAGS, OUTPUT_FLAGS, STANDARD_INPUT
-from surescore.cli.output import check_outputs, deliver
+from surescore.cli.flags import FILES, FLAGS, OUTPUT_FLAGS, restored
+from surescore.cli.output import Outputs
 from surescore.errors import InputError
 from surescore.messages import listing
 from surescore.results import Report, load
@@ -21,25 +24,33 @@ VERBS = {
     "plan": "surescore plan accuracy --expected 0.9 --margin 0.02",
 }
 """The verbs, each with the example that its help shows."""
+EXIT_STATUSES = {None: 0, "pass": 0, "fail": 1, "undecided": 3}
 
 _Parameter = inspect.Parameter
 _COLUMN_LISTS = ("y_pred", "y_score", "values")
 _START_OF_A_REPORT = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"verdict"')
 
 
-def command(name: str) -> Callable[..., int]:
-    """The function that Cyclopts parses for and then runs."""
+def command(name: str, typed: Sequence[str]) -> Callable[..., int]:
+    """The function that Cyclopts parses for and then runs. Its report records `typed`."""
     verb: Callable[..., Report] = getattr(surescore, name)
     parameters = _parameters(verb)
     reads_files = "files" in parameters
 
-    def run(*words: str, json: bool = False, output: Sequence[str] = (), **flags: Any) -> int:
-        files = _restored(list(words)) if reads_files else []
-        keywords = {flag: _restored(value) for flag, value in flags.items()}
-        outputs = _restored(list(output))
-        check_outputs(outputs, files)
+    def run(
+        *words: str,
+        json: bool = False,
+        output: Sequence[str] = (),
+        plot: Sequence[str] = (),
+        **flags: Any,
+    ) -> int:
+        files = restored(list(words)) if reads_files else []
+        keywords = {flag: _keyword(flag, restored(value)) for flag, value in flags.items()}
+        outputs = Outputs.checked(json, restored(list(output)), restored(list(plot)), files)
         report = _on_files(verb, files, keywords) if reads_files else verb(*words, **keywords)
-        return deliver(report, outputs, as_json=json)
+        settings = {**report.settings, "command": shlex.join(["surescore", *typed])}
+        outputs.deliver(replace(report, settings=settings))
+        return EXIT_STATUSES[report.status]
 
     summary = (inspect.getdoc(verb) or "").partition("\n\n")[0]
     run.__doc__ = f"{summary}\n\nFor example: {VERBS[name]}"
@@ -57,17 +68,37 @@ def _parameters(verb: Callable[..., Report]) -> dict[str, _Parameter]:
     for name, parameter in own.items():
         kind = _Parameter.KEYWORD_ONLY if "files" in found else parameter.kind
         found[name] = parameter.replace(kind=kind, annotation=FLAGS[name])
-    for name, default in {"json": False, "output": None}.items():
+    for name, default in {"json": False, "output": None, "plot": None}.items():
         found[name] = _Parameter(
             name, _Parameter.KEYWORD_ONLY, default=default, annotation=OUTPUT_FLAGS[name]
         )
     return found
 
 
+def _keyword(flag: str, value: Any) -> Any:
+    """A flag's words as the verb takes them."""
+    if flag in _COLUMN_LISTS and len(value) == 1:
+        return value[0]
+    if flag == "cost":
+        return _costs(value)
+    if flag == "threshold":
+        with suppress(ValueError):
+            return float(value)
+    return value
+
+
+def _costs(words: list[str]) -> dict[str, str]:
+    pairs = [word.partition("=") for word in words]
+    costs = {kind: cost for kind, _, cost in pairs if kind and cost}
+    if len(costs) < len(words):
+        raise InputError(
+            f"--cost takes each kind of mistake once, with a number or a column, as in "
+            f"--cost fp=5 fn=amount, not {' '.join(words)!r}."
+        )
+    return costs
+
+
 def _on_files(verb: Callable[..., Report], files: list[str], keywords: dict[str, Any]) -> Report:
-    for name in _COLUMN_LISTS:
-        if len(keywords.get(name, ())) == 1:
-            keywords[name] = keywords[name][0]
     if not files:
         if "counts" not in keywords:
             raise InputError(
@@ -78,7 +109,8 @@ def _on_files(verb: Callable[..., Report], files: list[str], keywords: dict[str,
         if verb.__name__ != "compare" or reports != files or "y_true" in keywords:
             raise InputError(
                 f"{reports[0]!r} is a saved report, not a table of rows. "
-                "Reports can only be set against each other: surescore compare a.json b.json"
+                "Open it with surescore show, or set several against each other: "
+                "surescore compare a.json b.json"
             )
         return verb(_reports(files), **keywords)
     return verb(data=files[0] if len(files) == 1 else files, **keywords)
@@ -118,9 +150,3 @@ def _reports(files: list[str]) -> dict[str, Report]:
     stems = {Path(file).stem: file for file in files}
     named = stems if len(stems) == len(files) else {file: file for file in files}
     return {name: load(named[name]) for name in sorted(named)}
-
-
-def _restored(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_restored(word) for word in value]
-    return "-" if value == STANDARD_INPUT else value

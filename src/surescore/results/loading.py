@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from math import nan
 from pathlib import Path
@@ -11,44 +11,34 @@ from typing import Any, TypeVar
 
 from surescore.errors import InputError
 from surescore.messages import Note
+from surescore.results import shapes
 from surescore.results.confusion import Confusion
 from surescore.results.curve import Curve
 from surescore.results.document import FORMAT
 from surescore.results.estimate import Estimate
 from surescore.results.records import Entry, Rule, Slice, Test
 from surescore.results.report import Report
+from surescore.results.shapes import LABEL, Damaged, field
 
 _Record = dict[str, Any]
 _Read = TypeVar("_Read")
-_LABEL = (bool, int, float, str)
 _STATUSES = ("pass", "fail", "undecided")
-_NUMBER = (int, float)
-# What the renderers read in `data` and `settings`: the types of a key's value, then those of
-# its items, and so on down. Each key may be absent or null.
-_Shapes = dict[str, list[tuple[type, ...]]]
-_DATA: _Shapes = {
-    **{key: [_NUMBER] for key in ("rows", "dropped", "groups", "folds", "repeats", "tasks")},
-    "pos_label": [_LABEL],
-    "labels": [(list,), _LABEL],
-    "class_rows": [(list,), _NUMBER],
-    "columns": [(dict,)],
-    "scale": [(dict,)],
-    "audit": [(dict,), (dict,), _NUMBER],
-}
-_SETTINGS: _Shapes = {"level": [(float,)], "shown": [(dict,)], "directions": [(dict,)]}
-
-
-class _Damaged(Exception):
-    """Says which part of the file is not as the format has it."""
 
 
 def load(path: str | os.PathLike[str]) -> Report:
     """Reopen a report that was saved as JSON. It prints, answers and saves as it did before."""
     name = repr(os.fspath(path))
     try:
-        document = json.loads(Path(path).expanduser().read_bytes(), parse_constant=_refuse)
+        content = Path(path).expanduser().read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+    return from_json(content, name)
+
+
+def from_json(content: bytes, name: str) -> Report:
+    """The report that a saved file holds. `name` is what errors call the file."""
+    try:
+        document = json.loads(content, parse_constant=_refuse)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not a saved report: its JSON is invalid ({error}).") from None
     version = document.get("format") if isinstance(document, dict) else None
@@ -61,7 +51,7 @@ def load(path: str | os.PathLike[str]) -> Report:
         )
     try:
         report = _report(document)
-    except (_Damaged, OverflowError) as error:
+    except (Damaged, OverflowError) as error:
         raise InputError(f"{name} is damaged: {error}. Make the report again.") from None
     object.__setattr__(report, "_source", document)
     return report
@@ -72,16 +62,21 @@ def _refuse(constant: str) -> None:
 
 
 def _report(document: _Record) -> Report:
-    data = _checked(_field(document, "data", dict), _DATA)
-    settings = _checked(_field(document, "settings", dict, NoneType) or {}, _SETTINGS)
-    if settings.get("threshold") in ("inf", "-inf"):
-        settings["threshold"] = float(settings["threshold"])
+    data = deepcopy(field(document, "data", dict))
+    settings = deepcopy(field(document, "settings", dict, NoneType) or {})
+    _restore_infinities(settings, ["threshold"])
+    if isinstance(thresholds := settings.get("thresholds"), dict):
+        _restore_infinities(thresholds, thresholds)
+    shapes.check(data, shapes.DATA)
+    shapes.check(settings, shapes.SETTINGS)
+    if data.get("picture"):
+        shapes.check_picture(data["picture"])
     return Report(
-        verdict=_field(document, "verdict", str),
+        verdict=field(document, "verdict", str),
         status=None if document.get("status") is None else _status(document),
         data=data,
         settings=settings,
-        entries=_each(_field(document, "estimates", list), "estimates", _entry),
+        entries=_each(field(document, "estimates", list), "estimates", _entry),
         notes=_each(document.get("notes", []), "notes", _note),
         confusions=_each(document.get("confusions", []), "confusions", _confusion),
         curves=_each(document.get("curves", []), "curves", _curve),
@@ -90,27 +85,33 @@ def _report(document: _Record) -> Report:
     )
 
 
+def _restore_infinities(record: _Record, keys: Iterable[str]) -> None:
+    for key in keys:
+        if record.get(key) in ("inf", "-inf"):
+            record[key] = float(record[key])
+
+
 def _entry(record: _Record) -> Entry:
     estimate = Estimate(
         _number(record, "value"),
         _number(record, "low"),
         _number(record, "high"),
-        level=_field(record, "level", float),
+        level=field(record, "level", float),
         method=_text(record, "method"),
-        n=_field(record, "n", int),
+        n=field(record, "n", int),
         chance=_optional_number(record, "chance"),
         p_value=_optional_number(record, "p_value"),
         p_adjusted=_optional_number(record, "p_adjusted"),
         reason=_text(record, "reason"),
     )
     if estimate.low > estimate.high:
-        raise _Damaged("'low' is above 'high'")
+        raise Damaged("'low' is above 'high'")
     return Entry(
-        _field(record, "metric", str),
+        field(record, "metric", str),
         _text(record, "model"),
         estimate,
         _text(record, "versus"),
-        _field(record, "label", *_LABEL, NoneType),
+        field(record, "label", *LABEL, NoneType),
         _slice(record),
         _text(record, "outcome"),
     )
@@ -124,7 +125,7 @@ def _test(record: _Record) -> Test:
     else:
         df = _optional_number(record, "df")
     return Test(
-        _field(record, "name", str),
+        field(record, "name", str),
         _text(record, "metric"),
         _number(record, "statistic"),
         df,
@@ -137,15 +138,15 @@ def _test(record: _Record) -> Test:
 
 
 def _rule(record: _Record) -> Rule:
-    return Rule(_field(record, "rule", str), _text(record, "model"), _status(record))
+    return Rule(field(record, "rule", str), _text(record, "model"), _status(record))
 
 
 def _note(record: _Record) -> Note:
-    return Note(_field(record, "code", str), _field(record, "text", str))
+    return Note(field(record, "code", str), field(record, "text", str))
 
 
 def _confusion(record: _Record) -> Confusion:
-    labels, cells = _list(record, "labels", *_LABEL), _field(record, "cells", dict)
+    labels, cells = _list(record, "labels", *LABEL), field(record, "cells", dict)
     true, predicted, rows = (_list(cells, key, int) for key in ("true", "predicted", "rows"))
     weight = None if cells.get("weight") is None else _list(cells, "weight", int, float)
     if not (
@@ -155,20 +156,20 @@ def _confusion(record: _Record) -> Confusion:
         and max(true, default=0) < len(labels)
         and max(predicted, default=0) <= len(labels)
     ):
-        raise _Damaged("'cells' do not fit 'labels'")
+        raise Damaged("'cells' do not fit 'labels'")
     return Confusion(_text(record, "model"), labels, true, predicted, rows, weight)
 
 
 def _curve(record: _Record) -> Curve:
     points = {
         name: [each if type(each) is int else _number({name: each}, name) for each in column]
-        for name in _field(record, "points", dict)
-        for column in [_field(record["points"], name, list)]
+        for name in field(record, "points", dict)
+        for column in [field(record["points"], name, list)]
     }
     if len({len(column) for column in points.values()}) != 1:
-        raise _Damaged("'points' differ in length")
-    label = _field(record, "label", *_LABEL, NoneType)
-    return Curve(_field(record, "kind", str), _text(record, "model"), label, points)
+        raise Damaged("'points' differ in length")
+    label = field(record, "label", *LABEL, NoneType)
+    return Curve(field(record, "kind", str), _text(record, "model"), label, points)
 
 
 def _each(records: Any, key: str, read: Callable[[_Record], _Read]) -> tuple[_Read, ...]:
@@ -176,38 +177,17 @@ def _each(records: Any, key: str, read: Callable[[_Record], _Read]) -> tuple[_Re
     for position, record in enumerate(_list({key: records}, key, dict)):
         try:
             found.append(read(record))
-        except _Damaged as error:
-            raise _Damaged(f"in {key}[{position}], {error}") from None
+        except Damaged as error:
+            raise Damaged(f"in {key}[{position}], {error}") from None
     return tuple(found)
 
 
-def _checked(record: _Record, shapes: _Shapes) -> _Record:
-    for key, shape in shapes.items():
-        if record.get(key) is not None:
-            _check_shape(key, record[key], shape)
-    return deepcopy(record)
-
-
-def _check_shape(key: str, value: Any, shape: list[tuple[type, ...]]) -> None:
-    _field({key: value}, key, *shape[0])
-    if shape[1:]:
-        for name, item in value.items() if isinstance(value, dict) else ((key, x) for x in value):
-            _check_shape(name, item, shape[1:])
-
-
-def _field(record: _Record, key: str, *types: type) -> Any:
-    value = record.get(key)
-    if type(value) in types:
-        return value
-    raise _Damaged(f"{key!r} cannot be {value!r:.40}" if key in record else f"{key!r} is missing")
-
-
 def _list(record: _Record, key: str, *types: type) -> list[Any]:
-    return [_field({key: item}, key, *types) for item in _field(record, key, list)]
+    return [field({key: item}, key, *types) for item in field(record, key, list)]
 
 
 def _text(record: _Record, key: str) -> str | None:
-    text: str | None = _field(record, key, str, NoneType)
+    text: str | None = field(record, key, str, NoneType)
     return text
 
 
@@ -218,15 +198,15 @@ def _optional_number(record: _Record, key: str) -> float | None:
 def _number(record: _Record, key: str) -> float:
     if key in record and record[key] in (None, "inf", "-inf"):
         return float(record[key] or nan)
-    return float(_field(record, key, int, float))
+    return float(field(record, key, int, float))
 
 
 def _slice(record: _Record) -> Slice:
-    pairs = _field(record, "slice", dict, NoneType) or {}
-    return tuple((column, _field(pairs, column, *_LABEL, NoneType)) for column in pairs)
+    pairs = field(record, "slice", dict, NoneType) or {}
+    return tuple((column, field(pairs, column, *LABEL, NoneType)) for column in pairs)
 
 
 def _status(record: _Record) -> str:
     if record.get("status") not in _STATUSES:
-        raise _Damaged(f"'status' cannot be {record.get('status')!r:.40}")
+        raise Damaged(f"'status' cannot be {record.get('status')!r:.40}")
     return str(record["status"])
