@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import rapidstats.metrics
 from sklearn import metrics as sk
 
@@ -123,6 +124,23 @@ def many_classes(rows: int = 50_000, classes: int = 1_000) -> Pair:
     )
 
 
+def many_slices() -> Pair:
+    truth, scores = binary(MILLION)
+    shop = pd.Categorical(np.random.default_rng(1).integers(0, 1_000, MILLION))
+    frame = pd.DataFrame({"y_true": truth, "y_score": scores, "shop": shop})
+    names = ("f1", "roc_auc")
+
+    def ours() -> list[float]:
+        report = ss.evaluate(data=frame, by="shop", metrics=names)
+        return [entry.estimate for entry in report.entries if entry.slice]
+
+    return ours, lambda: [
+        SKLEARN[name](part["y_true"], part["y_score"])
+        for _, part in frame.groupby("shop")
+        for name in names
+    ]
+
+
 def command_start() -> Pair:
     folder = tempfile.TemporaryDirectory()  # Removed when `run`, which holds it, is dropped.
     table = np.column_stack(list(binary(1_000)))
@@ -165,6 +183,7 @@ ROWS = [
         for metric in ("accuracy", "f1", "mcc", *FROM_SCORES)
     ),
     Row("1,000 classes, roc_auc_macro", "sklearn", 8, many_classes),
+    Row("1,000 slices, f1 and roc_auc", "pandas, sklearn", 8, many_slices),
     Row("command, start to end", "import sklearn", 1.5, command_start),
     Row("ten times the rows", "ours, 1e6 rows", 1 / 13, ten_times_the_rows),
 ]

@@ -49,8 +49,8 @@ def compare_reports(reports: Mapping[str, Any], asked: Asked, metrics: Any, base
             metric = MEAN if name == MEAN.name else find(name)
             if metric.per_class and same_task and len(positives) > 1:
                 raise InputError(
-                    f"The reports differ in their positive class, so {name} would compare one class "
-                    f"with the other. Make each with the same {option('pos_label')}."
+                    f"The reports differ in their positive class, so {name} would compare one "
+                    f"class with the other. Make each with the same {option('pos_label')}."
                 )
             figures = [_figures(*each, metric, asked) for each in reports.items()]
         except InputError:
@@ -155,7 +155,7 @@ def _compare(
         findings.figures[metric.name, model, None] = each
     for a, b in pairs_to_test(len(figures), baseline):
         first, second = figures[a], figures[b]
-        limits = Interval(*first.limits[:3]), Interval(*second.limits[:3])
+        limits = first.limits, second.limits
         tested = paired.unpaired_test(first.value, limits[0], second.value, limits[1], level)
         value = first.value - second.value
         value = np.where(np.isfinite(value), value, np.nan)

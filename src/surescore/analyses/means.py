@@ -20,7 +20,7 @@ from surescore.analyses.verdicts import joined
 from surescore.columns import Model, Numbers
 from surescore.errors import InputError
 from surescore.inference import paired as tests
-from surescore.inference.laws import Interval, confidence
+from surescore.inference.laws import confidence
 from surescore.inference.paired import Tested
 from surescore.inputs import read_numbers
 from surescore.metrics.mean_metric import MEAN, NumberReading
@@ -137,9 +137,8 @@ def _unpaired(
     for a, b in pairs:
         first, second = findings.of(metric, a), findings.of(metric, b)
         if asked.method == "bootstrap":
-            limits = Interval(*first.limits[:3]), Interval(*second.limits[:3])
             tested = tests.unpaired_test(
-                first.value, limits[0], second.value, limits[1], asked.level
+                first.value, first.limits, second.value, second.limits, asked.level
             )
         else:
             tested = _welch_test(metric, summaries[a], summaries[b], asked)

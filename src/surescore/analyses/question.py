@@ -70,6 +70,16 @@ class Figures(NamedTuple):
             reading.value[shown], limits, reading.n[shown], classes, chance, reading.left_out()
         )
 
+    def line(self, index: int, about: int | None) -> "Figures":
+        at, (low, high, method, *_) = slice(index, index + 1), self.limits
+        return Figures(
+            self.value[at],
+            Interval(low[at], high[at], method),
+            self.n[at],
+            [about],
+            self.chance[at],
+        )
+
     def minus(self, other: "Figures", value: Floats, tested: Tested) -> "Figures":
         no_chance = np.full(len(value), np.nan)
         return Figures(value, tested, np.maximum(self.n, other.n), self.classes, no_chance)

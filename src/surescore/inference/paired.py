@@ -150,7 +150,11 @@ def cochran_q(right_by_model: Floats, squared_right_by_row: float) -> tuple[floa
 
 
 def unpaired_test(
-    first: Floats, first_limits: Interval, second: Floats, second_limits: Interval, level: float
+    first: Floats,
+    first_limits: Interval | Tested,
+    second: Floats,
+    second_limits: Interval | Tested,
+    level: float,
 ) -> Tested:
     """For independent estimates, from their own intervals (Newcombe's square-and-add)."""
     value, quantile = first - second, confidence(level).quantile

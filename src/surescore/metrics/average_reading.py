@@ -17,6 +17,8 @@ from surescore.summaries.outcomes import FN, FP, TN, TP
 from surescore.summaries.pairs import Pair, Units
 from surescore.summaries.sums import Tally, dot, sum_by
 
+_OWN_ROWS = EACH_KIND.tp + EACH_KIND.missed
+
 
 class AverageReading(Reading):
     def __init__(self, metric: Metric, each: OutcomeReading, *, weighted: bool) -> None:
@@ -75,7 +77,15 @@ class AverageReading(Reading):
         return variance, bias
 
     def bias(self) -> float:
-        return self._small_class_terms[1]
+        return self._small_class_terms[1] + self._size_bias
+
+    @cached_property
+    def _size_bias(self) -> float:
+        """In a weighted average, the rows that lift a class's value also raise its share."""
+        if self.metric.average != "weighted":
+            return 0.0
+        lifts = (self._each.slopes(classic=True) * self._each.cells.squared) @ _OWN_ROWS
+        return float(known(lifts.sum() / self._sizes.sum()))
 
     def recipe(self) -> Recipe:
         extra = self._each.outcomes.extra

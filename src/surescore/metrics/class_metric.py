@@ -7,13 +7,15 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.metrics.average_reading import AverageReading
-from surescore.metrics.forms import Counts, Form, Formula
+from surescore.metrics.forms import EACH_KIND, Counts, Form, Formula
 from surescore.metrics.metric import Metric, Reading
 from surescore.metrics.outcome_reading import OutcomeReading, read_outcomes
 from surescore.summaries.counts import count_table
 from surescore.summaries.design import Design
 from surescore.summaries.model import Summaries
 from surescore.summaries.outcomes import answer_outcomes
+
+_FLAGGED = EACH_KIND.tp + EACH_KIND.fp
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +38,9 @@ class ClassMetric(Metric):
         design = summaries.design
         rate: Floats | float = 1.0
         if self.guess == "shuffled" or self.average:
-            # Just inside (0, 1), so that precision and NPV have a no-skill value regardless.
-            rate = (summaries.table.margins[1][:-1] / design.total).clip(1e-100, None)
+            flagged = summaries.by_class.tally.weight @ _FLAGGED
+            # Just above 0, so that precision has a no-skill value even if nothing is flagged.
+            rate = np.maximum(flagged / design.total, 1e-100)
         positive, negative = design.shares, 1 - design.shares
         guessed = np.zeros((len(positive), len(Counts._fields)))
         other = np.maximum(1 - rate, 1e-100)

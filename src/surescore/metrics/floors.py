@@ -79,25 +79,35 @@ class FloorReading(SlopeReading):
         chosen = self._floor.choose(diagonal)
         return np.array([np.nan if chosen is None else diagonal.values(self._target)[chosen]])
 
-    @cached_property
-    def _there(self) -> tuple[Reading, Reading]:
-        """The target and the floor's metric with the threshold held fixed."""
+    def _held_at(self, candidate: int) -> Summaries:
         table = self.summaries.score_table
-        flagged = (table.scores >= self._candidates.threshold(self._chosen)).take(table.place)
-        fixed = self.summaries.beside(
+        flagged = (table.scores >= self._candidates.threshold(candidate)).take(table.place)
+        return self.summaries.beside(
             replace(self.summaries.rows, truth=table.positive.view(np.uint8)),
             replace(self.summaries.model, predicted=flagged.view(np.uint8)),
         )
+
+    @cached_property
+    def _there(self) -> tuple[Reading, Reading]:
+        """The target and the floor's metric with the threshold held fixed."""
+        fixed = self._held_at(self._chosen)
         target, floor = self._target.read(fixed), self._floor.metric.read(fixed)
         assert isinstance(target, Reading)
         assert isinstance(floor, Reading)
         return target, floor
 
+    @cached_property
+    def _beyond(self) -> Value:
+        """The floor's metric one step further down. The floor itself lies between the two."""
+        return self._floor.metric.read(self._held_at(min(self._chosen + 1, len(self._targets) - 1)))
+
     def _window(self, level: float) -> list[int]:
         """The candidates chosen if the floor's metric were at either end of its interval."""
-        floor = self._there[1]
-        low, high, _ = floor.interval("auto", level)
-        worse, better = (float(abs(end - floor.value)[floor.shown][0]) for end in (low, high))
+        margins = [
+            [abs(end - floor.value)[floor.shown][0] for end in floor.interval("auto", level)[:2]]
+            for floor in (self._there[1], self._beyond)
+        ]
+        worse, better = np.nan_to_num(margins, posinf=inf).max(axis=0).tolist()
         if self._floor.comparison == "<=":
             worse, better = better, worse
         strict, loose = (self._floor.choose(self._candidates, each) for each in (worse, -better))

@@ -112,6 +112,10 @@ class MeanOfLines(SlopeReading):
             bias -= share * float(own.sum() if rows.mass is None else (own * rows.mass).sum())
             slopes += share * own
             positive = one.summaries.positive
+            if self.metric.average == "weighted":
+                squared = 1.0 if rows.squared_mass is None else rows.squared_mass
+                lift = (own * squared).sum(where=one.summaries.rows.truth == positive)
+                bias += float(lift / self._total)
             # As for classes: a row moves its label's share, and a lone row stands for its spread.
             if self.metric.average == "weighted" or one.design.classes.rows[positive] == 1:
                 pull = share * (value - self.value[0]) / one.design.classes.weight[positive]

@@ -40,6 +40,8 @@ class _Sum:
     def __init__(self, rows: Rows) -> None:
         self.values = np.full(rows.n_classes, np.nan)
         self.slopes: Floats | float = 0.0
+        self.lift = 0.0
+        """How the classes' own rows move their values, summed."""
         self.by_class: dict[int, Influence] = {}
 
 
@@ -78,7 +80,9 @@ class ClassRanker:
                 slopes = np.zeros(len(self._rows.truth))
                 for each in sums:
                     slopes += each.slopes
-                summaries[ranking] = self._averaged(ranking, values, slopes)
+                summaries[ranking] = self._averaged(
+                    ranking, values, slopes, sum(each.lift for each in sums)
+                )
             else:
                 found = {code: each for part in sums for code, each in part.by_class.items()}
                 influence = stacked([found.get(code) or self._no_influence() for code in shown])
@@ -121,6 +125,9 @@ class ClassRanker:
                         totals = self._totals(code)
                         done[area] = ranked.slopes(area, totals, self._mass, self._squared)
                     into.values[code], slopes = done[area]
+                if average == "weighted" and area.leaves_rows_out:
+                    squared = 1.0 if rows.squared_mass is None else rows.squared_mass
+                    into.lift += float((slopes * squared).sum(where=rows.truth == code))
                 if average:
                     into.slopes += shares[average][code] * slopes
                 elif code in shown:
@@ -142,7 +149,9 @@ class ClassRanker:
     def _no_influence(self) -> Influence:
         return row_influence(np.zeros(len(self._rows.truth)), self._rows, self._keep)
 
-    def _averaged(self, ranking: Ranking, values: Floats, slopes: Floats) -> RankSummary:
+    def _averaged(
+        self, ranking: Ranking, values: Floats, slopes: Floats, lift: float
+    ) -> RankSummary:
         if not self._defined.any():
             return RankSummary(np.array([np.nan]), self._no_influence(), values)
         truth, (rows, weight, squared) = self._rows.truth, self._design.classes
@@ -151,6 +160,7 @@ class ClassRanker:
         weighted = slopes if self._mass is None else slopes * self._mass
         # Slopes from leaving rows out sum to minus the jackknife's bias.
         bias = -float(weighted.sum()) if ranking.area.leaves_rows_out else 0.0
+        bias += lift / self._design.total  # Rows that lift a class also raise its share.
         if ranking.average == "ovo":
             centres = sum_by(truth, weighted, len(weight)) / weight
             factors = np.array([per_row(*each) for each in zip(weight, squared, strict=True)])

@@ -1,6 +1,7 @@
 """How the sample is made up, whatever the model: its classes, weights and groups."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -29,14 +30,16 @@ class Design:
     def n_groups(self) -> int | None:
         return None if self.group_weight is None else len(self.group_weight)
 
-    @property
+    @cached_property
     def shares(self) -> Floats:
         """Each class's share of the weight."""
         return self.classes.weight / self.total
 
-    @property
+    @cached_property
     def extra_of_rest(self) -> Floats:
         """For each class, the weight of one more row of any other."""
+        if self.classes.weight is self.classes.rows:
+            return self.extra
         first = self.extra.argmax()
         rest = np.full(len(self.extra), self.extra[first])
         if len(rest) > 1:

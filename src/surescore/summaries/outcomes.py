@@ -1,7 +1,7 @@
 """A count table as six kinds of outcome: for each class against the rest, or for the answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -45,6 +45,12 @@ class Outcomes:
     touch: Callable[[Ints, Ints, int], Touches]
     extra: Floats
     """The weight of one more row; zero for a kind that it is not allowed to be."""
+
+    def with_lines(self, tally: Tally, extra: Floats) -> "Outcomes":
+        """Other lines, already counted, which can be neither grouped nor paired."""
+        counted = replace(self, extra=extra)
+        vars(counted)["tally"] = tally
+        return counted
 
     @cached_property
     def touches(self) -> Touches:
@@ -104,14 +110,15 @@ def answer_outcomes(table: CountTable, design: Design) -> Outcomes:
     return Outcomes(table, design, _touch_answers, extra)
 
 
-_KINDS_OF_TWO = np.array([[TP, FN, LOST_POSITIVE], [TN, FP, LOST_NEGATIVE]])
+KINDS_OF_TWO = np.array([[TP, FN, LOST_POSITIVE], [TN, FP, LOST_NEGATIVE]])
+"""For the row's own class and the other, of a right, a wrong and a lost answer."""
 
 
 def _touch_classes(true: Ints, predicted: Ints, n_classes: int) -> Touches:
     cell, wrong = np.arange(len(true)), true != predicted
     if n_classes == 2:
         # With two classes no answer must not pass for the negative one, and so raise specificity.
-        kind = _KINDS_OF_TWO[:, np.where(predicted == 2, 2, wrong)].ravel()
+        kind = KINDS_OF_TWO[:, np.where(predicted == 2, 2, wrong)].ravel()
         return Touches(np.concatenate([cell, cell]), np.concatenate([true, 1 - true]), kind)
     claimed = (wrong & (predicted < n_classes)).nonzero()[0]
     return Touches(
