@@ -51,8 +51,8 @@ CASES = [
         scores(groups=np.arange(200) % 40),
         scores(groups=np.arange(200) % 60),
     ),
-    ("small_classes", "as few as 5", counts([[4, 1], [9, 50]]), counts([[29, 1], [9, 50]])),
-    ("small_classes", "as few as 9", counts(np.diag([50, 50, 9])), counts(np.diag([50, 50, 30]))),
+    ("small_classes", "only 5 rows", counts([[4, 1], [9, 50]]), counts([[29, 1], [9, 50]])),
+    ("small_classes", "only 9 rows", counts(np.diag([50, 50, 9])), counts(np.diag([50, 50, 30]))),
     (
         "few_groups",
         "only 9 groups",

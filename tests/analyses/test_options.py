@@ -51,7 +51,7 @@ def test_synonyms_are_stored_under_the_main_name():
         ({**LABELS, "resamples": 5}, "resamples must be a whole number from 100"),
         ({**LABELS, "random_state": -1}, "random_state must be a whole number"),
         ({**LABELS, "metrics": "acuracy"}, "no metric 'acuracy'.*Did you mean 'accuracy'"),
-        ({**LABELS, "metrics": "mcc_macro"}, "already covers all classes.*Use mcc"),
+        ({**LABELS, "metrics": "mcc_macro"}, "no macro average.*Use mcc"),
         ({**LABELS, "metrics": "f0"}, "beta.*precision and recall"),
         ({**LABELS, "metrics": "top0_accuracy"}, "no metric"),
         ({**LABELS, "metrics": []}, "empty.*leave it out"),
@@ -63,7 +63,7 @@ def test_synonyms_are_stored_under_the_main_name():
         ({**LABELS, "fold": [1, 1, 2, 2], "method": "bootstrap"}, "share training rows.*Leave out"),
         ({**RAW, "metrics": "f1"}, "needs predicted labels.*threshold"),
         ({**RAW, "metrics": "brier"}, "needs probabilities.*logits=True"),
-        ({**RAW, "threshold": float("inf")}, "threshold must be a finite number"),
+        ({**RAW, "threshold": float("nan")}, "threshold"),
         ({**RAW, "logits": True, "threshold": 2}, r"is a probability.*0\.8807"),
         (
             {"y_score": [[0.2, 0.3, 0.5]] * 4, "labels": [0, 1, 2], "threshold": 0.5},

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.reports import assert_same, figures, quietly
-from support.samples import EVERY_METRIC, draw
+from support.samples import draw
 
 import surescore as ss
 from surescore.metrics.registry import find
@@ -25,7 +25,7 @@ def test_row_order_and_the_names_and_order_of_labels_change_nothing(case):
         pos_label="class 1" if size == 2 else None,
         sample_weight=sample.weights,
         groups=None if sample.groups is None else [f"g{99 - each}" for each in sample.groups],
-        metrics=[name for name in EVERY_METRIC if size == 2 or not find(name).ordered],
+        metrics=[name for name in sample.metrics if size == 2 or not find(name).ordered],
         method=case.method,
     )
     found = {

@@ -46,10 +46,9 @@ def test_clinic_counts_patients_and_not_visits(clinic):
         (-0.021, 0.01), abs=0.003
     )
     assert limits(report.get("recall", "risk_new")) == pytest.approx((0.750, 0.876), abs=0.015)
-    # The positive class sorts first: TP, FN, FP, TN.
-    assert report.confusion("risk_old").labels == ["disease", "healthy"]
-    assert report.confusion("risk_old") == [[373, 151], [487, 1304]]
-    assert report.confusion("risk_new") == [[428, 96], [491, 1300]]
+    assert report.confusion("risk_old").labels == ["healthy", "disease"]
+    assert report.confusion("risk_old") == [[1304, 487], [151, 373]]
+    assert report.confusion("risk_new") == [[1300, 491], [96, 428]]
     assert (report.data["rows"], report.data["groups"]) == (2315, 500)
 
 

@@ -57,6 +57,28 @@ def _two_models():
     return ss.compare("truth", y_score=["old", "new"], data=scored(), require="diff(f1)>=0.02")
 
 
+def _sliced():
+    columns = scored(600)
+    columns["site"] = ["north", "south", ODD_TEXTS[0]] * 198 + [None] * 6
+    columns["split"] = ["valid", "test", "test", "test"] * 150
+    columns["new"][::3] = 1 - columns["new"][::3]
+    options = {"by": "site", "tune_on": "split==valid", "cost": {"fp": 1, "fn": 4}}
+    return ss.compare("truth", y_score=["old", "new"], data=columns, **options)
+
+
+def _class_scores():
+    rng = np.random.default_rng(0)
+    truth = np.arange(300) % 3
+    odds = np.exp(rng.normal(size=(300, 3)) + 2 * np.eye(3)[truth])
+    return ss.evaluate(truth, y_score=odds / odds.sum(axis=1, keepdims=True), metrics="all")
+
+
+def _multi_label():
+    rng = np.random.default_rng(0)
+    truth = rng.random((200, 3)) < 0.4
+    return ss.evaluate(truth.astype(int), (truth ^ (rng.random((200, 3)) < 0.2)).astype(int))
+
+
 def _twelve_models():
     names = long_names("model", 12)
     return ss.compare("truth", y_score=names, data=scored(models=names))
@@ -120,6 +142,9 @@ _MAKERS = {
     for make in (
         _one_model,
         _two_models,
+        _sliced,
+        _class_scores,
+        _multi_label,
         _twelve_models,
         _hundred_classes,
         _long_labels,

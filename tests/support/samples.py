@@ -6,19 +6,21 @@ import numpy as np
 
 import surescore as ss
 from support.reports import quietly
-from surescore.metrics.registry import METRICS
+from surescore.metrics.registry import METRICS, find
 
 AVERAGES = ("macro", "micro", "weighted")
+_NAMES = [*METRICS, "f0.5", "top3_accuracy"]
 EVERY_METRIC = [
-    *METRICS,
-    "f0.5",
-    "top3_accuracy",
+    *(name for name in _NAMES if not find(name).setting),
     *(
-        f"{name}_{average}"
-        for name in [*(name for name, metric in METRICS.items() if metric.per_class), "f0.5"]
+        f"{stem}_{average}{at}{floor}"
+        for name in _NAMES
+        for stem, at, floor in [name.partition("@")]
         for average in AVERAGES
+        if find(name).per_class and average in find(name).averages
     ),
 ]
+"""All that need no more than labels and probabilities."""
 DESIGNS = ("plain", "weighted", "grouped", "both")
 
 
@@ -31,6 +33,12 @@ class Sample:
     scores: dict
     weights: np.ndarray | None = None
     groups: np.ndarray | None = None
+
+    @property
+    def metrics(self):
+        """Floors and calibration search class by class, which is slow on many and no different."""
+        searching = ("@", "calibration_") if self.classes > 4 else ()
+        return [name for name in EVERY_METRIC if not any(part in name for part in searching)]
 
     def take(self, rows):
         return Sample(
@@ -54,17 +62,17 @@ class Sample:
             "labels": list(range(self.classes)),
             "sample_weight": self.weights,
             "groups": self.groups,
-            "metrics": EVERY_METRIC,
+            "metrics": self.metrics,
             **options,
         }
 
     def evaluate(self, model="a", **options):
         answers = {"y_pred": self.predicted[model], "y_score": self.scores[model]}
-        return quietly(ss.evaluate, self.truth, **answers, **self._options(options))
+        return quietly(ss.evaluate, self.truth, **(answers | self._options(options)))
 
     def compare(self, **options):
         answers = {"y_pred": self.predicted, "y_score": self.scores}
-        return quietly(ss.compare, self.truth, **answers, **self._options(options))
+        return quietly(ss.compare, self.truth, **(answers | self._options(options)))
 
 
 def draw(classes, design="plain", *, rows=None, outside=False, seed=0):

@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from support.reports import assert_same, figures, notes, quietly
+from support.scores import groups, risks, weights
+
+import surescore as ss
+
+METRICS = ["roc_auc", "average_precision", "f1", "f2", "npv", "lr_positive", "accuracy", "brier"]
+
+
+def of_slice(report, value):
+    entries = [entry for entry in report.entries if entry.slice == (("part", value),)]
+    return figures(ss.Report(verdict="", data={}, settings={}, entries=entries))
+
+
+@pytest.mark.parametrize("slices", [3, 25], ids=["one by one", "all at once"])
+@pytest.mark.parametrize(
+    "design", [{}, {"sample_weight": weights(), "groups": groups()}], ids=["plain", "both"]
+)
+@pytest.mark.parametrize("positive", [0, 1])
+def test_a_slice_is_what_its_rows_give_alone(slices, design, positive):
+    truth, scores = risks()
+    part = np.array([f"s{each}" for each in np.arange(300) % slices])
+    options = {"metrics": METRICS, "pos_label": positive, "labels": [0, 1]}
+    report = quietly(ss.evaluate, truth, y_score=scores, by={"part": part}, **options, **design)
+    for record in report.data["slices"][:4]:
+        value = record["slice"]["part"]
+        own = part == value
+        cut = {name: column[own] for name, column in design.items()}
+        alone = quietly(ss.evaluate, truth[own], y_score=scores[own], **options, **cut)
+        assert_same(of_slice(report, value), figures(alone))
+        assert record["class_rows"] == alone.data["class_rows"]
+
+
+def test_slices_of_a_comparison_have_paired_differences():
+    truth, scores = risks()
+    models, part = {"a": scores, "b": risks(seed=0, skill=0.7)[1]}, np.arange(300) % 2
+    report = ss.compare(truth, y_score=models, by={"part": part}, metrics="roc_auc")
+    alone = ss.compare(
+        truth[1::2], y_score={k: v[1::2] for k, v in models.items()}, metrics="roc_auc"
+    )
+    assert_same(of_slice(report, 1), figures(alone))
+
+
+@pytest.mark.parametrize("slices", [4, 30])
+def test_only_the_planted_slice_is_called_worse(slices):
+    truth, scores = risks(200 * slices)
+    part = np.arange(len(truth)) % slices
+    scores = np.where(part == 2, np.random.default_rng(0).permutation(scores), scores)
+    report = ss.evaluate(
+        truth, y_score=scores, by={"part": part.astype(str)}, metrics=["roc_auc", "f1"]
+    )
+    worse = [
+        each["slice"]
+        for each in report.data["slices"]
+        if any(f["outcome"] == "worse" for f in each["flags"])
+    ]
+    assert [str(each["part"]) for each in worse] == ["2"]
+    assert "part=2 (roc_auc" in notes(report)["slice_worse"]
+
+
+def test_the_extremes_of_many_slices_of_noise_are_not_flagged():
+    truth, scores = risks(10_000)
+    report = ss.evaluate(
+        truth, y_score=scores, by={"part": (np.arange(10_000) % 100).astype(str)}, metrics="roc_auc"
+    )
+    outside = [
+        e
+        for e in report.entries
+        if e.slice and not e.estimate.low < report["roc_auc"] < e.estimate.high
+    ]
+    assert outside
+    assert not any(each["flags"] for each in report.data["slices"])
+
+
+def test_a_slice_of_one_class_or_one_group_is_too_small_to_judge():
+    truth, scores = risks()
+    part = np.where(groups() == 3, "lone", np.where((truth == 0) & (scores < 0.05), None, "rest"))
+    report = ss.evaluate(truth, y_score=scores, by={"part": part}, groups=groups())
+    assert np.isnan(report.get("roc_auc", slice={"part": None}))
+    lone = report.get("accuracy", slice={"part": "lone"})
+    assert lone.high - lone.low > 0.95
+    assert "part=lone" in notes(report)["slice_too_small"]
+    assert "part=(missing) (0)" in notes(report)["slice_too_small"]
+
+
+def test_slices_use_the_threshold_chosen_on_all_tuning_rows():
+    truth, scores = risks()
+    tuning, part = np.arange(300) < 100, np.arange(300) % 2
+    report = ss.evaluate(truth, y_score=scores, threshold="f1", tune_on=tuning, by={"part": part})
+    alone = ss.evaluate(truth[101::2], y_score=scores[101::2], threshold=report["threshold"])
+    assert report.get("recall", slice={"part": 1}) == alone["recall"]
+
+
+def test_slices_of_folds_are_fold_means():
+    truth, scores = risks()
+    fold, part = np.arange(300) % 5, np.arange(300) < 150
+    report = ss.evaluate(truth, y_score=scores, fold=fold, by={"part": part}, metrics="roc_auc")
+    alone = ss.evaluate(truth[part], y_score=scores[part], fold=fold[part], metrics="roc_auc")
+    assert_same(of_slice(report, True), figures(alone))
