@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-
 from support.laws import assert_sound, assert_tests_match_intervals
 from support.reports import assert_same, figures
 from support.samples import draw
+
 from surescore.metrics.registry import METRICS
 
 NAMES = [
