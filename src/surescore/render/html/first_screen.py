@@ -14,8 +14,13 @@ from surescore.render.tables.lineup import Lineup
 from surescore.render.tables.model import BRIEF, Table, figures, left_out
 
 MOST_ROWS, MOST_RULES, MOST_WARNINGS = 6, 3, 3
+_LONGEST_HEADING = 28
 _MOST_TELLING_PLOTS = ("ranks", "dependence", "differences", "intervals")
-_CLAUSE_END = re.compile(r"[.:;] ")
+# Where not all fit, those that flatter give way, and before them those that take explaining.
+_RELUCTANCE = {"accuracy": 1} | dict.fromkeys(
+    ("error_rate", "log_loss", "brier", "calibration_intercept", "observed_expected", "kappa"), 2
+)
+_CLAUSE_END = re.compile(r"\. |: (?=[-+]?\d)")
 _SUBJECTS = {
     "evaluate": "Model evaluation",
     "compare": "Model comparison",
@@ -53,25 +58,43 @@ def of(lineup: Lineup, gallery: Gallery) -> FirstScreen:
         detail=report.verdict[cut:],
         rules=next(iter(checks.rule_tables(report, BRIEF._replace(rows=MOST_RULES))), None),
         numbers=next(iter(checks.premise_tables(report)), None) or _key_numbers(lineup),
-        picture=_picture(gallery),
+        picture=_picture(lineup, gallery),
         lead=(lineup.full_title(Measure(lead.metric)), explained) if lead and explained else None,
         warnings=report.notes[:MOST_WARNINGS],
         other_notes=report.notes[MOST_WARNINGS:],
     )
 
 
-def _picture(gallery: Gallery) -> Picture | None:
-    kinds = [kind for kind in _MOST_TELLING_PLOTS if kind in gallery.kinds]
-    return next(iter(gallery.of(*kinds[:1])), None)
+def _picture(lineup: Lineup, gallery: Gallery) -> Picture | None:
+    kind = next((kind for kind in _MOST_TELLING_PLOTS if kind in gallery.kinds), None)
+    if kind is None:
+        return None
+    if kind in ("differences", "intervals") and len(lineup.models) <= 2:
+        return gallery.of(kind, metric=_plotted_metrics(lineup, kind))[0]
+    if kind != "differences" or len(lineup.models) <= MOST_ROWS:
+        return gallery.of(kind)[0]
+    (picture,) = gallery.of(kind, model=lineup.foremost(MOST_ROWS))
+    cut = left_out(MOST_ROWS, len(lineup.models), "models")
+    return picture._replace(reading=f"{picture.reading} {cut}")
+
+
+def _plotted_metrics(lineup: Lineup, kind: str) -> list[str]:
+    """Those of the table beside the plot, so that the two read together."""
+    measures = [each for each in key_measures(lineup) if each.label is None]
+    if kind == "differences":
+        return [each.metric for each in measures if each in lineup.differences]
+    return [each.metric for each in measures if _has_interval(lineup, each)]
+
+
+def _has_interval(lineup: Lineup, measure: Measure) -> bool:
+    return any(one.low <= one.high for one in lineup.estimates[measure].values())
 
 
 def _key_numbers(lineup: Lineup) -> Table | None:
-    measures = _key_measures(lineup)
+    measures = key_measures(lineup)
     if not measures:
         return None
-    has_interval = any(one.low <= one.high for one in lineup.estimates[measures[0]].values())
-    level = digits.level_percent(lineup.level)
-    brackets = f"In brackets, the {level} interval." if has_interval else ""
+    brackets = f"In brackets, the {digits.level_percent(lineup.level)} interval."
     if len(lineup.models) < 2:
         return overall.of_one_model(lineup, measures)._replace(title="Key numbers")
     if len(lineup.models) > 2 and len(measures) == 1:
@@ -79,17 +102,23 @@ def _key_numbers(lineup: Lineup) -> Table | None:
     return _two_models(lineup, measures, brackets)
 
 
-def _key_measures(lineup: Lineup) -> list[Measure]:
+def key_measures(lineup: Lineup) -> list[Measure]:
     """In the report's order, but never without those that a rule or the verdict names."""
     measures = lineup.measures or list(lineup.estimates)
     if lineup.models:
         measures = [each for each in measures if None not in lineup.estimates[each]]
+    # A threshold is no measure of merit, and the verdict gives it.
+    measures = [
+        each for each in measures if each.metric.partition("@")[0] != "threshold"
+    ] or measures
     said = " ".join([lineup.report.verdict, *(rule.rule for rule in lineup.report.rules)])
 
-    def is_named(measure: Measure) -> bool:
-        return bool(re.search(rf"(?<![\w@]){re.escape(measure.metric)}(?![\w@])", said))
+    def precedence(measure: Measure) -> tuple[bool, int]:
+        names = "|".join(map(re.escape, (measure.metric, lineup.name(measure.metric))))
+        is_named = re.search(rf"(?<![\w@])({names})(?![\w@])", said)
+        return not is_named, _RELUCTANCE.get(measure.metric, 0)
 
-    kept = [*measures[:1], *sorted(measures[1:], key=lambda each: not is_named(each))][:MOST_ROWS]
+    kept = [*measures[:1], *sorted(measures[1:], key=precedence)][:MOST_ROWS]
     return [each for each in measures if each in kept]
 
 
@@ -110,7 +139,11 @@ def _two_models(lineup: Lineup, measures: list[Measure], brackets: str) -> Table
     names, *columns = overall.side_by_side(lineup, measures, first, second).columns
     own, rest = columns[:2], {column.heading: column for column in columns[2:]}
     kept = [rest[heading] for heading in ("no skill", "outcome") if heading in rest]
-    outcome = f"The outcome is for {second} against {first}." if "outcome" in rest else ""
+    outcome, versus = "", f"{second} vs {first}"
+    if "outcome" in rest and len(versus) <= _LONGEST_HEADING:
+        kept[-1] = kept[-1]._replace(heading=versus)
+    elif "outcome" in rest:
+        outcome = f"The outcome is for {second} against {first}."
     return Table.of("Key numbers", [names, *own, *kept], which, brackets, outcome)
 
 

@@ -20,6 +20,7 @@ _ONE_MORE_ROW = (
     "mostly of the kind that would push that limit outward. It was tuned by simulation and has not "
     "been peer reviewed."
 )
+_ERRORS = {"fp": "a false positive", "fn": "a false negative"}
 
 
 class Methods(NamedTuple):
@@ -92,8 +93,11 @@ def _threshold(report: Report) -> Iterator[str]:
             yield f"Scores of at least {settings['threshold']} were taken as positive."
         return
     if rule == "cost":
-        costs = (f"{kind} {cost}" for kind, cost in (settings.get("cost") or {}).items())
-        aim = f"for the least cost ({', '.join(costs)})"
+        costs = (
+            f"{_ERRORS.get(kind, kind)}: {cost}"
+            for kind, cost in (settings.get("cost") or {}).items()
+        )
+        aim = f"for the least cost ({'; '.join(costs)})"
     else:
         aim = f"to meet {rule}" if any(sign in rule for sign in "<>") else f"for the best {rule}"
     if settings.get("threshold_from") == "tune_on":
@@ -159,8 +163,8 @@ def _particulars(report: Report) -> Iterator[str]:
         yield f"Net benefit is that of decision curve analysis ({IN_TEXT['vickers']})."
     if report.data.get("slices"):
         yield (
-            "A slice was flagged only if it differed from the other rows after adjustment for the "
-            "number of slices."
+            "A slice was flagged only if it differed from the other rows after Bonferroni's "
+            "adjustment for the number of slices, metrics and models."
         )
     if report.rules:
         yield "A rule passed only if the whole interval met it."

@@ -10,8 +10,8 @@ from surescore.results import Report
 # A plot says what its marks are. These say what to look for.
 _READINGS = {
     "differences": "A line that crosses zero leaves open which is ahead.",
-    "roc": "Positives found against false alarms. Nearer the top left is better.",
-    "pr": "How often an alarm is right, as more of the positives are found. Higher is better.",
+    "roc": "How many false alarms it takes to find more of the positives.",
+    "pr": "How often an alarm is right, as more of the positives are found.",
     "calibration": "On the diagonal, things happen as often as the model says they will.",
     "slices": "Small slices have wide intervals, so some look better or worse by chance.",
     "folds": "Folds share training rows, so they agree more than new samples would.",
@@ -38,7 +38,8 @@ class Gallery:
 
     def for_each(self, models: Sequence[str], kind: str) -> list[Picture]:
         """A plot for each model, to stand side by side where one figure would stack them."""
-        return [picture for model in models for picture in self.of(kind, model=model)]
+        pictures = [picture for model in models for picture in self.of(kind, model=model)]
+        return [*pictures[:1], *(picture._replace(reading="") for picture in pictures[1:])]
 
     def _picture(self, kind: str, choice: dict[str, Any]) -> Picture:
         plots, report = self._plots, self._report

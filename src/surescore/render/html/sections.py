@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from surescore.render.html import slider
-from surescore.render.html.first_screen import MOST_RULES
+from surescore.render.html.first_screen import MOST_RULES, key_measures
 from surescore.render.html.pictures import Gallery, Picture
+from surescore.render.html.shapes import narrowed
 from surescore.render.tables import checks
 from surescore.render.tables.breakdown import class_tables, slice_tables
 from surescore.render.tables.confusion import confusion_tables
@@ -19,8 +20,13 @@ _CALIBRATED = {
     "observed_expected": "1",
     "ece": "0",
 }
-_MOST_COLUMNS = 7
-"""Beside the names. More would not fit on paper."""
+
+
+class Fold(NamedTuple):
+    """Tables that open on a click."""
+
+    title: str
+    tables: Sequence[Table]
 
 
 class Section(NamedTuple):
@@ -28,25 +34,27 @@ class Section(NamedTuple):
     title: str
     question: str
     blocks: Sequence[Picture | Table]
-    folded: Sequence[Table] = ()
-    """Tables that open on a click."""
+    folded: Sequence[Fold] = ()
     slider: "slider.Slider | None" = None
 
 
 def of(lineup: Lineup, gallery: Gallery) -> list[Section]:
     report, two = lineup.report, lineup.foremost(2)
-    if report.settings.get("verb") == "plan":
-        return []
+    with_curves = {curve.model for curve in report.curves}
+    scored = [model for model in lineup.candidates_first if model in with_curves]
+    is_all_said = len(lineup.models) < 2 and set(lineup.measures) <= set(key_measures(lineup))
+    overall = [] if is_all_said else overall_tables(lineup, AMPLE)
     rules = checks.rule_tables(report, AMPLE) if len(report.rules) > MOST_RULES else []
     matrices = confusion_tables(lineup, AMPLE)
+    more_matrices = [Fold("The other models' mistakes", matrices[2:])] if matrices[2:] else []
     by_class, by_slice = class_tables(lineup, AMPLE), slice_tables(lineup, AMPLE)
     sections = [
         Section(
             "results",
             "Results",
             "Every metric, on all the data.",
-            _narrow([*overall_tables(lineup, AMPLE), *rules]),
-            pair_tables(lineup, AMPLE),
+            narrowed([*overall, *rules]),
+            _each_folded(pair_tables(lineup, AMPLE)),
         ),
         Section("folds", "Folds", "How much does it vary between splits?", gallery.of("folds")),
         Section("curves", "Curves", "How well do scores sort the rows?", gallery.of("roc", "pr")),
@@ -54,7 +62,11 @@ def of(lineup: Lineup, gallery: Gallery) -> list[Section]:
             "threshold",
             "Threshold",
             "What happens if the line is drawn elsewhere?",
-            [*checks.threshold_tables(lineup, AMPLE), *gallery.of("threshold", model=lineup.candidates_first[:1]), *gallery.of("decision")],
+            [
+                *checks.threshold_tables(lineup, AMPLE),
+                *gallery.of("threshold", model=scored[:1]),
+                *gallery.of("decision"),
+            ],
             slider=slider.of(lineup),
         ),
         Section(
@@ -67,15 +79,15 @@ def of(lineup: Lineup, gallery: Gallery) -> list[Section]:
             "classes",
             "Classes",
             "Which mistakes are made?",
-            [*matrices[:2], *_narrow(by_class[:1]), *gallery.of("information")],
-            [*_narrow(by_class[1:]), *matrices[2:]],
+            [*matrices[:2], *narrowed(by_class[:1]), *gallery.of("information")],
+            [*_each_folded(by_class[1:]), *more_matrices],
         ),
         Section(
             "slices",
             "Slices",
             "Does it hold in each part of the data?",
-            [*gallery.for_each(two, "slices"), *_narrow(by_slice[:1])],
-            _narrow(by_slice[1:]),
+            [*gallery.for_each(two, "slices"), *narrowed(by_slice[:1])],
+            _each_folded(by_slice[1:]),
         ),
         Section(
             "checks",
@@ -85,6 +97,10 @@ def of(lineup: Lineup, gallery: Gallery) -> list[Section]:
         ),
     ]
     return [each for each in sections if each.blocks or each.slider]
+
+
+def _each_folded(tables: Sequence[Table]) -> list[Fold]:
+    return [Fold(table.title, narrowed([table])) for table in tables]
 
 
 def _calibration_tables(lineup: Lineup) -> list[Table]:
@@ -98,15 +114,3 @@ def _calibration_tables(lineup: Lineup) -> list[Table]:
         table = of_one_model(lineup, measures)
     ideal = figures("ideal", (_CALIBRATED[each.metric] for each in measures))
     return [Table("Calibration in numbers", [*table.columns[:3], ideal])]
-
-
-def _narrow(tables: Sequence[Table]) -> list[Table]:
-    """Tables of many metrics or models, continued below in blocks of equal width."""
-    narrow: list[Table] = []
-    for table in tables:
-        names, *rest = table.columns
-        intervals = sum(any(len(cell.aside) > 9 for cell in column.cells) for column in rest)
-        size = -(-len(rest) // max(-(-intervals // _MOST_COLUMNS), 1)) or 1
-        blocks = [[names, *rest[start : start + size]] for start in range(0, len(rest) or 1, size)]
-        narrow += table.in_blocks(blocks)
-    return narrow

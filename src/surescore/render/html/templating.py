@@ -8,9 +8,10 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
+from surescore.render.html.shapes import shape
 from surescore.results.text import printable
 
-_LONGEST_UNBROKEN = 20
+_LONGEST_UNBROKEN = 14
 _JOINTS = re.compile(r"(?<=[_@/=])(?=\w)")
 
 
@@ -35,6 +36,7 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["breakable"] = _breakable
+    environment.filters["shape"] = shape
     return environment
 
 

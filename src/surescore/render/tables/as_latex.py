@@ -13,6 +13,7 @@ from surescore.results.text import printable, width
 _LINE_CHARACTERS, _PAGE_LINES = 84, 44
 _WIDEST_NAME, _GAP = 22, 2
 _EM_PER_CHARACTER = 0.56
+_PAPER = AMPLE._replace(metrics=3)
 
 _ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "{}$&#%_"}
@@ -30,6 +31,7 @@ _ESCAPES = str.maketrans(
     }
 )
 _LIGATURE = re.compile(r"([-',])(?=\1)")
+_JOINT = re.compile(r"(?<=[_@/=])")
 _MINUS = re.compile(r"(?<![\w.])-(?=\d|inf)")
 
 
@@ -38,7 +40,7 @@ def latex(report: Report) -> str:
     remarks = [report.verdict, *(f"Note: {note.text}" for note in report.notes)]
     comments = [r"% Needs \usepackage{booktabs}.", *(f"% {escaped(text)}" for text in remarks)]
     parts = [
-        part for table in tables_of(report, AMPLE) for part in table.in_blocks([*_blocks(table)])
+        part for table in tables_of(report, _PAPER) for part in table.in_blocks([*_blocks(table)])
     ]
     floats = [
         _float(part, () if place else what_was_counted(report)) for place, part in enumerate(parts)
@@ -56,8 +58,9 @@ def _blocks(table: Table) -> Iterator[list[Column]]:
     names, *rest = table.columns
     across = [[names]]
     for column in rest:
-        used = sum(_width(each) + _GAP for each in (*across[-1], column))
-        if len(across[-1]) > 1 and used > _LINE_CHARACTERS:
+        # A difference stays with its p-value and outcome.
+        with_it = table.columns if column.heading == "difference" else [*across[-1], column]
+        if len(across[-1]) > 1 and sum(_width(each) + _GAP for each in with_it) > _LINE_CHARACTERS:
             across.append([names])
         across[-1].append(column)
     for columns in across:
@@ -83,7 +86,7 @@ def _float(table: Table, counted: Sequence[str]) -> str:
     lines = [
         r"\begin{table}[htbp]",
         r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{escaped(caption.strip())}}}",
+        rf"\caption{{{_breakable(caption.strip())}}}",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         _line([_words(column.heading, column.numeric) for column in columns]),
@@ -109,6 +112,14 @@ def _cell(cell: Cell, column: Column) -> str:
 def _words(text: str, flush_right: bool = False) -> str:
     if width(printable(text)) <= _WIDEST_NAME:
         return escaped(text)
-    breakable = escaped(text).replace(r"\_", r"\_\allowbreak{}").replace("@", r"@\allowbreak{}")
     ragged = r"\raggedleft" if flush_right else r"\raggedright"
-    return rf"\parbox[t]{{{_WIDEST_NAME * _EM_PER_CHARACTER:.0f}em}}{{{ragged} {breakable}\strut}}"
+    span = f"{_WIDEST_NAME * _EM_PER_CHARACTER:.0f}em"
+    return rf"\parbox[t]{{{span}}}{{{ragged} {_breakable(text)}\strut}}"
+
+
+def _breakable(text: str) -> str:
+    """Escaped, and free to wrap at the joints of a long name."""
+    return " ".join(
+        _JOINT.sub(r"\\allowbreak{}", escaped(word)) if len(word) > _WIDEST_NAME else escaped(word)
+        for word in text.split(" ")
+    )

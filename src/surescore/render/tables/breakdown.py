@@ -8,7 +8,7 @@ from surescore.render.contents import Measure
 from surescore.render.counted import class_rows
 from surescore.render.tables import cells
 from surescore.render.tables.lineup import Lineup
-from surescore.render.tables.model import Cell, Column, Room, Table, counts, left_out, words
+from surescore.render.tables.model import BRIEF, Cell, Column, Room, Table, counts, left_out, words
 from surescore.results import Entry
 from surescore.results.records import slice_text
 
@@ -36,14 +36,18 @@ def class_tables(lineup: Lineup, room: Room) -> list[Table]:
     if len(lineup.models) > 1:
         found = {lead: found[lead]} | found
     labels = list(dict.fromkeys(label for by_label in found.values() for label in by_label))
-    shown = labels if len(labels) <= room.rows else _weakest(lineup, lead, found[lead])[: room.rows]
+    shown, order = labels, ""
+    if len(labels) > BRIEF.rows:
+        shown = _weakest(lineup, lead, found[lead])[: room.rows]
+        weakest = f"classes, the weakest on {lineup.name(lead.metric)}"
+        order = left_out(len(shown), len(labels), weakest) or f"All {len(labels)} {weakest} first."
     sizes = class_rows(lineup.report.data)
     noun = "label" if lineup.report.data.get("multi_label") else "class"
     rows = _Rows(
         noun,
         [words(noun, shown), counts("rows", map(sizes.get, shown))],
         _in_order(found, shown),
-        left_out(len(shown), len(labels), f"classes, the weakest on {lineup.name(lead.metric)}"),
+        order,
     )
     return _tables(lineup, rows, room)
 
@@ -121,7 +125,8 @@ def _tables(lineup: Lineup, rows: _Rows, room: Room) -> list[Table]:
             _column(lineup.full_title(measure), measure, found, lineup.anchor)
             for measure, found in list(rows.found.items())[: room.rows]
         ]
-        return [Table.of(f"By {rows.noun}", [*rows.leading, *columns], rows.footnote)]
+        fewer = left_out(len(columns), len(rows.found), "metrics")
+        return [Table.of(f"By {rows.noun}", [*rows.leading, *columns], rows.footnote, fewer)]
     models, tables = lineup.foremost(room.models), []
     for measure, found in list(rows.found.items())[: room.metrics]:
         columns = [_column(model, measure, found, model) for model in models]
@@ -130,10 +135,16 @@ def _tables(lineup: Lineup, rows: _Rows, room: Room) -> list[Table]:
             pairs = [each.get((models[1], models[0])) for each in found]
             difference, _, outcome = cells.difference_columns("difference", pairs, lineup.level)
             columns += [difference, outcome]
-            order = f"Differences are {models[1]} minus {models[0]}." if any(pairs) else ""
+            order = any(pairs) * (
+                f"Differences are {models[1]} minus {models[0]}. Each outcome is for its "
+                f"{rows.noun} alone: among many, some arise by chance."
+            )
         title = f"{lineup.full_title(measure)} by {rows.noun}"
         fewer = left_out(len(models), len(lineup.models), "models")
-        tables.append(Table.of(title, [*rows.leading, *columns], order, rows.footnote, fewer))
+        footnotes = [order, rows.footnote, fewer]
+        if not tables:
+            footnotes.append(left_out(room.metrics, len(rows.found), f"metrics by {rows.noun}"))
+        tables.append(Table.of(title, [*rows.leading, *columns], *footnotes))
     return tables
 
 

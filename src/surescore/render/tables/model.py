@@ -77,8 +77,8 @@ class Room(NamedTuple):
 
 BRIEF = Room(rows=20, models=4, metrics=1, classes=8)
 """A comment on a pull request, or a notebook's cell."""
-AMPLE = Room(rows=200, models=12, metrics=8, classes=12)
-"""A page or a paper."""
+AMPLE = Room(rows=200, models=12, metrics=12, classes=12)
+"""A page."""
 
 
 def left_out(shown: int, total: int, which: str) -> str:
