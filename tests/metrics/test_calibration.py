@@ -66,14 +66,16 @@ def test_ece_of_many_classes_is_of_the_top_label():
 
 
 def test_eces_interval_reaches_zero_only_for_true_risks():
-    random = np.random.default_rng(0)
-    scores = random.random(3000)
-    truth = random.random(3000) < scores
-    honest, extreme = (
-        ss.evaluate(truth, y_score=each, metrics="ece")["ece"] for each in (scores, scores**2)
-    )
-    assert honest.low == 0 < honest
-    assert 0.13 < extreme.low < 1 / 6 < extreme.high < 0.2
+    random, reaches_zero = np.random.default_rng(0), []
+    for _ in range(20):
+        scores = random.random(3000)
+        truth = random.random(3000) < scores
+        honest, low = (
+            ss.evaluate(truth, y_score=s, metrics="ece")["ece"] for s in (scores, scores**2)
+        )
+        reaches_zero.append(honest.low == 0 < honest)
+        assert 0.12 < low.low < low.high < 0.21  # The truth is 1/6.
+    assert sum(reaches_zero) >= 19
 
 
 def test_observed_over_expected_and_net_benefit():

@@ -140,9 +140,11 @@ class FloorReading(SlopeReading):
         moved = np.append(np.nan_to_num(moved, posinf=inf), 0)
         below = np.hypot(self.value - low[target.shown], moved.min())
         above = np.hypot(high[target.shown] - self.value, moved.max())
-        floor, ceiling = self.bounds
+        # The window follows the curve's bends; the slopes know that the two errors are correlated.
+        margin = sure.quantile * np.sqrt(self.influence.variance())
+        low = np.fmax(self.value - np.maximum(below, margin), self.bounds[0])
         return Interval(
-            np.fmax(self.value - below, floor), np.fmin(self.value + above, ceiling), method
+            low, np.fmin(self.value + np.maximum(above, margin), self.bounds[1]), method
         )
 
 
