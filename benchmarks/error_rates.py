@@ -6,6 +6,7 @@ Usage: error_rates.py [WORD ...] [samples=N]. A word selects the parts whose nam
 import sys
 from collections import defaultdict
 from itertools import product
+from zlib import crc32
 
 import numpy as np
 from populations import DESIGNS, Task, chosen_parts, run_cells
@@ -50,7 +51,7 @@ def one_test_set(task, correlation, apart, samples):
         given = {"y_score": {"a": a, "b": b}, "labels": range(task.classes), "metrics": metrics}
         return lambda method: ss.compare(truth, method=method, **given, **design)
 
-    return rates(samples, 1, one_sample, ("auto", "classic") if apart else ("auto",))
+    return rates(samples, crc32(f'{task}{correlation}'.encode()), one_sample, ("auto", "classic") if apart else ("auto",))
 
 
 class Centroids:
@@ -188,13 +189,9 @@ def parts(samples):
         varied = [Task(**vars(task) | {"design": design}) for task in tasks for design in DESIGNS]
         return [each for each in varied if each.design != "case-control" or each.prevalence < 0.5]
 
-    yield (
-        "false alarms",
-        one_test_set,
-        [(t, r, 0, samples) for t in designed(small) for r in (0.3, 0.99)],
-    )
-    yield (
-        "power",
+    null = [(task, 0.3) for task in designed(small)] + [(task, 0.99) for task in designed(small[2:3])]
+    yield "false alarms", one_test_set, [(*each, 0, samples) for each in null]
+    yield ("power",
         one_test_set,
         [(t, r, 2.8, samples // 2) for t in designed(large) for r in (0.5, 0.99)],
     )

@@ -12,24 +12,23 @@ import surescore as ss
 from surescore.inference.paired import holm
 
 _CURVES = "areas other than the step curve's are not offered"
-_CHOSEN = "thresholds are not chosen yet"
-_CALIBRATION = "calibration is not built yet"
+_APART = "reproduced in test_decision_values"
 _POWER = "plan sizes the default interval and test, not Obuchowski's formula"
 _ENTROPIES = ("entropy_x", "entropy_y", "joint_entropy", "mutual_information")
 LEFT_OUT = {
     (quantity, method): reason
     for quantities, methods, reason in [
         (["pr_auc"], ["trapezoid", "interpolated_integral"], _CURVES),
-        (["partial_auc"], ["raw", "mcclish"], "partial AUC is not built yet"),
-        (["threshold_midpoint", "threshold_observed"], ["youden"], _CHOSEN),
-        (["sensitivity", "specificity"], ["youden"], _CHOSEN),
-        (["calibration_intercept", "calibration_slope"], ["joint_logistic"], _CALIBRATION),
-        (["calibration_intercept"], ["slope_fixed_at_1"], _CALIBRATION),
-        (["z", "p_value"], ["spiegelhalter"], _CALIBRATION),
+        (["partial_auc"], ["raw", "mcclish"], _APART),
+        (["threshold_midpoint", "threshold_observed"], ["youden"], _APART),
+        (["sensitivity", "specificity"], ["youden"], _APART),
+        (["calibration_intercept", "calibration_slope"], ["joint_logistic"], _APART),
+        (["calibration_intercept"], ["slope_fixed_at_1"], _APART),
+        (["z", "p_value"], ["spiegelhalter"], _APART),
         (["n_positive", "n_negative", "power"], ["power_one_auc", "power_two_paired_auc"], _POWER),
         (_ENTROPIES, ["plug_in"], "tested with the information module"),
-        (_ENTROPIES, ["miller_madow"], "the jackknife corrects the bias instead"),
-        (["statistic", "df", "p_value"], ["g_test"], "no test of independence is offered"),
+        (_ENTROPIES, ["miller_madow"], "tested with the information module"),
+        (["statistic", "df", "p_value"], ["g_test"], "dependence has its own test"),
     ]
     for quantity in quantities
     for method in methods

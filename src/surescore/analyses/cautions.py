@@ -227,17 +227,15 @@ def _metric_cautions(subject: Subject) -> Iterator[Note]:
                 f"{subject.about(certain)} gave a true class the probability 0. Each such row "
                 "costs 36.04 in log_loss, not infinity, and may outweigh the rest.",
             )
-    for metric in metrics:
-        if (
-            isinstance(metric, FunctionMetric)
-            and metric.needs == "scores"
-            and dataset.positive == 0
-        ):
+    functions = [m.name for m in metrics if isinstance(m, FunctionMetric) and m.needs == "scores"]
+    if functions and len(classes) == 2 and dataset.positive is not None:
+        positive, negative = classes[dataset.positive], classes[1 - dataset.positive]
+        if np.array([negative, positive]).argsort()[0]:
             yield Note(
                 "function_labels",
-                f"{metric.name} is given the labels as they are, and the scores of "
-                f"{listing(classes[:1])}. scikit-learn's functions would take "
-                f"{listing(classes[1:2])} as positive.",
+                f"{', '.join(functions)} is given the labels as they are, and the scores of "
+                f"{listing([positive])}. scikit-learn's functions would take "
+                f"{listing([negative])} as positive.",
             )
     if any(each.model.predicted is None for each in subject.summaries) and len(metrics) == 2:
         yield Note(
@@ -248,41 +246,3 @@ def _metric_cautions(subject: Subject) -> Iterator[Note]:
         )
 
 
-def entry_cautions(entries: Sequence[Entry], several_models: bool) -> Iterator[Note]:
-    """On estimates that are undefined, or that a textbook method makes look certain."""
-    undefined: dict[str, dict[str, dict[str | None, None]]] = {}
-    certain: dict[str, None] = {}
-    at_odds: dict[str, None] = {}
-    for entry in entries:
-        estimate = entry.estimate
-        if estimate.reason and not entry.versus:
-            undefined.setdefault(estimate.reason, {}).setdefault(entry.metric, {})[entry.model] = (
-                None
-            )
-        elif estimate.low == estimate.high and not entry.versus:
-            certain[entry.metric] = None
-        elif estimate.p_value is not None:
-            excludes_zero = estimate.low > 0 or estimate.high < 0
-            if excludes_zero and estimate.p_value >= 1 - estimate.level:
-                at_odds[entry.metric] = None
-    for reason, by_metric in list(undefined.items())[:3]:
-        models = listing(list({model: None for each in by_metric.values() for model in each}))
-        verb = "is" if len(by_metric) == 1 else "are"
-        of_models = f" for {models}" if several_models else ""
-        yield Note("undefined", f"{', '.join(by_metric)} {verb} undefined{of_models}: {reason}.")
-    if len(undefined) > 3:
-        yield Note(
-            "undefined", f"Estimates are undefined for {len(undefined) - 3:,} more such reasons."
-        )
-    if certain:
-        yield Note(
-            "no_width",
-            f"The interval of {', '.join(certain)} has no width, because these rows show no "
-            "spread. That does not make it certain.",
-        )
-    if at_odds:
-        yield Note(
-            "exact_test_stricter",
-            f"For {', '.join(at_odds)}, Tango's interval just leaves out 0 but McNemar's exact "
-            "test, which is stricter and decides, is not significant.",
-        )

@@ -101,7 +101,7 @@ class _Drawer:
         model, self._design, positive = summaries.model, summaries.design, summaries.positive
         assert positive is not None
         self._sure = confidence(level, (self._design.n_groups or inf) - 1)
-        self._extra = self._design.extra[[positive, 1 - positive]]
+        self._extra = self._design.extra[summaries.sides]
         self._prevalence = float(self._design.shares[positive])
         self._own = np.array([] if model.threshold is None else [model.threshold])
         self._risks = np.array([])

@@ -13,7 +13,8 @@ from surescore.aliases import Bools, Floats, Ints
 from surescore.inference.laws import Bounds, Confidence, Interval
 from surescore.inference.one_more_row import Recipe, one_more_row
 from surescore.metrics.lines import TwoClassMetric
-from surescore.metrics.metric import Metric, Value
+from surescore.metrics.logistic import LogisticReading
+from surescore.metrics.metric import Better, Needs, Metric, Value
 from surescore.metrics.row_reading import SlopeReading
 from surescore.summaries.influence import row_influence
 from surescore.summaries.model import Summaries
@@ -22,8 +23,6 @@ from surescore.summaries.sums import dot, sum_by
 
 BINS = 10
 
-_Needs = Literal["labels", "scores", "probabilities"]
-_NEAREST_TO_CERTAIN = 0.0005
 _SEPARATED = "the scores leave no overlap between {label} and the rest, or never vary"
 
 
@@ -37,27 +36,12 @@ def outcomes_and_risks(summaries: Summaries) -> tuple[Bools, Floats]:
     return scores.argmax(axis=1) == truth, scores.max(axis=1).astype(np.float64)
 
 
-def _weights(summaries: Summaries) -> Floats:
-    rows = summaries.rows
-    return np.ones(len(rows.truth)) if rows.mass is None else rows.mass
-
-
-def _log_odds(summaries: Summaries) -> Floats:
-    """A risk of exactly 0 or 1 was rounded, so it moves half way to the nearest that is not."""
-    scores = summaries.scores.astype(np.float64)
-    if summaries.model.scale == "logit":
-        return scores
-    doubt = np.minimum(scores, 1 - scores)
-    least = min(doubt.min(where=doubt > 0, initial=1) / 2, _NEAREST_TO_CERTAIN)
-    return np.where(doubt > 0, logit(scores), np.copysign(logit(least), scores - 0.5))
-
-
 @dataclass(frozen=True, kw_only=True)
 class CalibrationMetric(TwoClassMetric):
     reading: Callable[["CalibrationMetric", Summaries], Value]
     ideal: float
-    needs: _Needs = "probabilities"
-    better: Literal["higher", "lower"] | None = None
+    needs: Needs = "probabilities"
+    better: Better = None
     bounds: Bounds = (-inf, inf)
     averages: tuple[str, ...] = ()
     chance_text: str = "none: a model with no skill can be well calibrated"
@@ -66,93 +50,11 @@ class CalibrationMetric(TwoClassMetric):
         return self.reading(self, summaries)
 
 
-class LogisticReading(SlopeReading):
-    """A coefficient of the logistic regression of the outcome on the log odds of the risk."""
-
-    def __init__(
-        self, metric: CalibrationMetric, summaries: Summaries, slope: bool, which: int
-    ) -> None:
-        self._happened, odds = summaries.rows.truth == summaries.positive, _log_odds(summaries)
-        self._weight, self._which = _weights(summaries), which
-        ones = np.ones(len(odds))
-        self._terms: Floats
-        self._terms, self._offset = (
-            (np.array([ones, odds]), 0 * odds) if slope else (ones[None], odds)
-        )
-        of_each = odds[self._happened], odds[~self._happened]
-        fits = all(map(len, of_each))
-        if fits and slope:
-            fits = of_each[0].min() < of_each[1].max() and of_each[1].min() < of_each[0].max()
-        self._coefficients = self._fit() if fits else np.full(len(self._terms), np.nan)
-        super().__init__(metric, summaries, self._coefficients[which])
-
-    def _linear(self, coefficients: Floats) -> Floats:
-        linear: Floats = np.einsum("k,ki->i", coefficients, self._terms) + self._offset
-        return linear
-
-    def _information(self, risk: Floats) -> Floats:
-        information: Floats = np.einsum(
-            "ki,li->kl", self._terms * (self._weight * risk * (1 - risk)), self._terms
-        )
-        return information
-
-    def _fit(self) -> Floats:
-        """Newton's method, halving any step that does not raise the likelihood."""
-        sign = np.where(self._happened, 1.0, -1.0)
-
-        def likelihood(coefficients: Floats) -> float:
-            return dot(self._weight, log_expit(sign * self._linear(coefficients)))
-
-        coefficients = np.zeros(len(self._terms))
-        reached = likelihood(coefficients)
-        for _ in range(200):
-            risk = expit(self._linear(coefficients))
-            gradient = np.einsum("ki,i->k", self._terms, self._weight * (self._happened - risk))
-            step = np.linalg.pinv(self._information(risk), 1e-18) @ gradient
-            if (np.abs(step) <= 1e-9 * (1 + np.abs(coefficients))).all():
-                coefficients += step
-                return coefficients
-            step *= min(1, 10 * (1 + np.abs(coefficients).max()) / np.abs(step).max())
-            while (tried := likelihood(coefficients + step)) < reached * (1 + 1e-13):
-                step /= 2
-            coefficients, reached = coefficients + step, tried
-        return np.full(len(coefficients), np.nan)
-
-    @cached_property
-    def _sensitivity(self) -> tuple[Floats, Floats, Floats]:
-        """Each row's fitted risk, the coefficient's answer to its residual, and its leverage."""
-        risk = np.nan_to_num(expit(self._linear(self._coefficients)))
-        answers = np.linalg.pinv(self._information(risk), 1e-18) @ self._terms
-        return risk, answers[self._which], (answers * self._terms).sum(axis=0) * risk * (1 - risk)
-
-    def find_slopes(self) -> Floats:
-        risk, answer, _ = self._sensitivity
-        slopes: Floats = answer * (self._happened - risk)
-        return slopes
-
-    def recipe(self) -> Recipe:
-        """One more row has any of the risks seen, and either outcome."""
-        risk, answer, leverage = self._sensitivity
-        rows, positive = self.summaries.rows, self.summaries.positive or 0
-        effects = [
-            answer * (outcome - risk) * extra / (1 + leverage * extra)
-            for outcome, extra in (
-                (1, self.design.extra[positive]),
-                (0, self.design.extra[1 - positive]),
-            )
-        ]
-        # The sandwich runs low on few rows; leaving each out, and the model's own variance, do not.
-        kept = np.maximum(1 - leverage * (1 if rows.weight is None else rows.weight), 0.1)
-        variance = row_influence(self.row_slopes() / kept, rows, keep=False).variance()
-        down, up = np.array([np.min(effects)]), np.array([np.max(effects)])
-        return Recipe(variance, down, up, lean=0.5, law="normal")
-
-
 class ObservedExpectedReading(SlopeReading):
     def __init__(self, metric: CalibrationMetric, summaries: Summaries) -> None:
         self._happened, self._risk = outcomes_and_risks(summaries)
-        self._expected = np.float64(dot(self._risk, _weights(summaries)))
-        observed = summaries.design.classes.weight[summaries.positive or 0]
+        self._expected = np.float64(dot(self._risk, summaries.masses))
+        observed = summaries.design.classes.weight[summaries.sides[0]]
         super().__init__(metric, summaries, observed / self._expected if self._expected else np.nan)
 
     def find_slopes(self) -> Floats:
@@ -160,11 +62,7 @@ class ObservedExpectedReading(SlopeReading):
         return slopes
 
     def recipe(self) -> Recipe:
-        positive = self.summaries.positive or 0
-        event, miss = (
-            self.design.extra[positive],
-            self.design.extra[1 - positive] * self._risk.max(),
-        )
+        event, miss = self.design.extra[self.summaries.sides] * (1, self._risk.max())
         down = -self.value * miss / (self._expected + miss)
         return Recipe(
             self.influence.variance(), down, np.array([event / self._expected]), law="gamma"
@@ -176,7 +74,7 @@ class EceReading(SlopeReading):
         happened, self._risk = outcomes_and_risks(summaries)
         self._bin: Ints = np.minimum((self._risk * BINS).astype(np.intp), BINS - 1)
         self._miss = (happened - self._risk) / summaries.design.total
-        self._gaps = sum_by(self._bin, self._miss * _weights(summaries), BINS)
+        self._gaps = sum_by(self._bin, self._miss * summaries.masses, BINS)
         super().__init__(metric, summaries, min(np.abs(self._gaps).sum(), 1))
 
     def find_slopes(self) -> Floats:
@@ -193,7 +91,7 @@ class EceReading(SlopeReading):
         if rows.group is not None:
             sums = sum_by(
                 rows.group * np.int64(BINS) + self._bin,
-                self._miss * _weights(self.summaries),
+                self._miss * self.summaries.masses,
                 rows.n_groups * BINS,
             )
             variances.append(sums.reshape(-1, BINS).var(axis=0, ddof=1) * rows.n_groups)
@@ -240,7 +138,7 @@ class EceMetric(Metric):
 def spiegelhalter(summaries: Summaries) -> float:
     """The z statistic of the test that plain rows' risks are the true ones."""
     happened, risk = outcomes_and_risks(summaries)
-    tilt = (1 - 2 * risk) * _weights(summaries)
+    tilt = (1 - 2 * risk) * summaries.masses
     return float(
         dot(happened - risk, tilt) / np.sqrt(dot(tilt, (1 - 2 * risk) * risk * (1 - risk)))
     )

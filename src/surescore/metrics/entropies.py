@@ -12,7 +12,7 @@ from scipy.special import entr, xlog1py, xlogy
 from surescore.aliases import Floats, Ints
 from surescore.inference.laws import Bounds, Confidence, Interval
 from surescore.inference.one_more_row import Recipe, one_more_row
-from surescore.metrics.metric import Metric, Reading, declare
+from surescore.metrics.metric import Better, Metric, Reading, declare
 from surescore.metrics.table_reading import TableReading
 from surescore.summaries.influence import Influence, sandwich_factor
 from surescore.summaries.model import Summaries
@@ -35,7 +35,7 @@ class EntropyMetric(Metric):
     most: Callable[[int, int], float]
     """Its largest value, given how many true and predicted classes there are."""
     bounds: Bounds = (0.0, inf)
-    better: Literal["higher", "lower"] | None = None
+    better: Better = None
     chance_text: str = "predictions that are independent of the truth"
     of_truth: bool = False
     """Whether it is divided by the truth's entropy."""

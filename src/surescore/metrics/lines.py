@@ -79,7 +79,7 @@ class MeanOfLines(SlopeReading):
         sizes = np.array([one.design.classes.weight[one.summaries.positive] for one in each])
         sizes = ~np.isnan(self._lines.value) * (sizes if metric.average == "weighted" else 1.0)
         self._total, self._shares = sizes.sum(), known(sizes / sizes.sum())
-        super().__init__(metric, summaries, self._mean(self._lines.value))
+        super().__init__(metric, summaries, np.clip(self._mean(self._lines.value), *self.bounds))
 
     def _mean(self, values: Floats) -> float:
         counted = self._shares > 0

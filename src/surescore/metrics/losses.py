@@ -12,7 +12,7 @@ from surescore.aliases import Floats
 from surescore.inference.laws import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.mean_reading import MeanReading
-from surescore.metrics.metric import Metric, Reading, declare
+from surescore.metrics.metric import Better, Needs, Metric, Reading, declare
 from surescore.summaries.losses import Forecast
 from surescore.summaries.model import Loss, Summaries
 
@@ -22,8 +22,8 @@ class LossMetric(Metric):
     formula: Loss
     of_base_rates: Callable[[Floats], float]
     """The mean loss of always forecasting these shares of the classes."""
-    needs: Literal["labels", "scores", "probabilities"] = "probabilities"
-    better: Literal["higher", "lower"] | None = "lower"
+    needs: Needs = "probabilities"
+    better: Better = "lower"
     chance_text: str = "always forecasting each class's share of the rows"
     summed_over_classes: bool = False
     """Whether two classes give half of what the formula for more would."""

@@ -22,6 +22,9 @@ from surescore.summaries.pairs import Pair, Units
 if TYPE_CHECKING:
     from surescore.metrics.difference import Difference
 
+Needs = Literal["labels", "scores", "probabilities"]
+Better = Literal["higher", "lower"] | None
+
 _AVERAGED = {
     "macro": "Averaged over the classes, each counting the same.",
     "weighted": "Averaged over the classes, each counting by its size.",
@@ -36,8 +39,8 @@ class Metric(ABC):
     doc: str
     chance_text: str
     """What the no-skill value is."""
-    needs: Literal["labels", "scores", "probabilities"] = "labels"
-    better: Literal["higher", "lower"] | None = "higher"
+    needs: Needs = "labels"
+    better: Better = "higher"
     bounds: Bounds = (0.0, 1.0)
     undefined: str = "the truth has only one class"
     """When it has no value; {label} and {rows} stand for a class and its rows."""

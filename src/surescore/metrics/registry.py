@@ -15,6 +15,7 @@ from surescore.metrics import (
     labels,
     losses,
     multi_label,
+    partial_area,
     scores,
 )
 from surescore.metrics.class_metric import ClassMetric
@@ -28,6 +29,7 @@ _MODULES = (
     entropies,
     scores,
     floors,
+    partial_area,
     losses,
     calibration,
     decisions,
@@ -133,7 +135,7 @@ def _find_at_floor(stem: str, floor: Floor) -> Metric:
         floor = Floor(opposite, ">=", 1 - floor.limit)
     if floor.metric.name not in ("specificity", "recall") or floor.limit == 1:
         raise InputError(f"{stem} takes a floor under 1 on specificity or recall, not {floor}.")
-    return floors.partial_area(name, floor, standardized=stem != "partial_auc")
+    return partial_area.partial_area(name, floor, standardized=stem != "partial_auc")
 
 
 def _find_plain(name: str, whole: str) -> Metric:

@@ -10,7 +10,7 @@ from surescore.inference.laws import Confidence, Interval, farthest
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.count_reading import known
 from surescore.metrics.difference import FADE, Difference
-from surescore.metrics.metric import Metric, Reading
+from surescore.metrics.metric import Needs, Metric, Reading
 from surescore.summaries.areas import PRECISION_RECALL, ROC, Area
 from surescore.summaries.class_ranking import Ranking, class_shares
 from surescore.summaries.influence import Influence
@@ -21,7 +21,7 @@ from surescore.summaries.pairs import Pair, Units
 @dataclass(frozen=True, kw_only=True)
 class AreaMetric(Metric):
     area: Area
-    needs: Literal["labels", "scores", "probabilities"] = "scores"
+    needs: Needs = "scores"
     per_class: bool = True
     undefined: str = "the class {label} has no rows, or all of them"
 

@@ -77,6 +77,12 @@ class Summaries:
         assert self.model.scores is not None
         return self.model.scores
 
+    @property
+    def sides(self) -> list[int]:
+        """Of two classes, the positive one's code and the negative one's."""
+        assert self.positive is not None
+        return [self.positive, 1 - self.positive]
+
     def two_classes(self, code: int) -> "Summaries":
         """One class against the rest, or one label of several, as a task of its own."""
         if self.rows.truth.ndim == 1 and self.rows.n_classes == 2 and code == self.positive:
@@ -107,6 +113,11 @@ class Summaries:
         """Of a two-class task derived from this one, whose slopes will be combined by row."""
         rankings = [Ranking(each.area, None) for each in self._rankings]
         return Summaries(rows, describe(rows), model, 1, set(rankings), keep_slopes=True)
+
+    @property
+    def masses(self) -> Floats:
+        """The weight that each row stands for, even if always 1."""
+        return np.ones(len(self.rows.truth)) if self.rows.mass is None else self.rows.mass
 
     def class_rows(self) -> list[int]:
         """The rows of each class, or that have each label."""
@@ -182,5 +193,5 @@ class Summaries:
         """All classes' scores on one scale."""
         columns = self._columns(slice(0, self.rows.n_classes))
         if self.scores.ndim == 1 and self.model.scale == "probability":
-            columns[1 if self.positive == 0 else 0] += 1
+            columns[self.sides[1]] += 1
         return columns
