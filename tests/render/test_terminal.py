@@ -237,6 +237,7 @@ def test_tests_audit_and_rules():
         "",
         "answers of  missing  repeated  tidied  invalid  unknown",
         "few_shot          2         0       9        0        0",
+        "Missing and invalid answers count as wrong.",
         "",
         "rule         model  status",
         "recall>=0.9  b      undecided",
@@ -278,3 +279,93 @@ def test_colour_only_on_a_terminal(monkeypatch, terminal):
     show(report)
     assert ("\x1b[31mworse" in stream.getvalue()) == terminal
     assert re.sub(r"\x1b\[[\d;]*m", "", stream.getvalue()) == f"{report}\n"
+
+
+@pytest.mark.parametrize("models", [2, 12])
+def test_an_audit_is_told_once(models):
+    audit = {f"m{place}": {"missing": 2} for place in range(models)}
+    text = str(report_of([], {"audit": audit}, notes=[Note("join_gaps", "Ids without an answer.")]))
+    assert ("Ids without" in text, "answers of" in text) == (models == 2, models == 12)
+
+
+def test_of_many_pairs_only_the_leaders_are_tested_in_print():
+    tests = [
+        results.Test("wilcoxon", "f1", 3, None, 0.01, model, versus, p_adjusted=0.03)
+        for model, versus in ("ba", "ca", "cb")
+    ]
+    found = lines(contest("abc", ["f1"], tests=tests))
+    assert [line.split()[1] for line in found if line.startswith("wilcoxon")] == ["c", "c"]
+
+
+def test_a_plan_is_its_verdict():
+    report = report_of([Entry("rows", None, Estimate(889))], {"rows": None}, {"verb": "plan"})
+    assert lines(report) == ["Verdict."]
+
+
+@pytest.mark.parametrize("models", ["a", "ab"])
+def test_no_skill_is_left_out_where_it_is_the_estimate(models):
+    entries = [Entry("prevalence", model, around(0.3, chance=0.3)) for model in models]
+    assert "skill" not in str(report_of(entries))
+
+
+def test_wide_rows_fold_so_that_two_models_keep_one_table():
+    metrics = [*(f"f{beta}" for beta in range(1, 7)), "average_precision@specificity>=0.9"]
+    found = lines(contest(["old", "new"], metrics))
+    assert sum(line.startswith("metric") for line in found) == 1
+    assert found[10].split() == ["average_precision", "0.60", "0.63", "+0.030", "can't", "tell"]
+    assert found[11].split()[:3] == ["@specificity>=0.9", "(0.56,", "0.64)"]
+
+
+@pytest.mark.parametrize("models", ["a", "ab", "abc"])
+@pytest.mark.parametrize("metric", ["threshold", "threshold@recall>=0.9"])
+def test_a_chosen_threshold_is_printed_in_full(models, metric):
+    settings = {
+        "thresholds": dict.fromkeys(models, 0.1 + 0.2),
+        "threshold_rule": "cost",
+        "threshold_from": "tune_on",
+        "tune_on": "split==valid",
+        "cost": {"fp": "5", "fn": "amount"},
+    }
+    entries = [Entry(metric, model, Estimate(0.1 + 0.2)) for model in models]
+    text = " ".join(lines(report_of(entries, {"tuning_rows": 4348}, settings)))
+    assert "Threshold chosen by cost, on 4,348 other rows (split==valid)." in text
+    assert "Costs: fp 5, fn amount." in text
+    assert text.count("0.30000000000000004") == len(models) * (1 if metric == "threshold" else 2)
+
+
+def sliced(models, values):
+    """The last slice is flagged, and the first too small."""
+    records = [
+        {"slice": {"site": value}, "rows": 1000 - place, "too_small": not place, "flags": []}
+        for place, value in enumerate(values)
+    ]
+    records[-1]["flags"] = [{"metric": "f1", "model": "a", "label": None, "outcome": "worse"}]
+    entries = [
+        Entry("f1", model, around(0.6), slice=pairs)
+        for model in models
+        for pairs in [(), *((("site", value),) for value in values)]
+    ]
+    return report_of(entries, {"slices": records})
+
+
+def test_slices():
+    assert lines(sliced("a", [None, "north"]))[-3:] == [
+        "slice            rows  f1",
+        "site=(missing)  1,000  0.60 (0.56, 0.64)   too small",
+        "site=north        999  0.60 (0.56, 0.64)*  * worse",
+    ]
+
+
+@pytest.mark.parametrize("models", ["a", "ab", "abcdefgh"])
+def test_of_many_slices_the_flagged_are_shown(models):
+    found = lines(sliced(models, [*HOSTILE, *range(100)]))
+    assert all(line.isprintable() for line in found)
+    assert found[-2].startswith("site=99 ")
+    assert found[-1].startswith("These are 12 of 107 slices")
+
+
+def test_multi_label_has_labels_and_positives():
+    data = {"multi_label": True, "labels": ["a", "b"], "class_rows": [5, 7]}
+    found = lines(report_of([Entry("f1", "m", around(0.5), label=x) for x in "ab"], data))
+    assert "2 labels, any number to a row." in found[1]
+    assert found[3].split() == ["label", "positives", "f1"]

@@ -73,6 +73,11 @@ def test_a_saved_report_reopens_whole(tmp_path):
     assert pickle.loads(pickle.dumps(reopened)) == REPORT
 
 
+def test_an_infinite_threshold_is_a_number_again(tmp_path):
+    path = edited(tmp_path, lambda d: d["settings"].update(thresholds={"a": "inf"}))
+    assert load(path).settings["thresholds"] == {"a": inf}
+
+
 def test_unknown_keys_are_saved_again(tmp_path):
     def add(document):
         document["later"] = document["estimates"][0]["later"] = [1]
@@ -93,6 +98,9 @@ def test_unknown_keys_are_saved_again(tmp_path):
         (lambda d: d["data"].update(rows="9"), "'rows' cannot be '9'"),
         (lambda d: d["data"].update(labels=[[1]]), "'labels' cannot be"),
         (lambda d: d["data"].update(audit={"a": {"missing": "x"}}), "'missing' cannot be 'x'"),
+        (lambda d: d["data"].update(slices=[{"rows": 3}]), "'slice' is missing"),
+        (lambda d: d["data"].update(picture={"counts": [[1]]}), "do not fit its edges"),
+        (lambda d: d["settings"].update(thresholds={"a": "high"}), "'a' cannot be 'high'"),
         (lambda d: d["estimates"][2].update(value="0.5"), r"estimates\[2\], 'value' cannot be"),
         (lambda d: d["estimates"][2].update(value=nan), "it holds NaN"),
         (lambda d: d["estimates"][2].update(low=0.3), "'low' is above 'high'"),
@@ -135,7 +143,7 @@ def test_saving_never_replaces_an_input(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("r.html", r"must end in \.json or \.csv"), ("no/r.json", "no folder")]
+    ("name", "message"), [("r.txt", r"must end in \.html, \.json"), ("no/r.json", "no folder")]
 )
 def test_a_bad_destination_is_refused(tmp_path, name, message):
     with pytest.raises(InputError, match=message):

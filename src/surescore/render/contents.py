@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from surescore.aliases import Label
 from surescore.names import split_average
+from surescore.render import digits
 from surescore.results import Entry, Estimate, Report
 from surescore.results.text import shortened
 
@@ -34,6 +35,9 @@ class Contents:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.level: float = report.settings.get("level") or 0.95
+        is_dependence = report.settings.get("verb") == "dependence"
+        self.chance_name = "independence" if is_dependence else "no skill"
+        """What an estimate's `chance` is the value under."""
         self.estimates: dict[Measure, dict[str | None, Estimate]] = {}
         self.differences: dict[Measure, list[Entry]] = {}
         for entry in report.entries:
@@ -57,6 +61,12 @@ class Contents:
         """`f1`, or `f1 of cat`."""
         of_class = "" if measure.label is None else f" of {shortened(measure.label, 20)}"
         return self.name(measure.metric) + of_class
+
+    def decimals(self, measure: Measure, width_digits: int = 2) -> int:
+        """For all the models' estimates. A threshold, rounded, would not give back its counts."""
+        if is_threshold(measure.metric):
+            return digits.IN_FULL
+        return digits.shared_decimals(self.estimates[measure].values(), width_digits)
 
     def against(self, measure: Measure, reference: str) -> dict[str | None, Entry]:
         """Each model's difference from the reference, where that pair was tested."""
@@ -85,6 +95,10 @@ class Contents:
         """The model that the others are set against: the baseline, or else the leader."""
         baseline = self.report.settings.get("baseline")
         return str(baseline) if baseline in ranked else ranked[0]
+
+
+def is_threshold(metric: str) -> bool:
+    return metric.partition("@")[0] == "threshold"
 
 
 def chance_of(metric: str, estimate: Estimate) -> float | None:

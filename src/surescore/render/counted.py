@@ -50,7 +50,9 @@ def _rows(data: Mapping[str, Any]) -> Iterator[str]:
 
 def _classes(data: Mapping[str, Any]) -> Iterator[str]:
     labels, positive = data.get("labels"), data.get("pos_label")
-    if labels and (positive is None or len(labels) > 2):
+    if labels and data.get("multi_label"):
+        yield f"{counted(len(labels), 'label')}, any number to a row"
+    elif labels and (positive is None or len(labels) > 2):
         yield counted(len(labels), "class", "classes")
     if positive is not None:
         rows = class_rows(data).get(positive)
@@ -74,10 +76,7 @@ def _scores(data: Mapping[str, Any]) -> Iterator[str]:
 
 def _settings(report: Report) -> Iterator[str]:
     settings = report.settings
-    if (threshold := settings.get("threshold")) is not None:
-        # In full, so that the printed threshold gives back the same counts.
-        logits = "logit" in (report.data.get("scale") or {}).values()
-        yield f"Threshold: {'probability' if logits else 'score'} >= {threshold}"
+    yield from _threshold(report)
     if settings.get("paired") is not None and any(entry.versus for entry in report.entries):
         yield "Paired differences" if settings["paired"] else "Unpaired differences"
     has_intervals = any(entry.estimate.low <= entry.estimate.high for entry in report.entries)
@@ -85,3 +84,26 @@ def _settings(report: Report) -> Iterator[str]:
         method = settings.get("method")
         named = "" if method in (None, "auto") else f" (method: {method})"
         yield f"{level_percent(settings['level'])} intervals{named}"
+
+
+def _threshold(report: Report) -> Iterator[str]:
+    """In full, so that a printed threshold gives back the same counts."""
+    settings, data = report.settings, report.data
+    score = "probability" if "logit" in (data.get("scale") or {}).values() else "score"
+    costs = settings.get("cost") or {}
+    if (threshold := settings.get("threshold")) is not None:
+        yield f"Threshold: {score} >= {threshold}"
+    elif rule := settings.get("threshold_rule"):
+        where = "cross-fitted"
+        if settings.get("threshold_from") == "tune_on":
+            rows = counted(data.get("tuning_rows") or 0, "other row")
+            named = f" ({shortened(settings['tune_on'], 30)})" if settings.get("tune_on") else ""
+            where = f"on {rows}{named}"
+        yield f"Threshold chosen by {shortened(rule, 30)}, {where}"
+        if "threshold" not in report:  # Or the tables hold it.
+            chosen = settings.get("thresholds") or {}
+            for model, value in chosen.items():
+                whose = f" for {shortened(model, 40)}" if len(chosen) > 1 else ""
+                yield f"Positive{whose}: {score} >= {value!r}"
+    if costs:
+        yield "Costs: " + ", ".join(f"{kind} {shortened(cost, 30)}" for kind, cost in costs.items())

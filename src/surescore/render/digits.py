@@ -5,6 +5,8 @@ from math import floor, isfinite, isnan, log10
 
 from surescore.results import Estimate
 
+IN_FULL = 99
+"""As decimals: all that it takes to give back the same number."""
 _MOST_DECIMALS = 8
 _LARGEST_PLAIN = 1e13
 
@@ -38,6 +40,8 @@ def number(value: float, places: int, *, signed: bool = False) -> str:
     sign = "+" if signed else ""
     if not isfinite(value):
         return "undefined" if isnan(value) else f"{value:{sign}}"
+    if places == IN_FULL:
+        return repr(float(value))
     if abs(value) >= _LARGEST_PLAIN:
         return f"{value:{sign}.7g}"
     if places > _MOST_DECIMALS and 0 < abs(value) < 1e-4:

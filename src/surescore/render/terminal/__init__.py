@@ -4,7 +4,7 @@ import sys
 
 from surescore.render.contents import Contents
 from surescore.render.counted import what_was_counted
-from surescore.render.terminal import checks, comparison, confusion, evaluation
+from surescore.render.terminal import checks, comparison, confusion, evaluation, slices
 from surescore.render.terminal.page import Page
 from surescore.results import Report
 
@@ -31,13 +31,14 @@ def _write(page: Page, report: Report) -> None:
     contents = Contents(report)
     if len(contents.models) > 1:
         comparison.write(page, contents)
-    else:
+    elif report.settings.get("verb") != "plan":  # Its verdict is its one number.
         evaluation.write(page, contents)
         for matrix in report.confusions:
             confusion.write(page, matrix)
+    slices.write(page, contents)
     checks.write_tests(page, contents)
-    checks.write_audit(page, report)
+    notes = checks.write_audit(page, report)
     checks.write_rules(page, report)
     page.gap()
-    for note in report.notes:
+    for note in notes:
         page.paragraph(note.text, "yellow", bullet="! ")

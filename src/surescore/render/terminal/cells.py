@@ -25,8 +25,8 @@ def interval_cell(estimate: Estimate | None, places: int, *, signed: bool = Fals
     if estimate is None:
         return []
     own = digits.decimals(estimate)
-    if not own - 2 <= places <= own + 1:  # Its neighbours are on quite another scale.
-        places = own
+    if places != digits.IN_FULL and not own - 2 <= places <= own + 1:
+        places = own  # Its neighbours are on quite another scale.
     value = Span(digits.number(estimate, places, signed=signed))
     limits = digits.limits(estimate, places, signed=signed)
     return [value, Span(f" {limits}", "dim")] if limits else [value]

@@ -1,8 +1,9 @@
 """What stands beside the estimates: tests, the audit of a join, and the rules of a gate."""
 
+from collections.abc import Sequence
 from math import isnan
 
-from surescore.messages import counted
+from surescore.messages import Note, counted
 from surescore.render import digits
 from surescore.render.contents import Contents, short_names
 from surescore.render.terminal.cells import coloured, filled
@@ -10,7 +11,8 @@ from surescore.render.terminal.page import Column, Page
 from surescore.results import Report, Test
 from surescore.results.text import shortened
 
-MOST_PAIR_TESTS = 15
+MOST_PAIR_TESTS, MOST_AUDITS_IN_WORDS = 6, 6
+_AUDIT_NOTES = ("join_gaps", "join_tidied")
 _AUDIT = ("missing", "repeated", "tidied", "invalid", "unknown")
 
 
@@ -19,10 +21,17 @@ def write_tests(page: Page, contents: Contents) -> None:
     overall = [test for test in tests if test.versus is None]
     of_pairs = [test for test in tests if test.versus is not None]
     pairs = of_pairs
-    if len(contents.models) > 2:  # Among many pairs, a p-value that is not adjusted misleads.
-        pairs = [test for test in of_pairs if test.p_adjusted is not None]
+    if len(contents.models) > 2:
+        # The pairs of the leaderboard. Among many, a p-value that is not adjusted misleads.
+        reference = contents.reference(contents.ranked(next(iter(contents.estimates))))
+        pairs = [
+            test
+            for test in of_pairs
+            if test.p_adjusted is not None and reference in (test.model, test.versus)
+        ]
     if len(pairs) > MOST_PAIR_TESTS:
-        pairs = sorted(pairs, key=lambda test: (isnan(test.p_value), test.p_value))
+        # The closest contests: the rest are clearer still.
+        pairs = sorted(pairs, key=lambda test: (isnan(test.p_value), -test.p_value))
         pairs = pairs[:MOST_PAIR_TESTS]
     for table in (overall, pairs):
         if table:
@@ -57,14 +66,20 @@ def _degrees_of_freedom(test: Test) -> str:
     return ", ".join(f"{part:.1f}".removesuffix(".0") for part in parts)
 
 
-def write_audit(page: Page, report: Report) -> None:
+def write_audit(page: Page, report: Report) -> Sequence[Note]:
+    """A table, in place of its notes, if the models are many. Returns the notes left to print."""
     audit = report.data.get("audit") or {}
-    if any(any(found.values()) for found in audit.values()):
-        counts = [
-            Column(kind, [f"{found.get(kind, 0):,}" for found in audit.values()], right=True)
-            for kind in _AUDIT
-        ]
-        page.table([Column("answers of", list(short_names(audit, 40).values())), *counts])
+    others = [note for note in report.notes if note.code not in _AUDIT_NOTES]
+    is_in_notes = len(others) < len(report.notes) and len(audit) <= MOST_AUDITS_IN_WORDS
+    if is_in_notes or not any(any(found.values()) for found in audit.values()):
+        return report.notes
+    counts = [
+        Column(kind, [f"{found.get(kind, 0):,}" for found in audit.values()], right=True)
+        for kind in _AUDIT
+    ]
+    page.table([Column("answers of", list(short_names(audit, 40).values())), *counts])
+    page.paragraph("Missing and invalid answers count as wrong.", "dim")
+    return others
 
 
 def write_rules(page: Page, report: Report) -> None:

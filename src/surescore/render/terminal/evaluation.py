@@ -5,9 +5,9 @@ from math import inf, isnan
 
 from surescore.aliases import Label
 from surescore.render import digits
-from surescore.render.contents import Contents, Measure, short_names
+from surescore.render.contents import Contents, Measure, chance_of, is_threshold, short_names
 from surescore.render.counted import class_rows
-from surescore.render.terminal.cells import filled, interval_column
+from surescore.render.terminal.cells import filled, interval_cell, interval_column
 from surescore.render.terminal.page import Column, Page, Span
 from surescore.results import Estimate
 
@@ -33,7 +33,11 @@ def write_metrics(page: Page, contents: Contents, estimates: Mapping[Measure, Es
     """A row for each metric: estimate, interval and no-skill value."""
     if not estimates:
         return
-    rows = [(estimate, digits.decimals(estimate)) for estimate in estimates.values()]
+    rows = [(estimate, contents.decimals(measure)) for measure, estimate in estimates.items()]
+    chances = [
+        digits.no_skill(chance_of(measure.metric, estimate), places)
+        for measure, (estimate, places) in zip(estimates, rows, strict=True)
+    ]
     columns = [
         Column("metric", [contents.title(measure) for measure in estimates]),
         Column("estimate", [digits.number(*row) for row in rows]),
@@ -41,9 +45,7 @@ def write_metrics(page: Page, contents: Contents, estimates: Mapping[Measure, Es
             f"{digits.level_percent(contents.level)} interval",
             [digits.limits(*row) for row in rows],
         ),
-        Column(
-            "no skill", [[Span(digits.no_skill(one.chance, places), "dim")] for one, places in rows]
-        ),
+        Column(contents.chance_name, [[Span(chance, "dim")] for chance in chances]),
     ]
     page.table(filled(columns))
 
@@ -52,28 +54,39 @@ def _write_classes(
     page: Page, contents: Contents, by_class: dict[str, dict[Label, Estimate]]
 ) -> None:
     labels = list(dict.fromkeys(label for found in by_class.values() for label in found))
+    is_multi_label = contents.report.data.get("multi_label")
+    kind, kinds = ("label", "labels") if is_multi_label else ("class", "classes")
     cut = ""
     if len(labels) > MOST_CLASSES:
         metric = "f1" if "f1" in by_class else next(iter(by_class))
         sign = -1 if contents.direction(Measure(metric)) == "lower" else 1
         values = {label: sign * one for label, one in by_class[metric].items() if not isnan(one)}
         cut = (
-            f"These are the {WEAKEST_CLASSES} of {len(labels):,} classes with the "
+            f"These are the {WEAKEST_CLASSES} of {len(labels):,} {kinds} with the "
             f"{'lowest' if sign == 1 else 'highest'} {contents.name(metric)}. "
             "A saved report holds them all."
         )
         labels = sorted(labels, key=lambda label: values.get(label, inf))[:WEAKEST_CLASSES]
     sizes = class_rows(contents.report.data)
+    counts = [f"{sizes[label]:,.0f}" if label in sizes else "" for label in labels]
     leading = [
-        Column("class", list(short_names(labels, 40).values())),
-        *filled([Column("rows", [f"{sizes[x]:,.0f}" if x in sizes else "" for x in labels], True)]),
+        Column(kind, list(short_names(labels, 40).values())),
+        *filled([Column("positives" if is_multi_label else "rows", counts, right=True)]),
     ]
     for width_digits in (2, 1):
         metrics = [
-            interval_column(contents.name(metric), [found.get(x) for x in labels], width_digits)
+            _class_column(contents, metric, [found.get(label) for label in labels], width_digits)
             for metric, found in by_class.items()
         ]
         if page.room([*leading, *metrics]) >= 0:
             break
     page.table([*leading, *metrics])
     page.paragraph(cut, "dim")
+
+
+def _class_column(
+    contents: Contents, metric: str, estimates: list[Estimate | None], width_digits: int
+) -> Column:
+    if is_threshold(metric):
+        return Column(contents.name(metric), [interval_cell(x, digits.IN_FULL) for x in estimates])
+    return interval_column(contents.name(metric), estimates, width_digits)
