@@ -10,6 +10,7 @@ import pytest
 import surescore
 from surescore.cli import flags, main, verbs
 from surescore.metrics.registry import METRICS
+from surescore.render import plots
 
 ROWS = "y_true,y_pred,other,risk\n" + "".join(
     f"{row}\n" * times
@@ -71,7 +72,7 @@ def test_a_matrix_needs_no_file(run):
 def test_outputs_are_saved_beside_the_view(run):
     text = run("evaluate rows.csv -o a.json -o b.csv")
     assert text == f"{surescore.load('a.json')}\n"
-    assert Path("a.json").read_text() == run("evaluate rows.csv --json")
+    assert Path("a.json").read_text() == run("show a.json --json")
     assert Path("b.csv").read_text().startswith("metric,model,")
 
 
@@ -96,6 +97,16 @@ def test_the_exit_status_is_the_gates(run, floor, status):
         ("evaluate absent.csv -o r.txt", "must end in .html, .json"),
         ("evaluate rows.csv -o ./rows.csv", "one of the input files"),
         ("evaluate r*.csv --y-true absent -o rows.csv", "one of the input files"),
+        ("evaluate rows.csv --cost 5 200", "--cost fp=5 fn=amount"),
+        ("evaluate rows.csv --cost fp=5 fp=6", "each kind of mistake once"),
+        ("evaluate absent.csv --plot roc", "--plot roc=roc.png"),
+        ("evaluate absent.csv --plot rok=a.png", "Did you mean 'roc'?"),
+        ("evaluate absent.csv --plot roc=a.csv", "must end in .png, .svg or .pdf"),
+        ("evaluate absent.csv --plot roc=a.png --plot pr=./a.png", "Two plots"),
+        ("evaluate rows.csv --plot roc=a.png", "needs scores, given as --y-score"),
+        ("show rows.csv", "not a saved report"),
+        ("show absent.json", "Cannot read"),
+        ("show absent.json --model a", "Add --plot"),
         ("metrics recal", "Did you mean 'recall'?"),
     ],
 )
@@ -117,7 +128,7 @@ def test_an_accident_is_not_taken_for_a_failed_gate(run, monkeypatch, error, sta
     def fail(*_):
         raise error
 
-    monkeypatch.setattr(verbs, "check_outputs", fail)
+    monkeypatch.setattr(verbs, "_on_files", fail)
     assert ("Traceback" in run("evaluate rows.csv", status)) == (status == 70)
 
 
@@ -142,7 +153,7 @@ def test_a_closed_pipe_keeps_the_status():
 
 def test_version_and_help(run):
     assert run("--version").strip() == surescore.__version__
-    assert all(verb in run("--help") for verb in [*verbs.VERBS, "metrics"])
+    assert all(verb in run("--help") for verb in [*verbs.VERBS, "show", "metrics"])
     for verb in verbs.VERBS:
         assert "--json" in run(f"{verb} --help")
 
@@ -187,6 +198,82 @@ def test_rank(run):
     assert value(text, "mean_rank", model="a") == 1
 
 
+def test_dependence(run):
+    text = run("dependence rows.csv --x risk --y y_pred --json --plot dependence=a.svg")
+    assert (
+        value(text, "pearson") == surescore.dependence("risk", "y_pred", data="rows.csv")["pearson"]
+    )
+    assert "y_pred against risk" in Path("a.svg").read_text()
+
+
 def test_plan(run):
     text = run("plan accuracy --expected 0.9 --margin 0.02 --json")
     assert value(text, "rows") == surescore.plan("accuracy", expected=0.9, margin=0.02)["rows"]
+
+
+def test_the_report_records_the_command(run):
+    text = run("evaluate rows.csv --require accuracy>=0.5 --json")
+    command = "surescore evaluate rows.csv --require 'accuracy>=0.5' --json"
+    assert json.loads(text)["settings"]["command"] == command
+
+
+@pytest.mark.parametrize(
+    ("flags", "keywords"),
+    [
+        ("--threshold f1", {"threshold": "f1"}),
+        ("--threshold precision>=0.9", {"threshold": "precision>=0.9"}),
+        ("--threshold inf --metrics recall", {"threshold": float("inf"), "metrics": ["recall"]}),
+        ("--threshold -1.5 --metrics recall", {"threshold": -1.5, "metrics": ["recall"]}),
+        ("--cost fp=5 fn=risk", {"cost": {"fp": "5", "fn": "risk"}}),
+        ("--by other --no-curves", {"by": ["other"], "curves": False}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::surescore.SurescoreWarning")
+def test_flags_for_decisions_reach_the_verb(run, flags, keywords):
+    Path("scores.csv").write_text(ROWS.replace("y_pred", "unused"))
+    printed = json.loads(run(f"evaluate scores.csv --y-score risk {flags} --json"))
+    del printed["settings"]["command"]
+    expected = surescore.evaluate(data="scores.csv", y_score="risk", **keywords).to_dict()
+    assert printed | {"notes": []} == expected | {"notes": []}  # Notes spell options as flags.
+
+
+def test_multi_label_patterns(run):
+    Path("tags.csv").write_text("label_a,label_b,pred_a,pred_b\n" + "1,0,1,0\n0,1,1,1\n" * 20)
+    text = run("evaluate tags.csv --y-true label_* --y-pred pred_* --metrics hamming_loss --json")
+    assert value(text, "hamming_loss") == 0.25
+
+
+def test_show_prints_converts_and_draws(run):
+    printed = run("evaluate rows.csv --y-score risk --require accuracy>=0.99 -o a.json", 1)
+    line = "show a.json -o a.md --plot roc=a.png --plot pr=a.svg --plot confusion=a.pdf"
+    assert run(line) == printed
+    assert "| accuracy" in Path("a.md").read_text()
+    for path, start in {"a.png": b"\x89PNG", "a.svg": b"<svg", "a.pdf": b"%PDF"}.items():
+        assert Path(path).read_bytes().startswith(start)
+    run("show a.json --plot intervals=b.svg --metric brier")
+    assert ">brier<" in Path("b.svg").read_text()
+    assert ">roc_auc<" not in Path("b.svg").read_text()
+    assert "one of the input files" in run("show a.json -o a.json", 2)
+    with Path("a.json").open() as saved:
+        assert process("show", "-", stdin=saved, stdout=subprocess.PIPE).stdout == printed
+
+
+def test_a_plot_never_replaces_an_input(run):
+    Path("link.png").symlink_to("rows.csv")
+    assert "one of the input files" in run("evaluate rows.csv --plot intervals=link.png", 2)
+    assert Path("rows.csv").read_text() == ROWS
+
+
+def test_a_refused_plot_loses_no_report_and_writes_no_other(run):
+    run("evaluate rows.csv -o a.json --plot intervals=a.png --plot ranks=b.png", 2)
+    assert sorted(os.listdir()) == ["a.json", "rows.csv"]
+
+
+def test_the_help_names_every_plot(run):
+    assert all(kind in run("show --help") for kind in plots.KINDS)
+
+
+def test_matplotlib_is_not_imported_without_a_plot():
+    code = "import sys; from surescore.cli import main; main(['evaluate', 'rows.csv']); "
+    code += "sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0

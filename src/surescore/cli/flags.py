@@ -11,6 +11,7 @@ _INPUT = Group("Input", sort_key=1)
 _QUESTION = Group("Question", sort_key=2)
 _INTERVALS = Group("Intervals", sort_key=3)
 _OUTPUT = Group("Output", sort_key=4)
+_KINDS = Literal["auto", "categorical", "continuous"]
 
 
 def restored(value: Any) -> Any:
@@ -96,8 +97,10 @@ FLAGS = {
         "Or the column that says how many identical rows each row stands for.",
     ),
     "values": _words(_INPUT, "COLUMN", "The numbers to average: a column for each model."),
-    "x": _word(_INPUT, "COLUMN", "One column: numbers or categories."),
-    "y": _word(_INPUT, "COLUMN", "The other column."),
+    "x": _flag(str, _INPUT, "COLUMN", "One column: numbers or categories."),
+    "y": _flag(str, _INPUT, "COLUMN", "The other column."),
+    "x_kind": _flag(_KINDS, _INPUT, "WORD", "Whether to take --x as categories or as numbers."),
+    "y_kind": _flag(_KINDS, _INPUT, "WORD", "The same for --y."),
     "task": _word(_INPUT, "COLUMN", "The column that names the data set."),
     "model": _word(_INPUT, "COLUMN", "In a long table, the column that names the model."),
     "value": _word(_INPUT, "COLUMN", "In a long table, the column of results."),
@@ -172,6 +175,6 @@ FLAGS = {
         "NAME",
         "auto, classic (what a journal expects), bootstrap, or one method, such as wilson.",
     ),
-    "resamples": _flag(int | None, _INTERVALS, "COUNT", "How many resamples a bootstrap draws."),
-    "random_state": _flag(int | None, _INTERVALS, "SEED", "The seed of a bootstrap."),
+    "resamples": _flag(int | None, _INTERVALS, "COUNT", "How many resamples or shuffles to draw."),
+    "random_state": _flag(int | None, _INTERVALS, "SEED", "The seed of what is drawn at random."),
 }

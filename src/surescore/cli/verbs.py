@@ -21,6 +21,7 @@ VERBS = {
     "compare": "surescore compare test.csv --y-true label --y-score old new --groups patient",
     "rank": "surescore rank results.csv --task dataset",
     "means": "surescore means grades.csv --values prompt_a prompt_b",
+    "dependence": "surescore dependence patients.csv --x age --y risk",
     "plan": "surescore plan accuracy --expected 0.9 --margin 0.02",
 }
 """The verbs, each with the example that its help shows."""

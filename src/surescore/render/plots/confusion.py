@@ -25,7 +25,8 @@ def confusion(subject: Subject) -> Plot:
         raise CannotDraw("one predicted label for each row, or scores and a threshold")
     shown = matrices[: len(subject.chosen_models) or MOST_MODELS]
     cut = left_out(len(shown), len(matrices), "models")
-    panels, told = [], []
+    panels: list[Panel] = []
+    told = []
     for matrix in shown:
         whose = subject.of_model(matrix.model)
         total = "all rows" if matrix.weight is None else "the total weight"
@@ -89,7 +90,7 @@ def _paint_matrix(matrix: Confusion, ax: Axes) -> Painted:
     cell, lines = heat.name_cells(ax, matrix.column_labels, matrix.labels, room(ax))
     ax.set(xlabel="Predicted", ylabel="True", ylim=(len(matrix), 0))
     texts = {
-        place: (f"{count:,}", digits.percent(matrix.percent[place]))
+        place: (f"{count:,}", digits.percent(float(matrix.percent[place])))
         for place, count in np.ndenumerate(matrix.counts)
         if count or len(matrix) <= 3
     }

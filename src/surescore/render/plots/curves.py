@@ -58,7 +58,8 @@ def _plot(
     hint: str,
     paint: Callable[[Chart, Axes], Painted],
 ) -> Plot:
-    panels, told = [], []
+    panels: list[Panel] = []
+    told = []
     for chart in found:
         key = hint
         if chart.has_bands:
@@ -158,10 +159,9 @@ def _paint_decision(chart: Chart, ax: Axes) -> Painted:
     _frame(ax, "Threshold probability", "Net benefit per row")
     # Treating all falls without limit; what lies far below treating none is of no interest.
     curves = [*(series.curve for series in chart.series), *chart.background]
-    column = "net_benefit_high" if chart.has_bands else "net_benefit"
-    heights = np.concatenate([curve[name] for curve in curves for name in (column, "treat_all")])
+    heights = np.concatenate([c[name] for c in curves for name in ("net_benefit", "treat_all")])
     top = float(heights[np.isfinite(heights)].max(initial=0)) or 0.05
-    ax.set_ylim(-0.2 * top, 1.06 * top)
+    ax.set_ylim(-0.2 * top, 1.25 * top)
     ax.yaxis.set_major_formatter(plain_number)
     return Painted(OBLONG, keys)
 

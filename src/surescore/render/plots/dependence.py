@@ -14,7 +14,7 @@ from surescore.render.plots.lettering import plain_number
 from surescore.render.plots.subject import LONGEST_NAME, CannotDraw, Subject, with_interval
 from surescore.results.text import shortened
 
-_HEIGHT = 240.0
+_HEIGHT, _FAINTEST = 240.0, 0.125
 
 
 def dependence(subject: Subject) -> Plot:
@@ -39,7 +39,7 @@ def _paint(picture: Mapping[str, Any], x: str, y: str, ax: Axes) -> Painted:
     x_edges, y_edges = _edges(picture, "x"), _edges(picture, "y")
     # The square root keeps a few rows visible beside many.
     shades = np.ma.masked_equal(np.sqrt(counts / max(counts.max(), 1)), 0)
-    heat.paint_cells(ax, x_edges, y_edges, shades, 1)
+    heat.paint_cells(ax, x_edges, y_edges, _FAINTEST + (1 - _FAINTEST) * shades, 1)
     ax.set(xlabel=x, ylabel=y)
     height, span = _HEIGHT, room(ax) - 50
     for name, axis in (("x", ax.xaxis), ("y", ax.yaxis)):

@@ -48,10 +48,10 @@ def intervals(subject: Subject) -> Plot:
     rows = [row for scale in scales.values() for row in scale]
     key = f"Lines are {subject.level} intervals."
     if any(row.chance is not None for row in rows):
-        key += " A cross marks no skill."
+        key += f" A cross marks {subject.contents.chance_name}."
     if scales.keys() & _CALIBRATED:
         key += " An upright marks perfect calibration."
-    title = "How good, and how sure"
+    title = "The estimates, and how sure they are"
     panels = [
         Panel(partial(paint_rows, rows=each, line=_CALIBRATED.get(scale)))
         for scale, each in scales.items()
@@ -94,7 +94,8 @@ def differences(subject: Subject) -> Plot:
 
 def _interval_rows(subject: Subject, measure: Measure) -> list[Row]:
     found = subject.contents.estimates[measure]
-    models = [model for model in subject.models(measure) if model in found] or list(found)
+    models: list[str | None] = [model for model in subject.models(measure) if model in found]
+    models = models or list(found)
     places = digits.shared_decimals(found.values())
     pens = subject.pens(models) if len(models) <= len(look.PENS) else [look.PENS[0]] * len(models)
     rows = [

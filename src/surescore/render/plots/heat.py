@@ -18,11 +18,10 @@ _ROW_NAME_ROOM, _AXIS_LABEL_ROOM, _UPRIGHT_ROOM = 100.0, 24.0, 90.0
 
 
 def paint_cells(ax: Axes, x_edges: Any, y_edges: Any, values: Any, most: float) -> None:
-    """`values` has a row for each step of y."""
-    ax.pcolormesh(
+    """`values` has a row for each step of y. A masked cell is not drawn."""
+    ax.pcolor(
         x_edges, y_edges, values, cmap=_SHADES, vmin=0, vmax=most, edgecolor="white", linewidth=0.6
     )
-    ax.spines[:].set_visible(False)
     ax.grid(visible=False)
 
 
@@ -52,6 +51,7 @@ def name_rows(ax: Axes, labels: Sequence[Label]) -> int:
     texts = ["\n".join(each) for each in lines]
     ax.set_yticks(np.arange(len(texts)) + 0.5, texts, parse_math=False, usetex=False)
     ax.tick_params(axis="y", length=0, labelcolor=look.INK)
+    ax.spines["left"].set_visible(False)
     return max(map(len, lines))
 
 
@@ -67,6 +67,7 @@ def name_columns(ax: Axes, labels: Sequence[Label], cell: float) -> None:
     turn = {} if across else turn | {"ha": "right", "va": "center"}
     ax.set_xticks(np.arange(len(texts)) + 0.5, texts, parse_math=False, usetex=False, **turn)
     ax.tick_params(axis="x", length=0, labelcolor=look.INK)
+    ax.spines["bottom"].set_visible(False)
 
 
 def _names(labels: Sequence[Label], most: int = LONGEST_NAME) -> list[str]:
@@ -84,4 +85,7 @@ def _left_of(row_names: list[str]) -> float:
 
 def _fit_across(names: list[str], cell: float) -> bool:
     """In one line or, in wide cells, in up to three."""
-    return max(map(_width, names)) <= (cell - 2) * (2.5 if cell > 70 else 1)
+    return (
+        max(map(_width, names)) <= (cell - 2) * (2.5 if cell > 70 else 1)
+        or max(map(len, names)) == 1
+    )

@@ -81,7 +81,8 @@ def _overhang(ax: Axes) -> tuple[float, float, float]:
     boxes = [axis.get_tightbbox() for axis in (ax.xaxis, ax.yaxis)]
     whole = Bbox.union([ax.bbox, *(box for box in boxes if box is not None)])
     left, right, below = ax.bbox.x0 - whole.x0, whole.x1 - ax.bbox.x1, ax.bbox.y0 - whole.y0
-    return _points(ax, left), _points(ax, right), _points(ax, below)
+    # Text is a little wider at some resolutions than at the one it is measured at.
+    return 1.05 * _points(ax, left), _points(ax, right), _points(ax, below)
 
 
 def _add_titles(ax: Axes, panel: Panel, left: float, span: float) -> float:
@@ -144,7 +145,7 @@ def _add_legend(ax: Axes, painted: Painted, left: float, below: float, span: flo
     # Afterwards, since some versions of Matplotlib drop a label that starts with an underscore.
     for shown, lines in zip(legend.get_texts(), texts, strict=True):
         shown.set_text("\n".join(lines))
-    return 7 + _points(ax, legend.get_window_extent().height)
+    return 7 + 1.03 * _points(ax, legend.get_window_extent().height)
 
 
 def _points(ax: Axes, pixels: float) -> float:

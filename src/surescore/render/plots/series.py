@@ -23,6 +23,13 @@ from surescore.render.plots.subject import (
 from surescore.results import Curve
 
 MOST_PANELS, MOST_BANDS, HIGHLIGHTED = 3, 3, 3
+_COLUMNS = {
+    "roc": "fpr fpr_low fpr_high tpr tpr_low tpr_high",
+    "pr": "recall precision precision_low precision_high chance",
+    "threshold": "threshold recall recall_low recall_high",
+    "calibration": "predicted observed observed_low observed_high",
+    "decision": "threshold net_benefit net_benefit_low net_benefit_high treat_all",
+}
 Keys = list[tuple[Artist | tuple[Artist, ...], str]]
 
 
@@ -54,7 +61,7 @@ def curves_of(subject: Subject, kind: str) -> dict[str, list[Curve]]:
     """Each model's curves of one kind, the best model first."""
     by_model: dict[str | None, list[Curve]] = {}
     for curve in subject.report.curves:
-        if curve.kind == kind and (subject.label is None or curve.label == subject.label):
+        if curve.kind == kind and subject.label in (None, curve.label) and _is_whole(curve):
             by_model.setdefault(curve.model, []).append(curve)
     if found := {model: by_model[model] for model in subject.models() if model in by_model}:
         return found
@@ -103,8 +110,14 @@ def operating_point(subject: Subject, curve: Curve) -> int | None:
     threshold = threshold_of(subject.report, curve.model)
     if threshold is None or "threshold" not in curve:
         return None
-    places = np.flatnonzero(curve["threshold"] == threshold)
-    return int(places[0]) if len(places) else None
+    thresholds = curve["threshold"]
+    if curve.kind not in ("roc", "pr"):
+        places = np.flatnonzero(thresholds == threshold)
+    else:  # These hold only scores that occur, and the lowest that is flagged flags the same rows.
+        with np.errstate(over="ignore"):
+            in_float32 = float(np.float32(threshold))  # How scores of that type were compared.
+        places = np.flatnonzero((thresholds >= threshold) | (thresholds == in_float32))
+    return int(places[-1]) if len(places) else None
 
 
 def trace(ax: Axes, series: Series, x: Floats, y: Floats, **more: Any) -> Artist:
@@ -131,6 +144,11 @@ def trace_background(ax: Axes, chart: Chart, x: str, y: str, **more: Any) -> Key
     return [(lines[0], chart.background_name)] if lines else []
 
 
+def _is_whole(curve: Curve) -> bool:
+    """A saved report may have been edited, or written by another program."""
+    return all(len(curve.get(name, ())) for name in _COLUMNS[curve.kind].split())
+
+
 def _of_models(subject: Subject, curves: Sequence[Curve], metric: str) -> Chart:
     named = list(curves)
     if len(curves) > len(look.PENS):
@@ -155,9 +173,11 @@ def _of_classes(subject: Subject, curves: list[Curve], metric: str) -> Chart:
         _series(subject, curve, names.get(curve.label, "all classes"), pen, metric)
         for curve, pen in zip(named, look.PENS, strict=False)
     ]
-    others = counted(len(rest), "other class", "other classes")
+    is_multi_label = subject.report.data.get("multi_label")
+    kind, kinds = ("label", "labels") if is_multi_label else ("class", "classes")
+    others = counted(len(rest), f"other {kind}", f"other {kinds}")
     others += f", no weaker by {ranked_by}" if ranked_by else ""
-    return Chart(series, rest, others, f" by class{subject.of_model(curves[0].model)}")
+    return Chart(series, rest, others, f" by {kind}{subject.of_model(curves[0].model)}")
 
 
 def _series(subject: Subject, curve: Curve, name: str, pen: look.Pen, metric: str) -> Series:

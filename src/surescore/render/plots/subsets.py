@@ -1,6 +1,7 @@
 """The plots `slices` and `folds`: one metric over parts of the rows."""
 
 from functools import partial
+from math import nan
 
 from surescore.messages import counted, option
 from surescore.render import digits
@@ -10,6 +11,7 @@ from surescore.render.plots.layout import Panel, Plot
 from surescore.render.plots.rows import Row, paint_rows, span_of, spoken
 from surescore.render.plots.subject import CannotDraw, Subject, left_out, with_interval
 from surescore.render.slicing import Part, most_telling, parts_of, sliced_measures
+from surescore.results import Estimate
 
 MOST_SLICES, MOST_SLICED_MODELS, MOST_FOLDED_MODELS, MOST_DOTS = 20, 3, 20, 200
 _FLAG_PENS = {"worse": look.Pen(look.RED, "solid", "X")}
@@ -52,8 +54,8 @@ def slices(subject: Subject) -> Plot:
 
 def _slice_rows(subject: Subject, parts: list[Part], measure: Measure, model: str) -> list[Row]:
     whole = subject.estimate(measure.metric, model, measure.label)
-    found = [(part, part.estimates.get((measure, model))) for part in parts]
-    places = digits.shared_decimals(estimate for _, estimate in found if estimate is not None)
+    found = [(part, part.estimates.get((measure, model), Estimate(nan))) for part in parts]
+    places = digits.shared_decimals(estimate for _, estimate in found)
     names = short_names((part.name for part in parts), 60)
     rows = []
     if whole is not None:
@@ -61,8 +63,6 @@ def _slice_rows(subject: Subject, parts: list[Part], measure: Measure, model: st
             Row("all rows", whole, with_interval(whole, places), look.PENS[-1]._replace(marker="D"))
         )
     for part, estimate in found:
-        if estimate is None:
-            continue
         flag = part.flags.get((measure, model))
         remark = f" {flag} than the rest" if flag else " too small" if part.too_small else ""
         size = "" if part.rows is None else f" ({counted(part.rows, 'row')})"

@@ -18,6 +18,7 @@ from surescore.results import Curve
 
 _CROWDED_AT_ZERO = 0.03
 """If half the thresholds lie within this share of the range from 0, the axis is logarithmic."""
+_NEARLY_ALL = 0.99
 
 
 def threshold(subject: Subject) -> Plot:
@@ -26,7 +27,8 @@ def threshold(subject: Subject) -> Plot:
     every = [curve for of_models in zip(*ordered, strict=False) for curve in of_models]
     shown = every[: max(len(subject.chosen_models), series.MOST_PANELS)]
     cut = left_out(len(shown), len(every), "curves")
-    panels, told = [], []
+    panels: list[Panel] = []
+    told = []
     for curve in shown:
         at, metrics = series.operating_point(subject, curve), _metrics(subject, curve)
         names = {metric: subject.contents.name(metric) for metric in metrics}
@@ -41,7 +43,7 @@ def threshold(subject: Subject) -> Plot:
 
 
 def _metrics(subject: Subject, curve: Curve) -> list[str]:
-    held = [name for name in curve if f"{name}_low" in curve]
+    held = [name for name in curve if f"{name}_low" in curve and f"{name}_high" in curve]
     if not set(subject.metrics) <= set(held):
         raise CannotDraw(f"a metric that is held for each threshold: {listing(held)}")
     usual = [name for name in held if re.fullmatch(r"precision|recall|f[\d.]+", name)]
@@ -71,6 +73,10 @@ def _paint(curve: Curve, names: dict[str, str], at: int | None, ax: Axes) -> Pai
         ax.xaxis.set_minor_formatter(NullFormatter())
     ax.xaxis.set_major_formatter(plain_number)
     ax.margins(x=0.015)
+    if is_log:  # Tiny scores can span many powers of ten in which nothing happens any more.
+        flat = x[(curve["recall"] >= _NEARLY_ALL) & (x > 0)]
+        start = min(flat.max(initial=0), np.inf if at is None else x[at]) / 10
+        ax.set_xlim(max(start, np.nanmin(x)), 1.1 * np.nanmax(x))
     ax.set(xlabel="Threshold (log scale)" if is_log else "Threshold", ylim=(-0.015, 1.015))
     look.grid(ax)
     return Painted(OBLONG - 30, keys)
