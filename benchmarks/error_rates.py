@@ -51,7 +51,12 @@ def one_test_set(task, correlation, apart, samples):
         given = {"y_score": {"a": a, "b": b}, "labels": range(task.classes), "metrics": metrics}
         return lambda method: ss.compare(truth, method=method, **given, **design)
 
-    return rates(samples, crc32(f'{task}{correlation}'.encode()), one_sample, ("auto", "classic") if apart else ("auto",))
+    return rates(
+        samples,
+        crc32(f"{task}{correlation}".encode()),
+        one_sample,
+        ("auto", "classic") if apart else ("auto",),
+    )
 
 
 class Centroids:
@@ -189,9 +194,12 @@ def parts(samples):
         varied = [Task(**vars(task) | {"design": design}) for task in tasks for design in DESIGNS]
         return [each for each in varied if each.design != "case-control" or each.prevalence < 0.5]
 
-    null = [(task, 0.3) for task in designed(small)] + [(task, 0.99) for task in designed(small[2:3])]
+    null = [(task, 0.3) for task in designed(small)] + [
+        (task, 0.99) for task in designed(small[2:3])
+    ]
     yield "false alarms", one_test_set, [(*each, 0, samples) for each in null]
-    yield ("power",
+    yield (
+        "power",
         one_test_set,
         [(t, r, 2.8, samples // 2) for t in designed(large) for r in (0.5, 0.99)],
     )

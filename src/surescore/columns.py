@@ -57,6 +57,8 @@ class Model:
     probabilities. Their scale is "raw"."""
     threshold: float | None = None
     """The threshold that made `predicted` from the scores. Set after reading."""
+    tuned: bool = False
+    """Whether the data chose that threshold."""
 
 
 @dataclass(frozen=True)
@@ -129,3 +131,29 @@ class ResultsTable:
     values: Floats
     """Finite float64, tasks by models."""
     paths: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One of two columns whose dependence is wanted."""
+
+    name: str
+    codes: Ints
+    """Each row's place among the distinct values, each one used."""
+    numbers: Floats | None
+    """The distinct values, finite and ascending, if they are numbers."""
+    labels: tuple[Label, ...] = ()
+    """The distinct values, if they count as categories. Empty for a continuous column."""
+    ordered: bool = True
+    """Whether the order of the codes means something."""
+
+
+@dataclass(frozen=True)
+class VariablePair:
+    """Two columns on the same rows, sorted by x and then y so that row order cannot matter."""
+
+    x: Variable
+    y: Variable
+    dropped: int = 0
+    paths: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()

@@ -135,3 +135,17 @@ def test_an_undefined_estimate_warns_once_at_the_callers_line():
     with pytest.warns(ss.SurescoreWarning, match="precision is undefined") as caught:
         ss.evaluate(counts=[[50, 0], [40, 0]])
     assert [each.filename for each in caught] == [__file__]
+
+
+def test_a_model_does_not_win_on_precision_by_skipping_its_errors():
+    truth = np.arange(200) % 2
+    answers, ids = np.where(np.arange(200) < 60, 1 - truth, truth), np.arange(200)
+    files = {
+        "gold": {"id": ids, "label": truth},
+        "full": {"id": ids, "out": answers},
+        "skip": {"id": ids[60:], "out": answers[60:]},
+    }
+    report = ss.compare("label", "out", data=files, id="id", metrics=["precision", "f1", "mcc"])
+    assert report.get("precision", "skip") == 1
+    assert {entry.outcome for entry in report.entries if entry.versus} == {"can't tell"}
+    assert "'skip' gave no valid answer" in notes(report)["skipping_helps"]

@@ -179,3 +179,39 @@ def test_bad_goals_are_refused(options, message):
     truth, scores = risks()
     with pytest.raises(ss.InputError, match=message):
         ss.evaluate(truth, y_score=scores, **options)
+
+
+def test_net_benefit_is_not_given_at_a_threshold_that_the_data_chose():
+    truth, scores = risks()
+    assert "net_benefit" not in ss.evaluate(
+        truth, y_score=scores, threshold="f1", metrics="clinical"
+    )
+    with pytest.raises(ss.InputError, match="risk at which you would act"):
+        ss.evaluate(truth, y_score=scores, threshold="f1", metrics="net_benefit")
+
+
+def test_huge_logits_are_still_ranked_as_given():
+    truth, scores = risks()
+    names = ["recall@specificity>=0.9", "partial_auc@specificity>=0.9"]
+    raw, logits = (
+        ss.evaluate(truth, y_score=scores + 60, logits=each, metrics=names)
+        for each in (False, True)
+    )
+    assert [logits[name] for name in names] == [raw[name] for name in names]
+    assert "saturated_logits" in notes(logits)
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"), [("fpr<=5", "per cent"), ("threshold>=0.1", "no interval")]
+)
+def test_rules_that_could_never_decide_are_refused(rule, message):
+    truth, scores = risks()
+    with pytest.raises(ss.InputError, match=message):
+        ss.evaluate(truth, y_score=scores, require=rule)
+
+
+def test_a_threshold_in_per_cent_is_noted():
+    truth, scores = risks()
+    assert "threshold_out_of_reach" in notes(
+        quietly(ss.evaluate, truth, y_score=scores, threshold=50)
+    )

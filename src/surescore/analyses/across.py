@@ -12,7 +12,7 @@ from surescore.analyses.entries import Names
 from surescore.analyses.options import baseline_index
 from surescore.analyses.question import Asked, Figures, Findings, pairs_to_test
 from surescore.analyses.reporting import Draft
-from surescore.analyses.rules import check_rules_apply
+from surescore.analyses.rules import check_rules_apply, check_rules_fit
 from surescore.columns import Model, Rows
 from surescore.errors import InputError
 from surescore.inference import paired
@@ -60,6 +60,11 @@ def compare_reports(reports: Mapping[str, Any], asked: Asked, metrics: Any, base
         if metric.name not in chosen and metric.has_interval:
             chosen[metric.name] = metric
             _compare(findings, metric, figures, names, baseline, asked.level)
+    if asked.rules:
+        check_rules_fit(
+            asked.rules,
+            [MEAN, *(find(rule.metric) for rule in asked.rules if rule.metric != MEAN.name)],
+        )
     if not chosen:
         raise InputError(
             f"The reports have no metric in common. Make each with the same {option('metrics')}."

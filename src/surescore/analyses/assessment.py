@@ -20,7 +20,7 @@ from surescore.analyses.measuring import Measured, Measurement
 from surescore.analyses.options import baseline_index
 from surescore.analyses.question import Asked, pairs_to_test
 from surescore.analyses.reporting import Draft
-from surescore.analyses.rules import check_rules_apply
+from surescore.analyses.rules import check_rules_apply, check_rules_fit
 from surescore.analyses.slices import Sliced, measure_slices
 from surescore.analyses.thresholds import decide
 from surescore.columns import Dataset, Rows
@@ -53,6 +53,7 @@ def assess(
     needed = [*(rule.metric for rule in asked.rules), *(goal.metric_names if goal else ())]
     needed += ["cost"] * (dataset.rows.costs is not None)
     chosen, shown = choose_metrics(metrics, needed, given, dataset.models)
+    check_rules_fit(asked.rules, chosen)
     _try_functions(chosen, dataset)
 
     measurement = Measurement(chosen, pairs_to_test(len(models), baseline), asked, splitting)

@@ -1,5 +1,6 @@
 """Notes that speak up where a number would mislead."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,13 +8,13 @@ import numpy as np
 
 from surescore.aliases import Ints
 from surescore.analyses.question import Findings
+from surescore.analyses.verdicts import joined
 from surescore.columns import Dataset
 from surescore.messages import Note, counted, listing, option
 from surescore.metrics.entropies import EntropyMetric
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
 from surescore.render.digits import percent
-from surescore.results import Entry
 from surescore.summaries.design import Design
 from surescore.summaries.losses import EPSILON, Forecast
 from surescore.summaries.model import Summaries
@@ -21,6 +22,8 @@ from surescore.summaries.model import Summaries
 RARE = 0.1
 FEW = 30
 FEW_GROUPS = 10
+
+_SKIPPING_HELPS = re.compile(r"precision|npv|f[\d.]|jaccard|mcc|kappa|mutual|conditional")
 
 
 class Subject(NamedTuple):
@@ -48,6 +51,7 @@ def cautions(subject: Subject) -> Iterator[Note]:
         yield from _rows_left_out(subject)
         return
     yield from _no_better_than_guessing(subject)
+    yield from _rewarded_for_skipping(subject)
     yield from _reversed_scores(subject)
     yield from _classes_never_found(subject)
     yield from _small_classes(subject)
@@ -86,10 +90,31 @@ def _no_better_than_guessing(subject: Subject) -> Iterator[Note]:
         )
 
 
+def _rewarded_for_skipping(subject: Subject) -> Iterator[Note]:
+    """An answer that is no class lowers a recall, but it is nobody's false alarm."""
+    names = [
+        each.name
+        for each in subject.metrics
+        if each.needs == "labels" and _SKIPPING_HELPS.match(each.name)
+    ]
+    if not names or len(subject.summaries) < 2:
+        return
+    lost = np.array([each.table.margins[1][-1] / each.design.total for each in subject.summaries])
+    if skipping := (lost - lost.min() > 0.02).nonzero()[0].tolist():
+        yield Note(
+            "skipping_helps",
+            f"{subject.about(skipping)} gave no valid answer more often than the others. On hard "
+            f"rows that can raise {joined(names, 3)}: judge by accuracy or recall.",
+        )
+
+
 def _reversed_scores(subject: Subject) -> Iterator[Note]:
     positive, figures = subject.dataset.positive, subject.findings.figures
     models = range(len(subject.summaries)) if ("roc_auc", 0, None) in figures else ()
-    wrong_way = [model for model in models if figures["roc_auc", model, None].value[0] < 0.5]
+    areas = [(model, figures["roc_auc", model, None]) for model in models]
+    wrong_way = [
+        model for model, each in areas if each.limits.high[0] < 0.5 or each.value[0] < 0.35
+    ]
     if wrong_way and positive is not None:
         yield Note(
             "scores_reversed",
@@ -103,8 +128,12 @@ def _classes_never_found(subject: Subject) -> Iterator[Note]:
         return
     by_classes: dict[tuple[int, ...], list[int]] = {}
     for model, summaries in enumerate(subject.summaries):
-        table, missed = summaries.table, summaries.design.classes.rows > 0
-        missed[table.true[table.true == table.predicted]] = False
+        table = summaries.table
+        found = table.true[table.true == table.predicted]
+        if len(found) == table.n_classes:
+            continue
+        missed = summaries.design.classes.rows > 0
+        missed[found] = False
         if codes := tuple(missed.nonzero()[0].tolist()):
             by_classes.setdefault(codes, []).append(model)
     for codes, models in by_classes.items():
@@ -244,5 +273,3 @@ def _metric_cautions(subject: Subject) -> Iterator[Note]:
             f"{option('threshold')} for accuracy and the like, or {option('logits', True)} if "
             "they are logits.",
         )
-
-

@@ -206,6 +206,11 @@ def _lacking_setting(metric: Metric, dataset: Dataset, model: Model) -> str | No
             f"{metric.name} needs two classes and a threshold on their scores. Pass only "
             f"{option('y_score')}, not {option('y_pred')}."
         )
+    if metric.setting == "risk_threshold" and model.tuned:
+        return (
+            f"{metric.name} weighs errors by the risk at which you would act, which the data "
+            f"cannot choose. Give it as a number in {option('threshold')}."
+        )
     if metric.setting == "risk_threshold" and model.scale == "raw":
         return f"{metric.name} needs probabilities, and the scores of {model.name!r} are not."
     return None

@@ -33,7 +33,7 @@ def summarise(
     ]
     # Sorting is the slow part, so the models share the cores.
     if rankings and len(models) > 1 and rows.truth.ndim == 1:
-        run(Summaries.ranked, summaries, len(models) * len(rows.truth))
+        run(lambda each: each.ranked, summaries, len(models) * len(rows.truth))
     return summaries
 
 

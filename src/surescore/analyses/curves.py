@@ -1,7 +1,6 @@
 """ROC, precision-recall, threshold, calibration and decision curves, with pointwise bands."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from math import inf
 from typing import Any
@@ -9,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats, Label
-from surescore.columns import Dataset, Model
+from surescore.analyses.closed_form import summarise
+from surescore.analyses.subsets import take
+from surescore.columns import Dataset, Model, Rows
 from surescore.inference.laws import confidence
 from surescore.inference.one_more_row import Recipe, one_more_row
 from surescore.inference.proportions import Side, share_interval
@@ -48,29 +49,13 @@ def curves(
     if not scored or not (small if wanted is None else wanted):
         return ()
     f_score = next((each for each in metrics if _is_f_score(each)), labels.f1)
-    make = partial(_all_curves, dataset.classes, f_score, level)
-    if not small:
-        return make(scored)
-    # Copies, since the caller may write to the arrays in the meantime.
-    rows = scored[0].rows
-    rows = replace(
-        rows, **{name: _copy(getattr(rows, name)) for name in ("truth", "weight", "count", "group")}
+    rows, models = scored[0].rows, [each.model for each in scored]
+    if small:  # Copies, since the caller may write to the arrays in the meantime.
+        rows, models = take(rows, models, np.arange(len(rows.truth)))
+    made = Curves(
+        partial(_all_curves, rows, models, dataset.classes, dataset.positive, f_score, level)
     )
-    models = [
-        Model(
-            each.model.name, None, each.scores.copy(), each.model.scale, None, each.model.threshold
-        )
-        for each in scored
-    ]
-    return Curves(
-        partial(
-            make, [Summaries(rows, scored[0].design, each, dataset.positive) for each in models]
-        )
-    )
-
-
-def _copy(array: Any) -> Any:
-    return None if array is None else array.copy()
+    return made if small else list(made)
 
 
 def _is_f_score(metric: Metric) -> bool:
@@ -83,9 +68,14 @@ def _is_f_score(metric: Metric) -> bool:
 
 @np.errstate(all="ignore")
 def _all_curves(
-    classes: Sequence[Label], f_score: Any, level: float, summaries: Sequence[Summaries]
+    rows: Rows,
+    models: Sequence[Model],
+    classes: Sequence[Label],
+    positive: int | None,
+    f_score: Any,
+    level: float,
 ) -> list[Curve]:
-    positive = summaries[0].positive
+    summaries = summarise(rows, models, positive, ())
     codes = range(min(len(classes), MOST_CLASSES)) if positive is None else [positive]
     most = int(np.clip(_POINTS_IN_ALL // (len(codes) * len(summaries)), 40, MOST_POINTS))
     return [

@@ -8,10 +8,12 @@ from surescore.analyses.cautions import Subject
 from surescore.analyses.tuning import Goal
 from surescore.analyses.verdicts import joined
 from surescore.inference.paired import two_sided_p
-from surescore.messages import Note
+from surescore.messages import Note, option
 from surescore.metrics.calibration import CalibrationMetric, spiegelhalter
 from surescore.render import digits
 from surescore.results import Test
+
+_SATURATED = 36
 
 # What it means to be surely under, and surely over, the ideal value.
 _FAULTS = {
@@ -22,6 +24,7 @@ _FAULTS = {
 
 
 def decision_cautions(subject: Subject, goal: Goal | None) -> Iterator[Note]:
+    yield from _on_scale(subject)
     floor = goal and goal.floor
     if not floor:
         return
@@ -41,12 +44,27 @@ def decision_cautions(subject: Subject, goal: Goal | None) -> Iterator[Note]:
         )
 
 
+def _on_scale(subject: Subject) -> Iterator[Note]:
+    models = [each.model for each in subject.summaries if each.model.threshold is not None]
+    if any(each.scale == "probability" and 1 < (each.threshold or 0) < np.inf for each in models):
+        text = "The threshold is above 1, so no probability reaches it. For 50% give 0.5."
+        yield Note("threshold_out_of_reach", text)
+    logits = [each.scores for each in models if each.scale == "logit" and each.scores is not None]
+    if any(each.max() > _SATURATED for each in logits):
+        yield Note(
+            "saturated_logits",
+            f"Logits over {_SATURATED} are all the probability 1, so no threshold or curve tells "
+            f"them apart. If they are only scores, leave out {option('logits')}.",
+        )
+
+
 def threshold_remark(subject: Subject, goal: Goal | None) -> str:
     if goal is None:
         return ""
     models = [each.model for each in subject.summaries if each.model.threshold is not None]
     chosen = [
-        f"{each.threshold!r}" + f" for {each.name}" * (len(subject.summaries) > 1)
+        (repr(each.threshold) if each.threshold != np.inf else "inf (nothing is flagged)")
+        + f" for {each.name}" * (len(subject.summaries) > 1)
         for each in models
     ]
     return f"The threshold {'for' if goal.floor else 'by'} {goal} is {joined(chosen)}."

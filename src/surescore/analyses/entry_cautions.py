@@ -1,22 +1,9 @@
 """Notes on finished estimates: those undefined, or that a textbook method makes look certain."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-import numpy as np
-
-from surescore.aliases import Ints
-from surescore.analyses.question import Findings
-from surescore.columns import Dataset
-from surescore.messages import Note, counted, listing, option
-from surescore.metrics.entropies import EntropyMetric
-from surescore.metrics.function_metric import FunctionMetric
-from surescore.metrics.metric import Metric
-from surescore.render.digits import percent
+from surescore.messages import Note, listing
 from surescore.results import Entry
-from surescore.summaries.design import Design
-from surescore.summaries.losses import EPSILON, Forecast
-from surescore.summaries.model import Summaries
 
 
 def entry_cautions(entries: Sequence[Entry], several_models: bool) -> Iterator[Note]:

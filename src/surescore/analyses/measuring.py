@@ -35,6 +35,7 @@ class Measurement:
     def on(self, dataset: Dataset, cross_fitted: Dataset | None = None) -> Measured:
         measured = self._on(dataset)
         affected = [each for each in self.metrics if each.needs == "labels" and each.has_interval]
+        # The folds' thresholds scatter around the final one, which is the one that will be used.
         if cross_fitted is not None and affected:
             fair, figures = (
                 replace(self, metrics=affected)._on(cross_fitted),
@@ -47,6 +48,11 @@ class Measurement:
             measured.findings.tests[:] = [
                 each for each in measured.findings.tests if each.metric not in names
             ]
+        if self.pairs and affected and (strict := _skips_as_errors(cross_fitted or dataset)):
+            figures = measured.findings.figures
+            for key, each in replace(self, metrics=affected)._on(strict).findings.figures.items():
+                if key[2] is not None:
+                    figures[key] = _covering(figures[key], each)
         return measured
 
     def _on(self, dataset: Dataset) -> Measured:
@@ -85,16 +91,31 @@ def on_test_set(
     return findings
 
 
-def _covering(fair: Figures, final: Figures) -> Figures:
-    """The cross-fitted value, with limits wide enough for the final threshold's too.
+def _skips_as_errors(dataset: Dataset) -> Dataset | None:
+    """With each missing answer as the other of two classes, if files were joined and any is.
 
-    The folds' thresholds scatter around the final one, and it is the final one that will be used.
+    A difference must hold this way too, or a model could win by skipping hard rows.
     """
-    limits = fair.limits._replace(
-        low=np.fmin(fair.limits.low, final.limits.low),
-        high=np.fmax(fair.limits.high, final.limits.high),
+    answers = [model.predicted for model in dataset.models]
+    if not dataset.audit or dataset.rows.n_classes != 2 or dataset.multi_label:
+        return None
+    if not any(each is not None and each.max() == 2 for each in answers):
+        return None
+    wrong = 1 - dataset.rows.truth
+    models = [
+        model if each is None else replace(model, predicted=np.where(each == 2, wrong, each))
+        for model, each in zip(dataset.models, answers, strict=True)
+    ]
+    return replace(dataset, models=tuple(models))
+
+
+def _covering(first: Figures, second: Figures) -> Figures:
+    """The first one's value, with limits and a p-value that allow for the second too."""
+    limits = first.limits._replace(
+        low=np.fmin(first.limits.low, second.limits.low),
+        high=np.fmax(first.limits.high, second.limits.high),
     )
-    if isinstance(limits, Tested) and isinstance(final.limits, Tested):
-        p_value = np.fmax(limits.p_value, final.limits.p_value)
-        limits = limits._replace(p_value=np.where(fair.value * final.value < 0, 1.0, p_value))
-    return fair._replace(limits=limits)
+    if isinstance(limits, Tested) and isinstance(second.limits, Tested):
+        p_value = np.fmax(limits.p_value, second.limits.p_value)
+        limits = limits._replace(p_value=np.where(first.value * second.value < 0, 1.0, p_value))
+    return first._replace(limits=limits)

@@ -8,8 +8,8 @@ from inspect import currentframe
 from typing import Any
 
 from surescore.analyses import verdicts
-from surescore.analyses.entry_cautions import entry_cautions
 from surescore.analyses.entries import Names, make_entries
+from surescore.analyses.entry_cautions import entry_cautions
 from surescore.analyses.question import Asked, Findings, pairs_to_test
 from surescore.analyses.rules import judge
 from surescore.errors import SurescoreWarning

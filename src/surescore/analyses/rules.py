@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from surescore.errors import InputError
 from surescore.messages import listing, option
+from surescore.metrics.metric import Metric
 from surescore.names import main_name
 from surescore.results import Entry, Estimate, Rule
 
@@ -85,6 +86,22 @@ def check_rules_apply(rules: Sequence[Requirement], models: int, baseline: int |
             raise InputError(
                 f"The rule {rule.text!r} does not say from which of the {models} models the "
                 f"others should differ. Name it with {option('baseline')}."
+            )
+
+
+def check_rules_fit(rules: Sequence[Requirement], metrics: Sequence[Metric]) -> None:
+    by_name = {metric.name: metric for metric in metrics}
+    for rule in rules:
+        metric = by_name[main_name(rule.metric)]
+        if not metric.has_interval:
+            raise InputError(
+                f"The rule {rule.text!r} cannot be judged, since {metric.name} has no interval. "
+                "Make it about what the threshold achieves."
+            )
+        if metric.bounds[1] <= 2 < abs(rule.limit) and metric.bounds[0] >= -1:
+            raise InputError(
+                f"The rule {rule.text!r} is out of range: {metric.name} runs from "
+                f"{metric.range_text}. If you mean per cent, end it in %."
             )
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from surescore.analyses.slice_figures import Part, measure_parts
 from surescore.analyses.subsets import subset
 from surescore.analyses.thresholds import Decided
 from surescore.analyses.verdicts import joined
+from surescore.cached import cached_property
 from surescore.columns import Dataset
 from surescore.inference.paired import unpaired_test
 from surescore.messages import Note

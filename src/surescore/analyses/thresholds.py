@@ -118,6 +118,7 @@ def _tuned(dataset: Dataset, goal: Goal, seed: int) -> Decided:
         choosing, judged = (subset(dataset, side.nonzero()[0]) for side in (tuning, ~tuning))
         notes += _shared_groups(dataset, tuning)
     chosen, remarks = tune(choosing, goal)
+    judged = replace(judged, models=tuple(replace(each, tuned=True) for each in judged.models))
     decided = Decided(_predicted(judged, chosen), goal=goal, notes=notes + remarks)
     if tuning is not None:
         count = choosing.rows.count

@@ -202,7 +202,7 @@ def on_gate(status: str | None, rules: Sequence[Rule]) -> str:
     texts = joined(list({rule.rule: None for rule in rules if rule.status == status}))
     if status == "fail":
         return f" The gate fails on {texts}."
-    return f" The gate is undecided: the data neither shows nor rules out {texts}."
+    return f" The gate is undecided: {texts} is neither shown nor ruled out."
 
 
 def p_text(p_value: float | None, level: float) -> str:

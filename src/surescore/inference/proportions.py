@@ -10,6 +10,9 @@ from surescore.inference.one_more_row import METHOD
 
 NAMED_METHODS = ("wilson", "clopper_pearson", "jeffreys", "wald")
 
+_HIT_PARTS = np.array([[0.25], [0.75]])
+"""How much of the extra row is a hit, for the lower limit and for the upper."""
+
 
 class Side(NamedTuple):
     """The hits or the misses of a share."""
@@ -20,7 +23,7 @@ class Side(NamedTuple):
     extra: Floats
     """The weight of one more row on this side."""
 
-    def with_extra(self, part: float) -> tuple[Floats, Floats]:
+    def with_extra(self, part: Floats) -> tuple[Floats, Floats]:
         """The shape and scale of the Gamma law of this weight, with part of an extra row."""
         mean = self.weight + part * self.extra
         scale = (self.squared + part * self.extra**2) / mean
@@ -44,10 +47,8 @@ def _around_share(low: Floats, high: Floats, hits: Side, misses: Side, method: s
 
 def share_interval(hits: Side, misses: Side, sure: Confidence) -> Interval:
     """The one-more-row interval in exact form: halfway from Jeffreys to Clopper-Pearson."""
-    (few_hits, low_hit), (many_misses, low_miss) = hits.with_extra(0.25), misses.with_extra(0.75)
-    (many_hits, high_hit), (few_misses, high_miss) = hits.with_extra(0.75), misses.with_extra(0.25)
-    low, high = beta_limits((few_hits, many_misses), (many_hits, few_misses), sure.tail)
-    low, high = _reweighted(low, low_hit, low_miss), _reweighted(high, high_hit, high_miss)
+    (x, hit), (y, miss) = hits.with_extra(_HIT_PARTS), misses.with_extra(_HIT_PARTS[::-1])
+    low, high = _reweighted(beta_limits((x[0], y[0]), (x[1], y[1]), sure.tail), hit, miss)
     return _around_share(low, high, hits, misses, METHOD)
 
 

@@ -31,7 +31,7 @@ def request_costs(request: Request, cost: Any) -> None:
     by_key = {f"cost:{key}".lower(): value for key, value in cost.items() if value is not None}
     if by_key.keys() != set(_KEYS) or len(cost) != 2:
         given = listing([key for key, value in cost.items() if value is not None]) or "nothing"
-        raise InputError(f"{option('cost')} gives {given}. Give just {_WANTED}.")
+        raise InputError(f"{option('cost')} gives {given}, and needs exactly {_WANTED}.")
     for key in _KEYS:
         if (number := _one_number(by_key[key], title_of(key))) is None:
             request.amounts[key] = by_key[key]

@@ -1,10 +1,9 @@
 """Macro and weighted averages of a one-class metric, over the classes that define it."""
 
-from functools import cached_property
-
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.cached import cached_property
 from surescore.inference.laws import Interval
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.count_reading import known
@@ -63,7 +62,12 @@ class AverageReading(Reading):
             return None
         effects = by_class.averaged(self._shares)
         group, cell, weight = self._table.by_group
-        pulled = sum_by(group, weight * self._pull[self._table.true[cell]], len(effects))
+        pull, value = self._pull, self._each.value
+        if not classic:
+            # Leaving out a class's only group shows no change, so its distance stands in.
+            lone = known(self._shares * (value - self.value) / self.design.classes.weight)
+            pull = np.where(self.design.class_groups == 1, lone, pull)
+        pulled = sum_by(group, weight * pull[self._table.true[cell]], len(effects))
         return GroupEffects((effects + pulled * sandwich_factor(len(effects)))[None])
 
     @cached_property

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from math import inf, pi, sqrt
-from typing import Literal
 
 import numpy as np
-from scipy.special import expit, log_expit, logit, ndtr, softmax
+from scipy.special import ndtr, softmax
 
 from surescore.aliases import Bools, Floats, Ints
+from surescore.cached import cached_property
 from surescore.inference.laws import Bounds, Confidence, Interval
 from surescore.inference.one_more_row import Recipe, one_more_row
 from surescore.metrics.lines import TwoClassMetric
 from surescore.metrics.logistic import LogisticReading
-from surescore.metrics.metric import Better, Needs, Metric, Value
+from surescore.metrics.metric import Better, Metric, Needs, Value
 from surescore.metrics.row_reading import SlopeReading
-from surescore.summaries.influence import row_influence
 from surescore.summaries.model import Summaries
 from surescore.summaries.score_table import threshold_scale
 from surescore.summaries.sums import dot, sum_by
@@ -88,7 +86,7 @@ class EceReading(SlopeReading):
         squared = 1.0 if rows.squared_mass is None else rows.squared_mass
         spreads = self._miss**2, self._risk * (1 - self._risk) / total**2
         variances = [sum_by(self._bin, each * squared, BINS) for each in spreads]
-        if rows.group is not None:
+        if rows.group is not None and rows.n_groups > 1:
             sums = sum_by(
                 rows.group * np.int64(BINS) + self._bin,
                 self._miss * self.summaries.masses,

@@ -1,10 +1,9 @@
 """The paired difference of any metric between two models."""
 
-from functools import cached_property
-
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.cached import cached_property
 from surescore.inference import paired
 from surescore.inference.paired import Tested
 from surescore.metrics.metric import Reading
@@ -22,8 +21,8 @@ class Difference:
         self.first, self.second, self.pair = first, second, pair
         value = first.value - second.value
         # A difference that is only rounding must not pass for one.
-        rounding = 1e-14 * np.maximum(np.abs(first.value), np.abs(second.value))
-        self.value = np.where(np.isfinite(value), value * (np.abs(value) > rounding), np.nan)
+        self._rounding = 1e-14 * np.maximum(np.abs(first.value), np.abs(second.value))
+        self.value = np.where(np.isfinite(value), value * (np.abs(value) > self._rounding), np.nan)
         self.units = first.units(pair)
 
     @cached_property
@@ -74,6 +73,8 @@ class Difference:
         tested = paired.one_more_row_test(
             self.value, self.influence.variance(), down, up, bias, first.paired_confidence(level)
         )
+        low, high = (np.where(np.abs(end) <= self._rounding, 0.0, end) for end in tested[:2])
+        tested = tested._replace(low=low, high=high)
         tested = paired.at_least_sign_test(tested, first.differing(self), level)
         return paired.within(tested, first.bounds, self.second.bounds)
 

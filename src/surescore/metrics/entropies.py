@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from math import inf, log, log2
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import entr, xlog1py, xlogy
 
 from surescore.aliases import Floats, Ints
+from surescore.cached import cached_property
 from surescore.inference.laws import Bounds, Confidence, Interval
 from surescore.inference.one_more_row import Recipe, one_more_row
 from surescore.metrics.metric import Better, Metric, Reading, declare

@@ -1,25 +1,22 @@
 """Metrics at the threshold that just meets a floor."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from math import inf
-from typing import Literal
 
 import numpy as np
+from scipy.special import expit
 
 from surescore.aliases import Floats
-from surescore.inference.laws import Bounds, Confidence, Interval
+from surescore.cached import cached_property
+from surescore.inference.laws import Confidence, Interval
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics import labels
 from surescore.metrics.count_reading import known
 from surescore.metrics.lines import TwoClassMetric
-from surescore.metrics.metric import Needs, Metric, Reading, Value
+from surescore.metrics.metric import Metric, Needs, Reading, Value
 from surescore.metrics.operating import Candidates, Floor
 from surescore.metrics.row_reading import SlopeReading
-from surescore.summaries.areas import per_row
 from surescore.summaries.model import Summaries
-from surescore.summaries.score_table import ScoreTable
-
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +35,8 @@ class AtFloor(TwoClassMetric):
             return FloorReading(self, summaries, candidates, chosen)
         threshold = Value(self, summaries)
         threshold.value = np.array([np.nan if chosen is None else candidates.threshold(chosen)])
+        if summaries.model.scale == "logit":
+            threshold.value = np.where(threshold.value == inf, inf, expit(threshold.value))
         return threshold
 
 

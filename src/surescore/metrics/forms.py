@@ -1,6 +1,7 @@
 """The shapes that a formula on one class's counts can take. The shape chooses the interval."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ class Counts(NamedTuple):
     @classmethod
     def of(cls, by_kind: Floats) -> "Counts":
         """From an array whose last axis is the kinds."""
-        return cls(*(by_kind[..., kind] for kind in range(len(cls._fields))))
+        return cls(*(by_kind.T if by_kind.ndim == 2 else by_kind.transpose(2, 0, 1)))
 
     @property
     def missed(self) -> Floats:
@@ -80,3 +81,18 @@ Formula = Callable[[Counts], Form]
 
 EACH_KIND = Counts(*np.eye(len(Counts._fields)))
 """A formula applied to this gives each kind's coefficient in its hits and misses."""
+
+
+@lru_cache(maxsize=256)
+def form_of(formula: Formula) -> Form:
+    """Its shape, with each kind's coefficient in place of each count."""
+    return formula(EACH_KIND)
+
+
+@lru_cache(maxsize=256)
+def row_worths(formula: Formula, kinds: int) -> tuple[set[float], set[float]] | None:
+    """What a row of the first kinds can count for as a hit, and as a miss. None if as both."""
+    ((hits, misses),) = form_of(formula).shares
+    if (hits * misses)[:kinds].any():
+        return None
+    return set(hits[:kinds].tolist()) - {0}, set(misses[:kinds].tolist()) - {0}

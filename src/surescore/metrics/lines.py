@@ -3,11 +3,11 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from surescore.aliases import Floats, Ints
+from surescore.cached import cached_property
 from surescore.inference.laws import Bounds, Interval
 from surescore.inference.one_more_row import Recipe
 from surescore.inference.paired import Tested, joined_tests

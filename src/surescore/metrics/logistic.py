@@ -1,25 +1,16 @@
-"""Calibration slope and intercepts: the logistic regression of the outcome on the risk's log odds."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from math import inf, pi, sqrt
-from typing import Literal
+"""Calibration slope and intercepts, by logistic regression on the risk's log odds."""
 
 import numpy as np
-from scipy.special import expit, log_expit, logit, ndtr, softmax
+from scipy.special import expit, log_expit, logit
 
-from surescore.aliases import Bools, Floats, Ints
-from surescore.inference.laws import Bounds, Confidence, Interval
-from surescore.inference.one_more_row import Recipe, one_more_row
-from surescore.metrics.lines import TwoClassMetric
-from surescore.metrics.metric import Metric, Value
+from surescore.aliases import Floats
+from surescore.cached import cached_property
+from surescore.inference.one_more_row import Recipe
+from surescore.metrics.metric import Metric
 from surescore.metrics.row_reading import SlopeReading
 from surescore.summaries.influence import row_influence
 from surescore.summaries.model import Summaries
-from surescore.summaries.score_table import threshold_scale
-from surescore.summaries.sums import dot, sum_by
-
+from surescore.summaries.sums import dot
 
 _NEAREST_TO_CERTAIN = 0.0005
 
@@ -37,9 +28,7 @@ def _log_odds(summaries: Summaries) -> Floats:
 class LogisticReading(SlopeReading):
     """A coefficient of the logistic regression of the outcome on the log odds of the risk."""
 
-    def __init__(
-        self, metric: Metric, summaries: Summaries, slope: bool, which: int
-    ) -> None:
+    def __init__(self, metric: Metric, summaries: Summaries, slope: bool, which: int) -> None:
         self._happened, odds = summaries.rows.truth == summaries.positive, _log_odds(summaries)
         self._weight, self._which = summaries.masses, which
         ones = np.ones(len(odds))
@@ -111,5 +100,3 @@ class LogisticReading(SlopeReading):
         variance = row_influence(self.row_slopes() / kept, rows, keep=False).variance()
         down, up = np.array([np.min(effects)]), np.array([np.max(effects)])
         return Recipe(variance, down, up, lean=0.5, law="normal")
-
-

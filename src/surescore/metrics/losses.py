@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
-from typing import Literal
 
 import numpy as np
 from scipy.special import entr
@@ -12,7 +11,7 @@ from surescore.aliases import Floats
 from surescore.inference.laws import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.mean_reading import MeanReading
-from surescore.metrics.metric import Better, Needs, Metric, Reading, declare
+from surescore.metrics.metric import Better, Metric, Needs, Reading, declare
 from surescore.summaries.losses import Forecast
 from surescore.summaries.model import Loss, Summaries
 

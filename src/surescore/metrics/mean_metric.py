@@ -33,6 +33,14 @@ class NumberReading(MeanReading):
     def confidence(self, level: float) -> Confidence:
         return super().confidence(level) if self._is_share else self.classic_confidence(level)
 
+    @property
+    def unfaded(self) -> float:
+        """Student's law already allows for few rows."""
+        return 1.0 if self._is_share else inf
+
+    def unseen_gap(self, other: Reading) -> float:
+        return float(self._is_share)
+
     def recipe(self) -> Recipe:
         if self._is_share:
             return self.recipe_between(0.0, 1.0)

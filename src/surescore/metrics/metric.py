@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from inspect import cleandoc
 from math import inf
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import numpy as np
 
 from surescore.aliases import Floats, Ints
+from surescore.cached import cached_property
 from surescore.inference.laws import Bounds, Confidence, Interval, confidence, normal_interval
 from surescore.inference.one_more_row import Recipe, one_more_row
 from surescore.names import AVERAGES

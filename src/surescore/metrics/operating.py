@@ -1,12 +1,12 @@
 """Label metrics at every threshold worth trying, and the choice among those thresholds."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
+from surescore.cached import cached_property
 from surescore.columns import Model, Rows
 from surescore.metrics import labels
 from surescore.metrics.class_metric import AnswerMetric, ClassMetric

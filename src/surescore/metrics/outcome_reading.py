@@ -1,16 +1,15 @@
 """Metrics of the six kinds of outcome: of each class against the rest, or of the answers."""
 
-from functools import cached_property
-
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.cached import cached_property
 from surescore.inference import proportions
 from surescore.inference.laws import Bounds, Confidence, Interval
 from surescore.inference.proportions import Side
 from surescore.metrics.count_reading import CountReading, known
 from surescore.metrics.difference import Difference
-from surescore.metrics.forms import EACH_KIND, Counts, Formula, Ratio, Share
+from surescore.metrics.forms import Counts, Formula, Ratio, Share, form_of, row_worths
 from surescore.metrics.metric import Metric
 from surescore.summaries.influence import GroupEffects
 from surescore.summaries.model import Summaries
@@ -44,7 +43,8 @@ class OutcomeReading(CountReading):
 
     def chance(self) -> Floats:
         chance = self._at(self._guessed)
-        return np.where(np.abs(chance) < 1e-15, 0.0, chance)
+        chance[np.abs(chance) < 1e-15] = 0
+        return chance
 
     def cell_changes(self, amounts: Floats) -> Floats:
         after = self.cells.weight[:, None] + amounts[:, :, None] * _ONE_KIND
@@ -88,7 +88,7 @@ class OutcomeReading(CountReading):
         """Only where the formula tells the two outcomes apart: recall ignores the negatives."""
         first, second, _, rows = difference.units
         assert rows is not None
-        sides = np.concatenate(self.formula(EACH_KIND).shares)
+        sides = np.concatenate(form_of(self.formula).shares)
         matters = (sides[:, first] != sides[:, second]).any(axis=0)
         matter: Floats = rows @ matters
         return np.minimum(matter, difference.pair.differing_answers(self.metric.top))
@@ -101,19 +101,13 @@ class ShareReading(OutcomeReading):
 
     @cached_property
     def _coefficients(self) -> Share:
-        share = self.formula(EACH_KIND)
+        share = form_of(self.formula)
         assert isinstance(share, Share)
         return share
 
     @cached_property
     def _row_worths(self) -> tuple[set[float], set[float]] | None:
-        """What a row can count for as a hit, and as a miss. None if it can be both."""
-        possible = (self.outcomes.extra[0] > 0).tolist()
-        hits, misses = (side.tolist() for side in self._coefficients)
-        pairs = [pair for *pair, allowed in zip(hits, misses, possible, strict=True) if allowed]
-        if any(hit and miss for hit, miss in pairs):
-            return None
-        return {hit for hit, _ in pairs if hit}, {miss for _, miss in pairs if miss}
+        return row_worths(self.formula, int(np.count_nonzero(self.outcomes.extra[0])))
 
     @property
     def is_proportion(self) -> bool:
@@ -234,5 +228,5 @@ def read_outcomes(
 ) -> OutcomeReading:
     """The reading that fits the formula's shape."""
     readings = {Share: ShareReading, Ratio: RatioReading}
-    reading = readings.get(type(formula(EACH_KIND)), OutcomeReading)
+    reading = readings.get(type(form_of(formula)), OutcomeReading)
     return reading(metric, summaries, formula, outcomes, guessed)

@@ -1,20 +1,16 @@
 """The area under the ROC curve as far as a floor on specificity or recall."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from math import inf
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.inference.laws import Bounds, Confidence, Interval
+from surescore.inference.laws import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics import labels
-from surescore.metrics.count_reading import known
 from surescore.metrics.lines import TwoClassMetric
-from surescore.metrics.metric import Needs, Metric, Reading, Value
-from surescore.metrics.operating import Candidates, Floor
+from surescore.metrics.metric import Needs, Value
+from surescore.metrics.operating import Floor
 from surescore.metrics.row_reading import SlopeReading
 from surescore.summaries.areas import per_row
 from surescore.summaries.model import Summaries

@@ -1,11 +1,11 @@
 """Metrics whose influence is a slope for each row."""
 
 from abc import abstractmethod
-from functools import cached_property
 
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.cached import cached_property
 from surescore.metrics.difference import FADE, Difference
 from surescore.metrics.metric import Metric, Reading
 from surescore.summaries.influence import Influence, row_influence

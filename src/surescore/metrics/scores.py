@@ -1,7 +1,6 @@
 """Metrics of how scores rank the rows."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from surescore.inference.laws import Confidence, Interval, farthest
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.count_reading import known
 from surescore.metrics.difference import FADE, Difference
-from surescore.metrics.metric import Needs, Metric, Reading
+from surescore.metrics.metric import Metric, Needs, Reading
 from surescore.summaries.areas import PRECISION_RECALL, ROC, Area
 from surescore.summaries.class_ranking import Ranking, class_shares
 from surescore.summaries.influence import Influence
@@ -39,7 +38,7 @@ class AreaReading(Reading):
 
     def __init__(self, metric: AreaMetric, summaries: Summaries) -> None:
         super().__init__(metric, summaries)
-        self._ranked = summaries.ranked()[metric.ranking]
+        self._ranked = summaries.ranked[metric.ranking]
         self.value = self._ranked.value
         if metric.per_class:
             every = summaries.positive is None

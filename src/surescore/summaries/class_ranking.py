@@ -136,6 +136,8 @@ class ClassRanker:
 
     def _totals(self, code: int) -> Totals:
         _, weight, squared = self._design.classes
+        if len(weight) == 2:
+            return Totals(*(each.item(at) for each in (weight, squared) for at in (code, 1 - code)))
         rest = np.arange(len(weight)) != code
         return Totals(
             *map(float, (weight[code], weight[rest].sum(), squared[code], squared[rest].sum()))
@@ -165,9 +167,14 @@ class ClassRanker:
             centres = sum_by(truth, weighted, len(weight)) / weight
             factors = np.array([per_row(*each) for each in zip(weight, squared, strict=True)])
             slopes = (slopes - centres.take(truth)) * factors.take(truth)
-        # A row also moves its class's share of a weighted average. And a class of one row has no
-        # spread of its own, so its distance from the mean stands in.
-        moves = (rows == 1) | (ranking.average == "weighted")
+        units = rows if self._design.class_groups is None else self._design.class_groups
+        if self._design.class_groups is not None:
+            # Slopes summed by group fall short by one of each class's groups, not of all groups.
+            shortfall = (1 - 1 / rows) * (1 - 1 / self._rows.n_groups) / (1 - 1 / units)
+            slopes *= np.sqrt(np.where(units > 1, np.maximum(shortfall, 1), 1.0)).take(truth)
+        # A row also moves its class's share of a weighted average. And a class of one row or group
+        # has no spread of its own, so its distance from the mean stands in.
+        moves = (units == 1) | (ranking.average == "weighted")
         slopes += np.where(moves, shares * (known - value) / weight, 0.0).take(truth)
         return RankSummary(
             np.array([value]), row_influence(slopes, self._rows, self._keep), values, bias

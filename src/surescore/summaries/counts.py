@@ -1,12 +1,12 @@
 """Rows to a confusion table, which stores only the cells that occur."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Floats, Ints
+from surescore.cached import cached_property
 from surescore.columns import Rows
 from surescore.engines.memory import BLOCK, blocks
 from surescore.summaries.sums import Tally, distinct, sum_by

@@ -1,11 +1,11 @@
 """One class against the rest, counted at a bounded number of real thresholds."""
 
-from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
+from surescore.cached import cached_property
 from surescore.columns import Rows
 from surescore.engines.memory import blocks, run
 from surescore.summaries.sums import Tally, distinct, sum_by

@@ -1,11 +1,11 @@
 """How the sample is made up, whatever the model: its classes, weights and groups."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.cached import cached_property
 from surescore.columns import Rows
 from surescore.summaries.sums import Tally, occurring, sum_by
 

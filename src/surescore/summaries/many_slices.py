@@ -6,12 +6,12 @@ of slices without a pass through Python for each.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from surescore.aliases import Ints
+from surescore.cached import cached_property
 from surescore.summaries.areas import Totals
 from surescore.summaries.class_ranking import Ranking, RankSummary
 from surescore.summaries.design import Design
@@ -52,7 +52,8 @@ class ManySlices(Summaries):
         extra[:, LOST_POSITIVE:] = 0
         return self._whole.by_class.with_lines(Tally(counted, counted, counted), extra)
 
-    def _rank(self) -> dict[Ranking, RankSummary]:
+    @cached_property
+    def ranked(self) -> dict[Ranking, RankSummary]:
         keys = score_keys(self.scores, self._is_positive)
         areas = [each.area for each in self._rankings]
         found = np.full((len(self._slices), len(areas), 2), np.nan)

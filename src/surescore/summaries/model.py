@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from scipy.special import log_softmax
 
 from surescore.aliases import Floats, Ints
+from surescore.cached import cached_property
 from surescore.columns import Model, Rows
 from surescore.engines.memory import BLOCK, blocks
 from surescore.summaries.class_ranking import ClassRanker, Ranking, RankSummary
@@ -15,7 +15,7 @@ from surescore.summaries.counts import CountTable, count_table
 from surescore.summaries.design import Design, describe
 from surescore.summaries.losses import Forecast, MeanSummary, mean_summary
 from surescore.summaries.outcomes import Outcomes, answer_outcomes, class_outcomes
-from surescore.summaries.score_table import ScoreTable, threshold_scale
+from surescore.summaries.score_table import ScoreTable
 
 Loss = Callable[[Forecast], Floats]
 
@@ -36,7 +36,6 @@ class Summaries:
         self.rows, self.design, self.model, self.positive = rows, design, model, positive
         self._rankings, self.keeps_slopes = rankings, keep_slopes
         self._losses: dict[Loss, MeanSummary] = {}
-        self._ranked: dict[Ranking, RankSummary] | None = None
         self._two_classes: dict[int, Summaries] = {}
         self._top_answers: dict[int, Ints] = {}
 
@@ -52,13 +51,8 @@ class Summaries:
     def answers(self) -> Outcomes:
         return answer_outcomes(self.table, self.design)
 
+    @cached_property
     def ranked(self) -> dict[Ranking, RankSummary]:
-        # Not a cached_property, whose lock in Python 3.11 would keep models from sharing cores.
-        if self._ranked is None:
-            self._ranked = self._rank()
-        return self._ranked
-
-    def _rank(self) -> dict[Ranking, RankSummary]:
         ranker = ClassRanker(
             self.rows,
             self.design,
@@ -131,7 +125,7 @@ class Summaries:
 
     @cached_property
     def score_table(self) -> ScoreTable:
-        return ScoreTable.of(threshold_scale(self.model), self.rows.truth == self.positive)
+        return ScoreTable.of(self.scores, self.rows.truth == self.positive)
 
     def loss(self, loss: Loss) -> MeanSummary:
         if loss not in self._losses:

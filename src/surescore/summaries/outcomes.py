@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Floats, Ints
+from surescore.cached import cached_property
 from surescore.summaries.counts import CountTable
 from surescore.summaries.design import Design
 from surescore.summaries.sums import Tally, distinct, sum_by

@@ -5,6 +5,8 @@ must travel with a score is packed into its key. The lowest bit says that the ro
 which puts the negatives of a tie before its positives.
 """
 
+from math import frexp
+
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
@@ -15,7 +17,7 @@ def score_keys(scores: Floats, positive: Bools, *, probabilities: bool = False) 
     """Keys that order the rows exactly as their scores do, reversed."""
     low, high = (0.0, 1.0) if probabilities else (float(scores.min()), float(scores.max()))
     # Below 2 a float's highest exponent bit is clear, which makes room for the label.
-    shrink = 2.0 ** -max(int(np.frexp(max(-low, high))[1]) - 1, 0)
+    shrink = 2.0 ** -max(frexp(max(-low, high))[1] - 1, 0)
     keys = np.empty(len(scores), f"i{scores.itemsize}")
 
     def fill(block: slice) -> None:

@@ -7,10 +7,12 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.columns import Rows
 
+_TOO_FEW_FOR_THREADS = 8192
+
 
 def dot(a: Floats, b: Floats) -> float:
-    """Sum of products. Not BLAS's, whose spinning threads would starve our own."""
-    return float(np.einsum("i,i->", a, b))
+    """Sum of products. Long ones are kept from BLAS, whose spinning threads would starve ours."""
+    return float(a.dot(b) if len(a) <= _TOO_FEW_FOR_THREADS else np.einsum("i,i->", a, b))
 
 
 def sum_by(bins: Ints, amounts: Floats | None, size: int) -> Floats:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
+from surescore.cached import cached_property
 from surescore.summaries.counts import CountTable
 from surescore.summaries.sums import changed, distinct, dot, sum_by
 
