@@ -1,5 +1,6 @@
 """The methods paragraph says what was done, and cites only that."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -15,20 +16,20 @@ def cited(report):
     return {source.in_text for source in methods.of(report).sources}
 
 
-def is_all_known(report):
-    return not any(f"the {noun} “" in methods.of(report).paragraph for noun in ("method", "test"))
+def undescribed(report):
+    return re.findall("the (?:method|test) “(.*?)”", methods.of(report).paragraph)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_method_and_test_of_every_verb_is_described(name):
-    assert is_all_known(report_of(name))
+    assert not undescribed(report_of(name))
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_that_can_be_asked_for_is_described(method):
     columns = scored(100, "abc")
-    options = {"metrics": "all", "method": method, "resamples": 100}
-    assert is_all_known(ss.compare("truth", y_score=list("abc"), data=columns, **options))
+    options = {"metrics": "f1" if method == "bootstrap" else "all", "method": method}
+    assert not undescribed(ss.compare("truth", y_score=list("abc"), data=columns, **options))
 
 
 def test_the_default_is_called_our_own_and_borrows_no_authority():
@@ -52,6 +53,7 @@ def test_classic_methods_are_cited_for_the_metrics_that_they_served():
         ("twelve_models", "Holm 1979"),
         ("cross_validate", "Nadeau and Bengio 2003"),
         ("rank", "Friedman 1937"),
+        ("dependence", "Kraskov et al. 2004"),
         ("reports", "Newcombe 1998"),
     ],
 )

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -12,7 +13,8 @@ from support.every_report import ESCAPE_SPELT_OUT, NAMES, ODD_TEXTS, report_of, 
 from support.reports import quietly
 
 import surescore as ss
-from surescore.render.html import notebook_view, page
+from surescore.render.html import notebook_view, page, slider
+from surescore.render.tables.lineup import Lineup
 
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
 PAPER = {"width": 688, "height": 1000}  # A4, less the margins.
@@ -131,6 +133,26 @@ def test_the_slider_shows_what_python_gives_at_that_threshold(opened):
             assert slider_counts(tab) == own
         tab.press("#slider-range", "End")
         assert slider_counts(tab)[1::2] == [0, 0]
+
+
+def test_a_thinned_slider_keeps_the_chosen_threshold_and_counts_rows_not_weights(monkeypatch):
+    monkeypatch.setattr(slider, "MOST_STOPS", 10)
+    columns = scored(3000) | {"weight": [1, 5, 2] * 1000}
+    asked = {"y_score": "new", "data": columns, "sample_weight": "weight"}
+    report = ss.evaluate("truth", threshold="f1", **asked)
+    (track,) = slider.of(Lineup(report)).tracks
+    assert len(track.stops) <= 11
+    assert float(track.stops[track.start].threshold) == report.settings["thresholds"]["new"]
+    for stop in track.stops:
+        matrix = quietly(ss.evaluate, "truth", threshold=float(stop.threshold), **asked).confusion()
+        assert stop.counts == [f"{count:,}" for count in matrix.ravel()]
+
+
+def test_the_page_gives_the_command_the_seed_and_the_version():
+    report = report_of("means")
+    html = page(replace(report, settings={**report.settings, "command": "surescore means <a>.csv"}))
+    for fact in ("surescore means &lt;a&gt;.csv", "Seed", f"surescore {ss.__version__}"):
+        assert fact in html
 
 
 def test_without_javascript_only_the_slider_stands_still(opened):

@@ -99,6 +99,12 @@ def test_a_threshold_is_printed_in_full():
     assert "0.021870000000000004" in latex(report)
 
 
+def test_a_slice_is_shown_with_its_rows_and_what_was_found():
+    rows = {row[0]: row for row in table_rows(markdown(report_of("sliced")))}
+    assert rows["site=north"][-1].startswith("worse than the rest: roc_auc for new")
+    assert (rows["site=(missing)"][1], rows["site=(missing)"][-1]) == ("5", "too small to judge")
+
+
 def test_odd_names_appear_as_typed_in_markdown():
     names = {row[0] for row in table_rows(markdown(report_of("odd_models")))}
     assert names >= set(ODD_TEXTS)

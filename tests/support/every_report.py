@@ -133,6 +133,12 @@ def _means():
     return ss.means(["old", "new"], data=scored(), better="higher")
 
 
+def _dependence():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=300)
+    return ss.dependence(x, x * x + rng.normal(size=300), resamples=200)
+
+
 def _plan():
     return ss.plan("accuracy", expected=0.9, difference=0.02)
 
@@ -155,6 +161,7 @@ _MAKERS = {
         _cross_validate,
         _rank,
         _means,
+        _dependence,
         _plan,
     )
 }

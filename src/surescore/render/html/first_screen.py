@@ -69,21 +69,29 @@ def _picture(lineup: Lineup, gallery: Gallery) -> Picture | None:
     kind = next((kind for kind in _MOST_TELLING_PLOTS if kind in gallery.kinds), None)
     if kind is None:
         return None
-    if kind in ("differences", "intervals") and len(lineup.models) <= 2:
-        return gallery.of(kind, metric=_plotted_metrics(lineup, kind))[0]
-    if kind != "differences" or len(lineup.models) <= MOST_ROWS:
+    if kind not in ("differences", "intervals"):
         return gallery.of(kind)[0]
-    (picture,) = gallery.of(kind, model=lineup.foremost(MOST_ROWS))
+    many = len(lineup.models) > MOST_ROWS
+    models = lineup.foremost(MOST_ROWS) if many else None
+    (picture,) = gallery.of(kind, metric=_plotted_metrics(lineup, kind), model=models)
     cut = left_out(MOST_ROWS, len(lineup.models), "models")
-    return picture._replace(reading=f"{picture.reading} {cut}")
+    return picture._replace(reading=f"{picture.reading} {cut}".strip())
 
 
 def _plotted_metrics(lineup: Lineup, kind: str) -> list[str]:
-    """Those of the table beside the plot, so that the two read together."""
+    """Those of the table beside the plot; of many models, the first and those with a rule."""
     measures = [each for each in key_measures(lineup) if each.label is None]
+    if len(lineup.models) > 2:
+        rules = " ".join(rule.rule for rule in lineup.report.rules)
+        measures[1:] = [each for each in measures[1:] if _is_named(lineup, each, rules)]
     if kind == "differences":
         return [each.metric for each in measures if each in lineup.differences]
     return [each.metric for each in measures if _has_interval(lineup, each)]
+
+
+def _is_named(lineup: Lineup, measure: Measure, text: str) -> bool:
+    names = "|".join(map(re.escape, (measure.metric, lineup.name(measure.metric))))
+    return bool(re.search(rf"(?<![\w@])({names})(?![\w@])", text))
 
 
 def _has_interval(lineup: Lineup, measure: Measure) -> bool:
@@ -114,9 +122,7 @@ def key_measures(lineup: Lineup) -> list[Measure]:
     said = " ".join([lineup.report.verdict, *(rule.rule for rule in lineup.report.rules)])
 
     def precedence(measure: Measure) -> tuple[bool, int]:
-        names = "|".join(map(re.escape, (measure.metric, lineup.name(measure.metric))))
-        is_named = re.search(rf"(?<![\w@])({names})(?![\w@])", said)
-        return not is_named, _RELUCTANCE.get(measure.metric, 0)
+        return not _is_named(lineup, measure, said), _RELUCTANCE.get(measure.metric, 0)
 
     kept = [*measures[:1], *sorted(measures[1:], key=precedence)][:MOST_ROWS]
     return [each for each in measures if each in kept]

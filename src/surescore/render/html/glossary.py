@@ -6,13 +6,9 @@ from surescore.results import Report
 
 # A report carries its own sentences. These serve the verbs that judge no model's predictions.
 _FALLBACKS = {
-    "mean": "The average of the column's numbers.",
     "mean_rank": "The model's place on each data set, averaged over them. 1 is best.",
     "critical_difference": "The least gap between two mean ranks that chance would rarely give.",
     "rows": "How many rows to collect, if the premises hold.",
-    "pearson": "How near the two columns lie to a straight line, from -1 to 1. 0 is no trend.",
-    "spearman": "How steadily one column rises or falls with the other, from -1 to 1.",
-    "mutual_info": "How much knowing one tells about the other, in bits. 0 is nothing.",
 }
 _DIRECTIONS = {"higher": "Higher is better.", "lower": "Lower is better."}
 

@@ -116,9 +116,6 @@ def _intervals(report: Report) -> Iterator[str]:
         pairing = "unpaired" if report.settings.get("paired") is False else "paired"
         how = "by the same method" if differences == own else differences
         yield f"Differences were {pairing}, and tested {how}."
-    if any(each.estimate.method == "bootstrap" for each in with_limits):
-        resamples, seed = (report.settings.get(key) for key in ("resamples", "random_state"))
-        yield f"The bootstrap drew {counted(resamples or 0, 'resample')} with the seed {seed}."
 
 
 def _by_method(entries: Iterable[Entry]) -> str:
@@ -140,6 +137,8 @@ def _tests(report: Report) -> Iterator[str]:
     apart = [name for name in names if name in TESTS or not name.startswith(TESTS_BEHIND_INTERVALS)]
     if apart:
         yield f"We also report {_joined([_called(name, TESTS, 'test') for name in apart])}."
+    if "wilcoxon" in names:
+        yield "Conclusions about a pair rest on Wilcoxon's test."
     results: list[Estimate | Test] = [each.estimate for each in report.entries if each.versus]
     results += report.tests
     if any(each.p_adjusted not in (None, each.p_value) for each in results):
@@ -153,6 +152,10 @@ def _particulars(report: Report) -> Iterator[str]:
     """What the name of a method leaves unsaid."""
     used = {(entry.metric, entry.estimate.method) for entry in report.entries}
     metrics = {metric for metric, _ in used}
+    shuffled = any(test.name == "independence" for test in report.tests)
+    if shuffled or any(method == "bootstrap" for _, method in used):
+        resamples, seed = (report.settings.get(key) for key in ("resamples", "random_state"))
+        yield f"{counted(resamples or 0, 'resample')} were drawn, with the seed {seed}."
     if ("roc_auc", "one_more_row") in used:
         yield f"The variance of ROC AUC builds on DeLong's ({IN_TEXT['delong']})."
     if report.data.get("groups") and used & {("roc_auc", "one_more_row"), ("roc_auc", "delong")}:

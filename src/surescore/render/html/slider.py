@@ -95,7 +95,9 @@ def _names(lineup: Lineup, curve: Curve) -> tuple[str, str, str]:
     positive = data.get("pos_label") if curve.label is None else curve.label
     others = [label for label in data.get("labels") or () if label != positive]
     alone = len(others) == 1 and not data.get("multi_label")
-    name = str(curve.model) if curve.label is None else f"{curve.model}: {curve.label}"
+    name = str(curve.model)
+    if curve.label is not None:
+        name = f"{name}: " * (len(lineup.models) > 1) + f"{curve.label} against the rest"
     negative = others[0] if alone else f"not {positive}"
     return name, printable(negative), printable(positive)
 

@@ -40,6 +40,8 @@ SOURCES = {
     "newcombe_auc": Source("Newcombe RG", 2006, "Statistics in Medicine"),
     "newcombe_difference": Source("Newcombe RG", 1998, "Statistics in Medicine"),
     "obuchowski": Source("Obuchowski NA", 1997, "Biometrics"),
+    "ross": Source("Ross BC", 2014, "PLOS ONE"),
+    "spiegelhalter": Source("Spiegelhalter DJ", 1986, "Statistics in Medicine"),
     "tango": Source("Tango T", 1998, "Statistics in Medicine"),
     "vickers": Source("Vickers AJ, Elkin EB", 2006, "Medical Decision Making"),
     "welch": Source("Welch BL", 1947, "Biometrika"),
@@ -68,8 +70,12 @@ INTERVALS = {
     "square_and_add": "squaring and adding the two intervals ({newcombe_difference})",
     "welch": "Welch's t ({welch})",
     "nemenyi": "Nemenyi's test ({demsar})",
+    "kraskov": "surescore's own method, around a nearest-neighbour estimate ({kraskov})",
+    "ross": "surescore's own method, around a nearest-neighbour estimate ({ross})",
 }
 TESTS = {
+    "independence": "a permutation test of independence, for a trend or any other shape",
+    "spiegelhalter": "Spiegelhalter's test of calibration ({spiegelhalter})",
     "cochran_q": "Cochran's Q ({cochran})",
     "friedman": "Friedman's test ({friedman})",
     "iman_davenport": "its F form ({iman})",

@@ -11,8 +11,8 @@ from markupsafe import Markup
 from surescore.render.html.shapes import shape
 from surescore.results.text import printable
 
-_LONGEST_UNBROKEN = 14
-_JOINTS = re.compile(r"(?<=[_@/=])(?=\w)")
+_LONGEST_UNBROKEN = 24
+_UP_TO_A_JOINT = re.compile(r".*?\S{6}[_@](?=\w)|.+")
 
 
 def render(template: str, **context: Any) -> str:
@@ -48,5 +48,5 @@ def _spelt_out(value: object) -> object:
 def _breakable(text: str) -> Markup:
     """A long name may wrap at its joints, so that it is not cut in the middle of a word."""
     text = printable(text)
-    pieces = _JOINTS.split(text) if len(text) > _LONGEST_UNBROKEN else [text]
-    return Markup("<wbr>").join(pieces)
+    is_long = max(map(len, text.split(" "))) > _LONGEST_UNBROKEN
+    return Markup("<wbr>").join(_UP_TO_A_JOINT.findall(text) if is_long else [text])

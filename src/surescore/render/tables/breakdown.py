@@ -85,14 +85,14 @@ def _finding(lineup: Lineup, about: Mapping[str, Any]) -> Cell:
     flags = about.get("flags") or []
     if not flags:
         return Cell("too small to judge" if about.get("too_small") else "")
-    said = [
-        f"{lineup.title(Measure(flag['metric'], flag.get('label')))} {flag['outcome']}"
-        + (f" for {flag['model']}" if len(lineup.models) > 1 else "")
-        for flag in flags[:2]
-    ]
-    more = f"; {len(flags) - 2} more" if len(flags) > 2 else ""
-    worse = any(flag["outcome"] == "worse" for flag in flags)
-    return Cell(f"Against the rest: {'; '.join(said)}{more}", tone="bad" if worse else "open")
+    worse = [flag for flag in flags if flag["outcome"] == "worse"]
+    flag, *others = worse or flags
+    metric = lineup.title(Measure(flag["metric"], flag.get("label")))
+    whose = f" for {flag['model']}" if len(lineup.models) > 1 else ""
+    more = f" and {len(others)} more" if others else ""
+    return Cell(
+        f"{flag['outcome']} than the rest: {metric}{whose}{more}", tone="bad" if worse else "open"
+    )
 
 
 def _gathered(keyed: Iterable[tuple[Measure, Any, Entry]]) -> dict[Measure, dict[Any, _Found]]:
@@ -127,7 +127,8 @@ def _tables(lineup: Lineup, rows: _Rows, room: Room) -> list[Table]:
         ]
         fewer = left_out(len(columns), len(rows.found), "metrics")
         return [Table.of(f"By {rows.noun}", [*rows.leading, *columns], rows.footnote, fewer)]
-    models, tables = lineup.foremost(room.models), []
+    models = lineup.foremost(room.models)
+    tables: list[Table] = []
     for measure, found in list(rows.found.items())[: room.metrics]:
         columns = [_column(model, measure, found, model) for model in models]
         order = ""

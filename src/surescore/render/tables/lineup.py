@@ -11,7 +11,7 @@ class Lineup(Contents):
     @cached_property
     def measures(self) -> list[Measure]:
         """Those of the whole, not of one class."""
-        return [measure for measure in self.estimates if measure.label is None]
+        return [each for each, found in self.estimates.items() if found and each.label is None]
 
     @cached_property
     def order(self) -> list[str]:

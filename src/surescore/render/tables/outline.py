@@ -15,7 +15,7 @@ def tables_of(report: Report, room: Room) -> list[Table]:
         *overall_tables(lineup, room),
         *checks.rule_tables(report, room),
         *checks.premise_tables(report),
-        *checks.threshold_tables(lineup, room),
+        *(() if "threshold" in report else checks.threshold_tables(lineup, room)),
         *class_tables(lineup, room),
         *slice_tables(lineup, room),
         # A comparison is about the differences; a matrix for each model would bury them.

@@ -29,11 +29,14 @@ def overall_tables(lineup: Lineup, room: Room) -> list[Table]:
 def of_one_model(lineup: Lineup, measures: Sequence[Measure]) -> Table:
     rows = [(measure.metric, [*lineup.estimates[measure].values()]) for measure in measures]
     shown = [cells.estimate_cells(*row)[0] for row in rows]
+    by_chance = (
+        "if independent" if lineup.report.settings.get("verb") == "dependence" else "no skill"
+    )
     columns = [
         _metric_names(lineup, measures),
         figures("estimate", (cell.text for cell in shown)),
         figures(f"{digits.level_percent(lineup.level)} interval", (cell.aside for cell in shown)),
-        figures("no skill", (cells.no_skill(*row) for row in rows)),
+        figures(by_chance, (cells.no_skill(*row) for row in rows)),
     ]
     return Table.of("Metrics", columns)
 
