@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import surescore as ss
 from surescore.render.plots import describe
@@ -78,6 +79,12 @@ def test_unlike_scales_get_their_own_axes(pair):
     assert {"roc_auc", "recall (needs >= 0.6)"} <= set(texts(shares))
     assert xs(slope, "reference") == [1]
     assert "mutual_info (bits)" in texts(bits)
+
+
+def test_in_given_axes_the_caption_counts_what_is_drawn(pair):
+    (ax,) = pair.plot("intervals", Figure().subplots()).axes
+    assert len(marks(ax, "estimate")) == 4
+    assert texts(ax)[-1].replace("\n", " ").endswith("Showing 2 of 5 metrics.")
 
 
 def test_infinite_and_undefined_estimates():

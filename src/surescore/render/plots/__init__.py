@@ -52,7 +52,7 @@ def draw(report: Report, kind: str, ax: Axes | None = None, **choice: Any) -> Fi
     """One plot in a new figure or, of a plot with several panels, the first in `ax`."""
     if not (ax is None or isinstance(ax, Axes)):
         raise InputError(f"ax must be one Matplotlib Axes, not {type(ax).__name__}.")
-    plot = _planned(report, kind, choice)
+    plot = _planned(report, kind, choice, one_panel=ax is not None)
     with own_settings():
         if ax is None:
             return layout.in_new_figure(plot.panels)
@@ -85,10 +85,12 @@ def check_kind(kind: object) -> None:
         )
 
 
-def _planned(report: Report, kind: str, choice: dict[str, Any]) -> layout.Plot:
+def _planned(
+    report: Report, kind: str, choice: dict[str, Any], *, one_panel: bool = False
+) -> layout.Plot:
     check_kind(kind)
     try:
-        return KINDS[kind](Subject(report, **choice))
+        return KINDS[kind](Subject(report, **choice, one_panel=one_panel))
     except CannotDraw as lack:
         others = kinds_for(report)
         if kind in others:

@@ -15,7 +15,7 @@ from surescore.render.plots.rows import Row, paint_rows, spoken
 from surescore.render.plots.subject import LONGEST_NAME, CannotDraw, Subject, left_out
 from surescore.results import Confusion, Estimate
 
-MOST_CLASSES, MOST_MISTAKES, MOST_MODELS = 10, 10, 3
+MOST_CLASSES, MOST_MISTAKES = 10, 10
 
 
 def confusion(subject: Subject) -> Plot:
@@ -23,7 +23,7 @@ def confusion(subject: Subject) -> Plot:
     matrices = [by_model[model] for model in subject.models() if model in by_model]
     if not matrices:
         raise CannotDraw("one predicted label for each row, or scores and a threshold")
-    shown = matrices[: len(subject.chosen_models) or MOST_MODELS]
+    shown = matrices[: subject.most_panels]
     cut = left_out(len(shown), len(matrices), "models")
     panels: list[Panel] = []
     told = []

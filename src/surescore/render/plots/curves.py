@@ -161,7 +161,12 @@ def _paint_decision(chart: Chart, ax: Axes) -> Painted:
     curves = [*(series.curve for series in chart.series), *chart.background]
     heights = np.concatenate([c[name] for c in curves for name in ("net_benefit", "treat_all")])
     top = float(heights[np.isfinite(heights)].max(initial=0)) or 0.05
-    ax.set_ylim(-0.2 * top, 1.25 * top)
+    in_use = [
+        each.curve["net_benefit"][each.operating_point]
+        for each in chart.series
+        if each.operating_point is not None
+    ]
+    ax.set_ylim(np.nanmin([-0.2 * top, *(1.1 * value for value in in_use)]), 1.25 * top)
     ax.yaxis.set_major_formatter(plain_number)
     return Painted(OBLONG, keys)
 

@@ -13,6 +13,7 @@ from surescore.render.plots.layout import Panel, Plot
 from surescore.render.plots.rows import Row, paint_rows, spoken
 from surescore.render.plots.subject import (
     LONGEST_NAME,
+    USUAL_PANELS,
     CannotDraw,
     Subject,
     left_out,
@@ -22,7 +23,6 @@ from surescore.results import Entry
 
 USUAL_INTERVALS, USUAL_DIFFERENCES, MOST_ROWS = 14, 8, 30
 """Metrics are added while the rows fit the usual number; those asked for, up to the most."""
-_USUAL_SCALES = 3
 _CALIBRATED = {"calibration_slope": 1, "calibration_intercept": 0, "observed_expected": 1}
 _OWN_SCALE = {"cost", "mean", "log_loss", "lr_positive", "lr_negative", *_CALIBRATED}
 _OUTCOME_PENS = {
@@ -163,8 +163,10 @@ def _arranged(
     for measure in measures:
         rows, scale = rows_of(measure), _scale(subject, measure)
         count = sum(row.estimate is not None for row in rows)
+        if subject.one_panel and scales and scale not in scales:
+            continue
         fits = drawn + count <= most and (
-            subject.metrics or scale in scales or len(scales) < _USUAL_SCALES
+            subject.metrics or scale in scales or len(scales) < USUAL_PANELS
         )
         if rows and (fits or not drawn or (measure.metric in gated and not by_class)):
             scales.setdefault(scale, []).extend(rows[: MOST_ROWS + 1])

@@ -1,6 +1,7 @@
 """Shaded cells and the names along their edges, which `confusion` and `dependence` share."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from surescore.render.plots.subject import LONGEST_NAME
 
 _SHADES = LinearSegmentedColormap.from_list("surescore", ["#f3f7fa", "#7db8da", "#004c78"])
 _ROW_NAME_ROOM, _AXIS_LABEL_ROOM, _UPRIGHT_ROOM = 100.0, 24.0, 90.0
+_FEW_ROWS = 12
 
 
 def paint_cells(ax: Axes, x_edges: Any, y_edges: Any, values: Any, most: float) -> None:
@@ -47,7 +49,8 @@ def name_cells(
 
 def name_rows(ax: Axes, labels: Sequence[Label]) -> int:
     """Returns the most lines that a name takes."""
-    lines = [wrapped(name, _ROW_NAME_ROOM, SMALL) for name in _names(labels, 2 * LONGEST_NAME)]
+    longest = 2 * LONGEST_NAME if len(labels) <= _FEW_ROWS else 18
+    lines = [wrapped(name, _ROW_NAME_ROOM, SMALL) for name in _names(labels, longest)]
     texts = ["\n".join(each) for each in lines]
     ax.set_yticks(np.arange(len(texts)) + 0.5, texts, parse_math=False, usetex=False)
     ax.tick_params(axis="y", length=0, labelcolor=look.INK)
@@ -65,7 +68,9 @@ def name_columns(ax: Axes, labels: Sequence[Label], cell: float) -> None:
     texts = ["\n".join(wrapped(name, room, SMALL)) for name in names]
     turn: dict[str, Any] = {"rotation": 90 if cell < 24 else 35, "rotation_mode": "anchor"}
     turn = {} if across else turn | {"ha": "right", "va": "center"}
-    ax.set_xticks(np.arange(len(texts)) + 0.5, texts, parse_math=False, usetex=False, **turn)
+    step = ceil(SMALL / max(cell, 1))  # Of very narrow columns, not each can be named.
+    places = np.arange(len(texts)) + 0.5
+    ax.set_xticks(places[::step], texts[::step], parse_math=False, usetex=False, **turn)
     ax.tick_params(axis="x", length=0, labelcolor=look.INK)
     ax.spines["bottom"].set_visible(False)
 

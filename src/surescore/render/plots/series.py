@@ -22,7 +22,7 @@ from surescore.render.plots.subject import (
 )
 from surescore.results import Curve
 
-MOST_PANELS, MOST_BANDS, HIGHLIGHTED = 3, 3, 3
+MOST_BANDS, HIGHLIGHTED = 3, 3
 _COLUMNS = {
     "roc": "fpr fpr_low fpr_high tpr tpr_low tpr_high",
     "pr": "recall precision precision_low precision_high chance",
@@ -79,7 +79,7 @@ def charts(subject: Subject, kind: str, metric: str) -> list[Chart]:
     by_model = curves_of(subject, kind)
     if all(len(curves) == 1 for curves in by_model.values()):
         return [_of_models(subject, [curves[0] for curves in by_model.values()], metric)]
-    shown = list(by_model)[: len(subject.chosen_models) or MOST_PANELS]
+    shown = list(by_model)[: subject.most_panels]
     found = [_of_classes(subject, by_model[model], metric) for model in shown]
     found[0] = found[0]._replace(cut=left_out(len(shown), len(by_model), "models"))
     return found

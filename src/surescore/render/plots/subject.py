@@ -12,7 +12,7 @@ from surescore.render.contents import Contents, Measure, short_names
 from surescore.render.plots.look import PENS, Pen
 from surescore.results import Estimate, Report
 
-LONGEST_NAME = 48
+LONGEST_NAME, USUAL_PANELS = 48, 3
 
 
 class CannotDraw(InputError):
@@ -21,13 +21,21 @@ class CannotDraw(InputError):
 
 class Subject:
     def __init__(
-        self, report: Report, metric: Any = None, model: Any = None, label: Label | None = None
+        self,
+        report: Report,
+        metric: Any = None,
+        model: Any = None,
+        label: Label | None = None,
+        *,
+        one_panel: bool = False,
     ) -> None:
         self.report, self.contents = report, Contents(report)
         self.level = digits.level_percent(self.contents.level)
         self.metrics = [self._metric(name) for name in _several(metric)]
         self.chosen_models = [self._model(name) for name in _several(model)]
         self.label = None if label is None else self._label(label)
+        self.one_panel = one_panel
+        self.most_panels = 1 if one_panel else max(len(self.chosen_models), USUAL_PANELS)
         self._names = short_names(self.contents.models, LONGEST_NAME)
 
     def name(self, model: str | None) -> str:

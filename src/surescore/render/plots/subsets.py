@@ -13,7 +13,7 @@ from surescore.render.plots.subject import CannotDraw, Subject, left_out, with_i
 from surescore.render.slicing import Part, most_telling, parts_of, sliced_measures
 from surescore.results import Estimate
 
-MOST_SLICES, MOST_SLICED_MODELS, MOST_FOLDED_MODELS, MOST_DOTS = 20, 3, 20, 200
+MOST_SLICES, MOST_FOLDED_MODELS, MOST_DOTS = 20, 20, 200
 _FLAG_PENS = {"worse": look.Pen(look.RED, "solid", "X")}
 
 
@@ -26,7 +26,7 @@ def slices(subject: Subject) -> Plot:
     flagged = {measure for part in every for measure, _ in part.flags}
     measure = next((each for each in measures if each in flagged), measures[0])
     parts, models = most_telling(every, MOST_SLICES), subject.models(measure)
-    shown = subject.chosen_models or models[:MOST_SLICED_MODELS]
+    shown = models[: subject.most_panels]
     rows = {model: _slice_rows(subject, parts, measure, model) for model in shown}
     span = span_of([row for each in rows.values() for row in each])
     cut = left_out(len(parts), len(every), "slices: flagged ones, then the largest")

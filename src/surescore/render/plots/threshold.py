@@ -25,7 +25,7 @@ def threshold(subject: Subject) -> Plot:
     by_model = series.curves_of(subject, "threshold")
     ordered = [series.weakest_first(subject, curves, "f1")[0] for curves in by_model.values()]
     every = [curve for of_models in zip(*ordered, strict=False) for curve in of_models]
-    shown = every[: max(len(subject.chosen_models), series.MOST_PANELS)]
+    shown = every[: subject.most_panels]
     cut = left_out(len(shown), len(every), "curves")
     panels: list[Panel] = []
     told = []
