@@ -54,7 +54,7 @@ def test_a_row_needs_only_its_own_cost():
     ("cost", "fragments"),
     [
         (5, ["dict with the keys fp", "fn"]),
-        ({"fp": 1}, ["gives 'fp'. Give just fp"]),
+        ({"fp": 1}, ["gives 'fp', and needs exactly fp"]),
         ({"fp": 1, "fn": 1, "tp": 1}, ["'tp'"]),
         ({"fp": "-1", "fn": 1}, ["cost fp is -1", "not negative"]),
         ({"fp": "1,000", "fn": 1}, ["decimals or thousands"]),
