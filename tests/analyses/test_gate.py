@@ -123,3 +123,18 @@ def test_any_text_is_judged_or_refused(pieces):
     except ss.InputError:
         return
     assert status in ("pass", "fail", "undecided")
+
+
+def test_a_gate_with_no_baseline_says_whom_it_judged():
+    truth = [0, 1] * 50
+    models = {"new": [0] * 100, "old": truth}
+    report = ss.compare(truth, models, metrics="accuracy", require="diff(accuracy)>=0")
+    assert "passes for old minus new" in report.verdict
+    assert "baseline='old'" in dict(report.notes)["assumed_baseline"]
+
+
+def test_an_interval_with_no_width_passes_no_gate():
+    report = ss.evaluate(
+        [0, 0, 1, 1], y_score=[0.1, 0.2, 0.8, 0.9], method="classic", require="auc>=0.99"
+    )
+    assert report.status == "undecided"

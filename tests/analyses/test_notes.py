@@ -40,7 +40,7 @@ CASES = [
     ("scores_reversed", "pos_label", scores(1 - SCORES), scores(SCORES * 0)),
     (
         "class_never_found",
-        "never found 1 (40 rows)",
+        "never found class 1 (40 rows)",
         counts([[50, 1], [40, 0]]),
         counts([[50, 1], [39, 1]]),
     ),

@@ -98,3 +98,37 @@ def test_slices_of_folds_are_fold_means():
     report = ss.evaluate(truth, y_score=scores, fold=fold, by={"part": part}, metrics="roc_auc")
     alone = ss.evaluate(truth[part], y_score=scores[part], fold=fold[part], metrics="roc_auc")
     assert_same(of_slice(report, True), figures(alone))
+
+
+def flags_on(report, value):
+    (record,) = [each for each in report.data["slices"] if each["slice"] == {"part": value}]
+    return {(flag["metric"], flag["outcome"]) for flag in record["flags"]}
+
+
+def test_a_slice_of_negatives_is_judged_on_its_false_alarms():
+    truth, scores = risks(2000)
+    part = (truth == 0) & (np.arange(2000) < 400)
+    metrics = ["roc_auc", "specificity"]
+    report = ss.evaluate(
+        truth, y_score=np.where(part, 0.9, scores), by={"part": part}, metrics=metrics
+    )
+    assert flags_on(report, True) == {("specificity", "worse")}
+    assert "slice_base_rate" in notes(report)
+
+
+def test_a_slice_of_few_rows_and_most_of_the_weight_is_flagged():
+    truth, scores = risks(4000)
+    part = np.arange(4000) < 150
+    scores, weight = np.where(part, scores[::-1], scores), np.where(part, 500, 1)
+    report = ss.evaluate(
+        truth, y_score=scores, by={"part": part}, sample_weight=weight, metrics="roc_auc"
+    )
+    assert flags_on(report, True) == {("roc_auc", "worse")}
+
+
+def test_a_miscalibrated_slice_is_flagged():
+    truth, scores = risks(2000)
+    part = np.arange(2000) < 600
+    scores = np.where(part, scores**3, scores)
+    report = ss.evaluate(truth, y_score=scores, by={"part": part}, metrics="observed_expected")
+    assert flags_on(report, True) == {("observed_expected", "higher")}

@@ -126,7 +126,7 @@ def test_cross_fitting_keeps_groups_whole():
 
 @pytest.mark.parametrize("grouped", [False, True])
 def test_cross_fitting_does_not_depend_on_row_order(grouped):
-    truth, scores = risks()
+    truth, scores = risks(digits=1)
     reports = [
         ss.evaluate(
             truth[at], y_score=scores[at], threshold="f1", groups=groups()[at] if grouped else None
@@ -215,3 +215,23 @@ def test_a_threshold_in_per_cent_is_noted():
     assert "threshold_out_of_reach" in notes(
         quietly(ss.evaluate, truth, y_score=scores, threshold=50)
     )
+
+
+def test_a_cross_fitted_model_fares_the_same_whoever_it_is_compared_with():
+    truth, scores = risks()
+    both = ss.compare(truth, y_score={"a": risks(skill=0.5)[1], "b": scores}, threshold="f1")
+    assert both.get("f1", "b") == ss.evaluate(truth, y_score=scores, threshold="f1")["f1"]
+
+
+def test_training_rows_among_the_judges_are_noted():
+    truth, scores = risks()
+    data = {"y_true": truth, "y_score": scores, "split": ["train", "valid", "test"] * 100}
+    report = ss.evaluate(data=data, threshold="f1", tune_on="split==valid")
+    assert "'test' and 'train'" in notes(report)["mixed_splits"]
+
+
+def test_a_floor_that_the_judging_rows_refute_is_said_to_be_missed():
+    truth, scores = risks()
+    shifted = np.where(TUNING, scores, scores[::-1].clip(0.6))
+    report = ss.evaluate(truth, y_score=shifted, threshold="precision>=0.8", tune_on=TUNING)
+    assert "is not met" in notes(report)["floor_missed"]

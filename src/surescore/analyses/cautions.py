@@ -35,7 +35,9 @@ class Subject(NamedTuple):
     findings: Findings
 
     def classes(self, codes: Ints | Sequence[int]) -> str:
-        return listing([self.dataset.classes[code] for code in codes])
+        labels = [self.dataset.classes[code] for code in codes]
+        # A bare number would read as a count.
+        return listing(labels) if isinstance(labels[0], str) else f"class {listing(labels)}"
 
     def about(self, models: Sequence[int]) -> str:
         """The start of a sentence about these models, if there are others."""
@@ -162,7 +164,7 @@ def _small_classes(subject: Subject) -> Iterator[Note]:
     elif len(sizes) == 2 or sizes[small].min() < FEW / 3:
         small = small[sizes[small].argsort(kind="stable")]
         text = (
-            f"Little is known of the class{'es' * (len(small) > 1)} {subject.classes(small)}, with "
+            f"Little is known of {subject.classes(small)}, with "
             f"{'as few as' if len(small) > 1 else 'only'} {counted(sizes[small[0]], unit)}."
         )
         yield Note("small_classes", text)

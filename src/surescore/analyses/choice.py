@@ -15,7 +15,7 @@ from surescore.metrics.registry import METRICS, find, find_for_labels
 # The defaults are the first that the input allows.
 _TWO_LABELS = "accuracy balanced_accuracy precision recall specificity f1 mcc"
 _BY_CLASS = "accuracy balanced_accuracy f1_macro mcc precision recall f1"
-_AVERAGED = "accuracy balanced_accuracy f1_macro precision_macro mcc kappa"
+_AVERAGED = "accuracy balanced_accuracy f1_macro f1_weighted mcc kappa"
 _TWO_SCORES = (
     "roc_auc average_precision log_loss brier accuracy precision recall f1 specificity mcc"
 )

@@ -28,13 +28,20 @@ def decision_cautions(subject: Subject, goal: Goal | None) -> Iterator[Note]:
     floor = goal and goal.floor
     if not floor:
         return
-    unshown = []
+    unshown, missed = [], []
     for model, summaries in enumerate(subject.summaries):
         limits = subject.findings.of(floor.metric, model).limits
-        worst = limits.low if floor.comparison == ">=" else limits.high
-        if summaries.model.threshold not in (None, np.inf) and not floor.meets(worst)[0]:
-            of_model = f" for {summaries.model.name}" * (len(subject.summaries) > 1)
+        worst, best = (limits.low, limits.high)[:: 1 if floor.comparison == ">=" else -1]
+        of_model = f" for {summaries.model.name}" * (len(subject.summaries) > 1)
+        if summaries.model.threshold in (None, np.inf) or floor.meets(worst)[0]:
+            continue
+        if floor.meets(best)[0]:
             unshown.append(digits.number(float(worst[0]), 2) + of_model)
+        else:
+            missed.append(digits.number(float(best[0]), 2) + of_model)
+    if missed:
+        text = f"On the rows that judge it, {floor} is not met: at best it is {joined(missed)}."
+        yield Note("floor_missed", f"{text} Check that the rows that chose it are like them.")
     if unshown:
         side = "low" if floor.comparison == ">=" else "high"
         yield Note(

@@ -12,7 +12,7 @@ from surescore.analyses.subsets import places, take
 from surescore.columns import Dataset
 from surescore.errors import InputError
 from surescore.inference import paired
-from surescore.inference.folds import corrected_test, fold_mean
+from surescore.inference.folds import FoldMean, corrected_test, fold_mean
 from surescore.inference.laws import Confidence, Interval, confidence
 from surescore.inference.paired import Tested
 from surescore.messages import Note, counted, option
@@ -81,42 +81,63 @@ class Folds:
             [[_shown(metric.read(model)) for model in fold] for metric in metrics]
             for fold in (self._summaries(chosen, metrics) for chosen in self._by_fold)
         ]
+        values = [np.array(each).swapaxes(0, 1) for each in zip(*by_fold, strict=True)]
         built_in = [each for each in metrics if not isinstance(each, FunctionMetric)]
+        pool = [
+            m
+            for m, each in zip(metrics, values, strict=True)
+            if m in built_in and self._too_small(m, each)
+        ]
+        floored = pool if asked.method == "classic" else built_in
         pooled = [
             closed_form(
-                self._summaries(chosen, built_in, bool(pairs)), built_in, pairs, "auto", asked.level
+                self._summaries(chosen, floored, bool(pairs)), floored, pairs, "auto", asked.level
             )
-            for chosen in (self._by_repeat if asked.method != "classic" else ())
+            for chosen in (self._by_repeat if floored else ())
         ]
-        findings = Findings(notes=self.leaks)
+        findings = Findings(notes=[*self.leaks, *_on_pooling(pool)])
         sure = confidence(asked.level, (whole[0].design.n_groups or np.inf) - 1)
-        for index, metric in enumerate(metrics):
-            values = np.array([fold[index] for fold in by_fold]).swapaxes(0, 1)
+        for metric, of_metric in zip(metrics, values, strict=True):
             readings = [metric.read(model) for model in whole]
             for a, b in [*((model, None) for model in range(len(whole))), *pairs]:
-                mean = fold_mean(values[a] if b is None else values[a] - values[b])
-                if b is not None:
-                    mean = mean._replace(
-                        value=np.where(np.isfinite(mean.value), mean.value, np.nan)
-                    )
-                tested = corrected_test(mean, self.splitting.test_to_train, asked.level)
-                if pooled and not isinstance(metric, FunctionMetric):
-                    floors = [each.of(metric, a, b) for each in pooled]
-                    tested = self._no_surer_than_rows(mean.value, tested, floors, sure)
+                mean = fold_mean(of_metric[a] if b is None else of_metric[a] - of_metric[b])
+                floors = [each.of(metric, a, b) for each in pooled if metric in floored]
+                value, tested = self._tested(mean, floors, metric in pool, sure)
                 if b is None:
                     floor, ceiling = readings[a].bounds
                     low, high = np.fmax(tested.low, floor), np.fmin(tested.high, ceiling)
                     figures = Figures.of(readings[a], Interval(low, high, tested.method))
-                    figures = figures._replace(value=mean.value)
-                    self._keep_values(metric, a, figures, values[a], mean.deviation)
+                    figures = figures._replace(value=value)
+                    self._keep_values(metric, a, figures, of_metric[a], mean.deviation)
                 else:
+                    value = np.where(np.isfinite(value), value, np.nan)
                     tested = paired.within(tested, readings[a].bounds, readings[b].bounds)
-                    figures = findings.of(metric, a).minus(
-                        findings.of(metric, b), mean.value, tested
-                    )
+                    figures = findings.of(metric, a).minus(findings.of(metric, b), value, tested)
                 findings.figures[metric.name, a, b] = figures
-            findings.notes += _undefined_folds(metric, values)
+            findings.notes += [] if metric in pool else _undefined_folds(metric, of_metric)
         return findings
+
+    def _too_small(self, metric: Metric, values: Floats) -> bool:
+        """Whether a mean over the folds would not be the metric at all."""
+        lacking = np.isnan(values).mean(axis=1)
+        tiny = (
+            np.median([len(each) for each in self._by_fold]) == 1
+            and self._dataset.rows.count is None
+        )
+        return bool(metric.size_biased or tiny or lacking.min() > 0.5)
+
+    def _tested(
+        self, mean: FoldMean, floors: list[Figures], pool: bool, sure: Confidence
+    ) -> tuple[Floats, Tested]:
+        if pool:
+            value = fold_mean(np.array([each.value for each in floors])).value
+            mean = FoldMean(
+                value, np.nan_to_num(mean.deviation, posinf=0), np.maximum(mean.folds, 2)
+            )
+        tested = corrected_test(mean, self.splitting.test_to_train, sure.level)
+        return mean.value, self._no_surer_than_rows(
+            mean.value, tested, floors, sure
+        ) if floors else tested
 
     def _no_surer_than_rows(
         self, value: Floats, tested: Tested, floors: list[Figures], sure: Confidence
@@ -129,6 +150,9 @@ class Folds:
 
         limits = [each.limits for each in floors]
         if isinstance(limits[0], Interval):
+            if np.isinf(value).any():  # A margin cannot be measured from infinity.
+                least = mean_of([each.limits.low for each in floors])
+                tested = tested._replace(low=np.where(np.isinf(value), least, tested.low))
             below = shrink * mean_of([each.value - each.limits.low for each in floors])
             above = shrink * mean_of([each.limits.high - each.value for each in floors])
         else:
@@ -144,7 +168,7 @@ class Folds:
                 error=np.maximum(tested.error, error),
             )
         return tested._replace(
-            low=np.minimum(tested.low, value - below), high=np.maximum(tested.high, value + above)
+            low=np.fmin(tested.low, value - below), high=np.maximum(tested.high, value + above)
         )
 
     def _keep_values(
@@ -171,6 +195,14 @@ def _shown(reading: Value) -> Floats:
 
 def _stored(number: float) -> float | None:
     return number if np.isfinite(number) else None
+
+
+def _on_pooling(metrics: list[Metric]) -> list[Note]:
+    text = (
+        f"Single folds are too small for {', '.join(each.name for each in metrics)}, so the "
+        "folds of each repeat were pooled in place of taking their mean."
+    )
+    return [Note("folds_pooled", text)] if metrics else []
 
 
 def _undefined_folds(metric: Metric, values: Floats) -> list[Note]:

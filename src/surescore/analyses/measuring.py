@@ -11,7 +11,7 @@ from surescore.analyses.closed_form import closed_form, summarise
 from surescore.analyses.folds import Folds, Splitting
 from surescore.analyses.question import Asked, Figures, Findings
 from surescore.columns import Dataset
-from surescore.inference.paired import Tested
+from surescore.inference.paired import Tested, with_p_at_least
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
 from surescore.summaries.model import Summaries
@@ -35,25 +35,35 @@ class Measurement:
     def on(self, dataset: Dataset, cross_fitted: Dataset | None = None) -> Measured:
         measured = self._on(dataset)
         affected = [each for each in self.metrics if each.needs == "labels" and each.has_interval]
+        if not affected:
+            return measured
+        of_labels, findings = replace(self, metrics=affected), measured.findings
         # The folds' thresholds scatter around the final one, which is the one that will be used.
-        if cross_fitted is not None and affected:
-            fair, figures = (
-                replace(self, metrics=affected)._on(cross_fitted),
-                measured.findings.figures,
-            )
-            figures |= {
-                key: _covering(each, figures[key]) for key, each in fair.findings.figures.items()
-            }
+        if cross_fitted is not None:
+            for key, fair in of_labels._on(cross_fitted).findings.figures.items():
+                findings.figures[key] = _covering(fair, findings.figures[key])
             names = {metric.name for metric in affected}
-            measured.findings.tests[:] = [
-                each for each in measured.findings.tests if each.metric not in names
-            ]
-        if self.pairs and affected and (strict := _skips_as_errors(cross_fitted or dataset)):
-            figures = measured.findings.figures
-            for key, each in replace(self, metrics=affected)._on(strict).findings.figures.items():
+            findings.tests = [each for each in findings.tests if each.metric not in names]
+        if self.pairs and (strict := _skips_as_errors(cross_fitted or dataset)):
+            for key, each in of_labels._on(strict).findings.figures.items():
                 if key[2] is not None:
-                    figures[key] = _covering(figures[key], each)
+                    findings.figures[key] = _covering(findings.figures[key], each)
+        for metric in affected if self.pairs else ():
+            self._doubt_unlike_averages(metric, measured)
         return measured
+
+    def _doubt_unlike_averages(self, metric: Metric, measured: Measured) -> None:
+        """A model that never predicts its hardest class must not win by having it left out."""
+        findings, has_rows = measured.findings, measured.summaries[0].class_rows()
+        for a, b in self.pairs:
+            first, second = (
+                {code for code in findings.of(metric, each).left_out if has_rows[code]}
+                for each in (a, b)
+            )
+            difference = findings.of(metric, a, b)
+            if first != second and isinstance(difference.limits, Tested):
+                doubted = with_p_at_least(difference.limits, 1.0, self.asked.level)
+                findings.figures[metric.name, a, b] = difference._replace(limits=doubted)
 
     def _on(self, dataset: Dataset) -> Measured:
         metrics, pairs, asked = self.metrics, self.pairs, self.asked
@@ -88,6 +98,10 @@ def on_test_set(
         drawn = bootstrap(summaries, list(filter(is_resampled, metrics)), pairs, asked)
         findings.figures |= drawn.figures
         findings.notes += drawn.notes
+        # Resamples add a bias of their own to one that percentiles already ignore.
+        biased = [each for each in metrics if each.size_biased and is_resampled(each)]
+        for key, each in closed_form(summaries, biased, (), "auto", asked.level).figures.items():
+            findings.figures[key] = _covering(findings.figures[key], each)
     return findings
 
 
@@ -111,11 +125,12 @@ def _skips_as_errors(dataset: Dataset) -> Dataset | None:
 
 def _covering(first: Figures, second: Figures) -> Figures:
     """The first one's value, with limits and a p-value that allow for the second too."""
+    unless_undefined = np.where(np.isnan(second.value), np.nan, 0.0)
     limits = first.limits._replace(
-        low=np.fmin(first.limits.low, second.limits.low),
-        high=np.fmax(first.limits.high, second.limits.high),
+        low=np.fmin(first.limits.low, second.limits.low + unless_undefined),
+        high=np.fmax(first.limits.high, second.limits.high + unless_undefined),
     )
     if isinstance(limits, Tested) and isinstance(second.limits, Tested):
-        p_value = np.fmax(limits.p_value, second.limits.p_value)
+        p_value = np.fmax(limits.p_value, second.limits.p_value + unless_undefined)
         limits = limits._replace(p_value=np.where(first.value * second.value < 0, 1.0, p_value))
     return first._replace(limits=limits)

@@ -78,7 +78,7 @@ def rank(
     found = (
         "The ranks differ" if friedman.p_value < 1 - level else "Can't tell that the ranks differ"
     )
-    summary = f"{found} overall (Friedman {verdicts.p_text(friedman.p_value, level)})."
+    summary = f"{found} overall ({friedman.name} {verdicts.p_text(friedman.p_value, level)})."
     nemenyi_tests = [
         Test(
             "nemenyi",
@@ -95,7 +95,7 @@ def rank(
         "critical_difference", None, Estimate(critical, level=level, method="nemenyi", n=tasks)
     )
     return Report(
-        verdict=f"{verdicts.on_leader(topic)} {summary}",
+        verdict=f"{verdicts.on_leader(topic)} Pairs are judged by Wilcoxon's test. {summary}",
         data={
             "rows": tasks,
             "tasks": tasks,

@@ -14,7 +14,7 @@ from surescore.analyses.question import Asked, Findings, pairs_to_test
 from surescore.analyses.rules import judge
 from surescore.errors import SurescoreWarning
 from surescore.inference.paired import Tested
-from surescore.messages import Note
+from surescore.messages import Note, option
 from surescore.metrics.metric import Metric
 from surescore.results import Confusion, Curve, Entry, Report
 from surescore.version import __version__
@@ -52,6 +52,14 @@ class Draft:
         rules, status = judge(asked.rules, entries, baseline)
         on_entries = list(entry_cautions(entries, len(models) > 1))
         _warn_of_undefined(on_entries)
+        judged, on_gate = "", []
+        if baseline is None and any(rule.of_difference for rule in asked.rules):
+            judged = f" for {models[1]} minus {models[0]}"
+            text = (
+                f"The rules judge {models[1]} against {models[0]} only because it comes later. If "
+                f"it is the other way round, add {option('baseline', models[1])}."
+            )
+            on_gate.append(Note("assumed_baseline", text))
         data = {**self.data, "models": list(models)}
         if pairs and (baseline is None or len(pairs) == 1):
             ranked = [each for each in self.metrics if each.better and not self._by_class(each)]
@@ -73,11 +81,11 @@ class Draft:
             **self.settings,
         }
         return Report(
-            verdict=self._verdict(entries, baseline) + verdicts.on_gate(status, rules),
+            verdict=self._verdict(entries, baseline) + verdicts.on_gate(status, rules, judged),
             data=data,
             settings=settings,
             entries=[*entries, *self.sliced],
-            notes=[*self.notes, *self.findings.notes, *on_entries],
+            notes=[*on_gate, *self.notes, *self.findings.notes, *on_entries],
             confusions=self.confusions,
             curves=self.curves,
             tests=self.findings.tests,
@@ -119,7 +127,9 @@ class Draft:
         else:
             sentences = [verdicts.on_several_models(topic, baseline) for topic in topics]
             # Accuracy is no argument against a model where a note warns that it misleads.
-            misleads = any(note.code == "rare_positives" for note in self.notes)
+            codes = {note.code for note in (*self.notes, *self.findings.notes)}
+            misleads = "rare_positives" in codes
+            rest = [] if "different_tasks" in codes else rest
             others = [
                 each
                 for each in rest

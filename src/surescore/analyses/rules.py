@@ -37,7 +37,8 @@ class Requirement(NamedTuple):
     def status(self, estimate: Estimate) -> str:
         meets = _COMPARISONS[self.comparison]
         ends = estimate.low, estimate.high
-        if any(end != end for end in ends):
+        # An interval with no width says that nothing varied, not that nothing can.
+        if not ends[0] < ends[1]:
             return "undecided"
         return ("fail", "undecided", "pass")[sum(meets(end, self.limit) for end in ends)]
 

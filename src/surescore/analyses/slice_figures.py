@@ -27,9 +27,15 @@ class Part(NamedTuple):
     rows: int
     groups: int
     """Or rows, if they are not grouped."""
+    weight: float
     class_rows: list[int]
-    fewest: float
-    """The rows, or groups, of the smaller of two classes; with more, half of them all."""
+    class_units: list[float]
+    """Each class's groups, or rows."""
+
+    @property
+    def fewest(self) -> float:
+        """The rows, or groups, of the smaller of two classes; with more, half of them all."""
+        return min(self.class_units) if len(self.class_units) == 2 else self.groups / 2
 
 
 def measure_parts(
@@ -53,7 +59,7 @@ def measure_parts(
             if at_once and not one_by_one.metrics:
                 rows, positives = len(rows_in[0]), int(many.design.classes.rows[line])
                 class_rows = [rows - positives, positives][:: 1 if datasets[0].positive else -1]
-                part = Part(name, rows_in, Findings(), rows, rows, class_rows, min(class_rows))
+                part = Part(name, rows_in, Findings(), rows, rows, rows, class_rows, [*class_rows])
             else:
                 part = _part(name, rows_in, one_by_one.on(*map(subset, unsliced, rows_in)))
             if at_once:
@@ -83,7 +89,13 @@ def _part(name: Slice, rows_in: list[Ints], measured: Measured) -> Part:
     design = summaries.design
     units = design.n_groups or round(design.n)
     sizes = design.classes.rows if design.class_groups is None else design.class_groups
-    fewest = float(sizes.min()) if len(sizes) == 2 else units / 2
     return Part(
-        name, rows_in, measured.findings, round(design.n), units, summaries.class_rows(), fewest
+        name,
+        rows_in,
+        measured.findings,
+        round(design.n),
+        units,
+        design.total,
+        summaries.class_rows(),
+        sizes.tolist(),
     )

@@ -17,7 +17,10 @@ from surescore.cached import cached_property
 from surescore.columns import Dataset
 from surescore.inference.paired import unpaired_test
 from surescore.messages import Note
+from surescore.metrics.calibration import CalibrationMetric
+from surescore.metrics.class_metric import AnswerMetric
 from surescore.metrics.function_metric import FunctionMetric
+from surescore.metrics.losses import LossMetric
 from surescore.metrics.metric import Metric
 from surescore.progress import with_progress
 from surescore.results import Entry
@@ -27,6 +30,8 @@ FEWEST = 10
 """The rows, or groups, that a slice needs of each of two classes; or twice as many in all."""
 
 _SMALL_SHARE = 0.05
+_OF_ONE_SIDE = {"recall": True, "fnr": True, "specificity": False, "fpr": False}
+"""Metrics that count only the positives, or only the negatives."""
 
 Flag = dict[str, Any]
 
@@ -49,11 +54,11 @@ def measure_slices(
     total = sum(len(each.values) for each in dataset.slicings)
     parts = list(with_progress(measure_parts(datasets, measurement, whole), total, "Slicing"))
     flagger = _Flagger(
-        datasets, measurement, whole, names, sum(part.fewest >= FEWEST for part in parts)
+        datasets, measurement, whole, names, sum(part.groups >= 2 * FEWEST for part in parts)
     )
     sliced, flags = (
         Sliced(),
-        [flagger.flags(part) if part.fewest >= FEWEST else [] for part in parts],
+        list(map(flagger.flags, parts)),
     )
     for part, found in zip(parts, flags, strict=True):
         own_names = names._replace(class_rows=part.class_rows, slice=part.name)
@@ -71,6 +76,9 @@ def measure_slices(
             }
         )
     sliced.notes += [*_on_flags(parts, flags, len(dataset.models) > 1), *_on_small(parts, dataset)]
+    sliced.notes += _on_base_rates(
+        [part for part, found in zip(parts, flags, strict=True) if found], whole
+    )
     return sliced
 
 
@@ -90,11 +98,7 @@ class _Flagger:
     ) -> None:
         self._datasets = [replace(each, slicings=()) for each in datasets]
         self._whole, self._names = whole, names
-        metrics = [
-            each
-            for each in measurement.metrics
-            if each.better and not isinstance(each, FunctionMetric)
-        ]
+        metrics = [each for each in measurement.metrics if _can_differ(each)]
         self._keys = [(metric, model) for metric in metrics for model in range(len(names.models))]
         tests = slices * sum(len(whole.findings.of(*key).value) for key in self._keys)
         self._level = 1 - (1 - measurement.asked.level) / max(tests, 1)
@@ -102,16 +106,16 @@ class _Flagger:
         self._strict = replace(measurement, metrics=metrics, pairs=(), asked=asked)
 
     def flags(self, part: Part) -> list[Flag]:
-        share = part.rows / self._whole.summaries[0].design.n
-        if share == 1 or not any(self._stands_out(part, share, *key) for key in self._keys):
+        whole = self._whole.summaries[0]
+        keys = [key for key in self._keys if _has_enough(part, key[0], whole.positive)]
+        share = min(part.weight / whole.design.total, 1 - 1e-12)
+        if part.rows >= whole.design.n or not any(
+            self._stands_out(part, share, *key) for key in keys
+        ):
             return []
         own = self._strict.on(*map(subset, self._datasets, part.rows_in)).findings
         rest = self._rest(part) if share > _SMALL_SHARE else self._of_whole
-        return [
-            flag
-            for key in self._keys
-            for flag in self._differing(*key, own.of(*key), rest.of(*key))
-        ]
+        return [flag for key in keys for flag in self._differing(*key, own.of(*key), rest.of(*key))]
 
     def _stands_out(self, part: Part, share: float, metric: Metric, model: int) -> bool:
         """A quick look at the ordinary level, which most slices pass."""
@@ -142,10 +146,26 @@ class _Flagger:
             }
 
 
+def _can_differ(metric: Metric) -> bool:
+    """Whether it tells of the model, and has an interval to tell by."""
+    return not isinstance(metric, FunctionMetric) and (
+        bool(metric.better) or isinstance(metric, CalibrationMetric)
+    )
+
+
+def _has_enough(part: Part, metric: Metric, positive: int | None) -> bool:
+    """A slice that lacks one class can still be judged on what the other shows."""
+    if part.fewest >= FEWEST or part.groups < 2 * FEWEST:
+        return part.fewest >= FEWEST and part.groups >= 2 * FEWEST
+    if positive is not None and metric.name in _OF_ONE_SIDE:
+        return part.class_units[positive if _OF_ONE_SIDE[metric.name] else 1 - positive] >= FEWEST
+    return isinstance(metric, AnswerMetric | LossMetric)
+
+
 def _on_flags(
     parts: Sequence[Part], flags: Sequence[list[Flag]], several_models: bool
 ) -> Iterator[Note]:
-    for said in ("worse", "better"):
+    for said in ("worse", "better", "higher", "lower"):
         found = []
         for part, of_part in zip(parts, flags, strict=True):
             metrics, models = (
@@ -172,4 +192,21 @@ def _on_small(parts: Sequence[Part], dataset: Dataset) -> Iterator[Note]:
         yield Note(
             "slice_too_small",
             f"Too few {unit} {'of the rarer class ' * two}to judge {joined(small)}.",
+        )
+
+
+def _on_base_rates(flagged: Sequence[Part], whole: Measured) -> Iterator[Note]:
+    usual = np.array(whole.summaries[0].class_rows()) / whole.summaries[0].design.n
+    unlike = [
+        slice_text(part.name)
+        for part in flagged
+        if len(usual) == 2
+        and (np.abs(np.array(part.class_rows) / part.rows - usual) > usual.min() / 2).any()
+    ]
+    if unlike:
+        yield Note(
+            "slice_base_rate",
+            f"The share of positives is unusual in {joined(unlike)}, which alone moves precision, "
+            "accuracy and losses. To judge the model there, look at roc_auc, recall and "
+            "specificity.",
         )

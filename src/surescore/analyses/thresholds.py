@@ -105,8 +105,8 @@ def _check_thresholds_apply(dataset: Dataset, scored: list[Model]) -> None:
     if dataset.rows.n_classes != 2:
         raise InputError(
             f"{option('threshold')} is for two classes, and there are {dataset.rows.n_classes}: "
-            "each row is given the class with its highest score. Leave it out, or pass one class's "
-            f"scores with {option('pos_label')}."
+            "each row is given the class with its highest score. Leave it out, or pass only one "
+            f"class's column of scores, with {option('pos_label')}."
         )
 
 

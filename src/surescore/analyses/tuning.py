@@ -6,7 +6,7 @@ import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
 from surescore.analyses.subsets import places, subset
-from surescore.columns import Dataset, Model
+from surescore.columns import Dataset, Model, Rows
 from surescore.errors import InputError
 from surescore.messages import Note, listing, option
 from surescore.metrics import decisions
@@ -96,12 +96,19 @@ def tune(dataset: Dataset, goal: Goal) -> tuple[list[float | None], list[Note]]:
 
 def cross_fit(dataset: Dataset, goal: Goal, seed: int) -> tuple[Dataset, list[Floats | None]]:
     """The rows, and for each model each row's threshold, chosen without its fold."""
-    dataset, fold, round_of = _folded(dataset, np.random.default_rng(seed))
+    rows, shared = dataset.rows, dataset.fold
+    if shared is None and rows.group is None and rows.count is not None:
+        dataset, shared = _counts_in_folds(dataset, rows.count, seed)
+    round_of = np.zeros(len(dataset.rows.truth), np.intp)
+    if dataset.fold is not None:  # A row comes again in another repeat, which must not choose.
+        _, repeat = np.unique([str(name) for name, _ in dataset.fold_names], return_inverse=True)
+        round_of = repeat[dataset.fold]
     by_model: list[Floats | None] = []
     for model in dataset.models:
-        if model.predicted is not None:
+        if model.predicted is not None or model.scores is None:
             by_model.append(None)
             continue
+        fold = _folds(rows, model.scores, seed) if shared is None else shared
         chooser, by_row = _Chooser(dataset, model, goal), np.empty(len(fold))
         for code, held_out in places(fold).items():
             others = (fold != code) & (round_of == round_of[held_out[0]])
@@ -111,32 +118,31 @@ def cross_fit(dataset: Dataset, goal: Goal, seed: int) -> tuple[Dataset, list[Fl
     return dataset, by_model
 
 
-def _folded(dataset: Dataset, random: np.random.Generator) -> tuple[Dataset, Ints, Ints]:
-    """The rows, their folds, and the repeat within which folds exclude each other."""
-    rows = dataset.rows
-    if dataset.fold is not None:
-        _, repeat = np.unique([str(name) for name, _ in dataset.fold_names], return_inverse=True)
-        return dataset, dataset.fold, repeat[dataset.fold]
-    # Folds are dealt in an order that the rows' own order does not change.
-    scores = next(each.scores for each in dataset.models if each.predicted is None)
-    assert scores is not None
-    fold: Ints
-    if rows.group is not None:
-        has_positive = np.bincount(rows.group, rows.truth) > 0
-        fold = _dealt(has_positive, sum_by(rows.group, scores, 0).round(9), random)[rows.group]
-    elif rows.count is None:
-        fold = _dealt(rows.truth, scores, random)
-    else:  # The rows that one line stands for fall into different folds.
-        order = np.lexsort((scores, rows.truth))
-        shares = random.multinomial(rows.count[order].astype(np.int64), np.full(FOLDS, 1 / FOLDS))
-        line, fold = shares.nonzero()
-        dataset = subset(dataset, order[line], shares[line, fold].astype(np.float64))
-    return dataset, fold, 0 * fold
+def _folds(rows: Rows, scores: Floats, seed: int) -> Ints:
+    """Dealt by the model's own scores, so that neither row order nor other models change them."""
+    random = np.random.default_rng(seed)
+    traits = [
+        each for each in (rows.costs, rows.mass, rows.truth * 1.0, scores) if each is not None
+    ]
+    if rows.group is None:
+        return _dealt(rows.truth, np.lexsort(traits), random)
+    sums = [sum_by(rows.group, each, 0).round(9) for each in traits]
+    return _dealt(sums[-2] > 0, np.lexsort(sums), random).take(rows.group)
 
 
-def _dealt(kind: Ints | Bools, identity: Floats, random: np.random.Generator) -> Ints:
+def _counts_in_folds(dataset: Dataset, count: Floats, seed: int) -> tuple[Dataset, Ints]:
+    """The rows that one line stands for fall into different folds."""
+    scores = [each.scores for each in dataset.models if each.scores is not None]
+    order = np.lexsort((*scores, dataset.rows.truth))
+    random = np.random.default_rng(seed)
+    shares = random.multinomial(count[order].astype(np.int64), np.full(FOLDS, 1 / FOLDS))
+    line, fold = shares.nonzero()
+    return subset(dataset, order[line], shares[line, fold].astype(np.float64)), fold
+
+
+def _dealt(kind: Ints | Bools, order: Ints, random: np.random.Generator) -> Ints:
     """Shuffled, and then dealt round so that every fold gets its share of each kind."""
-    shuffled = identity.argsort()[random.permutation(len(kind))]
+    shuffled = order[random.permutation(len(kind))]
     fold = np.empty(len(kind), np.intp)
     fold[shuffled[kind[shuffled].argsort(kind="stable")]] = np.arange(len(kind)) % FOLDS
     return fold

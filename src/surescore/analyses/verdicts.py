@@ -132,7 +132,9 @@ def on_leader(topic: Topic) -> str:
     leader, *others = topic.ranked()
     leads = {each.versus: each for each in topic.against(leader.model)}
     close = [each.model for each in others if leads[each.model].outcome in ("can't tell", None)]
-    said = f"{leader.model} leads on {topic.name} with {with_interval(leader.estimate)}"
+    ahead = "leads" if topic.better else "is highest"
+    ahead = "ties for first" if leader.estimate == others[0].estimate else ahead
+    said = f"{leader.model} {ahead} on {topic.name} with {with_interval(leader.estimate)}"
     beats = "beats" if topic.better else "is higher than"
     if not close:
         return f"{said} and {beats} {joined([each.model for each in others])}."
@@ -194,15 +196,16 @@ def rounded_up(count: float) -> int:
     return int(ceil(count / step) * step)
 
 
-def on_gate(status: str | None, rules: Sequence[Rule]) -> str:
+def on_gate(status: str | None, rules: Sequence[Rule], judged: str) -> str:
+    """`judged` says of which difference, where no baseline makes that plain."""
     if status is None:
         return ""
     if status == "pass":
-        return " The gate passes: every rule is met."
+        return f" The gate passes{judged}: every rule is met."
     texts = joined(list({rule.rule: None for rule in rules if rule.status == status}))
     if status == "fail":
-        return f" The gate fails on {texts}."
-    return f" The gate is undecided: {texts} is neither shown nor ruled out."
+        return f" The gate fails{judged} on {texts}."
+    return f" The gate is undecided{judged}: {texts} is neither shown nor ruled out."
 
 
 def p_text(p_value: float | None, level: float) -> str:

@@ -26,7 +26,11 @@ def percentile_test(value: Floats, draws: Floats, units: float, level: float) ->
     low, high = np.minimum(low, value), np.maximum(high, value)
     against = np.where(value > 0, draws <= 0, draws >= 0).sum(axis=0)
     share = np.minimum((against + 1) / (defined + 1), 0.5)
-    p_value = np.where(value == 0, 1.0, two_sided_p(ndtri(share) / shortfall, units - 1))
     spread = np.where(np.isnan(draws), 0.0, draws - value)
     error = np.sqrt((spread * spread).sum(axis=0) / defined) * shortfall
+    p_value = two_sided_p(ndtri(share) / shortfall, units - 1)
+    # Beyond the last draw only a law can tell, and Holm's adjustment needs to know.
+    beyond = (against == 0) & (p_value < 1 - level) & (error > 0)
+    p_value = np.where(beyond, np.fmin(p_value, two_sided_p(value / error, units - 1)), p_value)
+    p_value = np.where(value == 0, 1.0, p_value)
     return Tested(low, high, METHOD, p_value, error)

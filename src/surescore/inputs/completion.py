@@ -8,7 +8,7 @@ from surescore.inputs.gather import Answers, Gathered
 from surescore.inputs.request import Request, check_distinct
 from surescore.inputs.rows import build_rows, check_aligned, fold_codes, select_rows
 from surescore.inputs.slices import slicings
-from surescore.inputs.tuning import tuning_rows
+from surescore.inputs.tuning import mixed_split_notes, tuning_rows
 
 _SIZES = ("sample_weight", "counts")
 
@@ -50,6 +50,8 @@ def shared_parts(
     rows, unit, n_groups = build_rows(truth, n_classes, found.amounts, groups, costs)
     fold, fold_names = fold_codes(found.labels.get("fold"), found.labels.get("repeat"))
     cut = slicings(found, request, rows.count) if request.slice_names else ()  # adds notes
+    if tune_on is not None:
+        found.notes += mixed_split_notes(tune_on, request.condition)
     return {
         "rows": rows,
         "weight_unit": unit,

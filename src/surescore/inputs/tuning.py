@@ -8,7 +8,7 @@ from surescore.errors import InputError
 from surescore.inputs.column import LabelColumn
 from surescore.inputs.request import Condition, Request
 from surescore.inputs.spelling import in_order, loose_key
-from surescore.messages import listing, option, suggestion
+from surescore.messages import Note, listing, option, suggestion
 
 _OPERATOR = re.compile(r"(?<![<>])(==|!=|=)")
 _YES, _NO = {1, "yes"}, {0, "no"}
@@ -59,3 +59,15 @@ def tuning_rows(column: LabelColumn, condition: Condition | None) -> Bools:
             " Some rows must choose the threshold, and the others judge it."
         )
     return chosen
+
+
+def mixed_split_notes(column: LabelColumn, condition: Condition | None) -> list[Note]:
+    """With train, valid and test in one file, the training rows would judge too."""
+    if condition is None or condition.negated:
+        return []
+    others = [each for each in column.distinct() if loose_key(each) != loose_key(condition.value)]
+    text = (
+        f"All rows but those that choose the threshold are judged: {listing(in_order(others))}. "
+        "If the model was trained on some of them, take those out first."
+    )
+    return [Note("mixed_splits", text)] if len(others) > 1 else []

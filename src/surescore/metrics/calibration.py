@@ -149,6 +149,7 @@ ece = EceMetric(
     "label. Noise alone makes it positive, which the lower limit allows for.",
     needs="probabilities",
     better="lower",
+    size_biased=True,
     chance_text=CalibrationMetric.chance_text,
 )
 calibration_slope = CalibrationMetric(

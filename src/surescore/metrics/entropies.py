@@ -37,6 +37,7 @@ class EntropyMetric(Metric):
     bounds: Bounds = (0.0, inf)
     better: Better = None
     chance_text: str = "predictions that are independent of the truth"
+    size_biased: bool = True
     of_truth: bool = False
     """Whether it is divided by the truth's entropy."""
     corrected: bool = False

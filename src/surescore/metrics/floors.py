@@ -25,6 +25,7 @@ class AtFloor(TwoClassMetric):
     """None for the threshold itself."""
     floor: Floor
     needs: Needs = "scores"
+    size_biased: bool = True
     chance_text: str = "scores that are independent of the truth"
 
     def read_two(self, summaries: Summaries) -> Value:

@@ -8,9 +8,11 @@ from math import inf
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from surescore.aliases import Label
 from surescore.errors import InputError
+from surescore.messages import option
 from surescore.metrics.metric import Metric, Value
 from surescore.summaries.model import Summaries
 
@@ -43,6 +45,8 @@ class FunctionMetric(Metric):
             raise InputError(
                 f"The function {self.name} failed on the true labels and the {given} of "
                 f"{summaries.model.name!r}: {type(error).__name__}: {error}"
+                + f" If it needs labels, pass them as {option('y_pred')}."
+                * (given == "scores")
             ) from error
 
     def call(self, summaries: Summaries) -> float:
@@ -61,6 +65,8 @@ class FunctionMetric(Metric):
             answers = self._labels(with_outside=True)[model.predicted[each]]
         else:
             answers = summaries.scores[each]
+            if model.scale == "logit":
+                answers = expit(answers) if answers.ndim == 1 else softmax(answers, axis=1)
         options = {} if rows.weight is None else {"sample_weight": rows.weight[each]}
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Or each of thousands of resamples would warn.

@@ -120,6 +120,7 @@ def youden(c: Counts) -> Sum:
 @declare(
     ClassMetric,
     bounds=(0.0, inf),
+    size_biased=True,
     undefined="no row was predicted {label}, or no row or every row is",
 )
 def lr_positive(c: Counts) -> Ratio:
@@ -134,6 +135,7 @@ def lr_positive(c: Counts) -> Ratio:
     ClassMetric,
     better="lower",
     bounds=(0.0, inf),
+    size_biased=True,
     undefined="every row was predicted {label}, or no row or every row is",
 )
 def lr_negative(c: Counts) -> Ratio:

@@ -51,6 +51,8 @@ class Metric(ABC):
     setting: Literal["cost", "threshold", "risk_threshold", "multi_label"] | None = None
     """Without which it has no meaning."""
     has_interval: bool = True
+    size_biased: bool = False
+    """Whether it runs far off on few rows, so that folds and resamples mislead."""
     averages: tuple[str, ...] = AVERAGES
     """Those that it has, if `per_class`."""
     top: int | None = None

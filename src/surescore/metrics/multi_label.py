@@ -53,6 +53,7 @@ def over_labels(metric: Metric, inner: Metric, average: str | None) -> OverLabel
         bounds=metric.bounds,
         undefined=metric.undefined,
         has_interval=metric.has_interval,
+        size_biased=metric.size_biased,
         per_class=average is None,
         average=average,
         inner=inner,

@@ -83,7 +83,7 @@ class Report:
         if not self.confusions:
             raise NotInReport(
                 "This report holds no confusion matrix. "
-                "One needs predicted labels, or scores and a threshold."
+                "One needs one label a row, predicted or from scores and a threshold."
             )
         by_model = {matrix.model: matrix for matrix in self.confusions}
         return by_model[choose_model("confusion matrix", list(by_model), model)]
