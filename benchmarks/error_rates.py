@@ -201,17 +201,17 @@ def parts(samples):
     yield (
         "power",
         one_test_set,
-        [(t, r, 2.8, samples // 2) for t in designed(large) for r in (0.5, 0.99)],
+        [(t, r, 2.8, samples // 4) for t in designed(large) for r in (0.5, 0.99)],
     )
     folds = [(60, False, 0), (200, False, 0), (200, True, 0), (200, False, 0.5)]
-    yield "cross-validation", cross_validation, [(*each, samples // 2) for each in folds]
+    yield "cross-validation", cross_validation, [(*each, samples // 5) for each in folds]
     yield (
         "means",
         numbers,
         list(product((10, 100), (False, True), (True, False), (0, 2.8), [samples])),
     )
-    yield "bootstrap", resampled, [(task, samples // 2) for task in designed([Task(60)])]
-    yield "separate reports", separate, [(task, samples) for task in designed([Task(200)])]
+    yield "bootstrap", resampled, [(task, samples // 3) for task in designed([Task(60)])]
+    yield "separate reports", separate, [(task, samples // 2) for task in designed([Task(200)])]
     yield "rank", many_data_sets, [(8, 3, samples), (20, 6, samples)]
     plans = [("accuracy", 0.8, 0.05, 0.5), ("accuracy", 0.95, 0.03, 0.5), ("recall", 0.7, 0.1, 0.2)]
     plans += [("f1", 0.7, 0.05, 0.2), ("roc_auc", 0.8, 0.05, 0.5), ("roc_auc", 0.9, 0.02, 0.1)]

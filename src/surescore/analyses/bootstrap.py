@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import inf
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def bootstrap(
                 reading = metric.read(each)
                 into[model, draw] = reading.value[reading.shown]
 
-    units = max(design.n_groups or design.n, 2)
+    units = max(min(design.n_groups or inf, design.effective_n), 2)
     for metric, by_model, drawn in zip(metrics, readings, draws, strict=True):
         for model, reading in enumerate(by_model):
             tested = percentile_test(reading.value[reading.shown], drawn[model], units, asked.level)
