@@ -13,7 +13,7 @@ demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	@echo
 	$(BIN)/surescore compare $(PREDICTIONS)/breast_cancer.csv \
 	    --y-true diagnosis --pos-label malignant --y-score naive_bayes logistic \
-	    --require 'diff(roc_auc)>=-0.01' -o $(REPORT)
+	    --baseline naive_bayes --require 'diff(roc_auc)>=-0.01' -o $(REPORT)
 	@echo
 	$(BIN)/surescore compare $(PREDICTIONS)/digits.csv \
 	    --y-true digit --y-pred naive_bayes logistic forest --metrics accuracy f1_macro

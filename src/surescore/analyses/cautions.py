@@ -143,7 +143,7 @@ def _classes_never_found(subject: Subject) -> Iterator[Note]:
         yield Note(
             "class_never_found",
             f"{subject.about(models)} never found {subject.classes(codes)} "
-            f"({counted(rows, 'row')}).",
+            f"({counted(rows, 'row')}). Check its labels, or its threshold.",
         )
 
 
@@ -158,7 +158,7 @@ def _small_classes(subject: Subject) -> Iterator[Note]:
     if positive is not None and positive in small:
         text = (
             f"The results rest on only {counted(sizes[positive], 'positive ' + unit)}, so expect "
-            "wide intervals."
+            "wide intervals. More positives would narrow them most."
         )
         yield Note("few_positives", text)
     elif len(sizes) == 2 or sizes[small].min() < FEW / 3:
@@ -175,13 +175,13 @@ def sample_cautions(design: Design) -> Iterator[Note]:
         yield Note(
             "few_groups",
             f"There are only {design.n_groups} groups, and it is they that count, not the rows. "
-            "The intervals are wide and rough.",
+            "The intervals are wide and rough until there are more groups.",
         )
     if design.effective_n < min(design.n / 4, 1000):
         yield Note(
             "uneven_weights",
             f"A few rows carry most of the weight: the {design.n:,.0f} rows tell about as much as "
-            f"{design.effective_n:,.0f} equal ones.",
+            f"{design.effective_n:,.0f} equal ones. Sample more of the heavy kind.",
         )
 
 
@@ -256,7 +256,7 @@ def _metric_cautions(subject: Subject) -> Iterator[Note]:
             yield Note(
                 "zero_probability",
                 f"{subject.about(certain)} gave a true class the probability 0. Each such row "
-                "costs 36.04 in log_loss, not infinity, and may outweigh the rest.",
+                "costs 36.04 in log_loss, and may outweigh the rest: look at brier.",
             )
     functions = [m.name for m in metrics if isinstance(m, FunctionMetric) and m.needs == "scores"]
     if functions and len(classes) == 2 and dataset.positive is not None:

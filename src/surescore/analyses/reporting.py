@@ -85,7 +85,7 @@ class Draft:
             data=data,
             settings=settings,
             entries=[*entries, *self.sliced],
-            notes=[*on_gate, *self.notes, *self.findings.notes, *on_entries],
+            notes=[*self.notes, *on_gate, *self.findings.notes, *on_entries],
             confusions=self.confusions,
             curves=self.curves,
             tests=self.findings.tests,
