@@ -64,7 +64,7 @@ def differences(subject: Subject) -> Plot:
     """Each difference with its interval, against zero and any required margin."""
     contents = subject.contents
     measures = subject.measures(contents.differences)
-    if not measures:
+    if not measures or not contents.models:
         raise CannotDraw("a difference between models, which compare gives")
     if len(contents.models) == 2:
         reference = str(contents.differences[measures[0]][0].versus)
