@@ -1,5 +1,6 @@
 """The HTML report and the notebook view, as text and in a real browser."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -200,3 +201,12 @@ def test_the_notebook_view_and_the_tables_leave_matplotlib_unloaded():
         "sys.exit('matplotlib' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_saved_report_that_holds_only_a_difference_is_refused(tmp_path):
+    truth = [0, 1] * 20
+    document = ss.compare(truth, {"a": truth, "b": [0] * 40}, metrics="accuracy").to_dict()
+    document["estimates"] = [each for each in document["estimates"] if each["versus"]]
+    (tmp_path / "r.json").write_text(json.dumps(document))
+    with pytest.raises(ss.InputError, match="own estimates"):
+        page(ss.load(tmp_path / "r.json"))

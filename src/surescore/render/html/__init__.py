@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from markupsafe import Markup
 
+from surescore.errors import InputError
 from surescore.render.counted import what_was_counted
 from surescore.render.html import first_screen, glossary, methods, provenance, sections
 from surescore.render.html.pictures import Gallery
@@ -20,6 +21,11 @@ __all__ = ["notebook_view", "page"]
 def page(report: Report) -> str:
     """A whole HTML document that needs no other file and may make no request."""
     lineup, gallery, script = Lineup(report), Gallery(report), asset("page.js")
+    if lineup.differences and not lineup.models:
+        raise InputError(
+            "This report holds differences, but not the models' own estimates, which a page is "
+            "built around. Make the report again, or save it as a table."
+        )
     return render(
         "page.html",
         report=report,
