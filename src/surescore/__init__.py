@@ -3,6 +3,7 @@
 from surescore import information
 from surescore.analyses.compare import compare
 from surescore.analyses.cross_validate import cross_validate
+from surescore.analyses.dependence import dependence
 from surescore.analyses.evaluate import evaluate
 from surescore.analyses.means import means
 from surescore.analyses.plan import plan
@@ -20,6 +21,7 @@ __all__ = [
     "__version__",
     "compare",
     "cross_validate",
+    "dependence",
     "evaluate",
     "information",
     "load",
