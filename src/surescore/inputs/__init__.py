@@ -3,5 +3,6 @@
 from surescore.inputs.dataset import read_dataset, read_models
 from surescore.inputs.measurements import read_numbers
 from surescore.inputs.results_table import read_results_table
+from surescore.inputs.variables import read_variables
 
-__all__ = ["read_dataset", "read_models", "read_numbers", "read_results_table"]
+__all__ = ["read_dataset", "read_models", "read_numbers", "read_results_table", "read_variables"]

@@ -1,6 +1,7 @@
 """Whether a column holds measurements or categories, and the order of its categories."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -30,7 +31,7 @@ def measured_values(column: LabelColumn) -> Floats | None:
             return np.array(values, np.float64)
         return None
     texts = [None if value is None else str(value) for value in values]
-    if any(map(_LEADING_ZERO.match, filter(None, texts))):
+    if has_leading_zeros(filter(None, texts)):
         return None
     if not any("_" in text for text in texts if text):  # Python reads 1_2 as 12
         with suppress(ValueError):
@@ -40,6 +41,10 @@ def measured_values(column: LabelColumn) -> Floats | None:
             numbers = parse_numbers(column.origin, np.arange(len(texts[:size])), texts[:size])
         return numbers if numbers.ndim == 1 else None
     return None
+
+
+def has_leading_zeros(texts: Iterable[str]) -> bool:
+    return any(map(_LEADING_ZERO.match, texts))
 
 
 def is_code(name: str, distinct: Floats) -> bool:
