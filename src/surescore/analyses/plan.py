@@ -201,11 +201,11 @@ def _rows_for_margin(scenario: Scenario, margin: float, level: float) -> int | N
 def _rows_to_detect(
     scenario: Scenario, other: float, correlation: float, level: float, power: float
 ) -> int | None:
-    variance, step = scenario.paired(other, correlation)
+    variance, step, scatter = scenario.paired(other, correlation)
     gap, quantile = abs(other - scenario.expected), confidence(level).quantile
 
     def suffices(rows: float) -> bool:
         needed = quantile * sqrt(variance / rows + (step / rows) ** 2)
-        return bool(gap >= needed + ndtri(power) * sqrt(variance / rows))
+        return bool(gap >= needed + ndtri(power) * scatter * sqrt(variance / rows))
 
     return fewest_rows(suffices)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri, owens_t
@@ -12,6 +13,17 @@ from surescore.inference.laws import Confidence, Interval, farthest
 from surescore.inference.one_more_row import Recipe, one_more_row
 from surescore.inference.proportions import Side, share_interval
 from surescore.metrics.forms import Share
+
+
+class Gap(NamedTuple):
+    """How a paired difference behaves."""
+
+    variance: float
+    """Times the number of rows."""
+    step: float
+    """The effect of one more row, times the number of rows."""
+    scatter: float = 1.0
+    """The test statistic's standard deviation. Under 1 if a larger gap brings a larger variance."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +36,8 @@ class Scenario(ABC):
         """The interval that a typical sample of this size would get."""
 
     @abstractmethod
-    def paired(self, other: float, correlation: float) -> tuple[float, float]:
-        """Against a model that reaches `other`: the difference's variance and the effect of one
-        more row, each times the number of rows."""
+    def paired(self, other: float, correlation: float) -> Gap:
+        """Against a model that reaches `other`."""
 
 
 @dataclass(frozen=True)
@@ -75,20 +86,24 @@ class ShareScenario(Scenario):
         )
         return share_interval(hits, misses, sure)
 
-    def paired(self, other: float, correlation: float) -> tuple[float, float]:
+    def paired(self, other: float, correlation: float) -> Gap:
         rates = [self._error_rates(value) for value in (self.expected, other)]
         first, second = (self._slopes(self._cells(each)) for each in rates)
-        variance = 0.0
+        moments = np.zeros(3)
         for side, (right, wrong) in enumerate([(0, 1), (3, 2)]):
             a, b = rates[0][side], rates[1][side]
             both = a * b + correlation * sqrt(a * (1 - a) * b * (1 - b))
             both = min(max(both, a + b - 1, 0), a, b)
             chances = np.array([[1 - a - b + both, b - both], [a - both, both]])
             gaps = first[[right, wrong], None] - second[[right, wrong]]
-            variance += (self.prevalence, 1 - self.prevalence)[side] * float(
-                (chances * gaps**2).sum()
-            )
-        return variance, float(max(abs(first[0] - first[1]), abs(first[3] - first[2])))
+            chances *= (self.prevalence, 1 - self.prevalence)[side]
+            moments += [(chances * gaps**power).sum() for power in (2, 3, 4)]
+        (variance, third, fourth), gap = moments.tolist(), self.expected - other
+        scatter = (
+            1 - gap * third / variance**2 + gap**2 * (fourth - variance**2) / (4 * variance**3)
+        )
+        step = float(max(abs(first[0] - first[1]), abs(first[3] - first[2])))
+        return Gap(variance, step, sqrt(max(scatter, 0.25)))
 
     def _slopes(self, cells: Floats) -> Floats:
         hits, misses = (cells @ side for side in self.share)
@@ -108,12 +123,12 @@ class RocScenario(Scenario):
         recipe = Recipe(np.array([variance]), -area * part, (1 - area) * part, lean=0.5)
         return one_more_row(area, recipe, sure, (0, 1))
 
-    def paired(self, other: float, correlation: float) -> tuple[float, float]:
+    def paired(self, other: float, correlation: float) -> Gap:
         own = sum(self._covariance(each, each, 1.0) for each in (self.expected, other))
         variance = own - 2 * self._covariance(self.expected, other, correlation)
         # The largest gap between two placements is about five of their standard deviations.
         largest = 5 * sqrt(variance * self.prevalence * (1 - self.prevalence))
-        return variance, 0.6 * min(largest, 1) / self._smaller_class
+        return Gap(variance, 0.6 * min(largest, 1) / self._smaller_class)
 
     @property
     def _smaller_class(self) -> float:
