@@ -152,9 +152,9 @@ def _small_classes(subject: Subject) -> Iterator[Note]:
     sizes, unit = design.classes.rows, "row"
     if design.class_groups is not None:
         sizes, unit = design.class_groups, "group"
-    small = ((sizes > 0) & (sizes < FEW)).nonzero()[0]
-    if not len(small):
+    if not any(0 < size < FEW for size in sizes.tolist()):
         return
+    small = ((sizes > 0) & (sizes < FEW)).nonzero()[0]
     if positive is not None and positive in small:
         text = (
             f"The results rest on only {counted(sizes[positive], 'positive ' + unit)}, so expect "

@@ -64,7 +64,7 @@ def _fitted(name: str, dataset: Dataset, models: Sequence[Model]) -> Metric:
 
 def listed_metrics(asked: Any) -> list[Any]:
     """The names and functions asked for, one by one."""
-    several = isinstance(asked, Iterable) and not isinstance(asked, str | bytes | dict)
+    several = not isinstance(asked, (str, bytes, dict)) and isinstance(asked, Iterable)
     listed: list[Any] = []
     for each in asked if several else [asked]:
         if not (callable(each) or isinstance(each, str)):

@@ -45,7 +45,7 @@ def beta_quantile(a: Floats, b: Floats, tail: float) -> Floats:
     """The lower quantile of Beta(a, b)."""
     quantile: Floats = special.betaincinv(a, b, tail)
     huge = np.maximum(a, b) > _HUGE_SHAPE
-    if not huge.any():
+    if not np.count_nonzero(huge):
         return quantile
     # SciPy's inverse goes astray here: at a = 1000, b = 1e9 it gives twice the mean. But
     # -log(1 - X) for small X, or -log(X) for large X, is then Gamma to many digits.
@@ -57,10 +57,10 @@ def beta_quantile(a: Floats, b: Floats, tail: float) -> Floats:
     return np.where(huge, np.where(a <= b, near_zero, near_one), quantile)
 
 
-def beta_limits(lower: tuple[Floats, Floats], upper: tuple[Floats, Floats], tail: float) -> Floats:
-    """The lower quantile of one Beta law, and the upper quantile of another."""
-    limits = beta_quantile(np.array([lower[0], upper[1]]), np.array([lower[1], upper[0]]), tail)
-    limits[1] = 1 - limits[1]
+def beta_limits(a: Floats, b: Floats, tail: float) -> Floats:
+    """The lower quantile of Beta(a[0], b[0]), and the upper quantile of Beta(a[1], b[1])."""
+    limits = beta_quantile(np.array([a[0], b[1]]), np.array([b[0], a[1]]), tail)
+    np.subtract(1, limits[1], out=limits[1])
     return limits
 
 

@@ -38,10 +38,10 @@ def one_more_row(
     floor, ceiling = bounds
     if recipe.law == "beta":
         span = ceiling - floor
-        share = ((mean - floor) / span).clip(1e-300, 1 - 1e-16)
-        size = np.maximum(share * (1 - share) * span**2 / np.maximum(variance, 1e-60) - 1, 1)
-        a, b = share * size, (1 - share) * size
-        low, high = floor + span * beta_limits((a[0], b[0]), (a[1], b[1]), sure.tail)
+        share = np.minimum(np.maximum((mean - floor) / span, 1e-300), 1 - 1e-16)
+        rest = 1 - share
+        size = np.maximum(share * rest * span**2 / np.maximum(variance, 1e-60) - 1, 1)
+        low, high = floor + span * beta_limits(share * size, rest * size, sure.tail)
     elif recipe.law == "gamma":
         shape, scale = mean * mean / variance, variance / mean
         low = special.gammaincinv(shape[0], sure.tail) * scale[0]

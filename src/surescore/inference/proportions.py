@@ -37,7 +37,8 @@ class Side(NamedTuple):
 
 def _reweighted(share: Floats, hit: Floats, miss: Floats) -> Floats:
     """A share of rows as a share of weight."""
-    return share * hit / (share * hit + (1 - share) * miss)
+    weight = share * hit
+    return weight / (weight + (1 - share) * miss)
 
 
 def _around_share(low: Floats, high: Floats, hits: Side, misses: Side, method: str) -> Interval:
@@ -48,7 +49,7 @@ def _around_share(low: Floats, high: Floats, hits: Side, misses: Side, method: s
 def share_interval(hits: Side, misses: Side, sure: Confidence) -> Interval:
     """The one-more-row interval in exact form: halfway from Jeffreys to Clopper-Pearson."""
     (x, hit), (y, miss) = hits.with_extra(_HIT_PARTS), misses.with_extra(_HIT_PARTS[::-1])
-    low, high = _reweighted(beta_limits((x[0], y[0]), (x[1], y[1]), sure.tail), hit, miss)
+    low, high = _reweighted(beta_limits(x, y, sure.tail), hit, miss)
     return _around_share(low, high, hits, misses, METHOD)
 
 
@@ -67,8 +68,8 @@ def named_share_interval(hits: Side, misses: Side, sure: Confidence, method: str
         low, high = x * x / ((x + y) * outer), np.minimum(outer / (x + y + z * z), 1)
     else:
         outward = 1.0 if method == "clopper_pearson" else 0.5
-        inward = 1 - outward
-        low, high = beta_limits((x + inward, y + outward), (x + outward, y + inward), sure.tail)
+        parts = np.array([[1 - outward], [outward]])
+        low, high = beta_limits(x + parts, y + parts[::-1], sure.tail)
     low, high = _reweighted(low, hit, miss), _reweighted(high, hit, miss)
     return _around_share(low, high, hits, misses, method)
 

@@ -1,6 +1,7 @@
 """Metrics that are a formula on one class's counts, or on right and wrong answers."""
 
 from dataclasses import dataclass
+from heapq import nlargest
 from typing import Literal
 
 import numpy as np
@@ -99,5 +100,5 @@ class BalancedMetric(ClassMetric):
 
 
 def _commonest_answers(design: Design, guesses: int) -> Floats:
-    right = min(np.sort(design.shares)[-guesses:].sum(), 1.0)
+    right = min(sum(nlargest(guesses, design.classes.weight.tolist())) / design.total, 1.0)
     return np.array([[right, 1 - right, 0, 0, 0, 0]])

@@ -129,15 +129,11 @@ class ShareReading(OutcomeReading):
             # Rounding alone must not pass for variance.
             varies = np.minimum(variance, influence.row_variance) > 1e-26
             design_effect = np.where(varies, variance / influence.row_variance, 1.0)
-        hits, misses = (
-            Side(
-                self.cells.weight @ side,
-                self.cells.squared @ (side * side) * design_effect,
-                (self.outcomes.extra * side).max(axis=1),
-            )
-            for side in self._coefficients
-        )
-        return hits, misses
+        sides = np.array(self._coefficients)
+        weight = sides.dot(self.cells.weight.T)
+        squared = (sides * sides).dot(self.cells.squared.T) * design_effect
+        extra = np.maximum.reduce(self.outcomes.extra * sides[:, None], axis=2)
+        return Side(weight[0], squared[0], extra[0]), Side(weight[1], squared[1], extra[1])
 
     def default_interval(self, sure: Confidence) -> Interval:
         if self._row_worths is None or any(len(each) != 1 for each in self._row_worths):

@@ -13,15 +13,15 @@ _LARGEST_PLAIN = 1e13
 
 def decimals(estimate: Estimate, width_digits: int = 2) -> int:
     """The decimals that show the interval's width in `width_digits` significant digits."""
-    size = abs(estimate) if isfinite(estimate) else 0.0
-    width = estimate.high - estimate.low
+    low, high = estimate.low, estimate.high
+    size, width = abs(estimate) if isfinite(estimate) else 0.0, high - low
     if not (isfinite(width) and width > 0):
         if isnan(width) and estimate.is_integer():
             return 0  # A count, such as the rows that a study needs.
         return max(2 - floor(log10(size)), 0) if size else 2
     least = 0 if max(size, width) >= 100 else 1 if size >= 10 else 2
     places = max(width_digits - 1 - floor(log10(width)), least)
-    ends = [round(end, places) for end in (estimate.low, estimate.high) if end != estimate]
+    ends = [round(end, places) for end in (low, high) if end != estimate]
     return places + (round(estimate, places) in ends)  # Or it would seem to lie on its limit.
 
 

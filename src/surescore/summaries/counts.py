@@ -87,5 +87,5 @@ def _count_plain(truth: Ints, predicted: Ints, width: int) -> Floats:
             neither = len(true) - both - only_true - only_answer
             counted += np.array([neither, only_answer, 0, only_true, both, 0])
         else:
-            counted += np.bincount(true * np.intp(width) + answer, minlength=len(counted))
+            counted += np.bincount(true.astype(np.intp) * width + answer, None, len(counted))
     return counted

@@ -51,9 +51,10 @@ def describe(rows: Rows) -> Design:
     if rows.truth.ndim == 2:  # Rows with several labels are of no one class.
         rows = replace(rows, truth=np.zeros(len(rows.truth), np.uint8), n_classes=1)
     classes = _tally_classes(rows)
-    n, total = float(classes.rows.sum()), float(classes.weight.sum())
+    n = total = squared = float(np.add.reduce(classes.rows))
     extra = np.ones(rows.n_classes)
     if rows.weight is not None:
+        total, squared = float(classes.weight.sum()), float(classes.squared.sum())
         extra[:] = 0
         np.maximum.at(extra, rows.truth, rows.weight)
         extra[classes.rows == 0] = extra.max()
@@ -65,13 +66,13 @@ def describe(rows: Rows) -> Design:
         pairs = rows.truth * np.int64(rows.n_groups) + rows.group
         found = occurring(pairs, rows.n_classes * rows.n_groups)
         class_groups = sum_by(found // rows.n_groups, None, rows.n_classes)
-    effective_n = total * total / float(classes.squared.sum())
+    effective_n = total * total / squared
     return Design(classes, n, total, effective_n, extra * reach, reach, group_weight, class_groups)
 
 
 def _tally_classes(rows: Rows) -> Tally:
     if rows.n_classes == 2 and rows.weight is None and rows.count is None:
-        ones = np.count_nonzero(rows.truth)
+        ones = int(np.count_nonzero(rows.truth))
         counted = np.array([len(rows.truth) - ones, ones], np.float64)
         return Tally(counted, counted, counted)
     return Tally.of(rows.truth, rows.n_classes, rows)

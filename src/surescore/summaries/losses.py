@@ -85,7 +85,7 @@ class Forecast(NamedTuple):
             return 1 - self._of_truth(self._probabilities())
         if self.logits:
             return expit(-self._signed())
-        return np.abs(self.scores - self._is_positive)
+        return np.abs(self.scores - self._is_positive.view(np.int8))
 
     def squared_loss(self) -> Floats:
         if self.scores.ndim == 1:
