@@ -4,7 +4,7 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.cached import cached_property
-from surescore.inference.laws import Interval
+from surescore.inference.laws import Confidence, Interval, confidence
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.count_reading import known
 from surescore.metrics.difference import Difference
@@ -117,6 +117,18 @@ class AverageReading(Reading):
 
     def units(self, pair: Pair) -> Units:
         return pair.by_cell()
+
+    def paired_confidence(self, level: float) -> Confidence:
+        """With weights a small class rests on a row or two, so its variance is itself unsure."""
+        sure, (rows, weight, squared) = self.confidence(level), self.design.classes
+        if self.summaries.rows.weight is None or self.metric.average == "weighted":
+            return sure
+        parts = squared[rows > 0] / weight[rows > 0] ** 2  # 1 over each class's effective size
+        satterthwaite = parts.sum() ** 2 / (parts**2 / np.maximum(1 / parts - 1, 1)).sum()
+        # In full once the weights add a third to the variance; equal ones change nothing.
+        uneven = min(3 * (parts.sum() / (1 / rows[rows > 0]).sum() - 1), 1)
+        df = float(satterthwaite / uneven) if uneven > 1e-9 else np.inf
+        return confidence(level, min(sure.df, df))
 
     def paired_extra_row(self, difference: Difference) -> tuple[Floats, Floats]:
         recipes = self.recipe(), difference.second.recipe()
