@@ -51,10 +51,15 @@ def bootstrap(
         for a, b in pairs:
             first, second = findings.of(metric, a), findings.of(metric, b)
             value = first.value - second.value
-            tested = percentile_test(value, drawn[a] - drawn[b], units, asked.level)
             pair = Pair(summaries[a], summaries[b])
             by_label = metric.needs == "labels"
             differing = pair.differing_answers(None) if by_label else pair.differing_scores()
+            # With uneven weights, a few of the rows that differ carry the whole difference.
+            evenness = design.effective_n / design.n
+            carrying = differing * evenness / max(1 - evenness, 1e-12) / 2
+            tested = percentile_test(
+                value, drawn[a] - drawn[b], max(min(units, carrying), 2), asked.level
+            )
             tested = paired.at_least_sign_test(tested, differing, asked.level)
             tested = paired.with_p_at_least(tested, tested.p_value, asked.level)
             findings.figures[metric.name, a, b] = first.minus(second, value, tested)
