@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from math import inf
 from typing import Any
 
 import numpy as np
@@ -90,7 +89,7 @@ class _Drawer:
     def __init__(self, summaries: Summaries, level: float, most: int) -> None:
         model, self._design, positive = summaries.model, summaries.design, summaries.positive
         assert positive is not None
-        self._sure = confidence(level, (self._design.n_groups or inf) - 1)
+        self._sure = confidence(level, self._design.df)
         self._extra = self._design.extra[summaries.sides]
         self._prevalence = float(self._design.shares[positive])
         self._own = np.array([] if model.threshold is None else [model.threshold])

@@ -96,7 +96,7 @@ class Folds:
             for chosen in (self._by_repeat if floored else ())
         ]
         findings = Findings(notes=[*self.leaks, *_on_pooling(pool)])
-        sure = confidence(asked.level, (whole[0].design.n_groups or np.inf) - 1)
+        sure = confidence(asked.level, whole[0].design.df)
         for metric, of_metric in zip(metrics, values, strict=True):
             readings = [metric.read(model) for model in whole]
             for a, b in [*((model, None) for model in range(len(whole))), *pairs]:

@@ -10,7 +10,7 @@ from scipy.special import ndtr, softmax
 from surescore.aliases import Bools, Floats, Ints
 from surescore.cached import cached_property
 from surescore.inference.laws import Bounds, Confidence, Interval
-from surescore.inference.one_more_row import Recipe, one_more_row
+from surescore.inference.one_more_row import Recipe
 from surescore.metrics.lines import TwoClassMetric
 from surescore.metrics.logistic import LogisticReading
 from surescore.metrics.metric import Better, Metric, Needs, Value
@@ -121,7 +121,7 @@ class EceReading(SlopeReading):
 
     def classic_interval(self, sure: Confidence) -> Interval:
         """The delta method ignores the bias, and so never holds a true value of zero."""
-        return one_more_row(self.value, self.recipe(), sure, self.bounds)
+        return self.default_interval(sure)
 
     def takes_classic_test(self, method: str) -> bool:
         return False

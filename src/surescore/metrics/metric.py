@@ -160,8 +160,7 @@ class Reading(Value, ABC):
         return 0.0
 
     def confidence(self, level: float) -> Confidence:
-        n_groups = self.design.n_groups
-        return confidence(level, inf if n_groups is None else n_groups - 1)
+        return confidence(level, self.design.df)
 
     def classic_confidence(self, level: float) -> Confidence:
         return self.confidence(level)

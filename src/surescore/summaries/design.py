@@ -30,6 +30,11 @@ class Design:
     def n_groups(self) -> int | None:
         return None if self.group_weight is None else len(self.group_weight)
 
+    @property
+    def df(self) -> float:
+        """The degrees of freedom that the groups leave; infinite without groups."""
+        return np.inf if self.n_groups is None else self.n_groups - 1
+
     @cached_property
     def shares(self) -> Floats:
         """Each class's share of the weight."""
