@@ -1,0 +1,40 @@
+"""scikit-learn's classification metrics, each with its confidence interval.
+
+Change the import and keep the call: signatures, conventions and values are scikit-learn's. Each
+function returns an `Estimate`, which is a float, or with `average=None` a float64 array that also
+has `.estimates`. Each takes two more keywords:
+
+- `groups`: rows with the same value are not independent, as those of one patient are not.
+- `level`: the confidence level.
+
+>>> from surescore.sklearn import f1_score
+>>> f1 = f1_score([0, 0, 1, 1, 1], [0, 1, 1, 1, 0])
+>>> print(f"{f1:.2f} ({f1.low:.2f}, {f1.high:.2f})")
+0.67 (0.17, 0.95)
+"""
+
+from surescore.sklearn.agreement import (
+    accuracy_score,
+    balanced_accuracy_score,
+    cohen_kappa_score,
+    matthews_corrcoef,
+)
+from surescore.sklearn.losses import brier_score_loss, log_loss
+from surescore.sklearn.precision_recall import f1_score, fbeta_score, precision_score, recall_score
+from surescore.sklearn.ranking import average_precision_score, roc_auc_score, top_k_accuracy_score
+
+__all__ = [
+    "accuracy_score",
+    "average_precision_score",
+    "balanced_accuracy_score",
+    "brier_score_loss",
+    "cohen_kappa_score",
+    "f1_score",
+    "fbeta_score",
+    "log_loss",
+    "matthews_corrcoef",
+    "precision_score",
+    "recall_score",
+    "roc_auc_score",
+    "top_k_accuracy_score",
+]
