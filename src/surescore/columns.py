@@ -1,10 +1,10 @@
 """Checked columns: what `inputs` hands to everything after it."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 from surescore.aliases import Bools, Floats, Ints, Label
+from surescore.cached import cached_property
 from surescore.messages import Note
 
 
@@ -12,7 +12,8 @@ from surescore.messages import Note
 class Rows:
     """What all models share: at least one row, none missing, none of weight or count zero.
 
-    The arrays may be the caller's own memory, so nothing writes to them.
+    The arrays may be the caller's own memory, so nothing writes to them. Beyond memory each is
+    a stand-in (`engines.parted`), here and in all that follows, and no part is empty.
     """
 
     truth: Ints
@@ -27,6 +28,9 @@ class Rows:
     n_groups: int = 0
     costs: Floats | None = None
     """For two classes, what it costs to get each row wrong: finite float64, not negative."""
+    owners: Ints | None = None
+    """Beyond memory a part holds whole groups, coded from 0, or a piece of one huge group. If
+    any does, this gives for each part the first that holds its groups."""
 
     @cached_property
     def mass(self) -> Floats | None:

@@ -7,6 +7,8 @@ from surescore.analyses.across import compare_reports
 from surescore.analyses.assessment import assess
 from surescore.analyses.question import Asked
 from surescore.analyses.thresholds import tuning_settings
+from surescore.engines.budget import Budget
+from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.inputs import read_models
 from surescore.messages import option
@@ -42,6 +44,8 @@ def compare(
     method: str = "auto",
     resamples: int = 2000,
     random_state: int = 0,
+    memory_limit: int | str | None = None,
+    n_jobs: int | None = None,
 ) -> Report:
     """Which of these models is better on the same rows?
 
@@ -87,15 +91,23 @@ def compare(
                     "Give it when each report is made."
                 )
         return compare_reports(reports, asked, metrics, baseline).report()
-    dataset = read_models(y_true, logits=logits, missing=missing, **columns)
-    if len(dataset.models) < 2:
-        raise InputError(
-            f"There is one model, {dataset.models[0].name!r}, and nothing to compare it with. Name "
-            f"two or more in {option('y_pred')} or {option('y_score')}, or use evaluate."
+    with Workspace(Budget.checked(memory_limit, n_jobs)) as workspace:
+        dataset = read_models(
+            y_true, logits=logits, missing=missing, workspace=workspace, **columns
         )
-    draft = assess(
-        dataset, asked, metrics=metrics, threshold=threshold, keep_curves=curves, baseline=baseline
-    )
+        if len(dataset.models) < 2:
+            raise InputError(
+                f"There is one model, {dataset.models[0].name!r}, and nothing to compare it with. Name "
+                f"two or more in {option('y_pred')} or {option('y_score')}, or use evaluate."
+            )
+        draft = assess(
+            dataset,
+            asked,
+            metrics=metrics,
+            threshold=threshold,
+            keep_curves=curves,
+            baseline=baseline,
+        )
     draft.settings |= tuning_settings(tune_on, cost)
     return draft.report()
 

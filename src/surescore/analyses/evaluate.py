@@ -6,6 +6,8 @@ from typing import Any
 from surescore.analyses.assessment import assess
 from surescore.analyses.question import Asked
 from surescore.analyses.thresholds import tuning_settings
+from surescore.engines.budget import Budget
+from surescore.engines.workspace import Workspace
 from surescore.inputs import read_dataset
 from surescore.results import Report
 
@@ -38,6 +40,8 @@ def evaluate(
     method: str = "auto",
     resamples: int = 2000,
     random_state: int = 0,
+    memory_limit: int | str | None = None,
+    n_jobs: int | None = None,
 ) -> Report:
     """How good is this model, and how sure is that?
 
@@ -52,7 +56,8 @@ def evaluate(
         y_pred: The predicted labels.
         y_score: For two classes one column, higher meaning positive; for more, a column for each
             class. Scores between 0 and 1 count as probabilities.
-        data: A frame, a DuckDB relation, or a path, glob or list of paths.
+        data: A frame (lazy ones and Spark's too), a DuckDB relation, or a path, folder, glob or
+            list of paths.
         counts: A confusion matrix (rows true, columns predicted, negative first), or a column
             that says how many identical rows each row stands for.
         pos_label: The positive class. Known for 0/1, -1/1, false/true, no/yes and
@@ -82,28 +87,33 @@ def evaluate(
         method: "auto", "classic" (the textbook's), "bootstrap", or one method's name.
         resamples: How many resamples a bootstrap draws.
         random_state: The seed of a bootstrap, and of the folds that choose a threshold.
+        memory_limit: Files, relations and lazy frames too large for this much memory ("2GB" by
+            default) are worked on in parts, with the same results.
+        n_jobs: How many cores to use; by default up to 8.
     """
     asked = Asked.checked("evaluate", level, method, resamples, random_state, require)
-    dataset = read_dataset(
-        y_true,
-        y_pred,
-        y_score=y_score,
-        data=data,
-        counts=counts,
-        by=by,
-        tune_on=tune_on,
-        cost=cost,
-        id=id,
-        fold=fold,
-        repeat=repeat,
-        pos_label=pos_label,
-        labels=labels,
-        sample_weight=sample_weight,
-        groups=groups,
-        logits=logits,
-        missing=missing,
-        sheet=sheet,
-    )
-    draft = assess(dataset, asked, metrics=metrics, threshold=threshold, keep_curves=curves)
+    with Workspace(Budget.checked(memory_limit, n_jobs)) as workspace:
+        dataset = read_dataset(
+            y_true,
+            y_pred,
+            y_score=y_score,
+            data=data,
+            counts=counts,
+            by=by,
+            tune_on=tune_on,
+            cost=cost,
+            id=id,
+            fold=fold,
+            repeat=repeat,
+            pos_label=pos_label,
+            labels=labels,
+            sample_weight=sample_weight,
+            groups=groups,
+            logits=logits,
+            missing=missing,
+            sheet=sheet,
+            workspace=workspace,
+        )
+        draft = assess(dataset, asked, metrics=metrics, threshold=threshold, keep_curves=curves)
     draft.settings |= tuning_settings(tune_on, cost)
     return draft.report()

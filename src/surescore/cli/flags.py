@@ -116,6 +116,10 @@ FLAGS = {
         Literal["error", "drop"], _INPUT, "WORD", "What to do about a row with a missing value."
     ),
     "sheet": _word(_INPUT, "NAME", "The sheet of a workbook."),
+    "memory_limit": _word(
+        _INPUT, "SIZE", "Input too large for this much memory is worked on in parts. Default: 2GB."
+    ),
+    "n_jobs": _flag(int | None, _INPUT, "COUNT", "How many cores to use. Default: up to 8."),
     "metrics": _words(
         _QUESTION, "NAME", "What to measure; the first leads the verdict. See: surescore metrics"
     ),

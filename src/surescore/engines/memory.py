@@ -1,8 +1,9 @@
 """Parts of arrays in memory, run on threads: NumPy releases the GIL."""
 
 import os
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 Part = TypeVar("Part")
@@ -13,7 +14,7 @@ BLOCK = 1 << 16
 
 _WORTH_THREADS = 200_000
 _MOST_THREADS = 8
-_worker = threading.local()
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 def blocks(length: int, size: int = BLOCK) -> list[slice]:
@@ -21,12 +22,28 @@ def blocks(length: int, size: int = BLOCK) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
+@contextmanager
+def using_threads(threads: int | None) -> Iterator[None]:
+    """Within this block, jobs use at most this many threads; for None, as many as outside it."""
+    token = _threads.set(threads or _threads.get())
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
+def on_one_thread() -> AbstractContextManager[None]:
+    return using_threads(1)
+
+
+def available_threads(most: int = _MOST_THREADS) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, most)
+
+
 def threads_for(work: int) -> int:
     """How many threads a job that touches `work` numbers should use."""
-    if work < _WORTH_THREADS or getattr(_worker, "busy", False):
-        return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_THREADS)
+    return 1 if work < _WORTH_THREADS else _threads.get() or available_threads()
 
 
 def run(function: Callable[[Part], Result], parts: Sequence[Part], work: int) -> list[Result]:
@@ -36,14 +53,10 @@ def run(function: Callable[[Part], Result], parts: Sequence[Part], work: int) ->
         return [function(part) for part in parts]
 
     from concurrent.futures import ThreadPoolExecutor
-    from contextvars import copy_context
 
     def run_share(share: slice) -> list[Result]:
-        _worker.busy = True
-        try:
+        with on_one_thread():
             return [function(part) for part in parts[share]]
-        finally:
-            _worker.busy = False
 
     first, *others = blocks(len(parts), -(-len(parts) // threads))
     with ThreadPoolExecutor(len(others)) as pool:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from surescore.columns import Dataset
+from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.inputs.assemble import assemble
 from surescore.inputs.confusion import gather_matrix
@@ -50,6 +51,7 @@ def read_dataset(
     logits: bool = False,
     missing: str = "error",
     sheet: str | None = None,
+    workspace: Workspace | None = None,
 ) -> Dataset:
     """One model's checked rows. A list of names in `y_score` is its class probabilities."""
     if (
@@ -96,6 +98,7 @@ def read_models(
     logits: bool = False,
     missing: str = "error",
     sheet: str | None = None,
+    workspace: Workspace | None = None,
 ) -> Dataset:
     """One or more models on the same rows: each entry of a list or dict, or each joined file."""
     if is_matrix(y_true):

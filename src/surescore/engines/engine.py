@@ -1,0 +1,82 @@
+"""What an engine does: keep a value for each part, and run a plan on every part."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from surescore.engines.budget import Budget
+from surescore.engines.memory import on_one_thread
+
+
+@dataclass(eq=False)
+class Store:
+    """A value for each part, kept for as long as this object is."""
+
+    engine: "Engine"
+    n_parts: int
+    handle: Any
+    """Where the engine keeps them."""
+
+
+class Slot(NamedTuple):
+    """An argument that is a value of the plan: the part's number, a store's, or a step's."""
+
+    place: int
+
+
+class Plan(NamedTuple):
+    """Steps that turn one part's stored values into a result. cloudpickle can ship it."""
+
+    steps: Sequence[tuple[Callable[..., Any], Sequence[Any]]]
+
+    def __call__(self, part: int, stored: Sequence[Any]) -> Any:
+        values = [part, *stored]
+        last_use = {
+            argument.place: step
+            for step, (_, arguments) in enumerate(self.steps)
+            for argument in arguments
+            if type(argument) is Slot
+        }
+        with np.errstate(all="ignore"), on_one_thread():
+            for step, (function, arguments) in enumerate(self.steps):
+                values.append(
+                    function(*(values[a.place] if type(a) is Slot else a for a in arguments))
+                )
+                for argument in arguments:
+                    if type(argument) is Slot and last_use[argument.place] == step:
+                        values[argument.place] = None
+        return values[-1]
+
+
+class Engine(ABC):
+    """A plan is given the stores' values, which it must not write to.
+
+    Whatever a plan raises is raised again for the caller: the earliest part's, if several do.
+    """
+
+    budget: Budget
+    beyond_memory: str
+    """Why the rows are not in memory and what to do about it, to end a refusal with."""
+
+    @abstractmethod
+    def rows_in_a_part(self, width: int = 1) -> int:
+        """How many rows of this many columns a part should hold."""
+
+    @abstractmethod
+    def results(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Iterator[Any]:
+        """Each part's result, in order. Only this brings anything back to the caller."""
+
+    @abstractmethod
+    def keep(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Store:
+        """Each part's result, worked out once."""
+
+    @abstractmethod
+    def exchange(self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int) -> Store:
+        """The plan gives a dict of target to piece, each piece a tuple of arrays or None.
+
+        Each target's value is then a dict of source part to piece, in the parts' order, and
+        empty if it was sent nothing.
+        """

@@ -1,0 +1,83 @@
+"""Moving rows between parts."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Ints
+from surescore.engines.parted import each, exchanged, shaped_like, stored, total
+
+Columns = dict[Any, Any]
+
+
+def scrambled(keys: Any) -> Any:
+    """Whole numbers as well-mixed uint64, one to one."""
+    mixed = keys.astype(np.uint64)
+    for factor in (0x9E6C63D0676A9A99, 0xD1342543DE82EF95):
+        mixed ^= mixed >> np.uint64(32)
+        mixed *= np.uint64(factor)
+    return mixed ^ (mixed >> np.uint64(29))
+
+
+def places(codes: Ints) -> dict[int, Ints]:
+    """The rows of each code that is used."""
+    sizes = np.bincount(codes)
+    used = sizes.nonzero()[0]
+    # NumPy sorts 16-bit integers by radix, several times faster.
+    order = (codes.astype(np.uint16) if len(sizes) <= 2**16 else codes).argsort(kind="stable")
+    return dict(zip(used.tolist(), np.split(order, sizes[used].cumsum()[:-1]), strict=False))
+
+
+def stored_together(columns: Mapping[Any, Any]) -> Columns:
+    """Stand-ins, worked out in one pass and kept in one store."""
+    kept = stored(each(lambda *arrays: tuple(map(by_column, arrays)), *columns.values()))
+    return {
+        name: shaped_like(entry(kept, at), column)
+        for at, (name, column) in enumerate(columns.items())
+    }
+
+
+def entry(values: Any, key: Any) -> Any:
+    """One entry of each part's tuple or dict."""
+    return each(lambda of_part: of_part[key], values)
+
+
+def by_column(array: Any) -> Any:
+    """So that reading one class's scores does not read all the others'."""
+    return np.asfortranarray(array)
+
+
+def regrouped(columns: Mapping[Any, Any], target: Any, n_targets: int) -> tuple[Columns, Ints]:
+    """Each row in the part that `target` names, or nowhere for -1, in the order that they had.
+
+    No part is empty, so this also gives the targets that were used.
+    """
+    sizes, widths = total(
+        lambda to, *arrays: (
+            np.bincount(to + 1, None, n_targets + 1)[1:],
+            [a.shape[1:] for a in arrays],
+        ),
+        target,
+        *columns.values(),
+        merge=lambda first, second: (first[0] + second[0], first[1]),
+    )
+    used = sizes.nonzero()[0]
+    part_of = np.cumsum(sizes > 0) - 1
+
+    def pieces(to: Ints, *arrays: Any) -> dict[int, tuple[Any, ...]]:
+        return {
+            int(part_of[code - 1]): tuple(array[rows] for array in arrays)
+            for code, rows in places(to + 1).items()
+            if code
+        }
+
+    def joined(received: dict[int, tuple[Any, ...]]) -> tuple[Any, ...]:
+        return tuple(by_column(np.concatenate(one)) for one in zip(*received.values(), strict=True))
+
+    kept = stored(each(joined, exchanged(each(pieces, target, *columns.values()), len(used))))
+    moved = {
+        name: shaped_like(entry(kept, at), (int(sizes.sum()), *width))
+        for at, (name, width) in enumerate(zip(columns, widths, strict=True))
+    }
+    return moved, used

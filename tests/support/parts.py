@@ -1,0 +1,55 @@
+"""Datasets in tiny parts, and the check that two reports agree."""
+
+import math
+
+import numpy as np
+
+from surescore.engines import datasets
+from surescore.engines.engine import Plan, Slot
+from surescore.engines.memory import blocks
+from surescore.engines.parted import Parted, shaped_like
+from surescore.engines.regroup import entry
+
+
+def cut(engine, columns, size=None):
+    """Stand-ins for a dict of arrays."""
+    parts = blocks(len(next(iter(columns.values()))), size or engine.rows_in_a_part())
+
+    def of_part(part):
+        return {name: np.array(column[parts[part]]) for name, column in columns.items()}
+
+    kept = Parted.of(engine.keep(Plan([(of_part, [Slot(0)])]), [], len(parts)))
+    return {name: shaped_like(entry(kept, name), column.shape) for name, column in columns.items()}
+
+
+def in_parts(dataset, engine, size=None):
+    columns = cut(engine, datasets.columns_of(dataset), size)
+    group = columns.pop("group", None)
+    parted = datasets.with_columns(dataset, columns)
+    return parted if group is None else datasets.in_whole_groups(parted, group.astype(np.int64))
+
+
+def differences(found, wanted, tolerance=1e-9, place="report"):
+    """Where two stored reports differ by more than the tolerance."""
+    if isinstance(wanted, dict) and isinstance(found, dict) and found.keys() == wanted.keys():
+        about = [
+            str(wanted[key]) for key in ("metric", "kind", "label", "slice") if wanted.get(key)
+        ]
+        for key in wanted:
+            yield from differences(
+                found[key], wanted[key], tolerance, f"{place}{about or ''}.{key}"
+            )
+    elif isinstance(wanted, list) and isinstance(found, list) and len(found) == len(wanted):
+        for at, (one, other) in enumerate(zip(found, wanted, strict=True)):
+            yield from differences(one, other, tolerance, f"{place}[{at}]")
+    elif isinstance(wanted, float) and isinstance(found, float | int):
+        if not math.isclose(found, wanted, rel_tol=tolerance, abs_tol=tolerance):
+            yield f"{place}: {found!r}, not {wanted!r}"
+    elif found != wanted:
+        yield f"{place}: {found!r:.300}, not {wanted!r:.300}"
+
+
+def assert_same(found, wanted, tolerance=1e-9):
+    """Every value, limit, p-value, curve, note and verdict."""
+    differing = list(differences(found.to_dict(), wanted.to_dict(), tolerance))
+    assert not differing, "\n".join([f"{len(differing)} differences", *differing[:8]])
