@@ -45,7 +45,7 @@ def log_loss(
     sample = Sample.read(true, sample_weight, groups, level)
     task = _task(true, labels, forecasts)
     _check_sums(forecasts.values, given)
-    scores, least = forecasts.values, _precision(given)
+    scores, least = np.asarray(task.scores), _precision(given)
     if least > np.finfo(np.float64).eps:
         scores = scores.clip(least, 1 - least)
     if task.truth.ndim == 2:  # Only a row's own labels cost anything.
@@ -123,8 +123,9 @@ def _task(true: Target, labels: Any, forecasts: NumberColumn) -> Task:
             raise InputError("y_true is a matrix, whose columns are its classes. Drop labels.")
         arguments.score_classes(true, None, forecasts.values)
         if (true.codes.sum(axis=1) != 1).any():
-            arguments.check_same_shape(true, forecasts)
-            return Task.of_scores(true, true.present, forecasts)
+            scores = forecasts.values
+            matrix = scores if scores.ndim == 2 else np.column_stack([1 - scores, scores])
+            return Task(true.codes, true.present, scores=matrix, probabilities=True)
         true = true._replace(codes=true.codes.argmax(axis=1), values=true.present)
     given = None if labels is None else arguments.read_labels(labels, true)
     if given is not None and given != sorted(given):

@@ -184,7 +184,7 @@ class _Scoring:
         """A row with no value gets one more label, right or wrong, that gives it `fill`."""
         assert task.predicted is not None
         judged_by = {"precision": task.predicted, "recall": task.truth}.get(self.name)
-        empty = ~(task.truth | task.predicted if judged_by is None else judged_by).any(axis=1)
+        empty = (task.truth | task.predicted if judged_by is None else judged_by).max(axis=1) == 0
         sample, name = self.sample, f"{self.name}_samples"
         if isnan(self.fill):
             if not sample.counts_any(~empty):

@@ -141,7 +141,7 @@ def _roc_of_labels(
     if average != "samples":
         metric = partial and over_labels(partial, partial, average)
         return _roc_of_classes(sample, task, metric or _named("roc_auc", average), average)
-    one_sided = task.truth.all(axis=1) | ~task.truth.any(axis=1)
+    one_sided = np.ptp(task.truth, axis=1) == 0
     if sample.counts_any(one_sided):
         reason = "a row has all of the labels, or none"
         return [Estimate(nan, level=sample.asked.level, n=sample.length, reason=reason)]
@@ -231,7 +231,7 @@ def _filled_precisions(areas: list[Estimate], positives: Any) -> list[Estimate]:
 def _precision_over_rows(sample: Sample, task: Task) -> Estimate:
     if task.truth.ndim == 1:
         task = task._replace(truth=arguments.one_hot(task.truth, len(task.classes)))
-    mean, empty = sample.estimate("average_precision_samples", task), ~task.truth.any(axis=1)
+    mean, empty = sample.estimate("average_precision_samples", task), task.truth.max(axis=1) == 0
     if not sample.counts_any(empty):
         return mean
     rows = counted(int(empty.sum()), "row")
