@@ -18,6 +18,8 @@ from surescore.metrics.metric import Metric, Reading, Value
 from surescore.metrics.row_reading import SlopeReading
 from surescore.summaries.areas import ROC
 from surescore.summaries.class_ranking import Ranking
+from surescore.summaries.influence import Influence
+from surescore.summaries.merged import MergedRows
 from surescore.summaries.model import Summaries
 
 
@@ -80,8 +82,9 @@ class PooledReading(SlopeReading):
             predicted=None if model.predicted is None else model.predicted.ravel(),
             scores=None if model.scores is None else model.scores.ravel(),
         )
+        by_label = Rows(rows.truth.ravel(), 2, weight, count)
         pooled = metric.inner.read(
-            summaries.beside(Rows(rows.truth.ravel(), 2, weight, count), flat)
+            summaries.beside(rows.by_label() if isinstance(rows, MergedRows) else by_label, flat)
         )
         assert isinstance(pooled, Reading)
         self._pooled = pooled
@@ -99,6 +102,14 @@ class PooledReading(SlopeReading):
             self._pooled.row_slopes().reshape(self.summaries.rows.truth.shape).sum(axis=1)
         )
         return slopes
+
+    def find_influence(self, classic: bool) -> Influence:
+        influence, rows = super().find_influence(classic), self.summaries.rows
+        if isinstance(rows, MergedRows) and self.metric.needs == "probabilities":
+            # Losses vary within a line, unseen by its slope. Each label holds its row's mean.
+            variance = self._pooled.influence.row_variance * rows.truth.shape[1]
+            return replace(influence, row_variance=variance)
+        return influence
 
     def recipe(self) -> Recipe:
         one, shown = self._pooled.recipe(), self._pooled.shown

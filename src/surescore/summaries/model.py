@@ -14,6 +14,7 @@ from surescore.summaries.class_ranking import ClassRanker, Ranking, RankSummary
 from surescore.summaries.counts import CountTable, count_table
 from surescore.summaries.design import Design, describe
 from surescore.summaries.losses import Forecast, MeanSummary, mean_summary
+from surescore.summaries.merged import MergedRows
 from surescore.summaries.outcomes import Outcomes, answer_outcomes, class_outcomes
 from surescore.summaries.score_table import ScoreTable
 
@@ -128,6 +129,8 @@ class Summaries:
         return ScoreTable.of(self.scores, self.rows.truth == self.positive)
 
     def loss(self, loss: Loss) -> MeanSummary:
+        if isinstance(self.rows, MergedRows):
+            return self.rows.loss(loss.__name__, self.keeps_slopes)
         if loss not in self._losses:
             self._losses[loss] = mean_summary(
                 lambda block: loss(self.forecast(block)),
@@ -146,6 +149,8 @@ class Summaries:
         if top is None:
             assert self.model.predicted is not None
             return self.model.predicted
+        if isinstance(self.rows, MergedRows):
+            return self.rows.top_answers[top]
         if top not in self._top_answers:
             self._top_answers[top] = self._find_top_answers(top)
         return self._top_answers[top]

@@ -1,0 +1,166 @@
+"""Rows that are alike, merged into one line that keeps their count, weights and losses.
+
+A table is arrays by name, with an entry for each line. Those named below are summed when lines
+merge; all others are codes that say which lines are alike.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surescore.aliases import Floats, Ints
+from surescore.cached import cached_property
+from surescore.columns import Rows
+from surescore.summaries.losses import MeanSummary, mean_summary
+from surescore.summaries.sums import distinct, sum_by
+
+Table = dict[str, NDArray[Any]]
+
+LOSS = "loss:"
+"""Starts the name of a matrix with the columns of `LossSums`."""
+_EXTREMES = {"heaviest": np.maximum, "lightest": np.minimum, "highest_score": np.maximum}
+# The last two are in units of the line's heaviest row, so that no square overflows.
+_SUMS = ("count", "mass", "squared_mass")
+
+
+class LossSums(NamedTuple):
+    """What the mean of a loss and its variance need from each line's rows."""
+
+    mean: Floats
+    centre: Floats
+    """The mean if each row counts by its squared weight."""
+    spread: Floats
+    """The mean square around `centre`, counted in the same way."""
+    smallest: Floats
+    largest: Floats
+
+    def pooled(self, line: Ints, size: int, mass: Floats, squared_mass: Floats) -> "LossSums":
+        smallest = _extreme(np.minimum, self.smallest, line, size)
+        largest = _extreme(np.maximum, self.largest, line, size)
+
+        def average(values: Floats, weight: Floats) -> Floats:
+            return sum_by(line, values * weight, size) / sum_by(line, weight, size)
+
+        mean = average(self.mean, mass).clip(smallest, largest)
+        centre = average(self.centre, squared_mass).clip(smallest, largest)
+        spread = average(self.spread + (self.centre - centre[line]) ** 2, squared_mass)
+        return LossSums(mean, centre, spread, smallest, largest)
+
+
+def single_rows(length: int, weight: Floats | None, losses: Mapping[str, Floats]) -> Table:
+    """The sums of lines that are one row each. A loss has a column for each of a row's labels."""
+    ones = np.ones(length)
+    table: Table = {"count": ones}
+    if weight is not None:
+        weight = weight.astype(np.float64)
+        table |= {"heaviest": weight, "lightest": weight, "mass": ones, "squared_mass": ones}
+    for name, loss in losses.items():
+        mean = loss.mean(axis=1)
+        sums = LossSums(mean, mean, 0 * ones, loss.min(axis=1), loss.max(axis=1))
+        table[LOSS + name] = np.column_stack(sums)
+    return table
+
+
+@np.errstate(all="ignore")
+def merged(table: Table) -> Table:
+    """One line for each combination of codes."""
+    codes = {
+        name: column
+        for name, column in table.items()
+        if name not in _SUMS and name not in _EXTREMES and not name.startswith(LOSS)
+    }
+    line, size = _combinations(codes.values(), len(table["count"]))
+    example = np.empty(size, np.intp)
+    example[line] = np.arange(len(line))
+    fewer = {name: column[example] for name, column in codes.items()}
+    for name in _EXTREMES.keys() & table.keys():
+        fewer[name] = _extreme(_EXTREMES[name], table[name], line, size)
+    mass = squared_mass = table["count"]
+    fewer["count"] = sum_by(line, mass, size)
+    if "heaviest" in table:
+        unit = table["heaviest"] / fewer["heaviest"][line]
+        mass, squared_mass = table["mass"] * unit, table["squared_mass"] * unit**2
+        fewer["mass"] = sum_by(line, mass, size)
+        fewer["squared_mass"] = sum_by(line, squared_mass, size)
+    for name, column in table.items():
+        if name.startswith(LOSS):
+            sums = LossSums(*column.T).pooled(line, size, mass, squared_mass)
+            fewer[name] = np.column_stack(sums)
+    return {name: fewer[name] for name in table}
+
+
+def _combinations(codes: Iterable[Ints], length: int) -> tuple[Ints, int]:
+    """Each line's place among the combinations that occur, and how many do."""
+    key: Ints = np.zeros(length, np.int64)
+    size = 1
+    for column in (each for array in codes for each in array.reshape(length, -1).T):
+        width = int(column.max()) + 1
+        if size * width >= 2**63:
+            found, key = distinct(key, size)
+            size = len(found)
+        key, size = key * np.int64(width) + column, size * width
+    found, key = distinct(key, size)
+    return key, len(found)
+
+
+def _extreme(which: np.ufunc, values: Floats, line: Ints, size: int) -> Floats:
+    extreme = np.empty(size)
+    extreme[line] = values
+    which.at(extreme, line, values)
+    return extreme
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergedRows(Rows):
+    """Each line stands for `count` rows of unequal weights, and `weight` is the heaviest.
+
+    The rows' scores are gone, so this is fit only for counts and for what was worked out before.
+    """
+
+    sums: Table
+    top_answers: Mapping[int, Ints] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, rows: Rows, table: Table, top_answers: Mapping[int, Ints]) -> Self:
+        """`rows` has a row for each line of the table."""
+        plain = {each.name: getattr(rows, each.name) for each in fields(Rows)}
+        if "heaviest" in table:
+            unit = table["heaviest"].max()
+            plain["weight"] = table["heaviest"] / unit if table["lightest"].min() < unit else None
+        sums = {name: table[name] for name in table if name in _SUMS or name.startswith(LOSS)}
+        return cls(**plain, sums=sums, top_answers=top_answers)
+
+    @cached_property
+    def mass(self) -> Floats | None:
+        return self.count if self.weight is None else self.weight * self.sums["mass"]
+
+    @cached_property
+    def squared_mass(self) -> Floats | None:
+        return self.count if self.weight is None else self.weight**2 * self.sums["squared_mass"]
+
+    def by_label(self) -> "MergedRows":
+        """A line for each label of each line. All of a row's labels get its mean loss."""
+        labels = self.truth.shape[1]
+        weight, count = (
+            None if each is None else each.repeat(labels) for each in (self.weight, self.count)
+        )
+        sums = {name: column.repeat(labels, axis=0) for name, column in self.sums.items()}
+        return MergedRows(self.truth.ravel(), 2, weight, count, sums=sums)
+
+    def loss(self, name: str, keep_slopes: bool) -> MeanSummary:
+        """As if each line were its mean, but with the variance and the extremes of the rows."""
+        lines = LossSums(*self.sums[LOSS + name].T)
+        summary = mean_summary(lines.mean.__getitem__, self, keep_slopes=keep_slopes)
+        squares = lines.spread + (lines.centre - summary.value) ** 2
+        total = len(squares) if self.mass is None else self.mass.sum()
+        if self.squared_mass is not None:
+            squares = squares * self.squared_mass
+        return replace(
+            summary,
+            influence=replace(summary.influence, row_variance=np.array([squares.sum()]) / total**2),
+            smallest=float(lines.smallest.min()),
+            largest=float(lines.largest.max()),
+        )
