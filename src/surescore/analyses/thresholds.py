@@ -59,7 +59,7 @@ def decide(dataset: Dataset, threshold: Any, seed: int) -> Decided:
         by_model = [None if model.scale == "raw" else 0.5 for model in dataset.models]
         return Decided(_predicted(dataset, by_model), 0.5 if usual else None)
     _check_thresholds_apply(dataset, scored)
-    if (fixed := _as_number(threshold)) is not None:
+    if (fixed := threshold_number(threshold)) is not None:
         _refuse_idle_tuning(dataset)
         if not (0 <= fixed <= 1 or np.isinf(fixed)) and any(
             each.scale == "logit" for each in scored
@@ -72,7 +72,7 @@ def decide(dataset: Dataset, threshold: Any, seed: int) -> Decided:
     return _tuned(dataset, parse_goal(threshold, dataset), seed)
 
 
-def _as_number(threshold: Any) -> float | None:
+def threshold_number(threshold: Any) -> float | None:
     """None for the text of a goal."""
     if threshold is None or isinstance(threshold, str):
         try:
