@@ -1,0 +1,83 @@
+"""The commands, and what becomes of their errors."""
+
+import io
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Annotated, Literal
+
+from cyclopts import App, CycloptsError, Parameter
+
+from surescore.cli import explain, show, verbs
+from surescore.cli.completion import completable
+from surescore.cli.flags import STANDARD_INPUT
+from surescore.cli.output import reader_may_leave
+from surescore.errors import InputError, SurescoreWarning
+from surescore.messages import command_line_wording
+from surescore.results.text import printable
+from surescore.version import __version__
+
+BAD_INPUT = 2
+
+_HELP = """How good is a classifier, how sure is that, and is B really better than A?
+
+Files come first, then flags: surescore evaluate test.csv --y-true label --y-score risk
+
+Exit status: 0 done or pass, 1 fail, 2 bad input, 3 undecided."""
+
+Commands = dict[str, Callable[..., int | None]]
+
+
+def run(words: Sequence[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A label may not fit the encoding.
+    try:
+        with command_line_wording(), warnings.catch_warnings():
+            warnings.simplefilter("ignore", SurescoreWarning)  # The report's notes say it.
+            return _dispatch(words)
+    except (InputError, CycloptsError) as error:
+        message = str(error).replace(STANDARD_INPUT, "-").strip()
+        print("Error:", *map(printable, message.splitlines()), file=sys.stderr)
+        return BAD_INPUT
+
+
+def _dispatch(words: Sequence[str]) -> int:
+    # Cyclopts takes a bare dash for a mistyped flag.
+    parsed = [STANDARD_INPUT if word == "-" else word for word in words]
+    command, bound, _ = application(commands(words)).parse_args(parsed)
+    with reader_may_leave():
+        return int(command(*bound.args, **bound.kwargs) or 0)
+    return 0
+
+
+def commands(words: Sequence[str] = ()) -> Commands:
+    """Declaring a command takes time, so a verb that is being run leaves out the others."""
+    if words and words[0] in verbs.VERBS:
+        return {words[0]: verbs.command(words[0], words)}
+    every: Commands = {verb: verbs.command(verb, words) for verb in verbs.VERBS}
+    return every | {"show": show.show, "metrics": explain.metrics, "completion": completion}
+
+
+def application(declared: Commands) -> App:
+    app = App(
+        name="surescore",
+        help=_HELP,
+        help_format="plaintext",
+        version=__version__,
+        print_error=False,
+        exit_on_error=False,
+    )
+    for place, (name, command) in enumerate(declared.items()):
+        app.command(command, name=name, sort_key=place)
+    return app
+
+
+def completion(
+    shell: Annotated[Literal["bash", "zsh", "fish"], Parameter(help="The shell that you use.")], /
+) -> None:
+    """Print the script with which Tab completes commands, flags, files and metrics.
+
+    For example: source <(surescore completion bash)
+    """
+    app = application({name: completable(command) for name, command in commands().items()})
+    print(app.generate_completion(shell=shell))
