@@ -89,9 +89,10 @@ class Reduction:
             lines |= self._codes_from_scores(summaries, with_answer="y_pred" not in table)
             if self.logits:
                 lines["highest_score"] = np.full(length, float(summaries.scores.max()))
-            forecast = summaries.forecast(slice(None))
+            truth, scores = summaries.rows.truth, summaries.scores.astype(np.float64, copy=False)
+            forecast = Forecast(truth, scores, summaries.positive, self.logits)
             if held.multi_label:
-                forecast = Forecast(forecast.truth.ravel(), forecast.scores.ravel(), 1, self.logits)
+                forecast = Forecast(truth.ravel(), scores.ravel(), 1, self.logits)
             losses = {key: loss(forecast).reshape(length, -1) for key, loss in self.losses.items()}
         return lines | single_rows(length, table.get("sample_weight"), losses)
 

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.columns import Rows
-from surescore.summaries.losses import MeanSummary, mean_summary
+from surescore.summaries.influence import row_influence
+from surescore.summaries.losses import MeanSummary
 from surescore.summaries.sums import distinct, sum_by
 
 Table = dict[str, NDArray[Any]]
@@ -151,16 +152,13 @@ class MergedRows(Rows):
         return MergedRows(self.truth.ravel(), 2, weight, count, sums=sums)
 
     def loss(self, name: str, keep_slopes: bool) -> MeanSummary:
-        """As if each line were its mean, but with the variance and the extremes of the rows."""
+        """Groups sum each line's mean, but the rows' variance needs their spread within it."""
         lines = LossSums(*self.sums[LOSS + name].T)
-        summary = mean_summary(lines.mean.__getitem__, self, keep_slopes=keep_slopes)
-        squares = lines.spread + (lines.centre - summary.value) ** 2
-        total = len(squares) if self.mass is None else self.mass.sum()
-        if self.squared_mass is not None:
-            squares = squares * self.squared_mass
-        return replace(
-            summary,
-            influence=replace(summary.influence, row_variance=np.array([squares.sum()]) / total**2),
-            smallest=float(lines.smallest.min()),
-            largest=float(lines.largest.max()),
-        )
+        ones = np.ones(len(lines.mean))
+        mass, squared = (ones if each is None else each for each in (self.mass, self.squared_mass))
+        pooled = lines.pooled(np.zeros(len(ones), np.intp), 1, mass, squared)
+        mean, centre, spread, smallest, largest = (float(each[0]) for each in pooled)
+        variance = squared.sum() * (spread + np.square(centre - mean)) / mass.sum() ** 2
+        by_line = row_influence((lines.mean - mean) / mass.sum(), self, keep_slopes)
+        influence = replace(by_line, row_variance=np.array([variance]))
+        return MeanSummary(mean, influence, smallest, largest)
