@@ -5,7 +5,7 @@ PREDICTIONS := examples/predictions
 REPORT := examples/predictions/report.html
 CODE := src tests benchmarks examples
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test test-package test-lowest lint bench lock
 
 demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	$(BIN)/surescore evaluate $(PREDICTIONS)/breast_cancer.csv \
@@ -25,6 +25,14 @@ test: .venv/dev-installed
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || echo \
 	    "The browser tests were SKIPPED: no chromium on PATH. On Debian: apt-get install chromium"
 
+# Both try the last commit in fresh environments. Example: make test-package PYTHONS='python3.14'
+test-package: $(BIN)/uv
+	tests/package/install.sh $(BIN)/uv $(PYTHON) $(PYTHONS)
+
+# `make test-lowest TESTS=tests/cli` runs only those.
+test-lowest: $(BIN)/uv
+	tests/package/lowest.sh $(BIN)/uv $(PYTHON) $(TESTS)
+
 lint: .venv/dev-installed
 	$(BIN)/ruff check $(CODE)
 	$(BIN)/ruff format --check $(CODE)
@@ -36,14 +44,16 @@ bench: .venv/dev-installed
 	$(BIN)/python benchmarks/speed.py $(ROWS)
 
 # Keeps the versions already pinned. To move them all: make lock UPGRADE=--upgrade
-lock: | $(BIN)/python
-	$(BIN)/python -m pip install --quiet uv
+lock: $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev --universal $(UPGRADE) \
 	    --python-version 3.11 --no-annotate --custom-compile-command "make lock" \
 	    --quiet --output-file requirements-dev.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+$(BIN)/uv: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
 
 .venv/demo-installed: pyproject.toml requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint requirements-dev.txt --editable '.[sklearn]'
