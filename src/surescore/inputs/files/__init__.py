@@ -8,13 +8,13 @@ import sys
 import zlib
 from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from surescore.errors import InputError
 from surescore.inputs.files.database import Database, File
 from surescore.inputs.files.delimited import DelimitedTable
+from surescore.inputs.files.encoding import in_utf8
 from surescore.inputs.files.json_records import JsonTable
 from surescore.inputs.files.parquet import ParquetTable
 from surescore.inputs.files.workbook import SheetTable
@@ -52,7 +52,9 @@ def _open(file: File, wanted: Sequence[str], sheet: Any) -> Table:
         return SheetTable(file, wanted, sheet)
     if start.startswith(b"PAR1") or suffix in (".parquet", ".pq"):
         return ParquetTable(file)
-    file = file._replace(path=_in_utf8(file))
+    if (text := in_utf8(file)) is None:
+        raise InputError(f"{file.name} is neither text nor a table that can be read. {_FORMATS}")
+    file = text
     start = _start(file.path).removeprefix(codecs.BOM_UTF8).lstrip()
     if not start and os.path.getsize(file.path) < _CHUNK:
         raise InputError(f"{file.name} is empty. Check the step that wrote it.")
@@ -92,28 +94,3 @@ def _unpacked(path: str, database: Database) -> str:
         with gzip.open(path) as packed:
             path = copied(packed)
     return os.path.abspath(path)
-
-
-def _in_utf8(file: File) -> str:
-    """DuckDB reads UTF-8, so a file in any other encoding is converted."""
-    if _is_utf8(file):
-        return file.path
-    import charset_normalizer
-
-    text = charset_normalizer.from_path(file.path).best()
-    if text is None:
-        raise InputError(f"{file.name} is neither text nor a table that can be read. {_FORMATS}")
-    Path(copy := file.database.scratch_path()).write_bytes(str(text).encode())
-    return copy
-
-
-def _is_utf8(file: File) -> bool:
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    with open(file.path, "rb") as stream:
-        try:
-            for chunk in iter(partial(stream.read, _CHUNK), b""):
-                decoder.decode(chunk)
-            decoder.decode(b"", final=True)
-        except UnicodeDecodeError:
-            return False
-    return b"\0" not in _start(file.path)[:4]  # UTF-16 without its byte-order mark
