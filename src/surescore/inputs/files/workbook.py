@@ -1,17 +1,19 @@
 """xlsx workbooks. A sheet is written out as CSV, so that the same rules hold for both."""
 
 import csv
-from collections.abc import Sequence
-from typing import Any
+import re
+from collections.abc import Collection, Sequence
+from typing import Any, Literal
 
 from surescore.errors import InputError
 from surescore.inputs.files.database import File
 from surescore.inputs.files.delimited import DelimitedTable
 from surescore.inputs.files.layout import HEAD_ROWS, find_header
-from surescore.inputs.tables import names_matching
+from surescore.inputs.files.workbook_archive import DAMAGE, Archive
+from surescore.inputs.tables import Loaded, names_matching
 from surescore.messages import listing, option, suggestion
 
-MAX_WORKBOOK = 200 * 10**6
+_ERROR = re.compile(r"#(N/A|GETTING_DATA|[A-Z/0]+[!?])")
 
 
 class SheetTable(DelimitedTable):
@@ -20,31 +22,40 @@ class SheetTable(DelimitedTable):
     separators = ","
 
     def __init__(self, file: File, wanted: Sequence[str], sheet: Any) -> None:
-        import zipfile
-
         import fastexcel
 
         try:
-            with zipfile.ZipFile(file.path) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-            if size > MAX_WORKBOOK:
-                raise InputError(
-                    f"{file.name} unpacks to {size / 1e6:,.0f} MB, and the limit for a workbook "
-                    "is 200 MB. Save the sheet as CSV or Parquet."
-                )
-            with open(file.path, "rb") as stream:  # given a path, fastexcel goes by its suffix
-                book = fastexcel.read_excel(stream.read())
+            book = _Book(file)
             self.sheet = _choose_sheet(file, book, wanted, sheet)
-            rows = _cells(file, book, self.sheet)
-        except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+            rows = book.cells(self.sheet)
+        except (fastexcel.FastExcelError, *DAMAGE) as error:
+            cause = str(error).partition("\n")[0]
             raise InputError(
-                f"{file.name} cannot be read as an xlsx workbook ({str(error).splitlines()[0]}). "
-                "Save it again, or unpack it if it is a zip archive."
+                f"{file.name} cannot be read as an xlsx workbook ({cause}). "
+                "Save it again as xlsx, or unpack it if it is a zip archive."
             ) from error
         copy = file._replace(path=file.database.scratch_path())
         with open(copy.path, "w", encoding="utf-8", newline="") as text:
             csv.writer(text).writerows(rows)
         super().__init__(copy, wanted)
+        self._errors: dict[int, tuple[int, str]] = {}
+        """The line and text of the first error cell, by the column's position."""
+        if book.archive.has_errors:
+            for line, cells in self._rows():
+                for at, cell in enumerate(cells):
+                    if _ERROR.fullmatch(cell):
+                        self._errors.setdefault(at, (line, cell))
+
+    def read(
+        self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
+    ) -> Loaded:
+        for at, (line, cell) in self._errors.items():
+            if self.columns[at] in (*labels, *numbers):
+                raise InputError(
+                    f"column {self.columns[at]!r} holds the error {cell} at {self._line(line)}. "
+                    'Correct the formula, or if the value is missing, wrap it in IFERROR(..., "").'
+                )
+        return super().read(labels, numbers, samples)
 
     def _line(self, number: int) -> str:
         with self._open() as stream:  # a cell may hold line breaks, so lines are not rows
@@ -53,8 +64,32 @@ class SheetTable(DelimitedTable):
         return f"row {row:,} of sheet {self.sheet!r} in {self.name}"
 
 
-def _choose_sheet(file: File, book: Any, wanted: Sequence[str], sheet: Any) -> str:
-    names: list[str] = book.sheet_names
+class _Book:
+    def __init__(self, file: File) -> None:
+        import fastexcel
+
+        self.archive = Archive(file)
+        self.reader = fastexcel.read_excel(self.archive.content)
+        self._connection = file.database.connection
+
+    def cells(self, sheet: str, most: int | None = None) -> list[list[str]]:
+        """A sheet's cells as text, from its first row."""
+        self.archive.check_extent(sheet)
+
+        def read_as(type_: Literal["string", "float"]) -> list[tuple[Any, ...]]:
+            cells = self.reader.load_sheet(
+                sheet, header_row=None, skip_rows=0, n_rows=most, dtypes=type_
+            )
+            return self._connection.from_arrow(cells).fetchall() if cells.width else []
+
+        return [
+            list(map(_cell_text, texts, numbers))
+            for texts, numbers in zip(read_as("string"), read_as("float"), strict=True)
+        ]
+
+
+def _choose_sheet(file: File, book: _Book, wanted: Sequence[str], sheet: Any) -> str:
+    names = book.reader.sheet_names
     if sheet is not None:
         if found := names_matching(str(sheet), names):
             return found[0]
@@ -64,7 +99,7 @@ def _choose_sheet(file: File, book: Any, wanted: Sequence[str], sheet: Any) -> s
         )
     if len(names) == 1:
         return names[0]
-    heads = {name: list(filter(any, _cells(file, book, name, HEAD_ROWS))) for name in names}
+    heads = {name: list(filter(any, book.cells(name, HEAD_ROWS))) for name in names}
     named = {name: find_header(rows, wanted)[1] for name, rows in heads.items() if rows}
     best = [name for name in named if named[name] == max(named.values())]
     if not best:
@@ -75,19 +110,6 @@ def _choose_sheet(file: File, book: Any, wanted: Sequence[str], sheet: Any) -> s
             f"Choose one, as in {option('sheet', best[0])}."
         )
     return best[0]
-
-
-def _cells(file: File, book: Any, sheet: str, most: int | None = None) -> list[list[str]]:
-    """A sheet's cells as text, from its first row. Error cells are empty."""
-
-    def read_as(type_: str) -> list[tuple[Any, ...]]:
-        cells = book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=most, dtypes=type_)
-        return file.database.connection.from_arrow(cells).fetchall() if cells.width else []
-
-    return [
-        list(map(_cell_text, texts, numbers))
-        for texts, numbers in zip(read_as("string"), read_as("float"), strict=True)
-    ]
 
 
 def _cell_text(text: str | None, number: float | None) -> str:
