@@ -10,6 +10,7 @@ import numpy as np
 from surescore.errors import InputError
 from surescore.inputs.column import Origin
 from surescore.inputs.containers import label_column, number_column
+from surescore.inputs.nested import Fields, Leaf, duckdb_leaves, leaves
 from surescore.inputs.tables import SAMPLE_ROWS, Loaded, Table
 from surescore.messages import option
 
@@ -21,15 +22,13 @@ def frame_table(data: Any, name: str = "the data") -> Table:
     if isinstance(data, np.ndarray) and data.dtype.names:
         return DictTable(data, data.dtype.names, name)
     if type(data).__name__ == "DuckDBPyRelation":
-        return RelationTable(data, data.columns, name)
+        return RelationTable(data, name)
     import narwhals
 
     try:
         frame = narwhals.from_native(data, pass_through=True)
-        if isinstance(frame, narwhals.LazyFrame):
-            return NarwhalsTable(frame, frame.collect_schema().names(), name)
-        if isinstance(frame, narwhals.DataFrame):
-            return NarwhalsTable(frame, frame.columns, name)
+        if isinstance(frame, narwhals.LazyFrame | narwhals.DataFrame):
+            return NarwhalsTable(frame, name)
     except Exception as error:  # each library has its own way to refuse
         raise InputError(f"The data frame cannot be read: {error}") from error
     raise InputError(
@@ -77,25 +76,55 @@ class DictTable(Table):
         return loaded
 
 
-class NarwhalsTable(DictTable):
+class NestedTable(DictTable):
+    """Its keys are fields, which may lie within struct columns."""
+
+    def __init__(self, source: Any, fields: list[Leaf], name: str) -> None:
+        super().__init__(source, [field.name for field in fields], name)
+        self.keys = {field.name: field for field in fields}
+
+
+class NarwhalsTable(NestedTable):
     """A frame of any library. A lazy one runs once, for the columns used."""
 
-    def fetch(self, keys: list[Any]) -> list[Any]:
+    def __init__(self, frame: Any, name: str) -> None:
+        if frame.implementation.is_pandas_like() and not any(
+            str(type_).startswith("struct") for type_ in set(frame.to_native().dtypes)
+        ):  # Narwhals would look into every column of objects for its type
+            fields = dict.fromkeys(frame.columns)
+        else:
+            fields = frame.collect_schema()
+        super().__init__(frame, list(leaves(fields.items(), _struct_fields)), name)
+
+    def fetch(self, keys: list[Leaf]) -> list[Any]:
         frame = self.source
         if hasattr(frame, "collect"):
-            frame = frame.select(sys.modules["narwhals"].nth(*map(self.columns.index, keys)))
-            frame = frame.collect()
-        return [frame.get_column(key).to_native() for key in keys]
+            used = sorted({field.positions[0] for field in keys})
+            frame = frame.select(sys.modules["narwhals"].nth(*used)).collect()
+        columns = []
+        for outer, *inner in (field.keys for field in keys):
+            column = frame.get_column(outer)
+            for key in inner:
+                column = column.struct.field(key)
+            columns.append(column.to_native())
+        return columns
 
 
-class RelationTable(DictTable):
+def _struct_fields(type_: Any) -> Fields | None:
+    return type_.to_schema().items() if isinstance(type_, sys.modules["narwhals"].Struct) else None
+
+
+class RelationTable(NestedTable):
     """A DuckDB relation. Narwhals would need PyArrow to collect it."""
 
-    def fetch(self, keys: list[Any]) -> list[Any]:
+    def __init__(self, relation: Any, name: str) -> None:
+        fields = duckdb_leaves(zip(relation.columns, relation.types, strict=True))
+        super().__init__(relation, fields, name)
+
+    def fetch(self, keys: list[Leaf]) -> list[Any]:
         chosen = []
-        for number, key in enumerate(keys):
-            at = self.columns.index(key)
+        for number, field in enumerate(keys):
             # Without pandas, DuckDB cannot hand over an ENUM.
-            cast = "::VARCHAR" if self.source.types[at].id == "enum" else ""
-            chosen.append(f"#{at + 1}{cast} AS c{number}")
+            cast = "::VARCHAR" if field.type.id == "enum" else ""
+            chosen.append(f"{field.sql}{cast} AS c{number}")
         return list(self.source.project(", ".join(chosen)).fetchnumpy().values())

@@ -10,6 +10,7 @@ import duckdb
 
 from surescore.errors import InputError
 from surescore.inputs.files.database import MAX_LINE, File, FileTable, Kind, Query
+from surescore.inputs.nested import Fields, leaves
 
 _SOURCE = (
     "read_json_objects($path, format = 'auto', compression = 'uncompressed', "
@@ -34,9 +35,9 @@ class JsonTable(FileTable):
             types = self.run(query, {"path": self.file.literal_path}).fetchall()
             row = next((row for row, (type_,) in enumerate(types) if type_ != "OBJECT"), 0)
             raise InputError(f"{self.place(row)} is not an object with keys. {_SHAPE}")
-        self._fields = list(_leaves(structure, ()))
-        self.columns = [".".join(keys) for keys, _ in self._fields]
-        self.kinds = [_kind(type_) for _, type_ in self._fields]
+        self._fields = list(leaves(structure.items(), _within))
+        self.columns = [field.name for field in self._fields]
+        self.kinds = [_kind(field.type) for field in self._fields]
 
     def _survey(self) -> tuple[int, Any]:
         """The number of records, and the keys and types of all of them."""
@@ -70,7 +71,7 @@ class JsonTable(FileTable):
     def scan(self, positions: Sequence[int]) -> Query:
         pointers, selected = [], []
         for number, at in enumerate(positions, 1):
-            keys, type_ = self._fields[at]
+            keys, _, type_ = self._fields[at]
             pointers.append("".join("/" + k.replace("~", "~0").replace("/", "~1") for k in keys))
             cast = "::BOOLEAN" if type_ == "BOOLEAN" else ""
             cast = "::DOUBLE[]" if self.kinds[at] == "list" else cast
@@ -80,7 +81,7 @@ class JsonTable(FileTable):
         return f"SELECT {', '.join(selected)} FROM ({cells})", parameters
 
     def is_quoted(self, at: int) -> bool:
-        return bool(self._fields[at][1] == "VARCHAR")
+        return bool(self._fields[at].type == "VARCHAR")
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         with open(self.file.path, encoding="utf-8-sig") as stream:
@@ -122,14 +123,8 @@ class JsonTable(FileTable):
         return super().damaged(error)
 
 
-def _leaves(
-    structure: dict[str, Any], keys: tuple[str, ...]
-) -> Iterator[tuple[tuple[str, ...], Any]]:
-    for key, type_ in structure.items():
-        if isinstance(type_, dict):
-            yield from _leaves(type_, (*keys, key))
-        else:
-            yield (*keys, key), type_
+def _within(type_: Any) -> Fields | None:
+    return type_.items() if isinstance(type_, dict) else None
 
 
 def _kind(type_: Any) -> Kind:
