@@ -97,7 +97,7 @@ class FileTable(Table):
                 f"Pass class probabilities as {option('y_score')}."
             )
         selected = [f"c{at[name]} AS label{at[name]}" for name in set(labels)]
-        selected += [f"{self._as_number(at[name])} AS number{at[name]}" for name in set(numbers)]
+        selected += [f"{self.as_number(at[name])} AS number{at[name]}" for name in set(numbers)]
         selected += [
             f"if(c{at[n]} IS NULL, NULL, hash(c{at[n]})) AS sample{at[n]}" for n in samples
         ]
@@ -130,7 +130,7 @@ class FileTable(Table):
         (array,) = self.run(query).fetchnumpy().values()
         return array
 
-    def _as_number(self, at: int) -> str:
+    def as_number(self, at: int) -> str:
         if self.kinds[at] in ("number", "list"):
             return f"c{at}"
         text = f"translate(c{at}, ',.', '.?')" if self.decimal_comma else f"c{at}"

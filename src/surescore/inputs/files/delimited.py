@@ -11,10 +11,9 @@ import numpy as np
 from surescore.errors import InputError
 from surescore.inputs.files.database import MAX_LINE, File, FileTable, Query
 from surescore.inputs.files.layout import HEAD_ROWS, find_layout, records
+from surescore.inputs.files.totals import MARKS, find_total
 from surescore.inputs.tables import Loaded
 from surescore.messages import counted, listing
-
-_SUMMARY_WORDS = r"(?i)(grand |sub)?(totals?|sum|mean|average|avg|overall)[:.]?"
 
 
 class DelimitedTable(FileTable):
@@ -108,7 +107,7 @@ class DelimitedTable(FileTable):
         # Only a row whose first cell is empty needs a look at its other cells.
         first = f"coalesce(nullif(trim(t0), ''), ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
         query = f"""
-            SELECT {selected}, {first} AS first_cell
+            SELECT {selected}, {first} AS first_cell, t0 IS NULL AS starts_empty
             FROM read_csv(
                 $path, columns = $columns, delim = $separator, header = true, auto_detect = false,
                 quote = '"', escape = '"', strict_mode = true, hive_partitioning = false,
@@ -122,23 +121,20 @@ class DelimitedTable(FileTable):
         }
 
     def load(self, selected: Sequence[str], positions: Sequence[int]) -> None:
-        summary = f"regexp_full_match(first_cell, '{_SUMMARY_WORDS}') AS is_summary"
         try:
-            super().load([*selected, summary], positions)
+            super().load([*selected, *MARKS], positions)
         except duckdb.InvalidInputException:
             if self._is_tidy:
                 raise
             self._is_tidy, self._scanned = True, None  # mends what is harmless and names the rest
-            super().load([*selected, summary], positions)
+            super().load([*selected, *MARKS], positions)
 
     def read(
         self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
     ) -> Loaded:
         loaded = super().read(labels, numbers, samples)
-        query = "SELECT count(*), min(rowid) FILTER (is_summary) FROM loaded"
-        [(rows, summary)] = self.run(query).fetchall()
-        # A class called "average" shows earlier too; totals come only at the end.
-        if summary and summary >= max(rows - 2, (rows + 1) // 2):
+        used = [self.columns.index(name) for name in {*labels, *numbers}]
+        if (summary := find_total(self, used)) is not None:
             raise InputError(
                 f"{self.place(summary)} looks like a total or an average of the rows above it. "
                 "Remove it, or if it is an ordinary row, move it to the top."
