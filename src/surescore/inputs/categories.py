@@ -10,7 +10,7 @@ from surescore.aliases import Floats, Ints, Label
 from surescore.errors import InputError
 from surescore.inputs.column import LabelColumn
 from surescore.inputs.number_text import parse_numbers
-from surescore.inputs.spelling import Key, exact_key, in_order
+from surescore.inputs.spelling import Key, exact_key, in_natural_order
 
 _LEADING_ZERO = re.compile(r"\s*0[0-9]")
 _CODE_WORDS = {"id", "code", "key", "no", "nr", "zip", "zipcode", "postcode", "sku", "mrn", "uuid"}
@@ -76,7 +76,7 @@ def category_table(column: LabelColumn) -> tuple[Ints, list[Label | None]]:
         value = key if isinstance(value, float) and value.is_integer() else value
         spelled[key] = min(spelled.get(key, value), value, key=repr)  # whatever the rows' order
     labels = list(spelled.values())
-    labels = labels if column.origin.typing == "ordered" else in_order(labels)
+    labels = labels if column.origin.typing == "ordered" else in_natural_order(labels)
     place: dict[Key | None, int] = {exact_key(label): at for at, label in enumerate(labels)}
     table = np.zeros(len(values), np.intp)
     table[column.used] = [place.get(key, len(labels)) for key in keys]

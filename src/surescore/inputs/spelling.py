@@ -13,6 +13,8 @@ Key = int | str
 _WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,39}))(?:\.0+|,00?)?")
 _EXPONENT = re.compile(r"-?[0-9]\.[0-9]+[eE][-+][0-9]{2}")
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?")
+# Not the decimals of dose0.25, which is less than dose0.5.
+_WHOLE_PART = re.compile(r"(?<![0-9])(?<![0-9]\.)[0-9]+")
 _TRUTH_VALUES = {"false": 0, "true": 1}
 
 
@@ -55,6 +57,18 @@ def in_order(labels: Iterable[Label]) -> list[Label]:
     else:
         numbers.sort(key=lambda entry: entry[:2])
     return [label for _, _, label in numbers]
+
+
+def in_natural_order(labels: Iterable[Label]) -> list[Label]:
+    """As `in_order`, but s2 comes before s10. Not for classes, whose order scores follow."""
+    ordered = in_order(labels)
+    if all(as_number(label) is not None for label in ordered):
+        return ordered
+    return sorted(ordered, key=lambda label: _WHOLE_PART.sub(_padded, str(label)))
+
+
+def _padded(digits: re.Match[str]) -> str:
+    return digits[0].zfill(40)
 
 
 def is_fraction(number: float) -> bool:
