@@ -1,4 +1,4 @@
-"""Numbers as people type them: `85%`, `0,5`, `1,234.5`, `NA`, `[0.2, 0.8]`."""
+"""Numbers as people type them: `85%`, `0,5`, `$1,234.5`, `NA`, `[0.2, 0.8]`."""
 
 import math
 import re
@@ -27,6 +27,8 @@ _STYLES = {
     )
     for point, marks in {".": ", '", ",": ". '"}.items()
 }
+_CURRENCY = re.compile("[$€£¥₹]")
+_AMOUNT = re.compile(rf"([-+]?){_CURRENCY.pattern} ?(.*[0-9])|(.*[0-9]) ?{_CURRENCY.pattern}")
 _NO_MARKS = str.maketrans("", "", "., '")
 
 
@@ -59,6 +61,13 @@ def parse_numbers(
         matrix[list(lists)] = list(lists.values())
         return matrix[codes]
 
+    signs = {code: sign[0] for code, text in plain.items() if (sign := _CURRENCY.search(text))}
+    if len(set(signs.values())) > 1:
+        first = signs[next(code for code in codes if code in signs)]
+        bad = [code for code, sign in signs.items() if sign != first]
+        refuse(bad, f"among amounts in {first}", "Convert them to one currency.")
+    plain |= {code: _without_currency(plain[code]) for code in signs}
+
     point = [_parse(text, ".") for text in plain.values()]
     has_comma = any("," in text for text in plain.values())
     numbers = point
@@ -87,6 +96,11 @@ def _plain(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
     return text.strip().lower()
+
+
+def _without_currency(text: str) -> str:
+    amount = _AMOUNT.fullmatch(text)
+    return "".join(amount.groups("")) if amount else text
 
 
 def _parse(text: str, point: str) -> float | None:

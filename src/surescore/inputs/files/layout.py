@@ -16,7 +16,11 @@ from surescore.inputs.tables import names_matching
 HEAD_ROWS = 60
 # Blank rows, and the fences and rules of a table copied from Markdown.
 _FILLER = re.compile(r"|```\w*|:?---[-:\s]*")
-_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
+# Numbers whose mark cannot be one of thousands.
+_DECIMAL_COMMA, _DECIMAL_POINT = (
+    re.compile(rf"-?(0{mark}\d+|\d+{mark}(\d\d?|\d{{4,}})|\d+({other}\d{{3}})+{mark}\d+) ?%?")
+    for mark, other in ((",", "[.]"), ("[.]", ","))
+)
 
 
 class Layout(NamedTuple):
@@ -89,7 +93,9 @@ def _layout(head: str, separator: str, rows: Sequence[tuple[int, list[str]]]) ->
         and (separator in "\t " or lines[rows[1][0] - 1].startswith('"'))
     ):
         names.insert(0, "")
-    cells = (cell.strip() for cells in body for cell in cells)
-    decimal_comma = separator in ";\t" and any(map(_DECIMAL_COMMA.fullmatch, cells))
+    cells = [cell.strip() for cells in body for cell in cells]
+    decimal_comma = any(map(_DECIMAL_COMMA.fullmatch, cells)) and (
+        separator in ";\t" or not any(map(_DECIMAL_POINT.fullmatch, cells))
+    )
     is_regular = separator in ",;\t" and separator + " " not in lines[line - 1]
     return Layout(separator, names, line, decimal_comma, is_regular and len(names) == len(header))
