@@ -58,7 +58,8 @@ def _wide(table: Table, task: str, typed: list[str]) -> tuple[list[Label], list[
     except InputError as error:
         if typed or "not a number" not in str(error):
             raise
-        raise InputError(f"{error} Every column but the task's is a model. {long_form}") from None
+        wide_form = f"Every column but the task's is a model, unless {option('value')} names them."
+        raise InputError(f"{error} {wide_form} {long_form}") from None
     column, results = loaded.labels[task], [loaded.numbers[name] for name in models]
     check_aligned([column, *results])
     codes, tasks = _in_order_of_appearance(column)
