@@ -13,7 +13,6 @@ from surescore.aliases import Ints, Label
 from surescore.analyses.choice import choose_metrics
 from surescore.analyses.closed_form import summarise
 from surescore.analyses.score_classes import in_same_order, is_positive
-from surescore.analyses.subsets import subset
 from surescore.analyses.thresholds import decide
 from surescore.columns import Dataset
 from surescore.errors import InputError
@@ -100,7 +99,7 @@ class Reduction:
         """The rows with their answers, or the refusal that the metrics would meet on all rows."""
         only_scores = {key: table[key] for key in ("y_true", "y_score")}
         if held.multi_label:  # Where the truth has no headers, those of y_pred name the labels.
-            both = {key: table[key] for key in ("y_true", "y_pred", "y_score") if key in table}
+            both = {key: column for key, column in table.items() if key.startswith("y_")}
             dataset = dataset_of(held, both, None, self.labels, self.logits)
         elif classes is not None:
             dataset = dataset_of(held, only_scores, self.pos_label, classes, self.logits)
@@ -190,11 +189,13 @@ class Reduction:
         )
         if "answer" not in lines:
             return dataset
+        answers: Ints
         if held.multi_label:
             answers = np.unpackbits(lines["answer"], axis=1, count=scores.shape[1])
         else:
             answers = _positive_last(lines["answer"], rows.n_classes, dataset.positive)
-        used = decide(subset(dataset, slice(1)), self.threshold, 0).fixed
+        one_row = _with_model(dataset, scores=np.zeros_like(scores[:1]))
+        used = decide(one_row, self.threshold, 0).fixed
         return _with_model(dataset, predicted=answers, threshold=used)
 
 
