@@ -6,7 +6,8 @@ from functools import lru_cache
 SYNONYMS = {"sensitivity": "recall", "tpr": "recall", "ppv": "precision", "auc": "roc_auc"}
 AVERAGES = ("macro", "micro", "weighted", "samples")
 
-_FLOOR = re.compile(r"([^<>=]+)(>=|<=) *(\d+\.?\d*|\.\d+) *(%?)", re.ASCII)
+_FLOOR = re.compile(r"([^<>=]+)(>=|<=) *((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) *(%?)", re.ASCII)
+_LONGEST_FLOOR = 200
 
 
 def split_average(name: str) -> tuple[str, str | None]:
@@ -17,8 +18,7 @@ def split_average(name: str) -> tuple[str, str | None]:
 
 def split_floor(typed: str) -> tuple[str, str, float] | None:
     """`("precision", ">=", 0.5)` for `PPV >= 50%`; None if it is no floor."""
-    floor = _FLOOR.fullmatch(typed.strip()[:200])
-    if floor is None:
+    if len(typed := typed.strip()) > _LONGEST_FLOOR or not (floor := _FLOOR.fullmatch(typed)):
         return None
     return main_name(floor[1]), floor[2], round(float(floor[3]) / (100 if floor[4] else 1), 15)
 

@@ -72,7 +72,8 @@ def _parse(text: Any) -> Requirement:
     metric = difference[1].strip() if difference else metric
     if not metric:
         raise refuse("names no metric")
-    limit = float(number[1]) / (100 if number[2] else 1)
+    # Dividing leaves a stray last digit.
+    limit = float(f"{float(number[1]) / 100:.15g}" if number[2] else number[1])
     return Requirement(text.strip(), metric, bool(difference), comparison, limit)
 
 
