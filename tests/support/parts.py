@@ -1,14 +1,20 @@
 """Datasets in tiny parts, and the check that two reports agree."""
 
 import math
+from contextlib import contextmanager
+from importlib import import_module
 
 import numpy as np
+import pytest
 
 from surescore.engines import datasets
+from surescore.engines.budget import Budget
 from surescore.engines.engine import Plan, Slot
 from surescore.engines.memory import blocks
 from surescore.engines.parted import Parted, shaped_like
 from surescore.engines.regroup import entry
+from surescore.engines.workspace import Workspace
+from surescore.inputs import read_dataset, read_models
 
 
 def cut(engine, columns, size=None):
@@ -27,6 +33,23 @@ def in_parts(dataset, engine, size=None):
     group = columns.pop("group", None)
     parted = datasets.with_columns(dataset, columns)
     return parted if group is None else datasets.in_whole_groups(parted, group.astype(np.int64))
+
+
+@contextmanager
+def in_tiny_parts(memory_limit="60KB", engine=None):
+    """Within this block, evaluate and compare cut even arrays into parts of about 30 rows."""
+
+    def cutting(read):
+        return lambda *columns, **options: in_parts(read(*columns, **options), engine or space.disk)
+
+    with Workspace(Budget.checked(memory_limit, 2)) as space, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            import_module("surescore.analyses.evaluate"), "read_dataset", cutting(read_dataset)
+        )
+        patch.setattr(
+            import_module("surescore.analyses.compare"), "read_models", cutting(read_models)
+        )
+        yield
 
 
 def differences(found, wanted, tolerance=1e-9, place="report"):

@@ -22,8 +22,10 @@ from surescore.analyses.question import Asked, pairs_to_test
 from surescore.analyses.reporting import Draft
 from surescore.analyses.rules import check_rules_apply, check_rules_fit
 from surescore.analyses.slices import Sliced, measure_slices
+from surescore.analyses.subsets import require_in_memory
 from surescore.analyses.thresholds import decide
 from surescore.columns import Dataset, Rows
+from surescore.engines.parted import is_parted
 from surescore.errors import InputError
 from surescore.messages import option
 from surescore.metrics.function_metric import FunctionMetric
@@ -45,6 +47,7 @@ def assess(
     splitting: Splitting | None = None,
 ) -> Draft:
     check_groups(dataset.rows)
+    _check_needs_of_rows(dataset.rows, asked, metrics)
     models = [model.name for model in dataset.models]
     baseline = baseline_index(baseline, models)
     check_rules_apply(asked.rules, len(models), baseline)
@@ -100,6 +103,16 @@ def check_groups(rows: Rows) -> None:
             f"Every row is in the same group, and one group says nothing of how groups vary. Check "
             f"the column given as {option('groups')}, or leave it out if the rows are independent."
         )
+
+
+def _check_needs_of_rows(rows: Rows, asked: Asked, metrics: Any) -> None:
+    if not is_parted(rows):
+        return
+    if metrics is not None and any(map(callable, listed_metrics(metrics))):
+        require_in_memory(rows, "A function of your own", " Every built-in metric works in parts.")
+    if asked.method == "bootstrap":
+        instead = f" Or leave out {option('method')}: the default intervals need no resamples."
+        require_in_memory(rows, "The bootstrap", instead)
 
 
 def _try_functions(metrics: Sequence[Metric], dataset: Dataset) -> None:

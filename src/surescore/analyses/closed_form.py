@@ -7,6 +7,7 @@ import numpy as np
 from surescore.analyses.question import Figures, Findings
 from surescore.columns import Model, Rows
 from surescore.engines.memory import run
+from surescore.engines.parted import is_parted
 from surescore.inference import paired
 from surescore.inference.laws import Interval
 from surescore.inference.paired import Tested
@@ -16,6 +17,7 @@ from surescore.results import Test
 from surescore.summaries.design import describe
 from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import Pair
+from surescore.summaries.sums import filled
 
 
 def summarise(
@@ -32,7 +34,7 @@ def summarise(
         Summaries(rows, design, model, positive, rankings, keep_slopes=paired) for model in models
     ]
     # Sorting is the slow part, so the models share the cores.
-    if rankings and len(models) > 1 and rows.truth.ndim == 1:
+    if rankings and len(models) > 1 and rows.truth.ndim == 1 and not is_parted(rows):
         run(lambda each: each.ranked, summaries, len(models) * len(rows.truth))
     return summaries
 
@@ -91,11 +93,10 @@ def _cochran_q(summaries: Sequence[Summaries]) -> list[Test]:
     rows = summaries[0].rows
     if rows.weight is not None or rows.group is not None or rows.truth.ndim == 2:
         return []
-    count = np.ones(len(rows.truth)) if rows.count is None else rows.count
-    by_row, by_model = np.zeros(len(count)), []
+    count, by_row, by_model = summaries[0].masses, filled(rows, 0.0), []
     for model in summaries:
         right = model.answered(None) == rows.truth
         by_row += right
-        by_model.append(count[right].sum())
+        by_model.append(count.sum(where=right))
     statistic, p_value = paired.cochran_q(np.array(by_model), float((count * by_row**2).sum()))
     return [Test("cochran_q", "accuracy", statistic, len(summaries) - 1, p_value)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from surescore.aliases import Floats, Label
 from surescore.analyses.closed_form import summarise
 from surescore.analyses.subsets import take
 from surescore.columns import Dataset, Model, Rows
+from surescore.engines.parted import is_parted
 from surescore.inference.laws import confidence
 from surescore.inference.one_more_row import Recipe, one_more_row
 from surescore.inference.proportions import Side, share_interval
@@ -20,7 +22,6 @@ from surescore.metrics.metric import Metric
 from surescore.results import Curve, Curves
 from surescore.summaries.curve_counts import CurveCounts
 from surescore.summaries.model import Summaries
-from surescore.summaries.score_table import threshold_scale
 from surescore.summaries.sums import Tally, sum_by
 
 MOST_POINTS = 1000
@@ -44,17 +45,20 @@ def curves(
 ) -> Sequence[Curve]:
     """`wanted` is None if they should be kept only where they cost nothing."""
     scored = [each for each in summaries if each.model.scores is not None]
-    small = sum(each.scores.size for each in scored) <= SMALL
+    small = sum(prod(each.scores.shape) for each in scored) <= SMALL
     if not scored or not (small if wanted is None else wanted):
         return ()
     f_score = next((each for each in metrics if _is_f_score(each)), labels.f1)
     rows, models = scored[0].rows, [each.model for each in scored]
-    if small:  # Copies, since the caller may write to the arrays in the meantime.
-        rows, models = take(rows, models, np.arange(len(rows.truth)))
-    made = Curves(
-        partial(_all_curves, rows, models, dataset.classes, dataset.positive, f_score, level)
-    )
-    return made if small else list(made)
+    if not small or is_parted(rows):
+        return _all_curves(scored, dataset.classes, f_score, level)
+    # Copies, since the caller may write to the arrays in the meantime.
+    rows, models = take(rows, models, np.arange(len(rows.truth)))
+    return Curves(partial(_later, rows, models, dataset.positive, dataset.classes, f_score, level))
+
+
+def _later(rows: Rows, models: Sequence[Model], positive: int | None, *rest: Any) -> list[Curve]:
+    return _all_curves(summarise(rows, models, positive, ()), *rest)
 
 
 def _is_f_score(metric: Metric) -> bool:
@@ -67,14 +71,9 @@ def _is_f_score(metric: Metric) -> bool:
 
 @np.errstate(all="ignore")
 def _all_curves(
-    rows: Rows,
-    models: Sequence[Model],
-    classes: Sequence[Label],
-    positive: int | None,
-    f_score: Any,
-    level: float,
+    summaries: Sequence[Summaries], classes: Sequence[Label], f_score: Any, level: float
 ) -> list[Curve]:
-    summaries = summarise(rows, models, positive, ())
+    positive = summaries[0].positive
     codes = range(min(len(classes), MOST_CLASSES)) if positive is None else [positive]
     most = int(np.clip(_POINTS_IN_ALL // (len(codes) * len(summaries)), 40, MOST_POINTS))
     return [
@@ -98,8 +97,7 @@ class _Drawer:
             risks = _RISKS if most >= 200 else _RISKS[4::5]
             self._risks = np.union1d(risks, self._own[(self._own > 0) & (self._own < 1)])
         also = np.append(self._own, self._risks)
-        is_positive = summaries.rows.truth == positive
-        self._counts = CurveCounts(threshold_scale(model), is_positive, summaries.rows, most, also)
+        self._counts = CurveCounts(summaries, most, also)
 
     def curves(self, f_score: ClassMetric) -> Iterator[tuple[str, Points]]:
         counts = self._counts

@@ -8,8 +8,9 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.analyses.closed_form import closed_form, summarise
 from surescore.analyses.question import Asked, Figures, Findings
-from surescore.analyses.subsets import places, take
+from surescore.analyses.subsets import selections, take
 from surescore.columns import Dataset
+from surescore.engines import parted
 from surescore.errors import InputError
 from surescore.inference import paired
 from surescore.inference.folds import FoldMean, corrected_test, fold_mean
@@ -18,8 +19,9 @@ from surescore.inference.paired import Tested
 from surescore.messages import Note, counted, option
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric, Value
+from surescore.summaries.groups import group_cells
 from surescore.summaries.model import Summaries
-from surescore.summaries.sums import occurring
+from surescore.summaries.sums import sum_by
 
 _MOST_STORED_VALUES = 100_000
 
@@ -45,10 +47,12 @@ class Folds:
         self._dataset, self._models = dataset, dataset.models
         names = dataset.fold_names
         codes = {name: code for code, name in enumerate(dict.fromkeys(each for each, _ in names))}
-        repeat = np.array([codes[each] for each, _ in names])[dataset.fold]
+        repeat = parted.each(np.take, np.array([codes[each] for each, _ in names]), dataset.fold)
         self._by_fold, self._by_repeat = (
-            list(places(each).values()) for each in (dataset.fold, repeat)
+            list(selections(each, len(names)).values()) for each in (dataset.fold, repeat)
         )
+        sizes = sum_by(dataset.fold, None, len(names))
+        self._are_single_rows = np.median(sizes[sizes > 0]) == 1 and dataset.rows.count is None
         self.repeats, self.per_repeat = len(codes), len(names) / len(codes)
         if len(names) < 2 or (splitting is None and self.per_repeat < 2):
             raise InputError(
@@ -120,11 +124,7 @@ class Folds:
     def _too_small(self, metric: Metric, values: Floats) -> bool:
         """Whether a mean over the folds would not be the metric at all."""
         lacking = np.isnan(values).mean(axis=1)
-        tiny = (
-            np.median([len(each) for each in self._by_fold]) == 1
-            and self._dataset.rows.count is None
-        )
-        return bool(metric.size_biased or tiny or lacking.min() > 0.5)
+        return bool(metric.size_biased or self._are_single_rows or lacking.min() > 0.5)
 
     def _tested(
         self, mean: FoldMean, floors: list[Figures], pool: bool, sure: Confidence
@@ -220,11 +220,9 @@ def _groups_in_several_folds(dataset: Dataset, repeat: Ints) -> list[Note]:
         return []
 
     def spread(over: Ints) -> Ints:
-        size = int(over.max()) + 1
-        pairs = occurring(group * size + over, rows.n_groups * size)
-        return np.bincount(pairs // size)
+        cells = group_cells(rows, over, len(dataset.fold_names), None)
+        return parted.each(lambda found: np.bincount(found.group), cells)
 
-    group = rows.group.astype(np.int64)
     split = int(np.count_nonzero(spread(dataset.fold) > spread(repeat)))
     if not split:
         return []

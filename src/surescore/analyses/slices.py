@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,7 @@ import numpy as np
 from surescore.analyses.entries import Names, make_entries, outcome
 from surescore.analyses.measuring import Measured, Measurement
 from surescore.analyses.question import Figures, Findings
-from surescore.analyses.slice_figures import Part, measure_parts
-from surescore.analyses.subsets import subset
+from surescore.analyses.slice_figures import Part, Slicer
 from surescore.analyses.thresholds import Decided
 from surescore.analyses.verdicts import joined
 from surescore.cached import cached_property
@@ -51,15 +51,16 @@ def measure_slices(
     measurement = replace(measurement, metrics=metrics, splitting=splitting)
     dataset = decided.dataset
     datasets = [each for each in (dataset, decided.cross_fitted) if each is not None]
-    total = sum(len(each.values) for each in dataset.slicings)
-    parts = list(with_progress(measure_parts(datasets, measurement, whole), total, "Slicing"))
+    slicers = [Slicer.of(datasets, at) for at in range(len(dataset.slicings))]
+    by_column = [
+        list(with_progress(slicer.parts(measurement), len(slicing.values), "Slicing"))
+        for slicer, slicing in zip(slicers, dataset.slicings, strict=True)
+    ]
+    parts = list(chain.from_iterable(by_column))
     flagger = _Flagger(
         datasets, measurement, whole, names, sum(part.groups >= 2 * FEWEST for part in parts)
     )
-    sliced, flags = (
-        Sliced(),
-        list(map(flagger.flags, parts)),
-    )
+    sliced, flags = Sliced(), list(chain.from_iterable(map(flagger.flags, slicers, by_column)))
     for part, found in zip(parts, flags, strict=True):
         own_names = names._replace(class_rows=part.class_rows, slice=part.name)
         sliced.entries += make_entries(
@@ -105,17 +106,28 @@ class _Flagger:
         asked = replace(measurement.asked, level=self._level, method="auto")
         self._strict = replace(measurement, metrics=metrics, pairs=(), asked=asked)
 
-    def flags(self, part: Part) -> list[Flag]:
-        whole = self._whole.summaries[0]
+    def flags(self, slicer: Slicer, parts: list[Part]) -> list[list[Flag]]:
+        suspects = {part.code: keys for part in parts if (keys := self._to_test(part))}
+        found: dict[int, list[Flag]] = {}
+        for part in slicer.parts(self._strict, set(suspects)) if suspects else ():
+            own, rest = part.findings, self._rest(slicer, part)
+            found[part.code] = [
+                flag
+                for key in suspects[part.code]
+                for flag in self._differing(*key, own.of(*key), rest.of(*key))
+            ]
+        return [found.get(part.code, []) for part in parts]
+
+    def _share(self, part: Part) -> float:
+        return min(part.weight / self._whole.summaries[0].design.total, 1 - 1e-12)
+
+    def _to_test(self, part: Part) -> list[tuple[Metric, int]]:
+        whole, share = self._whole.summaries[0], self._share(part)
         keys = [key for key in self._keys if _has_enough(part, key[0], whole.positive)]
-        share = min(part.weight / whole.design.total, 1 - 1e-12)
-        if part.rows >= whole.design.n or not any(
+        stands_out = part.rows < whole.design.n and any(
             self._stands_out(part, share, *key) for key in keys
-        ):
-            return []
-        own = self._strict.on(*map(subset, self._datasets, part.rows_in)).findings
-        rest = self._rest(part) if share > _SMALL_SHARE else self._of_whole
-        return [flag for key in keys for flag in self._differing(*key, own.of(*key), rest.of(*key))]
+        )
+        return keys if stands_out else []
 
     def _stands_out(self, part: Part, share: float, metric: Metric, model: int) -> bool:
         """A quick look at the ordinary level, which most slices pass."""
@@ -128,12 +140,10 @@ class _Flagger:
         """Nearly the rest of any small slice, and it errs toward no flag."""
         return self._strict.on(*self._datasets).findings
 
-    def _rest(self, part: Part) -> Findings:
-        others = [
-            subset(each, np.delete(np.arange(len(each.rows.truth)), rows))
-            for each, rows in zip(self._datasets, part.rows_in, strict=True)
-        ]
-        return self._strict.on(*others).findings
+    def _rest(self, slicer: Slicer, part: Part) -> Findings:
+        if self._share(part) <= _SMALL_SHARE:
+            return self._of_whole
+        return self._strict.on(*slicer.rest(part.code)).findings
 
     def _differing(self, metric: Metric, model: int, own: Figures, rest: Figures) -> Iterator[Flag]:
         tested = unpaired_test(own.value, own.limits, rest.value, rest.limits, self._level)

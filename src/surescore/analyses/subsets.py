@@ -4,17 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from surescore.aliases import Floats, Ints
 from surescore.columns import Dataset, Model, Rows
-from surescore.summaries.sums import distinct
+from surescore.engines.datasets import chosen_rows
+from surescore.engines.parted import as_parted, is_parted
+from surescore.engines.regroup import places
+from surescore.errors import InputError
+from surescore.summaries.sums import distinct, sum_by
+
+Chosen = Any
+"""Row numbers, a slice or a mask; beyond memory, only a mask."""
 
 
 def take(
-    rows: Rows, models: Sequence[Model], chosen: Ints | slice, count: Floats | None = None
+    rows: Rows, models: Sequence[Model], chosen: Chosen, count: Floats | None = None
 ) -> tuple[Rows, list[Model]]:
     """The chosen rows; `count`, if given, replaces their counts."""
+    if is_parted(rows):
+        kept = subset(Dataset(rows, tuple(models), ()), chosen)
+        return kept.rows, list(kept.models)
 
     def of(column: Any) -> Any:
         return None if column is None else column[chosen]
@@ -42,8 +50,10 @@ def take(
     return Rows(truth, rows.n_classes, weight, count, group, n_groups, of(rows.costs)), taken
 
 
-def subset(dataset: Dataset, chosen: Ints | slice, count: Floats | None = None) -> Dataset:
+def subset(dataset: Dataset, chosen: Chosen, count: Floats | None = None) -> Dataset:
     """The codes of folds and slices stay as they were, though some may no longer be used."""
+    if is_parted(dataset.rows):
+        return chosen_rows(replace(dataset, tuning=None), chosen)
     rows, models = take(dataset.rows, dataset.models, chosen, count)
     return replace(
         dataset,
@@ -55,10 +65,14 @@ def subset(dataset: Dataset, chosen: Ints | slice, count: Floats | None = None) 
     )
 
 
-def places(codes: Ints) -> dict[int, Ints]:
-    """The rows of each code that is used."""
-    sizes = np.bincount(codes)
-    used = sizes.nonzero()[0]
-    # NumPy sorts 16-bit integers by radix, several times faster.
-    order = (codes.astype(np.uint16) if len(sizes) <= 2**16 else codes).argsort(kind="stable")
-    return dict(zip(used.tolist(), np.split(order, sizes[used].cumsum()[:-1]), strict=True))
+def selections(codes: Ints, size: int) -> dict[int, Any]:
+    """For each code that is used, its rows as `take` wants them."""
+    if not is_parted(codes):
+        return places(codes)
+    return {code: codes == code for code in sum_by(codes, None, size).nonzero()[0].tolist()}
+
+
+def require_in_memory(rows: Rows, what: str, instead: str = "") -> None:
+    if is_parted(rows):
+        why = as_parted(rows.truth).engine.beyond_memory
+        raise InputError(f"{what} needs all the rows at once. {why}{instead}")

@@ -11,8 +11,11 @@ from surescore.aliases import Bools, Ints
 from surescore.analyses.subsets import subset
 from surescore.analyses.tuning import Goal, cross_fit, parse_goal, tune
 from surescore.columns import Dataset, Model
+from surescore.engines import parted
+from surescore.engines.parted import shaped_like, stored
 from surescore.errors import InputError
 from surescore.messages import Note, counted, listing, option
+from surescore.summaries.groups import group_sums
 from surescore.summaries.score_table import threshold_scale
 
 
@@ -115,7 +118,7 @@ def _tuned(dataset: Dataset, goal: Goal, seed: int) -> Decided:
     if tuning is None:
         choosing = judged = dataset
     else:
-        choosing, judged = (subset(dataset, side.nonzero()[0]) for side in (tuning, ~tuning))
+        choosing, judged = (subset(dataset, side) for side in (tuning, ~tuning))
         notes += _shared_groups(dataset, tuning)
     chosen, remarks = tune(choosing, goal)
     judged = replace(judged, models=tuple(replace(each, tuned=True) for each in judged.models))
@@ -140,8 +143,9 @@ def _tuned(dataset: Dataset, goal: Goal, seed: int) -> Decided:
 
 
 def _shared_groups(dataset: Dataset, tuning: Bools) -> list[Note]:
-    group = dataset.rows.group
-    shared = 0 if group is None else len(np.intersect1d(group[tuning], group[~tuning]))
+    rows, shared = dataset.rows, 0
+    if rows.group is not None:
+        shared = int(np.count_nonzero(group_sums(rows, tuning) * group_sums(rows, ~tuning)))
     text = (
         f"The rows that chose the threshold share {counted(shared, 'group')} with those that judge "
         "it, so the results may be too kind. Keep each group on one side."
@@ -161,7 +165,8 @@ def _predict(model: Model, threshold: Any, dataset: Dataset) -> Model:
     if model.predicted is not None or model.scores is None:
         return model
     if model.scores.ndim == 2 and not dataset.multi_label:
-        return replace(model, predicted=model.scores.argmax(axis=1))
+        favourite: Ints = stored(parted.each(lambda own: own.argmax(axis=1), model.scores))
+        return replace(model, predicted=shaped_like(favourite, dataset.rows.truth))
     if threshold is None:
         return model
     # In the scores' own precision, so that a float32 0.7 reaches the threshold 0.7.

@@ -1,12 +1,14 @@
 """Choosing a threshold: by a metric, by a floor or by cost."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
-from surescore.analyses.subsets import places, subset
-from surescore.columns import Dataset, Model, Rows
+from surescore.analyses.dealing import FOLDS, dealt
+from surescore.analyses.subsets import require_in_memory, subset
+from surescore.columns import Dataset, Model
+from surescore.engines.parted import each
 from surescore.errors import InputError
 from surescore.messages import Note, listing, option
 from surescore.metrics import decisions
@@ -15,8 +17,6 @@ from surescore.metrics.operating import Candidates, Floor, highest
 from surescore.metrics.registry import find_floor, find_label_metric
 from surescore.summaries.score_table import ScoreTable, threshold_scale
 from surescore.summaries.sums import sum_by
-
-FOLDS = 10
 
 
 class Goal(NamedTuple):
@@ -54,31 +54,31 @@ class _Chooser:
 
     def __init__(self, dataset: Dataset, model: Model, goal: Goal) -> None:
         self._rows, self._goal = dataset.rows, goal
-        self._table = ScoreTable.of(threshold_scale(model), dataset.rows.truth == dataset.positive)
+        self.table = ScoreTable.of(threshold_scale(model), dataset.rows.truth == dataset.positive)
 
-    def choose(self, among: Ints | slice) -> float | None:
+    def choose(self, among: Bools | None = None) -> float | None:
         """None if no threshold meets the floor, or defines the metric."""
-        rows, goal, (scores, place, positive) = self._rows, self._goal, self._table
-        table = ScoreTable(scores, place[among], positive[among])
-        mass = None if rows.mass is None else rows.mass[among]
-        candidates = Candidates(scores, *table.by_class(mass))
+        rows, goal, table = self._rows, self._goal, self.table
+        mass: Any = rows.mass
+        if among is not None:
+            mass = among if mass is None else mass * among
+        candidates = Candidates(table.scores, *table.by_class(mass))
         if goal.floor:
             chosen = goal.floor.choose(candidates)
         elif rows.costs is not None and goal.metric is decisions.cost:
-            missed, false_alarms = table.by_class(rows.costs[among] * (1 if mass is None else mass))
+            missed, false_alarms = table.by_class(rows.costs * (1 if mass is None else mass))
             chosen = highest(-candidates.split(missed)[1] - candidates.split(false_alarms)[0])
         else:
-            both = candidates.positives.any() and candidates.negatives.any()
-            chosen = candidates.best(goal.metric) if both else None
+            chosen = candidates.best(goal.metric) if all(candidates.totals) else None
         return None if chosen is None else candidates.threshold(chosen)
 
 
 def tune(dataset: Dataset, goal: Goal) -> tuple[list[float | None], list[Note]]:
     """Each model's threshold on these rows; None for one that gave labels."""
     truth = dataset.rows.truth
-    if truth.min() == truth.max():
+    if (lowest := truth.min()) == truth.max():
         raise InputError(
-            f"The rows that choose the threshold are all {listing([dataset.classes[truth[0]]])}. "
+            f"The rows that choose the threshold are all {listing([dataset.classes[lowest]])}. "
             "Choosing one needs both classes."
         )
     thresholds: list[float | None] = []
@@ -87,7 +87,7 @@ def tune(dataset: Dataset, goal: Goal) -> tuple[list[float | None], list[Note]]:
         if model.predicted is not None:
             thresholds.append(None)
             continue
-        chosen = _Chooser(dataset, model, goal).choose(slice(None))
+        chosen = _Chooser(dataset, model, goal).choose()
         thresholds.append(np.inf if chosen is None else chosen)
         unmet += [model.name] * (chosen is None)
     text = f"No threshold of {listing(unmet)} meets {goal}, so nothing is flagged. Lower the floor."
@@ -99,50 +99,38 @@ def cross_fit(dataset: Dataset, goal: Goal, seed: int) -> tuple[Dataset, list[Fl
     rows, shared = dataset.rows, dataset.fold
     if shared is None and rows.group is None and rows.count is not None:
         dataset, shared = _counts_in_folds(dataset, rows.count, seed)
-    round_of = np.zeros(len(dataset.rows.truth), np.intp)
-    if dataset.fold is not None:  # A row comes again in another repeat, which must not choose.
-        _, repeat = np.unique([str(name) for name, _ in dataset.fold_names], return_inverse=True)
-        round_of = repeat[dataset.fold]
+    # A row comes again in another repeat, which must not choose.
+    names = [str(name) for name, _ in dataset.fold_names] or [""] * FOLDS
+    repeat = np.unique(names, return_inverse=True)[1]
     by_model: list[Floats | None] = []
     for model in dataset.models:
         if model.predicted is not None or model.scores is None:
             by_model.append(None)
             continue
-        fold = _folds(rows, model.scores, seed) if shared is None else shared
-        chooser, by_row = _Chooser(dataset, model, goal), np.empty(len(fold))
-        for code, held_out in places(fold).items():
-            others = (fold != code) & (round_of == round_of[held_out[0]])
-            chosen = chooser.choose(others.nonzero()[0])
-            by_row[held_out] = np.inf if chosen is None else chosen
-        by_model.append(by_row)
+        chooser = _Chooser(dataset, model, goal)
+        fold = dealt(rows, chooser.table, _traits(dataset), seed) if shared is None else shared
+        thresholds = np.full(len(repeat), np.inf)
+        for code in sum_by(fold, None, len(repeat)).nonzero()[0].tolist():
+            others = (repeat == repeat[code]) & (np.arange(len(repeat)) != code)
+            chosen = chooser.choose(each(np.take, others, fold))
+            thresholds[code] = np.inf if chosen is None else chosen
+        by_model.append(each(np.take, thresholds, fold))
     return dataset, by_model
 
 
-def _folds(rows: Rows, scores: Floats, seed: int) -> Ints:
-    """Dealt by the model's own scores, so that neither row order nor other models change them."""
-    random = np.random.default_rng(seed)
-    traits = [
-        each for each in (rows.costs, rows.mass, rows.truth * 1.0, scores) if each is not None
-    ]
-    if rows.group is None:
-        return _dealt(rows.truth, np.lexsort(traits), random)
-    sums = [sum_by(rows.group, each, 0).round(9) for each in traits]
-    return _dealt(sums[-2] > 0, np.lexsort(sums), random).take(rows.group)
+def _traits(dataset: Dataset) -> list[Any]:
+    """What else tells rows apart, and so could make it matter which goes to which fold."""
+    answers = [m.scores if m.predicted is None else m.predicted for m in dataset.models]
+    return [*answers, *(slicing.codes for slicing in dataset.slicings)]
 
 
 def _counts_in_folds(dataset: Dataset, count: Floats, seed: int) -> tuple[Dataset, Ints]:
     """The rows that one line stands for fall into different folds."""
-    scores = [each.scores for each in dataset.models if each.scores is not None]
+    instead = f" Choose it on separate rows with {option('tune_on')}."
+    require_in_memory(dataset.rows, f"Cross-fitting a threshold with {option('counts')}", instead)
+    scores = [model.scores for model in dataset.models if model.scores is not None]
     order = np.lexsort((*scores, dataset.rows.truth))
     random = np.random.default_rng(seed)
     shares = random.multinomial(count[order].astype(np.int64), np.full(FOLDS, 1 / FOLDS))
     line, fold = shares.nonzero()
     return subset(dataset, order[line], shares[line, fold].astype(np.float64)), fold
-
-
-def _dealt(kind: Ints | Bools, order: Ints, random: np.random.Generator) -> Ints:
-    """Shuffled, and then dealt round so that every fold gets its share of each kind."""
-    shuffled = order[random.permutation(len(kind))]
-    fold = np.empty(len(kind), np.intp)
-    fold[shuffled[kind[shuffled].argsort(kind="stable")]] = np.arange(len(kind)) % FOLDS
-    return fold

@@ -120,6 +120,26 @@ def _numbered(dataset: Dataset, columns: Columns, owners: Ints) -> Dataset:
     return with_columns(dataset, columns, n_groups, None if owns.all() else owners)
 
 
+def _to_move(dataset: Dataset) -> Columns:
+    rows = dataset.rows
+    return columns_of(dataset) | ({} if rows.group is None else {"group": group_keys(rows)})
+
+
+def gathered(dataset: Dataset, target: Ints, n_targets: int) -> Dataset:
+    """A stand-in that is, in each part, the rows sent there as a dataset in memory."""
+    columns, _ = regrouped(_to_move(dataset), target, n_targets)
+    names = list(columns)
+
+    def local(*arrays: Any) -> Dataset:
+        own, n_groups = dict(zip(names, arrays, strict=True)), 0
+        if "group" in own:
+            keys, own["group"] = np.unique(own["group"], return_inverse=True)
+            n_groups = len(keys)
+        return with_columns(dataset, own, n_groups)
+
+    return each(local, *columns.values())
+
+
 def chosen_rows(dataset: Dataset, chosen: Bools) -> Dataset:
     """At least one of the rows, packed into as few parts as they fill."""
     rows, size = dataset.rows, rows_in_a_part(dataset)
@@ -130,13 +150,10 @@ def chosen_rows(dataset: Dataset, chosen: Bools) -> Dataset:
     packed = (counts.cumsum() - counts) // size
     target = np.cumsum(alone | np.roll(alone, 1) | (np.diff(packed, prepend=-1) > 0)) - 1
 
-    columns = columns_of(dataset)
-    if rows.group is not None:
-        columns["group"] = group_keys(rows)
     targets = each(
         lambda kept, part: np.where(kept, target[part], -1), chosen, part_numbers(chosen)
     )
-    columns, used = regrouped(columns, targets, len(counts))
+    columns, used = regrouped(_to_move(dataset), targets, len(counts))
     if "weight" in columns and columns["weight"].min() == 1:
         del columns["weight"]
     if rows.group is None:

@@ -6,7 +6,7 @@ stand-in waits until a total is wanted. What would need all of it at once raises
 """
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from typing import Any, NoReturn, TypeVar
 
@@ -202,6 +202,20 @@ def shaped_like(value: Value, like: Any) -> Value:
     if isinstance(value, Parted):
         value._shape = like if isinstance(like, tuple) else like._shape
     return value
+
+
+def as_line(values: Any) -> Any:
+    """One number a row, or a group, as the only line of a matrix."""
+    return each(lambda own: own[None], values)
+
+
+def end_to_end(arrays: Sequence[Any]) -> Any:
+    """`np.concatenate` within each part."""
+    return each(lambda *pieces: np.concatenate(pieces), *arrays)
+
+
+def column_of(matrix: Any, at: int) -> Any:
+    return shaped_like(each(operator.getitem, matrix, (slice(None), at)), matrix.shape[:1])
 
 
 def _results(value: Parted) -> Iterator[Any]:

@@ -20,6 +20,14 @@ def scrambled(keys: Any) -> Any:
     return mixed ^ (mixed >> np.uint64(29))
 
 
+def hashed(*columns: Any) -> Any:
+    """One uint64 for each row of these columns of whole numbers."""
+    mixed = np.uint64(1)
+    for column in columns:
+        mixed = scrambled(column.astype(np.uint64) + mixed) + np.uint64(1)
+    return mixed
+
+
 def places(codes: Ints) -> dict[int, Ints]:
     """The rows of each code that is used."""
     sizes = np.bincount(codes)

@@ -4,6 +4,7 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.cached import cached_property
+from surescore.engines import parted
 from surescore.inference.laws import Confidence, Interval, confidence
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.count_reading import known
@@ -58,17 +59,20 @@ class AverageReading(Reading):
 
     def _group_effects(self, classic: bool) -> GroupEffects | None:
         by_class = self._each.group_effects(classic)
-        if by_class is None or self._table.by_group is None:
+        if by_class is None or self._table.by_group is None or self.design.n_groups is None:
             return None
         effects = by_class.averaged(self._shares)
-        group, cell, weight = self._table.by_group
         pull, value = self._pull, self._each.value
         if not classic:
             # Leaving out a class's only group shows no change, so its distance stands in.
             lone = known(self._shares * (value - self.value) / self.design.classes.weight)
             pull = np.where(self.design.class_groups == 1, lone, pull)
-        pulled = sum_by(group, weight * pull[self._table.true[cell]], len(effects))
-        return GroupEffects((effects + pulled * sandwich_factor(len(effects)))[None])
+        of_cell = pull[self._table.true] * sandwich_factor(self.design.n_groups)
+        pulled = parted.each(
+            lambda group, cell, weight: sum_by(group, weight * of_cell[cell], 0),
+            *self._table.by_group,
+        )
+        return GroupEffects(parted.as_line(effects + pulled))
 
     @cached_property
     def _small_class_terms(self) -> tuple[float, float]:

@@ -9,12 +9,15 @@ from scipy.special import ndtr, softmax
 
 from surescore.aliases import Bools, Floats, Ints
 from surescore.cached import cached_property
+from surescore.engines.parted import each, total
+from surescore.engines.regroup import entry
 from surescore.inference.laws import Bounds, Confidence, Interval
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.lines import TwoClassMetric
 from surescore.metrics.logistic import LogisticReading
 from surescore.metrics.metric import Better, Metric, Needs, Value
 from surescore.metrics.row_reading import SlopeReading
+from surescore.summaries.groups import GroupCells, group_cells
 from surescore.summaries.model import Summaries
 from surescore.summaries.score_table import threshold_scale
 from surescore.summaries.sums import dot, sum_by
@@ -29,8 +32,12 @@ def outcomes_and_risks(summaries: Summaries) -> tuple[Bools, Floats]:
     truth, scores = summaries.rows.truth, summaries.scores
     if scores.ndim == 1:
         return truth == summaries.positive, threshold_scale(summaries.model).astype(np.float64)
-    if summaries.model.scale == "logit":
-        scores = softmax(scores, axis=1)
+    both = each(_top_label, truth, scores, summaries.model.scale == "logit")
+    return entry(both, 0), entry(both, 1)
+
+
+def _top_label(truth: Ints, scores: Floats, logits: bool) -> tuple[Bools, Floats]:
+    scores = softmax(scores, axis=1) if logits else scores
     return scores.argmax(axis=1) == truth, scores.max(axis=1).astype(np.float64)
 
 
@@ -56,7 +63,7 @@ class ObservedExpectedReading(SlopeReading):
         super().__init__(metric, summaries, observed / self._expected if self._expected else np.nan)
 
     def find_slopes(self) -> Floats:
-        slopes: Floats = (self._happened - self.value * self._risk) / self._expected
+        slopes: Floats = (self._happened - self.value[0] * self._risk) / self._expected
         return slopes
 
     def recipe(self) -> Recipe:
@@ -76,23 +83,27 @@ class EceReading(SlopeReading):
         super().__init__(metric, summaries, min(np.abs(self._gaps).sum(), 1))
 
     def find_slopes(self) -> Floats:
-        slopes: Floats = np.sign(self._gaps).take(self._bin) * self._miss
-        return slopes - self.value / self.design.total
+        slopes: Floats = each(np.take, np.sign(self._gaps), self._bin) * self._miss
+        return slopes - float(self.value[0]) / self.design.total
 
     @cached_property
     def _errors(self) -> Floats:
         """Each bin's standard error: as seen, or as its risks promise, whichever is larger."""
-        rows, total = self.summaries.rows, self.design.total
+        rows = self.summaries.rows
         squared = 1.0 if rows.squared_mass is None else rows.squared_mass
-        spreads = self._miss**2, self._risk * (1 - self._risk) / total**2
-        variances = [sum_by(self._bin, each * squared, BINS) for each in spreads]
+        spreads = self._miss**2, self._risk * (1 - self._risk) / self.design.total**2
+        variances = [sum_by(self._bin, one * squared, BINS) for one in spreads]
         if rows.group is not None and rows.n_groups > 1:
-            sums = sum_by(
-                rows.group * np.int64(BINS) + self._bin,
-                self._miss * self.summaries.masses,
-                rows.n_groups * BINS,
-            )
-            variances.append(sums.reshape(-1, BINS).var(axis=0, ddof=1) * rows.n_groups)
+            mean = self._gaps / rows.n_groups
+
+            def spread(found: GroupCells) -> tuple[Floats, Floats]:
+                squares = (found.weight - mean.take(found.cell)) ** 2
+                return sum_by(found.cell, squares, BINS), sum_by(found.cell, None, BINS)
+
+            misses = self._miss * self.summaries.masses
+            squares, present = total(spread, group_cells(rows, self._bin, BINS, misses))
+            squares += (rows.n_groups - present) * mean**2
+            variances.append(squares * rows.n_groups / (rows.n_groups - 1))
         errors: Floats = np.sqrt(np.max(variances, axis=0))
         return errors
 

@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.engines.parted import each
 from surescore.inference.laws import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.mean_reading import MeanReading
@@ -59,7 +60,7 @@ class NetBenefitReading(PayoffReading):
         self._odds = risk / (1 - risk) if 0 <= risk < 1 else np.nan
         gains = np.where(np.arange(2) == positive, 1.0, -self._odds)
         treated = summaries.answered(None) == positive
-        super().__init__(metric, summaries, gains.take(summaries.rows.truth) * treated, gains)
+        super().__init__(metric, summaries, each(gains.take, summaries.rows.truth) * treated, gains)
 
     @property
     def bounds(self) -> Bounds:

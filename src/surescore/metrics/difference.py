@@ -4,6 +4,7 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.cached import cached_property
+from surescore.engines.parted import each, total
 from surescore.inference import paired
 from surescore.inference.paired import Tested
 from surescore.metrics.metric import Reading
@@ -32,9 +33,9 @@ class Difference:
     def _subtracted(self, first: Influence, second: Influence) -> Influence:
         assert first.slopes is not None
         assert second.slopes is not None
-        slopes = first.slopes[:, self.units.first] - second.slopes[:, self.units.second]
-        weighted = slopes if self.units.squared is None else slopes * self.units.squared
-        variance = np.einsum("ij,ij->i", slopes, weighted) + first.unshared + second.unshared
+        own, other, squared, _ = self.units
+        slopes = each(lambda a, b: a[:, own] - b[:, other], first.slopes, second.slopes)
+        variance = total(_sum_of_squares, slopes, squared) + first.unshared + second.unshared
         groups = first.groups and second.groups and first.groups.minus(second.groups)
         return Influence(variance, groups, slopes)
 
@@ -42,9 +43,7 @@ class Difference:
         """Where slopes are by row: the most that any one row does to the difference."""
         slopes, weight = self.influence.slopes, self.first.summaries.rows.weight
         assert slopes is not None
-        effects = slopes if weight is None else slopes * weight
-        largest: Floats = np.maximum(effects.max(axis=1), -effects.min(axis=1))
-        return largest
+        return total(_largest, slopes if weight is None else slopes * weight, merge=np.maximum)
 
     @cached_property
     def lightness(self) -> Floats | float:
@@ -57,7 +56,7 @@ class Difference:
         if rows.weight is None and rows.group is None:
             return 1.0
         occurs = design.classes.rows > 0
-        _, weight, squared = (each[occurs] for each in design.classes)
+        _, weight, squared = (sums[occurs] for sums in design.classes)
         extra = design.extra[occurs]
         alike = np.fmax(self.influence.variance() / self.influence.row_variance, 1)
         typical = (squared / weight / extra).max() * np.minimum(np.sqrt(alike), design.reach)
@@ -82,6 +81,16 @@ class Difference:
         sure = self.first.classic_confidence(level)
         if discordant := self.first.discordant(self.pair):
             return paired.mcnemar_test(*discordant, sure)
-        both = (each.find_influence(classic=True) for each in (self.first, self.second))
+        both = (one.find_influence(classic=True) for one in (self.first, self.second))
         variance = self._subtracted(*both).classic_variance()
         return paired.normal_test(self.value, variance, sure, self.first.classic_test)
+
+
+def _sum_of_squares(slopes: Floats, squared: Floats | None) -> Floats:
+    sums: Floats = np.einsum("ij,ij->i", slopes, slopes if squared is None else slopes * squared)
+    return sums
+
+
+def _largest(effects: Floats) -> Floats:
+    largest: Floats = np.maximum(effects.max(axis=1), -effects.min(axis=1))
+    return largest

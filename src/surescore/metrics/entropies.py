@@ -116,7 +116,7 @@ class EntropyReading(TableReading):
             kept = 1 - self.typical_weight()[0] / design.total
             return -dot(self.slopes(classic=False)[0], self.table.cells.weight * kept)
         kept = 1 - design.group_weight / design.total
-        return -dot(groups.direct[0], kept) * sandwich_factor(len(kept))
+        return -dot(groups.averaged(np.ones(1)), kept) * sandwich_factor(len(kept))
 
     def bias(self) -> float:
         return self._bias + float(self.value[0] - self._plug_in[0])
@@ -141,7 +141,7 @@ class EntropyReading(TableReading):
             one_row = dot(self.design.group_weight, self.design.group_weight) / self.design.total**2
         lone = self.table.cells.rows == 1
         if self.table.by_group is not None:
-            lone = np.bincount(self.table.by_group.cell) == 1
+            lone = sum_by(self.table.by_group.cell, None, len(lone)) == 1
         unseen = self.table.cells.weight[lone].sum() / self.design.total / self._unit
         unexplained = np.where(true > 0, (joint - predicted) / true, 1.0).clip(0, 1)
         flat = sure.quantile**2 * one_row / _LN2 / self._unit

@@ -17,6 +17,7 @@ from surescore.metrics.metric import Metric, Needs, Reading, Value
 from surescore.metrics.operating import Candidates, Floor
 from surescore.metrics.row_reading import SlopeReading
 from surescore.summaries.model import Summaries
+from surescore.summaries.sums import weighted_sum
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,8 +67,14 @@ class FloorReading(SlopeReading):
         assert metric.target is not None
         self._target, self._floor = metric.target, metric.floor
         self._candidates, self._chosen = candidates, chosen or 0
+        self._windows: dict[float, list[int]] = {}
         self._targets = candidates.values(metric.target)
-        super().__init__(metric, summaries, np.nan if chosen is None else self._targets[chosen])
+        super().__init__(
+            metric, summaries, np.nan if chosen is None else self._targets_at([chosen])[0]
+        )
+
+    def _targets_at(self, candidates: list[int]) -> Floats:
+        return self._candidates.at(self._targets, candidates)
 
     def chance(self) -> Floats:
         # On the diagonal, every share of the rows flagged is the same share of each class.
@@ -77,11 +84,12 @@ class FloorReading(SlopeReading):
         return np.array([np.nan if chosen is None else diagonal.values(self._target)[chosen]])
 
     def _held_at(self, candidate: int) -> Summaries:
-        table = self.summaries.score_table
-        flagged = (table.scores >= self._candidates.threshold(candidate)).take(table.place)
-        return self.summaries.beside(
-            replace(self.summaries.rows, truth=table.positive.view(np.uint8)),
-            replace(self.summaries.model, predicted=flagged.view(np.uint8)),
+        summaries = self.summaries
+        flagged = summaries.scores >= self._candidates.threshold(candidate)
+        positive = summaries.rows.truth == summaries.positive
+        return summaries.beside(
+            replace(summaries.rows, truth=positive.view(np.uint8)),
+            replace(summaries.model, predicted=flagged.view(np.uint8)),
         )
 
     @cached_property
@@ -96,10 +104,17 @@ class FloorReading(SlopeReading):
     @cached_property
     def _beyond(self) -> Value:
         """The floor's metric one step further down. The floor itself lies between the two."""
-        return self._floor.metric.read(self._held_at(min(self._chosen + 1, len(self._targets) - 1)))
+        return self._floor.metric.read(
+            self._held_at(min(self._chosen + 1, self._candidates.size - 1))
+        )
 
     def _window(self, level: float) -> list[int]:
         """The candidates chosen if the floor's metric were at either end of its interval."""
+        if level not in self._windows:
+            self._windows[level] = self._find_window(level)
+        return self._windows[level]
+
+    def _find_window(self, level: float) -> list[int]:
         margins = [
             [abs(end - floor.value)[floor.shown][0] for end in floor.interval("auto", level)[:2]]
             for floor in (self._there[1], self._beyond)
@@ -108,18 +123,18 @@ class FloorReading(SlopeReading):
         if self._floor.comparison == "<=":
             worse, better = better, worse
         strict, loose = (self._floor.choose(self._candidates, each) for each in (worse, -better))
-        safest = len(self._targets) - 1 if self._floor.objective is labels.specificity else 0
+        safest = self._candidates.size - 1 if self._floor.objective is labels.specificity else 0
         return [safest if strict is None else strict, self._chosen if loose is None else loose]
 
     def find_slopes(self) -> Floats:
         """The target's slopes, less the floor's at the rate at which they are traded."""
         target, floor = self._there
         window = self._window(0.95)
-        floors = self._candidates.values(self._floor.metric)[window]
+        floors = self._candidates.at(self._candidates.values(self._floor.metric), window)
         floors = np.where(np.isnan(floors), floor.value[floor.shown], floors)
-        rate = known(np.diff(self._targets[window]) / np.diff(floors))
+        rate = known(np.diff(self._targets_at(window)) / np.diff(floors))[0]
         slopes: Floats = target.row_slopes() - rate * floor.row_slopes()
-        return slopes - np.average(slopes, weights=self.summaries.rows.mass)
+        return slopes - weighted_sum(slopes, self.summaries.rows) / self.design.total
 
     def recipe(self) -> Recipe:
         target = self._there[0]
@@ -133,7 +148,7 @@ class FloorReading(SlopeReading):
     def default_interval(self, sure: Confidence) -> Interval:
         target = self._there[0]
         low, high, method = target.default_interval(sure)
-        moved = self._targets[self._window(sure.level)] - self.value
+        moved = self._targets_at(self._window(sure.level)) - self.value
         moved = np.append(np.nan_to_num(moved, posinf=inf), 0)
         below = np.hypot(self.value - low[target.shown], moved.min())
         above = np.hypot(high[target.shown] - self.value, moved.max())

@@ -8,6 +8,7 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
+from surescore.engines.parted import stored
 from surescore.inference.laws import Bounds, Interval
 from surescore.inference.one_more_row import Recipe
 from surescore.inference.paired import Tested, joined_tests
@@ -17,6 +18,7 @@ from surescore.metrics.metric import Metric, Reading, Value
 from surescore.metrics.row_reading import SlopeReading
 from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import Pair
+from surescore.summaries.sums import filled, weighted_sum
 
 
 class Lines(Value):
@@ -106,10 +108,10 @@ class MeanOfLines(SlopeReading):
     def _summed(self) -> tuple[Floats, float]:
         """The slopes, and the jackknife's bias."""
         rows = self.summaries.rows
-        slopes, bias = np.zeros(len(rows.truth)), 0.0
+        slopes, bias = filled(rows, 0.0), 0.0
         for one, share, value in self._counted():
             own = one.row_slopes()
-            bias -= share * float(own.sum() if rows.mass is None else (own * rows.mass).sum())
+            bias -= share * weighted_sum(own, rows)
             slopes += share * own
             positive = one.summaries.positive
             if self.metric.average == "weighted":
@@ -120,7 +122,7 @@ class MeanOfLines(SlopeReading):
             if self.metric.average == "weighted" or one.design.classes.rows[positive] == 1:
                 pull = share * (value - self.value[0]) / one.design.classes.weight[positive]
                 slopes += pull * (one.summaries.rows.truth == positive)
-        return slopes, bias
+        return stored(slopes), bias
 
     def find_slopes(self) -> Floats:
         return self._summed[0]

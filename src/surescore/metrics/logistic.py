@@ -1,10 +1,14 @@
 """Calibration slope and intercepts, by logistic regression on the risk's log odds."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from surescore.aliases import Floats
+from surescore.aliases import Bools, Floats
 from surescore.cached import cached_property
+from surescore.engines.parted import by_part, each, stored, total
+from surescore.engines.regroup import entry
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.metric import Metric
 from surescore.metrics.row_reading import SlopeReading
@@ -25,62 +29,85 @@ def _log_odds(summaries: Summaries) -> Floats:
     return np.where(doubt > 0, logit(scores), np.copysign(logit(least), scores - 0.5))
 
 
+class _Rows(NamedTuple):
+    """The regression's rows, or those of one part."""
+
+    happened: Bools
+    odds: Floats
+    weight: Floats
+    slope: bool
+    """Whether it is fitted, or held at 1."""
+
+    @property
+    def terms(self) -> Floats:
+        ones = np.ones(len(self.odds))
+        return np.array([ones, self.odds]) if self.slope else ones[None]
+
+    def linear(self, coefficients: Floats) -> Floats:
+        linear: Floats = coefficients[0] + self.odds * (coefficients[1] if self.slope else 1)
+        return linear
+
+    def sums(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
+        """The log likelihood, its gradient and the information."""
+        linear, terms = self.linear(coefficients), self.terms
+        risk = expit(linear)
+        return (
+            dot(self.weight, log_expit(np.where(self.happened, linear, -linear))),
+            np.einsum("ki,i->k", terms, self.weight * (self.happened - risk)),
+            np.einsum("ki,li->kl", terms * (self.weight * risk * (1 - risk)), terms),
+        )
+
+    def sensitivity(self, coefficients: Floats, inverse: Floats, which: int) -> tuple[Floats, ...]:
+        """Each row's fitted risk, the coefficient's answer to its residual, and its leverage."""
+        risk, terms = np.nan_to_num(expit(self.linear(coefficients))), self.terms
+        answers = np.einsum("kl,li->ki", inverse, terms)
+        return risk, answers[which], (answers * terms).sum(axis=0) * risk * (1 - risk)
+
+    def ranges(self) -> Floats:
+        """For the positives and the negatives: the highest log odds, and minus the lowest."""
+        sides = self.odds[self.happened], self.odds[~self.happened]
+        return np.array([(one.max(initial=-np.inf), -one.min(initial=np.inf)) for one in sides])
+
+
 class LogisticReading(SlopeReading):
     """A coefficient of the logistic regression of the outcome on the log odds of the risk."""
 
     def __init__(self, metric: Metric, summaries: Summaries, slope: bool, which: int) -> None:
-        self._happened, odds = summaries.rows.truth == summaries.positive, _log_odds(summaries)
-        self._weight, self._which = summaries.masses, which
-        ones = np.ones(len(odds))
-        self._terms: Floats
-        self._terms, self._offset = (
-            (np.array([ones, odds]), 0 * odds) if slope else (ones[None], odds)
-        )
-        of_each = odds[self._happened], odds[~self._happened]
-        fits = all(map(len, of_each))
+        self._happened, self._which = summaries.rows.truth == summaries.positive, which
+        odds = stored(_log_odds(summaries))
+        self._rows = each(_Rows, self._happened, odds, summaries.masses, slope)
+        fits = summaries.design.classes.rows.all()
         if fits and slope:
-            fits = of_each[0].min() < of_each[1].max() and of_each[1].min() < of_each[0].max()
-        self._coefficients = self._fit() if fits else np.full(len(self._terms), np.nan)
+            highest, lowest = total(_Rows.ranges, self._rows, merge=np.maximum).T
+            fits = (-lowest < highest[::-1]).all()
+        unknown: tuple[Floats, Floats] = (
+            np.full(1 + slope, np.nan),
+            np.zeros((1 + slope, 1 + slope)),
+        )
+        self._coefficients, self._information = (self._fit(1 + slope) if fits else None) or unknown
         super().__init__(metric, summaries, self._coefficients[which])
 
-    def _linear(self, coefficients: Floats) -> Floats:
-        linear: Floats = np.einsum("k,ki->i", coefficients, self._terms) + self._offset
-        return linear
-
-    def _information(self, risk: Floats) -> Floats:
-        information: Floats = np.einsum(
-            "ki,li->kl", self._terms * (self._weight * risk * (1 - risk)), self._terms
-        )
-        return information
-
-    def _fit(self) -> Floats:
+    def _fit(self, size: int) -> tuple[Floats, Floats] | None:
         """Newton's method, halving any step that does not raise the likelihood."""
-        sign = np.where(self._happened, 1.0, -1.0)
-
-        def likelihood(coefficients: Floats) -> float:
-            return dot(self._weight, log_expit(sign * self._linear(coefficients)))
-
-        coefficients = np.zeros(len(self._terms))
-        reached = likelihood(coefficients)
+        coefficients = np.zeros(size)
+        reached, gradient, information = total(_Rows.sums, self._rows, coefficients)
         for _ in range(200):
-            risk = expit(self._linear(coefficients))
-            gradient = np.einsum("ki,i->k", self._terms, self._weight * (self._happened - risk))
-            step = np.linalg.pinv(self._information(risk), 1e-18) @ gradient
+            step = np.linalg.pinv(information, 1e-18) @ gradient
             if (np.abs(step) <= 1e-9 * (1 + np.abs(coefficients))).all():
-                coefficients += step
-                return coefficients
+                return coefficients + step, total(_Rows.sums, self._rows, coefficients + step)[2]
             step *= min(1, 10 * (1 + np.abs(coefficients).max()) / np.abs(step).max())
-            while (tried := likelihood(coefficients + step)) < reached * (1 + 1e-13):
+            while (tried := total(_Rows.sums, self._rows, coefficients + step))[0] < reached * (
+                1 + 1e-13
+            ):
                 step /= 2
-            coefficients, reached = coefficients + step, tried
-        return np.full(len(coefficients), np.nan)
+            coefficients, (reached, gradient, information) = coefficients + step, tried
+        return None
 
     @cached_property
-    def _sensitivity(self) -> tuple[Floats, Floats, Floats]:
-        """Each row's fitted risk, the coefficient's answer to its residual, and its leverage."""
-        risk = np.nan_to_num(expit(self._linear(self._coefficients)))
-        answers = np.linalg.pinv(self._information(risk), 1e-18) @ self._terms
-        return risk, answers[self._which], (answers * self._terms).sum(axis=0) * risk * (1 - risk)
+    def _sensitivity(self) -> list[Floats]:
+        inverse = np.linalg.pinv(self._information, 1e-18)
+        found = each(_Rows.sensitivity, self._rows, self._coefficients, inverse, self._which)
+        return [entry(found, at) for at in range(3)]
 
     def find_slopes(self) -> Floats:
         risk, answer, _ = self._sensitivity
@@ -98,5 +125,6 @@ class LogisticReading(SlopeReading):
         # The sandwich runs low on few rows; leaving each out, and the model's own variance, do not.
         kept = np.maximum(1 - leverage * (1 if rows.weight is None else rows.weight), 0.1)
         variance = row_influence(self.row_slopes() / kept, rows, keep=False).variance()
-        down, up = np.array([np.min(effects)]), np.array([np.max(effects)])
+        ends = np.array(by_part(lambda *both: (np.min(both), np.max(both)), *effects))
+        down, up = ends[:, :1].min(axis=0), ends[:, 1:].max(axis=0)
         return Recipe(variance, down, up, lean=0.5, law="normal")

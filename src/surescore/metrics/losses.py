@@ -8,12 +8,14 @@ import numpy as np
 from scipy.special import entr
 
 from surescore.aliases import Floats
+from surescore.engines.parted import each
 from surescore.inference.laws import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.mean_reading import MeanReading
 from surescore.metrics.metric import Better, Metric, Needs, Reading, declare
 from surescore.summaries.losses import Forecast
 from surescore.summaries.model import Loss, Summaries
+from surescore.summaries.sums import weighted_sum
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,13 +57,15 @@ class LossReading(MeanReading):
     def unseen_gap(self, other: Reading) -> float:
         if self.bounds[1] < inf:
             return self.bounds[1] / 2
-        first, second = (each.summaries.loss(Forecast.wrong_label_loss) for each in (self, other))
+        first, second = (one.summaries.loss(Forecast.wrong_label_loss) for one in (self, other))
         assert first.influence.slopes is not None
         assert second.influence.slopes is not None
-        centred = (first.influence.slopes - second.influence.slopes)[0] * self.design.total
+        centred = (
+            each(np.ravel, first.influence.slopes - second.influence.slopes) * self.design.total
+        )
         gaps = np.abs(centred + first.value - second.value)
         # At least Brier's, since two sure models agree on every wrong label until one errs.
-        return max(float(np.average(gaps, weights=self.summaries.rows.mass)), 0.5)
+        return max(weighted_sum(gaps, self.summaries.rows) / self.design.total, 0.5)
 
 
 def _gini(shares: Floats) -> float:

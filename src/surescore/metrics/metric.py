@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import cleandoc
 from math import inf
+from operator import getitem
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
+from surescore.engines.parted import each
 from surescore.inference.laws import Bounds, Confidence, Interval, confidence, normal_interval
 from surescore.inference.one_more_row import Recipe, one_more_row
 from surescore.names import AVERAGES
@@ -153,7 +155,7 @@ class Reading(Value, ABC):
     def row_slopes(self) -> Floats:
         """For combining readings of two classes: the shown line's slope for each row."""
         assert self.influence.slopes is not None
-        slopes: Floats = self.influence.slopes[self.shown][0]
+        slopes: Floats = each(getitem, self.influence.slopes, self.shown.start or 0)
         return slopes
 
     def bias(self) -> float:

@@ -1,13 +1,16 @@
 """Rows with several labels: any two-class metric by label, and its averages."""
 
 from dataclasses import dataclass, replace
-from math import ceil
+from math import ceil, prod
+from typing import Any
 
 import numpy as np
 
-from surescore.aliases import Floats
+from surescore.aliases import Bools, Floats, Ints
 from surescore.columns import Model, Rows
 from surescore.engines.memory import BLOCK, blocks
+from surescore.engines.parted import each, shaped_like, stored
+from surescore.engines.regroup import hashed
 from surescore.inference.laws import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics import labels
@@ -21,6 +24,8 @@ from surescore.summaries.class_ranking import Ranking
 from surescore.summaries.influence import Influence
 from surescore.summaries.merged import MergedRows
 from surescore.summaries.model import Summaries
+from surescore.summaries.score_table import ScoreTable, as_score
+from surescore.summaries.sums import weighted_sum
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,10 +43,10 @@ class OverLabels(Metric):
         if self.average == "micro":
             return PooledReading(self, summaries)
         codes = np.arange(summaries.rows.truth.shape[1])
-        each = [self.inner.read(summaries.two_classes(code)) for code in codes.tolist()]
+        lines = [self.inner.read(summaries.two_classes(code)) for code in codes.tolist()]
         if self.average is None:
-            return Lines(self, summaries, each, codes)
-        return MeanOfLines(self, summaries, each, _labels_hit(summaries.rows))
+            return Lines(self, summaries, lines, codes)
+        return MeanOfLines(self, summaries, lines, _labels_hit(summaries))
 
 
 def over_labels(metric: Metric, inner: Metric, average: str | None) -> OverLabels:
@@ -62,10 +67,15 @@ def over_labels(metric: Metric, inner: Metric, average: str | None) -> OverLabel
     )
 
 
-def _labels_hit(rows: Rows) -> int:
+def _labels_hit(summaries: Summaries) -> int:
     """How many labels one bad row gets wrong: it misses its own, and claims as many others."""
-    own = np.average(rows.truth.sum(axis=1), weights=rows.mass)
+    rows = summaries.rows
+    own = weighted_sum(rows.truth.sum(axis=1, dtype=np.float64), rows) / summaries.design.total
     return int(min(max(ceil(2 * own - 1e-9), 2), rows.truth.shape[1]))
+
+
+def _flat(matrix: Any) -> Any:
+    return shaped_like(each(np.ravel, matrix), (prod(matrix.shape),))
 
 
 class PooledReading(SlopeReading):
@@ -74,15 +84,15 @@ class PooledReading(SlopeReading):
     def __init__(self, metric: OverLabels, summaries: Summaries) -> None:
         rows, model = summaries.rows, summaries.model
         weight, count = (
-            None if each is None else each.repeat(rows.truth.shape[1])
-            for each in (rows.weight, rows.count)
+            None if column is None else each(np.repeat, column, rows.truth.shape[1])
+            for column in (rows.weight, rows.count)
         )
         flat = replace(
             model,
-            predicted=None if model.predicted is None else model.predicted.ravel(),
-            scores=None if model.scores is None else model.scores.ravel(),
+            predicted=None if model.predicted is None else _flat(model.predicted),
+            scores=None if model.scores is None else _flat(model.scores),
         )
-        by_label = Rows(rows.truth.ravel(), 2, weight, count)
+        by_label = Rows(_flat(rows.truth), 2, weight, count)
         pooled = metric.inner.read(
             summaries.beside(rows.by_label() if isinstance(rows, MergedRows) else by_label, flat)
         )
@@ -98,9 +108,8 @@ class PooledReading(SlopeReading):
         return self._pooled.chance()[self._pooled.shown]
 
     def find_slopes(self) -> Floats:
-        slopes: Floats = (
-            self._pooled.row_slopes().reshape(self.summaries.rows.truth.shape).sum(axis=1)
-        )
+        width = self.summaries.rows.truth.shape[1]
+        slopes: Floats = each(np.reshape, self._pooled.row_slopes(), (-1, width)).sum(axis=1)
         return slopes
 
     def find_influence(self, classic: bool) -> Influence:
@@ -113,7 +122,7 @@ class PooledReading(SlopeReading):
 
     def recipe(self) -> Recipe:
         one, shown = self._pooled.recipe(), self._pooled.shown
-        times, (floor, ceiling) = _labels_hit(self.summaries.rows) * self.design.reach, self.bounds
+        times, (floor, ceiling) = _labels_hit(self.summaries) * self.design.reach, self.bounds
         down = np.maximum(times * one.down[shown], (floor - self.value) / 2)
         up = np.minimum(times * one.up[shown], (ceiling - self.value) / 2)
         return Recipe(self.influence.variance(), down, up, lean=one.lean, law=one.law)
@@ -123,13 +132,13 @@ class SamplesReading(SlopeReading):
     """The mean over the rows for which the metric of their own labels is defined."""
 
     def __init__(self, metric: OverLabels, summaries: Summaries) -> None:
-        rows = summaries.rows
-        parts = blocks(len(rows.truth), max(BLOCK // rows.truth.shape[1], 1))
-        self._values = np.concatenate([_of_rows(metric.inner, summaries, part) for part in parts])
+        rows, inner = summaries.rows, metric.inner
+        answers = summaries.answered(None) if isinstance(inner, ClassMetric) else summaries.scores
+        self._values = stored(each(_of_rows, inner, rows.truth, answers))
         self._defined = ~np.isnan(self._values)
         weight = self._defined * (1.0 if rows.mass is None else rows.mass)
         self._total = weight.sum()
-        value = (self._values[self._defined] * weight[self._defined]).sum() / self._total
+        value = (self._values * weight).sum(where=self._defined) / self._total
         super().__init__(metric, summaries, np.clip(value, *metric.bounds))
 
     @property
@@ -138,7 +147,7 @@ class SamplesReading(SlopeReading):
         return np.array([(self._defined * (1.0 if count is None else count)).sum()])
 
     def find_slopes(self) -> Floats:
-        return np.where(self._defined, (self._values - self.value) / self._total, 0.0)
+        return np.where(self._defined, (self._values - self.value[0]) / self._total, 0.0)
 
     def recipe(self) -> Recipe:
         extra, (floor, ceiling) = self.design.extra.max(), self.bounds
@@ -147,20 +156,24 @@ class SamplesReading(SlopeReading):
         return Recipe(variance, (floor - self.value) * part, (ceiling - self.value) * part)
 
 
-def _of_rows(metric: Metric, summaries: Summaries, part: slice) -> Floats:
-    true = summaries.rows.truth[part].astype(bool)
+def _of_rows(metric: Metric, truth: Ints, answers: Any) -> Floats:
+    parts = blocks(len(truth), max(BLOCK // truth.shape[1], 1))
+    return np.concatenate([_of_block(metric, truth[at].astype(bool), answers[at]) for at in parts])
+
+
+def _of_block(metric: Metric, true: Bools, answers: Any) -> Floats:
     positives = true.sum(axis=1, dtype=np.float64)
     negatives = true.shape[1] - positives
     if isinstance(metric, ClassMetric):
-        flagged = summaries.answered(None)[part].astype(bool)
+        flagged = answers.astype(bool)
         tp, fp = ((flagged & side).sum(axis=1, dtype=np.float64) for side in (true, ~true))
         return metric.formula(Counts(tp, positives - tp, fp, negatives - fp, 0 * tp, 0 * tp)).value
 
     from scipy.stats import rankdata
 
-    scores = summaries.scores[part]
+    scores = answers
     area: Floats
-    if metric.ranking and metric.ranking.area is ROC:
+    if metric.ranking and metric.ranking.area == ROC:
         ranks = (rankdata(scores, axis=1) * true).sum(axis=1)
         area = (ranks - positives * (positives + 1) / 2) / (positives * negatives)
         return np.where(positives * negatives > 0, area, np.nan)
@@ -182,9 +195,9 @@ class WholeRowMetric(Metric):
 class SubsetLine(Lines):
     def chance(self) -> Floats:
         rows = self.summaries.rows
-        packed = np.ascontiguousarray(np.packbits(rows.truth, axis=1))
-        _, label_set = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
-        return np.array([np.bincount(label_set, rows.mass).max() / self.design.total])
+        label_set = each(lambda truth: as_score(hashed(*np.packbits(truth, axis=1).T)), rows.truth)
+        sizes, _ = ScoreTable.of(label_set, label_set >= 0).by_class(rows.mass)
+        return np.array([sizes.max() / self.design.total])
 
 
 subset_accuracy = WholeRowMetric(

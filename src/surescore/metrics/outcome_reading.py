@@ -1,9 +1,12 @@
 """Metrics of the six kinds of outcome: of each class against the rest, or of the answers."""
 
+from typing import Any
+
 import numpy as np
 
 from surescore.aliases import Floats
 from surescore.cached import cached_property
+from surescore.engines.parted import each
 from surescore.inference import proportions
 from surescore.inference.laws import Bounds, Confidence, Interval
 from surescore.inference.proportions import Side
@@ -13,7 +16,17 @@ from surescore.metrics.forms import Counts, Formula, Ratio, Share, form_of, row_
 from surescore.metrics.metric import Metric
 from surescore.summaries.influence import GroupEffects
 from surescore.summaries.model import Summaries
-from surescore.summaries.outcomes import FEW_LINES, FN, FP, KINDS, LOST_POSITIVE, TN, TP, Outcomes
+from surescore.summaries.outcomes import (
+    FEW_LINES,
+    FN,
+    FP,
+    KINDS,
+    LOST_POSITIVE,
+    TN,
+    TP,
+    GroupOutcomes,
+    Outcomes,
+)
 from surescore.summaries.pairs import Pair, Units
 from surescore.summaries.sums import changed
 
@@ -51,22 +64,31 @@ class OutcomeReading(CountReading):
         return known(self._at(after) - self.value[:, None])
 
     def group_changes(self, times: float) -> GroupEffects:
-        line, group, weight = self.outcomes.by_group
-        after = self._at(changed(self.cells.weight[line], times * weight))
-        changes = known(after - self.value[line])
         size = self.design.group_weight
         assert size is not None
-        shape = (len(self.value), len(size))
         if len(self.value) <= FEW_LINES:
-            return GroupEffects(changes.reshape(shape))
-
-        from scipy.sparse import csr_array
-
+            return GroupEffects(each(self._every_change, self.outcomes.by_group, times))
         # A group that holds none of a class changes only its true negatives, and by little.
         per_size = self.slopes(classic=True)[:, TN]
         size = times * size / (1 + times * size / self.design.total)
-        direct = csr_array((changes - per_size[line] * size[group], (line, group)), shape)
+        direct = each(self._changes_beyond, self.outcomes.by_group, times, per_size, size)
         return GroupEffects(direct, per_size, size)
+
+    def _changes(self, groups: GroupOutcomes, times: float) -> Floats:
+        after = self._at(changed(self.cells.weight[groups.line], times * groups.weight))
+        return known(after - self.value[groups.line])
+
+    def _every_change(self, groups: GroupOutcomes, times: float) -> Floats:
+        return self._changes(groups, times).reshape(len(self.value), -1)
+
+    def _changes_beyond(
+        self, groups: GroupOutcomes, times: float, per_size: Floats, size: Floats
+    ) -> Any:
+        from scipy.sparse import csr_array
+
+        line, group, _ = groups
+        beyond = self._changes(groups, times) - per_size[line] * size[group]
+        return csr_array((beyond, (line, group)), (len(self.value), len(size)))
 
     def extra_row_changes(self) -> tuple[Floats, Floats]:
         changes = self.cell_changes(self.outcomes.extra)
@@ -79,7 +101,7 @@ class OutcomeReading(CountReading):
         shown = self.shown.start or 0
         by_cell = np.empty(4)
         by_cell[cell[line == shown]] = self.leaving_out()[shown, kind[line == shown]]
-        return by_cell.take(2 * rows.truth + answers)
+        return each(by_cell.take, 2 * rows.truth + answers)
 
     def units(self, pair: Pair) -> Units:
         return pair.by_outcome(self.outcomes, self.metric.top)
@@ -136,7 +158,7 @@ class ShareReading(OutcomeReading):
         return Side(weight[0], squared[0], extra[0]), Side(weight[1], squared[1], extra[1])
 
     def default_interval(self, sure: Confidence) -> Interval:
-        if self._row_worths is None or any(len(each) != 1 for each in self._row_worths):
+        if self._row_worths is None or any(len(side) != 1 for side in self._row_worths):
             return super().default_interval(sure)
         return proportions.share_interval(*self.sides(classic=False), sure)
 

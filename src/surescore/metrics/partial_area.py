@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.engines.order import sums_beside
 from surescore.inference.laws import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics import labels
@@ -14,7 +15,8 @@ from surescore.metrics.operating import Floor
 from surescore.metrics.row_reading import SlopeReading
 from surescore.summaries.areas import per_row
 from surescore.summaries.model import Summaries
-from surescore.summaries.score_table import ScoreTable
+
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,19 +50,16 @@ class PartialAreaReading(SlopeReading):
 
     def __init__(self, metric: PartialArea, summaries: Summaries) -> None:
         self._width = width = 1 - metric.floor.limit
-        table = summaries.score_table
-        if metric.floor.metric is labels.recall:
-            table = ScoreTable(table.scores, len(table.scores) - 1 - table.place, ~table.positive)
-        self._table = table
-        self._weights = table.by_class(summaries.rows.mass)
-        self._rise, self._run = (each / each.sum() for each in self._weights)
+        self._turned = -1 if metric.floor.metric.name == "recall" else 1
+        self._sides = summaries.sides[:: self._turned]
+        self._totals = summaries.design.classes.weight[self._sides]
+        weights = summaries.score_table.by_class(summaries.rows.mass)[:: self._turned]
+        self._rise, self._run = (a / b for a, b in zip(weights, self._totals, strict=True))
         # The part of each step of the curve that lies within the floor, and the width left after.
-        start = self._run.cumsum() - self._run
-        self._left = np.maximum(width - start, 0)
-        self._within = np.where(self._run > 0, self._left / self._run, np.sign(self._left)).clip(
-            0, 1
-        )
-        self._of_positives = self._within * (self._left - self._within * self._run / 2)
+        left = width - sums_beside(self._run)[:: self._turned][0]
+        left = np.where(left > _ROUNDING, left, 0.0)
+        self._within = np.clip(np.where(self._run > 0, left / self._run, np.sign(left)), 0, 1)
+        self._of_positives = self._within * (left - self._within * self._run / 2)
         self._area = float((self._rise * self._of_positives).sum())
         floor, ceiling = metric.bounds
         self._scale = (ceiling - floor) / width
@@ -77,28 +76,17 @@ class PartialAreaReading(SlopeReading):
 
     def find_slopes(self) -> Floats:
         """A negative costs the positives that it pushes beyond it, up to the floor."""
-        table, within = self._table, self._within
-        gained = self._rise * within
-        of_negatives = -within * (gained.sum() - gained.cumsum() + gained / 2)
+        gained = self._rise * self._within
+        of_negatives = -self._within * (sums_beside(gained)[:: self._turned][1] + gained / 2)
         of_negatives -= (self._run * of_negatives).sum()
-        squares = table.by_class(self.summaries.rows.squared_mass)
-        positive, negative = (
-            self._scale * per_row(weight.sum(), squared.sum())
-            for weight, squared in zip(self._weights, squares, strict=True)
-        )
-        by_class = np.column_stack(
-            [of_negatives * negative, (self._of_positives - self._area) * positive]
-        )
-        return by_class.ravel().take(2 * table.place + table.positive)
+        squares = self.design.classes.squared[self._sides]
+        positive, negative = (self._scale * each for each in map(per_row, self._totals, squares))
+        by_class = (self._of_positives - self._area) * positive, of_negatives * negative
+        return self.summaries.score_table.of_rows(*by_class[:: self._turned])
 
     def recipe(self) -> Recipe:
         """One more positive is found or not; one more negative takes a share of the width."""
-        extra = self.design.extra[
-            self.summaries.rows.truth[
-                [self._table.positive.argmax(), self._table.positive.argmin()]
-            ]
-        ]
-        positives, negatives = (each.sum() for each in self._weights)
+        extra, (positives, negatives) = self.design.extra[self._sides], self._totals
         part = max(
             extra[0] / (positives + extra[0]), extra[1] / (negatives * self._width + extra[1])
         )

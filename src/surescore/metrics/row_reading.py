@@ -11,6 +11,7 @@ from surescore.metrics.metric import Metric, Reading
 from surescore.summaries.influence import Influence, row_influence
 from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import Pair, Units
+from surescore.summaries.sums import filled
 
 
 class ByRowReading(Reading):
@@ -59,7 +60,7 @@ class SlopeReading(ByRowReading):
     def row_slopes(self) -> Floats:
         if np.isfinite(self.value[0]):
             return self.find_slopes()
-        return np.zeros(len(self.summaries.rows.truth))
+        return filled(self.summaries.rows, 0.0)
 
     @cached_property
     def _by_row(self) -> Influence:

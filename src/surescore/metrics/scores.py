@@ -29,7 +29,7 @@ class AreaMetric(Metric):
         return Ranking(self.area, self.average)
 
     def read(self, summaries: Summaries) -> Reading:
-        return (RocReading if self.area is ROC else PrecisionReading)(self, summaries)
+        return (RocReading if self.area == ROC else PrecisionReading)(self, summaries)
 
 
 class AreaReading(Reading):

@@ -1,12 +1,15 @@
 """Metrics of the whole confusion table."""
 
 from abc import abstractmethod
+from typing import Any
 
 import numpy as np
 
 from surescore.aliases import Floats, Ints
+from surescore.engines.parted import each
 from surescore.metrics.count_reading import CountReading, known
 from surescore.metrics.metric import Metric
+from surescore.summaries.groups import GroupCells
 from surescore.summaries.influence import GroupEffects
 from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import Pair, Units
@@ -20,7 +23,7 @@ class TableReading(CountReading):
     def __init__(self, metric: Metric, summaries: Summaries) -> None:
         super().__init__(metric, summaries)
         self.table = summaries.table
-        self.cells = Tally(*(each[None] for each in self.table.cells))
+        self.cells = Tally(*(sums[None] for sums in self.table.cells))
 
     @abstractmethod
     def changes(self, variations: Variations) -> Floats:
@@ -30,17 +33,22 @@ class TableReading(CountReading):
         return pair.by_cell()
 
     def row_slopes(self) -> Floats:
-        cell, _ = self.table.find(self.summaries.rows.truth, self.summaries.answered(None))
-        slopes: Floats = self.leaving_out()[0].take(cell)
+        cell = each(
+            self.table.cell_of_rows, self.summaries.rows.truth, self.summaries.answered(None)
+        )
+        slopes: Floats = each(self.leaving_out()[0].take, cell)
         return slopes
 
     def cell_changes(self, amounts: Floats) -> Floats:
         return self._on_adding(self.table.true, self.table.predicted, amounts[0])[None]
 
     def group_changes(self, times: float) -> GroupEffects:
-        assert self.design.n_groups is not None
-        variations = Variations.of_groups(self.table, self.design.n_groups, times)
-        return GroupEffects(known(self.changes(variations))[None])
+        def changes(*groups: Any) -> Floats:
+            variations = Variations.of_groups(self.table, GroupCells(*groups), times)
+            return known(self.changes(variations))[None]
+
+        assert self.table.by_group is not None
+        return GroupEffects(each(changes, *self.table.by_group))
 
     def extra_row_changes(self) -> tuple[Floats, Floats]:
         codes, extra = np.arange(self.table.n_classes), self.design.extra

@@ -1,20 +1,23 @@
 """Areas over the classes: each against the rest, averaged, pooled, or one against one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from surescore.aliases import Floats, Ints
+from surescore.aliases import Bools, Floats
 from surescore.columns import Rows
+from surescore.engines import parted
 from surescore.engines.memory import blocks, run, threads_for
+from surescore.engines.parted import Parted, end_to_end, is_parted, stored
 from surescore.summaries.areas import Area, Totals, per_row
 from surescore.summaries.design import Design
 from surescore.summaries.influence import Influence, row_influence, stacked
-from surescore.summaries.ranking import RankedRows, plain_areas
-from surescore.summaries.sorting import score_keys
-from surescore.summaries.sums import dot, sum_by
+from surescore.summaries.ranked_column import InMemory, InRanges, RankedColumn
+from surescore.summaries.sorted_scores import SortedScores
+from surescore.summaries.sums import dot, filled, sum_by
 
 _COLUMNS_AT_ONCE = 8  # One cache line of a row-major matrix.
 
@@ -52,12 +55,13 @@ class ClassRanker:
         self,
         rows: Rows,
         design: Design,
-        columns: Callable[[slice], Floats],
+        columns: Callable[[range], Sequence[Floats]],
+        sort: Callable[[int, Floats], SortedScores],
         *,
         probabilities: bool,
         keep_slopes: bool,
     ) -> None:
-        self._rows, self._design, self._columns = rows, design, columns
+        self._rows, self._design, self._columns, self._sort = rows, design, columns, sort
         self._probabilities, self._keep = probabilities, keep_slopes
         self._mass = rows.mass
         self._squared = None if rows.weight is None else rows.squared_mass
@@ -70,18 +74,18 @@ class ClassRanker:
         summaries = {}
         shown = range(self._rows.n_classes) if positive is None else range(positive, positive + 1)
         ranked = range(self._rows.n_classes) if any(each.average for each in wanted) else shown
-        work = len(ranked) * len(self._rows.truth)
+        work = 0 if is_parted(self._rows) else len(ranked) * len(self._rows.truth)
         shares = blocks(len(ranked), -(-len(ranked) // threads_for(work)))
         parts = run(lambda share: self._sum_classes(ranked[share], wanted, shown), shares, work)
         for ranking in wanted:
             sums = [part[ranking] for part in parts]
             values = np.fmax.reduce([each.values for each in sums])
             if ranking.average:
-                slopes = np.zeros(len(self._rows.truth))
+                slopes = filled(self._rows, 0.0)
                 for each in sums:
                     slopes += each.slopes
                 summaries[ranking] = self._averaged(
-                    ranking, values, slopes, sum(each.lift for each in sums)
+                    ranking, values, stored(slopes), sum(each.lift for each in sums)
                 )
             else:
                 found = {code: each for part in sums for code, each in part.by_class.items()}
@@ -91,13 +95,13 @@ class ClassRanker:
                 )
         return summaries
 
-    def _keys(self, classes: range) -> Iterator[tuple[int, Ints]]:
+    def _ranked(self, classes: range) -> Iterator[tuple[int, RankedColumn]]:
         for start in classes[::_COLUMNS_AT_ONCE]:
-            columns = self._columns(slice(start, min(start + _COLUMNS_AT_ONCE, classes.stop)))
+            columns = self._columns(range(start, min(start + _COLUMNS_AT_ONCE, classes.stop)))
             for code, scores in enumerate(columns, start):
                 if self._defined[code]:
-                    positive = self._rows.truth == code
-                    yield code, score_keys(scores, positive, probabilities=self._probabilities)
+                    sort = partial(self._sort, code, scores)
+                    yield code, _ranked(scores, self._rows.truth == code, self._probabilities, sort)
 
     def _sum_classes(
         self, classes: range, wanted: list[Ranking], shown: range
@@ -106,16 +110,16 @@ class ClassRanker:
         sums = {ranking: _Sum(rows) for ranking in wanted}
         plain = self._mass is None and rows.group is None and not self._keep
         if plain and not any(each.average for each in wanted):
-            for code, keys in self._keys(classes):
-                results = plain_areas(keys, [each.area for each in wanted], self._totals(code))
+            for code, ranked in self._ranked(classes):
+                results = ranked.areas([each.area for each in wanted], self._totals(code))
                 for into, (value, variance) in zip(sums.values(), results, strict=True):
                     into.values[code], into.by_class[code] = value, Influence(np.array([variance]))
             return sums
 
         shares = {each.average: class_shares(self._design, each.average) for each in wanted}
         balanced = self._balanced_weights() if "ovo" in shares else None
-        for code, keys in self._keys(classes):
-            ranked, done = RankedRows(keys), {}
+        for code, ranked in self._ranked(classes):
+            done = {}
             for (area, average), into in sums.items():
                 if average == "ovo":
                     totals = Totals(1.0, self._defined.sum() - 1.0, 0.0, 0.0)
@@ -130,6 +134,8 @@ class ClassRanker:
                     into.lift += float((slopes * squared).sum(where=rows.truth == code))
                 if average:
                     into.slopes += shares[average][code] * slopes
+                    if code % _COLUMNS_AT_ONCE == _COLUMNS_AT_ONCE - 1:
+                        into.slopes = stored(into.slopes)  # which frees these classes' own
                 elif code in shown:
                     into.by_class[code] = row_influence(slopes, rows, self._keep)
         return sums
@@ -145,11 +151,14 @@ class ClassRanker:
 
     def _balanced_weights(self) -> Floats:
         """One against the rest becomes one against one when every class weighs the same."""
-        class_weight = self._design.classes.weight.take(self._rows.truth)
+        class_weight = self._of_rows(self._design.classes.weight)
         return (1.0 if self._mass is None else self._mass) / class_weight
 
+    def _of_rows(self, by_class: Floats) -> Floats:
+        return parted.each(np.take, by_class, self._rows.truth)
+
     def _no_influence(self) -> Influence:
-        return row_influence(np.zeros(len(self._rows.truth)), self._rows, self._keep)
+        return row_influence(filled(self._rows, 0.0), self._rows, self._keep)
 
     def _averaged(
         self, ranking: Ranking, values: Floats, slopes: Floats, lift: float
@@ -166,40 +175,53 @@ class ClassRanker:
         if ranking.average == "ovo":
             centres = sum_by(truth, weighted, len(weight)) / weight
             factors = np.array([per_row(*each) for each in zip(weight, squared, strict=True)])
-            slopes = (slopes - centres.take(truth)) * factors.take(truth)
+            slopes = (slopes - self._of_rows(centres)) * self._of_rows(factors)
         units = rows if self._design.class_groups is None else self._design.class_groups
         if self._design.class_groups is not None:
             # Slopes summed by group fall short by one of each class's groups, not of all groups.
             shortfall = (1 - 1 / rows) * (1 - 1 / self._rows.n_groups) / (1 - 1 / units)
-            slopes *= np.sqrt(np.where(units > 1, np.maximum(shortfall, 1), 1.0)).take(truth)
+            slopes *= self._of_rows(np.sqrt(np.where(units > 1, np.maximum(shortfall, 1), 1.0)))
         # A row also moves its class's share of a weighted average. And a class of one row or group
         # has no spread of its own, so its distance from the mean stands in.
         moves = (units == 1) | (ranking.average == "weighted")
-        slopes += np.where(moves, shares * (known - value) / weight, 0.0).take(truth)
+        slopes += self._of_rows(np.where(moves, shares * (known - value) / weight, 0.0))
         return RankSummary(
             np.array([value]), row_influence(slopes, self._rows, self._keep), values, bias
         )
 
     def pool(
-        self, wanted: list[Ranking], columns: Callable[[], Floats]
+        self, wanted: list[Ranking], columns: Callable[[], Sequence[Floats]]
     ) -> dict[Ranking, RankSummary]:
         """Every score of every row as one column; a row's slope is the sum of its scores'."""
         if not wanted:
             return {}
         rows, width = self._rows, self._rows.n_classes
-        positive = (np.arange(width)[:, None] == rows.truth).ravel()
-        ranked = RankedRows(score_keys(columns().ravel(), positive))
+        positive = parted.each(
+            lambda truth: (np.arange(width)[:, None] == truth).ravel(), rows.truth
+        )
+        scores = end_to_end(columns())
+        ranked = _ranked(scores, positive, False, partial(SortedScores, scores, positive))
         total, squares = self._design.total, float(self._design.classes.squared.sum())
         totals = Totals(total, total * (width - 1), squares, squares * (width - 1) ** 2)
         weight, squared = (
-            None if each is None else np.tile(each, width) for each in (self._mass, self._squared)
+            None if each is None else parted.each(np.tile, each, width)
+            for each in (self._mass, self._squared)
         )
         summaries = {}
         for ranking in wanted:
             value, slopes = ranked.slopes(ranking.area, totals, weight, squared)
-            influence = row_influence(slopes.reshape(width, -1).sum(axis=0), rows, self._keep)
+            slopes = parted.each(lambda flat: flat.reshape(width, -1).sum(axis=0), slopes)
+            influence = row_influence(stored(slopes), rows, self._keep)
             summaries[ranking] = RankSummary(np.array([value]), influence, np.full(width, value))
         return summaries
+
+
+def _ranked(
+    scores: Floats, positive: Bools, probabilities: bool, sort: Callable[[], SortedScores]
+) -> RankedColumn:
+    if isinstance(scores, Parted):
+        return InRanges(scores, positive, sort)
+    return InMemory(scores, positive, probabilities)
 
 
 def class_shares(design: Design, average: str | None) -> Floats:

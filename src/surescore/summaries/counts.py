@@ -1,7 +1,6 @@
 """Rows to a confusion table, which stores only the cells that occur."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,15 +8,10 @@ from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.columns import Rows
 from surescore.engines.memory import BLOCK, blocks
-from surescore.summaries.sums import Tally, distinct, sum_by
-
-
-class GroupCells(NamedTuple):
-    """The weight that a group has in a cell, wherever it has any."""
-
-    group: Ints
-    cell: Ints
-    weight: Floats
+from surescore.engines.parted import each, stored, total
+from surescore.engines.regroup import entry
+from surescore.summaries.groups import GroupCells, group_cells
+from surescore.summaries.sums import Tally, joined_tallies, sum_by, tally_keys
 
 
 @dataclass(frozen=True)
@@ -33,13 +27,19 @@ class CountTable:
 
     @cached_property
     def by_group(self) -> GroupCells | None:
-        rows, n_cells = self._rows, len(self.true)
+        rows = self._rows
         if rows.group is None:
             return None
+        cell = each(self.cell_of_rows, rows.truth, self._answers)
+        found = stored(group_cells(rows, cell, len(self.true), rows.mass))
+        return GroupCells(*(entry(found, at) for at in range(3)))
+
+    def cell_of_rows(self, truth: Ints, answers: Ints) -> Ints:
         width = np.int64(self.n_classes + 1)
-        _, cell = distinct(rows.truth * width + self._answers, self.n_classes * int(width))
-        pairs, pair = distinct(rows.group * np.int64(n_cells) + cell, rows.n_groups * n_cells)
-        return GroupCells(*np.divmod(pairs, n_cells), sum_by(pair, rows.mass, len(pairs)))
+        own, wanted = self.true * width + self.predicted, truth * width + answers
+        if own[-1] > BLOCK:
+            return own.searchsorted(wanted)
+        return own.searchsorted(np.arange(own[-1] + 1)).take(wanted)
 
     @property
     def has_outside(self) -> bool:
@@ -60,20 +60,21 @@ class CountTable:
 
 
 def count_table(rows: Rows, predicted: Ints) -> CountTable:
+    keys, cells = total(_count_cells, rows, predicted, merge=joined_tallies)
+    return CountTable(rows.n_classes, *np.divmod(keys, rows.n_classes + 1), cells, rows, predicted)
+
+
+def _count_cells(rows: Rows, predicted: Ints) -> tuple[Ints, Tally]:
     width = rows.n_classes + 1
     size = rows.n_classes * width
-    keys: Ints
     if size > BLOCK:
-        keys, cell = distinct(rows.truth * np.int64(width) + predicted, size)
-        cells = Tally.of(cell, len(keys), rows)
+        return tally_keys(rows.truth * np.int64(width) + predicted, size, rows)
+    if rows.mass is None:
+        cells = Tally(*[_count_plain(rows.truth, predicted, width)] * 3)
     else:
-        if rows.mass is None:
-            cells = Tally(*[_count_plain(rows.truth, predicted, width)] * 3)
-        else:
-            cells = Tally.of(rows.truth * np.intp(width) + predicted, size, rows)
-        keys = cells.rows.nonzero()[0]
-        cells = cells.at(keys)
-    return CountTable(rows.n_classes, *np.divmod(keys, width), cells, rows, predicted)
+        cells = Tally.of(rows.truth * np.intp(width) + predicted, size, rows)
+    keys = cells.rows.nonzero()[0]
+    return keys, cells.at(keys)
 
 
 def _count_plain(truth: Ints, predicted: Ints, width: int) -> Floats:

@@ -6,9 +6,13 @@ import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
 from surescore.cached import cached_property
-from surescore.columns import Rows
 from surescore.engines.memory import blocks, run
-from surescore.summaries.sums import Tally, distinct, sum_by
+from surescore.engines.parted import each, stored, total
+from surescore.summaries.groups import GroupCells, group_cells
+from surescore.summaries.model import Summaries
+from surescore.summaries.score_table import threshold_scale
+from surescore.summaries.sorted_scores import Sides, SortedScores
+from surescore.summaries.sums import Tally, sum_by
 
 _THINNED = 400
 
@@ -16,15 +20,15 @@ _THINNED = 400
 class CurveCounts:
     """Thresholds fall from infinity. A row's bin is the first threshold that flags it."""
 
-    def __init__(
-        self, scores: Floats, positive: Bools, rows: Rows, most: int, also: Floats
-    ) -> None:
+    def __init__(self, summaries: Summaries, most: int, also: Floats) -> None:
         """At most `most` of the scores are thresholds, the nearest to `also[0]` among them."""
-        self._scores, self._positive, self._rows = scores, positive, rows
-        self._sorted = run(lambda side: np.sort(scores[side]), [positive, ~positive], len(scores))
-        also = also.astype(scores.dtype)
+        assert summaries.positive is not None
+        self._rows, self._scores = summaries.rows, threshold_scale(summaries.model)
+        self._negative = self._rows.truth != summaries.positive
+        self._sorted = summaries.sorted_scores(summaries.positive, self._scores)
+        also = also.astype(self._sorted.dtype)
         observed = _observed_thresholds(self._sorted, most - 2, also[:1])
-        self.thresholds = np.unique(np.concatenate([observed, also, [np.inf]], dtype=scores.dtype))[
+        self.thresholds = np.unique(np.concatenate([observed, also, [np.inf]], dtype=also.dtype))[
             ::-1
         ]
         self.is_observed: Bools = np.isin(self.thresholds, observed) | np.isinf(self.thresholds)
@@ -35,29 +39,17 @@ class CurveCounts:
 
     @cached_property
     def _bin(self) -> Ints:
-        rising, scores = self.thresholds[::-1].copy(), self._scores
-        below = run(
-            lambda block: rising.searchsorted(scores[block], "right"),
-            blocks(len(scores)),
-            len(scores),
-        )
-        return len(rising) - np.concatenate(below)
+        return stored(each(_bins, self._scores, self.thresholds[::-1].copy()))
 
     @cached_property
     def bins(self) -> tuple[Tally, Floats]:
         """Bins by (positive, negative), and each bin's weighted sum of scores."""
         rows, size = self._rows, len(self.thresholds)
         if rows.mass is not None:
-            tally = Tally.of(2 * self._bin + ~self._positive, 2 * size, rows)
+            tally = Tally.of(2 * self._bin + self._negative, 2 * size, rows)
             sums = sum_by(self._bin, self._scores * rows.mass, size)
-            return Tally(*(each.reshape(size, 2) for each in tally)), sums
-        counted, sums = np.zeros((size, 2)), np.zeros(size)
-        for side, ordered in enumerate(self._sorted):
-            first = ordered.searchsorted(self.thresholds)
-            counted[1:, side] = first[:-1] - first[1:]
-            filled = counted[:, side].nonzero()[0][::-1]
-            if len(filled):
-                sums[filled] += np.add.reduceat(ordered, first[filled], dtype=np.float64)
+            return Tally(*(one.reshape(size, 2) for one in tally)), sums
+        counted, sums = total(_plain_bins, self._sorted.sides, self.thresholds)
         return Tally(counted, counted, counted), sums
 
     @cached_property
@@ -71,13 +63,8 @@ class CurveCounts:
 
         return Tally(*map(running, self.bins[0]))
 
-    def _by_group(self, bins: Ints, size: int) -> tuple[Ints, Ints, Floats]:
-        """The group and bin of each pair that occurs, and its weight by (positive, negative)."""
-        rows = self._rows
-        assert rows.group is not None
-        pairs, pair = distinct(rows.group * np.int64(size) + bins, rows.n_groups * size)
-        weight = sum_by(2 * pair + ~self._positive, rows.mass, 2 * len(pairs)).reshape(-1, 2)
-        return pairs // size, pairs % size, weight
+    def _by_group(self, bins: Ints, size: int) -> GroupCells:
+        return group_cells(self._rows, 2 * bins + self._negative, 2 * size, self._rows.mass)
 
     @cached_property
     def group_products(self) -> Floats | None:
@@ -85,44 +72,75 @@ class CurveCounts:
         if self._rows.group is None:
             return None
         size = len(self.thresholds)
-        group, bins, weight = self._by_group(self._bin, size)
-        running, first = weight.cumsum(axis=0), group.searchsorted(group)
-        flagged = running - (running - weight)[first]
-        whole = flagged[group.searchsorted(group, "right") - 1]
-
-        def cells(flagged: Floats) -> list[Floats]:
-            return [each[:, side] for side in (0, 1) for each in (flagged, whole - flagged)]
-
-        after, before = cells(flagged), cells(flagged - weight)
-        starts = first == np.arange(len(first))
-        products = np.empty((size, 4, 4))
-        for i, j in combinations_with_replacement(range(4), 2):
-            earlier = before[i] * before[j]
-            change = sum_by(bins, after[i] * after[j] - earlier, size)
-            products[:, i, j] = products[:, j, i] = earlier[starts].sum() + change.cumsum()
-        return products
+        return total(_running_products, self._by_group(self._bin, size), size)
 
     def block_products(self, block_of_bin: Ints) -> Floats | None:
         """The same for blocks of bins, of their positives and negatives."""
         if self._rows.group is None:
             return None
         size = int(block_of_bin.max()) + 1
-        _, block, weight = self._by_group(block_of_bin.take(self._bin), size)
-        products = [sum_by(block, a * b, size) for a in weight.T for b in weight.T]
-        return np.stack(products, axis=1).reshape(size, 2, 2)
+        return total(_products, self._by_group(each(block_of_bin.take, self._bin), size), size)
 
 
-def _observed_thresholds(by_class: list[Floats], most: int, near: Floats) -> Floats:
+def _bins(scores: Floats, rising: Floats) -> Ints:
+    below = run(
+        lambda block: rising.searchsorted(scores[block], "right"), blocks(len(scores)), len(scores)
+    )
+    return (len(rising) - np.concatenate(below)).astype(np.int16)
+
+
+def _plain_bins(sides: Sides, thresholds: Floats) -> tuple[Floats, Floats]:
+    counted, sums = np.zeros((len(thresholds), 2)), np.zeros(len(thresholds))
+    for side, ordered in enumerate(sides):
+        first = ordered.searchsorted(thresholds)
+        counted[1:, side] = first[:-1] - first[1:]
+        filled = counted[:, side].nonzero()[0][::-1]
+        if len(filled):
+            sums[filled] += np.add.reduceat(ordered, first[filled], dtype=np.float64)
+    return counted, sums
+
+
+def _side_by_side(cells: GroupCells) -> tuple[Ints, Ints, Floats]:
+    """The group and bin of each pair that occurs, and its weight by (positive, negative)."""
+    group, (bins, side) = cells.group, np.divmod(cells.cell, 2)
+    new = (np.diff(group, prepend=-1) != 0) | (np.diff(bins, prepend=-1) != 0)
+    weight = np.zeros((np.count_nonzero(new), 2))
+    weight[new.cumsum() - 1, side] = cells.weight
+    return group[new], bins[new], weight
+
+
+def _running_products(by_group: GroupCells, size: int) -> Floats:
+    group, bins, weight = _side_by_side(by_group)
+    running, first = weight.cumsum(axis=0), group.searchsorted(group)
+    flagged = running - (running - weight)[first]
+    whole = flagged[group.searchsorted(group, "right") - 1]
+
+    def cells(flagged: Floats) -> list[Floats]:
+        return [one[:, side] for side in (0, 1) for one in (flagged, whole - flagged)]
+
+    after, before = cells(flagged), cells(flagged - weight)
+    starts = first == np.arange(len(first))
+    products = np.empty((size, 4, 4))
+    for i, j in combinations_with_replacement(range(4), 2):
+        earlier = before[i] * before[j]
+        change = sum_by(bins, after[i] * after[j] - earlier, size)
+        products[:, i, j] = products[:, j, i] = earlier[starts].sum() + change.cumsum()
+    return products
+
+
+def _products(by_group: GroupCells, size: int) -> Floats:
+    _, block, weight = _side_by_side(by_group)
+    products = [sum_by(block, a * b, size) for a in weight.T for b in weight.T]
+    return np.stack(products, axis=1).reshape(size, 2, 2)
+
+
+def _observed_thresholds(scores: SortedScores, most: int, near: Floats) -> Floats:
     """Every score or, if too many, each class's quantiles: densest at the ends."""
-    if all(np.count_nonzero(each[1:] != each[:-1]) < most for each in by_class):
-        every = np.unique(
-            np.concatenate([each[np.diff(each, prepend=np.nan) != 0] for each in by_class])
-        )
-        if len(every) <= most:
-            return every
+    if (every := scores.distinct(most)) is not None:
+        return every
     shares = np.sin(np.linspace(0, np.pi / 2, min(most, _THINNED) // 2 - 1)) ** 2
-    chosen = []
-    for each in filter(len, by_class):
-        places = np.append(np.rint(shares * (len(each) - 1)), each.searchsorted(near))
-        chosen.append(each.take(places.astype(np.intp), mode="clip"))
-    return np.unique(np.concatenate(chosen))
+    places = [
+        np.append(np.rint(shares * (size - 1)), below).astype(np.intp).clip(max=size - 1)
+        for *below, size in scores.below(near)
+    ]
+    return np.unique(scores.at([at[at >= 0] for at in places]))

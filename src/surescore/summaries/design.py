@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from surescore.aliases import Floats
+from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.columns import Rows
-from surescore.summaries.sums import Tally, occurring, sum_by
+from surescore.engines.parted import column_of, stored, total
+from surescore.summaries.groups import group_cells, group_sums
+from surescore.summaries.sums import Tally, dot, occurring, sum_by
 
 
 @dataclass(frozen=True)
@@ -54,25 +56,43 @@ class Design:
 
 def describe(rows: Rows) -> Design:
     if rows.truth.ndim == 2:  # Rows with several labels are of no one class.
-        rows = replace(rows, truth=np.zeros(len(rows.truth), np.uint8), n_classes=1)
+        rows = replace(rows, truth=np.zeros_like(column_of(rows.truth, 0)), n_classes=1)
     classes = _tally_classes(rows)
-    n = total = squared = float(np.add.reduce(classes.rows))
-    extra = np.ones(rows.n_classes)
+    n = weight = squared = float(np.add.reduce(classes.rows))
+    extra: Floats = np.ones(rows.n_classes)
     if rows.weight is not None:
-        total, squared = float(classes.weight.sum()), float(classes.squared.sum())
-        extra[:] = 0
-        np.maximum.at(extra, rows.truth, rows.weight)
+        weight, squared = float(classes.weight.sum()), float(classes.squared.sum())
+        extra = total(_heaviest, rows.truth, rows.weight, rows.n_classes, merge=np.maximum)
         extra[classes.rows == 0] = extra.max()
     reach, group_weight, class_groups = 1.0, None, None
     if rows.group is not None:
-        sizes = sum_by(rows.group, rows.count, rows.n_groups)
-        reach = float(np.sqrt((sizes * sizes).sum() / n))
-        group_weight = sizes if rows.weight is None else sum_by(rows.group, rows.mass, len(sizes))
+        sizes = stored(group_sums(rows, rows.count))
+        reach = float(np.sqrt(dot(sizes, sizes) / n))
+        group_weight = sizes if rows.weight is None else stored(group_sums(rows, rows.mass))
+        class_groups = _class_groups(rows)
+    effective_n = weight * weight / squared
+    return Design(classes, n, weight, effective_n, extra * reach, reach, group_weight, class_groups)
+
+
+def _heaviest(truth: Ints, weight: Floats, n_classes: int) -> Floats:
+    heaviest = np.zeros(n_classes)
+    np.maximum.at(heaviest, truth, weight)
+    return heaviest
+
+
+def _class_groups(rows: Rows) -> Floats:
+    def of_whole_groups(rows: Rows) -> Floats:
+        assert rows.group is not None
         pairs = rows.truth * np.int64(rows.n_groups) + rows.group
         found = occurring(pairs, rows.n_classes * rows.n_groups)
-        class_groups = sum_by(found // rows.n_groups, None, rows.n_classes)
-    effective_n = total * total / squared
-    return Design(classes, n, total, effective_n, extra * reach, reach, group_weight, class_groups)
+        return sum_by(found // rows.n_groups, None, rows.n_classes)
+
+    if rows.owners is None:
+        return total(of_whole_groups, rows)
+    size = rows.n_classes
+    return total(
+        lambda found: sum_by(found.cell, None, size), group_cells(rows, rows.truth, size, None)
+    )
 
 
 def _tally_classes(rows: Rows) -> Tally:

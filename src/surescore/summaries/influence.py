@@ -10,8 +10,11 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.cached import cached_property
 from surescore.columns import Rows
-from surescore.summaries.sums import dot, sum_by
+from surescore.engines.parted import as_line, each, end_to_end, total
+from surescore.summaries.groups import group_sums
+from surescore.summaries.sums import dot
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,11 @@ class GroupEffects:
     size: Floats | None = None
 
     def variance(self) -> Floats:
-        squares: Floats = (self.direct * self.direct).sum(axis=1)
-        if self.per_size is None or self.size is None:
-            return squares
-        cross = 2 * (self.direct @ self.size) + self.per_size * dot(self.size, self.size)
-        squares += self.per_size * cross
-        return np.maximum(squares, 0)
+        return self._variance
+
+    @cached_property
+    def _variance(self) -> Floats:
+        return np.maximum(total(_squared_effects, self.direct, self.per_size, self.size), 0)
 
     def scaled(self, factor: float | Floats) -> "GroupEffects":
         """Times a number, or, if `direct` is all there is, a number for each group."""
@@ -42,7 +44,7 @@ class GroupEffects:
 
     def averaged(self, shares: Floats) -> Floats:
         """Each group's effect on a weighted mean of the estimates."""
-        effects: Floats = shares @ self.direct
+        effects: Floats = each(lambda direct: shares @ direct, self.direct)
         if self.per_size is None or self.size is None:
             return effects
         return effects + dot(shares, self.per_size) * self.size
@@ -58,6 +60,13 @@ class GroupEffects:
         if self.per_size is None or other.per_size is None:
             return GroupEffects(self.direct - other.direct)
         return GroupEffects(self.direct - other.direct, self.per_size - other.per_size, self.size)
+
+
+def _squared_effects(direct: Any, per_size: Floats | None, size: Floats | None) -> Floats:
+    squares: Floats = (direct * direct).sum(axis=1)
+    if per_size is not None and size is not None:
+        squares = squares + per_size * (2 * (direct @ size) + per_size * dot(size, size))
+    return squares
 
 
 @dataclass(frozen=True)
@@ -92,19 +101,19 @@ def row_influence(slopes: Floats, rows: Rows, keep: bool) -> Influence:
     groups = None
     if rows.group is not None:
         weight = rows.mass
-        sums = sum_by(rows.group, slopes if weight is None else slopes * weight, rows.n_groups)
-        groups = GroupEffects(sums[None] * sandwich_factor(rows.n_groups))
-    return Influence(np.array([variance]), groups, slopes[None] if keep else None)
+        sums = group_sums(rows, slopes if weight is None else slopes * weight)
+        groups = GroupEffects(as_line(sums) * sandwich_factor(rows.n_groups))
+    return Influence(np.array([variance]), groups, as_line(slopes) if keep else None)
 
 
 def stacked(influences: list[Influence]) -> Influence:
     """Single estimates' influences as the lines of one."""
     if len(influences) == 1:
         return influences[0]
-    groups = [each.groups.direct for each in influences if each.groups is not None]
-    slopes = [each.slopes for each in influences if each.slopes is not None]
+    groups = [one.groups.direct for one in influences if one.groups is not None]
+    slopes = [one.slopes for one in influences if one.slopes is not None]
     return Influence(
-        np.concatenate([each.row_variance for each in influences]),
-        GroupEffects(np.concatenate(groups)) if groups else None,
-        np.concatenate(slopes) if slopes else None,
+        np.concatenate([one.row_variance for one in influences]),
+        GroupEffects(end_to_end(groups)) if groups else None,
+        end_to_end(slopes) if slopes else None,
     )

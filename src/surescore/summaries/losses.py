@@ -1,9 +1,10 @@
 """A number for each row, reduced to its mean and influence; and the losses of probabilities."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import NamedTuple
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax
@@ -11,6 +12,7 @@ from scipy.special import expit, log_expit, log_softmax
 from surescore.aliases import Bools, Floats, Ints
 from surescore.columns import Rows
 from surescore.engines.memory import BLOCK, blocks, run
+from surescore.engines.parted import each, total
 from surescore.summaries.influence import Influence, row_influence
 from surescore.summaries.sums import Moments, dot
 
@@ -26,29 +28,52 @@ class MeanSummary:
     largest: float
 
 
+class _Spread(NamedTuple):
+    moments: Moments
+    smallest: float
+    largest: float
+
+    def merged(self, other: "_Spread") -> "_Spread":
+        ends = min(self.smallest, other.smallest), max(self.largest, other.largest)
+        return _Spread(self.moments.merged(other.moments), *ends)
+
+
 def mean_summary(
-    values_of: Callable[[slice], Floats], rows: Rows, *, keep_slopes: bool, width: int = 1
+    value_of: Callable[..., Floats], columns: Sequence[Any], rows: Rows, *, keep_slopes: bool
 ) -> MeanSummary:
-    """The mean of the numbers that `values_of` gives for each block of rows."""
-    length, weight = len(rows.truth), rows.mass
-    parts = blocks(length, max(BLOCK // 2 // width, 1))
-    if weight is None and rows.group is None and not keep_slopes:
+    """The mean of the numbers that `value_of` gives for blocks of these columns."""
+    width = prod(columns[-1].shape[1:])
 
-        def summarise(block: slice) -> tuple[Moments, float, float]:
-            values = values_of(block)
-            return Moments.of(values), float(values.min()), float(values.max())
+    def in_blocks(of_block: Callable[[Floats], Any], columns: Sequence[Any]) -> list[Any]:
+        return run(
+            lambda block: of_block(value_of(*(column[block] for column in columns))),
+            blocks(len(columns[0]), max(BLOCK // 2 // width, 1)),
+            len(columns[0]) * width,
+        )
 
-        by_part, smallest, largest = zip(*run(summarise, parts, length * width), strict=True)
-        moments = reduce(Moments.merged, by_part)
-        influence = Influence(np.array([moments.squares / length**2]))
-        low, high, mean = min(smallest), max(largest), moments.mean
+    if rows.mass is None and rows.group is None and not keep_slopes:
+        (length, mean, squares), low, high = total(
+            lambda *part: reduce(_Spread.merged, in_blocks(_plain_spread, part)),
+            *columns,
+            merge=_Spread.merged,
+        )
+        influence = Influence(np.array([squares / length**2]))
     else:
-        values = np.concatenate(run(values_of, parts, length * width))
-        total = length if weight is None else float(weight.sum())
-        low, high = float(values.min()), float(values.max())
-        mean = (float(values.sum()) if weight is None else dot(values, weight)) / total
-        influence = row_influence((values - mean) / total, rows, keep_slopes)
+        values = each(lambda *part: np.concatenate(in_blocks(np.asarray, part)), *columns)
+        (weight, mean, _), low, high = total(_mean, values, rows.mass, merge=_Spread.merged)
+        influence = row_influence((values - mean) / weight, rows, keep_slopes)
     return MeanSummary(min(max(mean, low), high), influence, low, high)
+
+
+def _plain_spread(values: Floats) -> _Spread:
+    return _Spread(Moments.of(values), float(values.min()), float(values.max()))
+
+
+def _mean(values: Floats, mass: Floats | None) -> _Spread:
+    """Without the squares."""
+    weight = len(values) if mass is None else float(mass.sum())
+    mean = (float(values.sum()) if mass is None else dot(values, mass)) / weight
+    return _Spread(Moments(weight, mean), float(values.min()), float(values.max()))
 
 
 class Forecast(NamedTuple):
@@ -58,6 +83,10 @@ class Forecast(NamedTuple):
     scores: Floats
     positive: int | None
     logits: bool
+
+    @classmethod
+    def of(cls, truth: Ints, scores: Floats, positive: int | None, logits: bool) -> "Forecast":
+        return cls(truth, scores.astype(np.float64, copy=False), positive, logits)
 
     @property
     def _is_positive(self) -> Bools:

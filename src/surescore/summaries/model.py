@@ -1,6 +1,6 @@
 """One model's summaries, each worked out when a metric first asks for it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,8 @@ from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.columns import Model, Rows
 from surescore.engines.memory import BLOCK, blocks
+from surescore.engines.parted import Parted, column_of, each, shaped_like, stored, total
+from surescore.engines.regroup import by_column
 from surescore.summaries.class_ranking import ClassRanker, Ranking, RankSummary
 from surescore.summaries.counts import CountTable, count_table
 from surescore.summaries.design import Design, describe
@@ -17,6 +19,8 @@ from surescore.summaries.losses import Forecast, MeanSummary, mean_summary
 from surescore.summaries.merged import MergedRows
 from surescore.summaries.outcomes import Outcomes, answer_outcomes, class_outcomes
 from surescore.summaries.score_table import ScoreTable
+from surescore.summaries.sorted_scores import SortedScores
+from surescore.summaries.sums import filled
 
 Loss = Callable[[Forecast], Floats]
 
@@ -58,13 +62,14 @@ class Summaries:
             self.rows,
             self.design,
             self._columns,
+            self.sorted_scores,
             # A second class's column is the first's negated, which is no probability.
             probabilities=self.model.scale == "probability"
-            and (self.scores.ndim == 2 or not any(each.average for each in self._rankings)),
+            and (self.scores.ndim == 2 or not any(one.average for one in self._rankings)),
             keep_slopes=self.keeps_slopes,
         )
-        pooled = [each for each in self._rankings if each.average == "micro"]
-        others = [each for each in self._rankings if each.average != "micro"]
+        pooled = [one for one in self._rankings if one.average == "micro"]
+        others = [one for one in self._rankings if one.average != "micro"]
         return ranker.rank(others, self.positive) | ranker.pool(pooled, self._pooled_columns)
 
     @property
@@ -89,15 +94,13 @@ class Summaries:
     def _against_rest(self, code: int) -> "Summaries":
         rows, model = self.rows, self.model
         if rows.truth.ndim == 2:
-            truth = rows.truth[:, code]
-            predicted = None if model.predicted is None else model.predicted[:, code]
-            scores = None if model.scores is None else model.scores[:, code]
+            truth = column_of(rows.truth, code)
+            predicted = None if model.predicted is None else column_of(model.predicted, code)
+            scores = None if model.scores is None else column_of(model.scores, code)
             model = replace(model, predicted=predicted, scores=scores)
         else:
             truth = (rows.truth == code).view(np.uint8)
-            scores = (
-                self._pooled_columns()[code] if self.scores.ndim == 1 else self._comparable[:, code]
-            )
+            scores = self._pooled_column(code)
             if model.scale == "logit" and self.scores.ndim == 2:
                 scores = scores - np.log(-np.expm1(np.minimum(scores, -1e-300)))
             model = Model(model.name, None, scores, model.scale)
@@ -106,43 +109,58 @@ class Summaries:
 
     def beside(self, rows: Rows, model: Model) -> "Summaries":
         """Of a two-class task derived from this one, whose slopes will be combined by row."""
-        rankings = [Ranking(each.area, None) for each in self._rankings]
+        rankings = [Ranking(one.area, None) for one in self._rankings]
         return Summaries(rows, describe(rows), model, 1, set(rankings), keep_slopes=True)
 
     @property
     def masses(self) -> Floats:
         """The weight that each row stands for, even if always 1."""
-        return np.ones(len(self.rows.truth)) if self.rows.mass is None else self.rows.mass
+        return filled(self.rows, 1.0) if self.rows.mass is None else self.rows.mass
 
     def class_rows(self) -> list[int]:
         """The rows of each class, or that have each label."""
         rows, counted = self.rows, self.design.classes.rows
         if rows.truth.ndim == 2:
-            counted = rows.truth.sum(axis=0) if rows.count is None else rows.count @ rows.truth
-        return [round(each) for each in counted.tolist()]
+            counted = (
+                rows.truth.sum(axis=0)
+                if rows.count is None
+                else total(np.matmul, rows.count, rows.truth)
+            )
+        return [round(count) for count in counted.tolist()]
 
     def mean_of(self, values: Floats) -> MeanSummary:
-        return mean_summary(values.__getitem__, self.rows, keep_slopes=self.keeps_slopes)
+        return mean_summary(np.asarray, [values], self.rows, keep_slopes=self.keeps_slopes)
 
     @cached_property
     def score_table(self) -> ScoreTable:
         return ScoreTable.of(self.scores, self.rows.truth == self.positive)
 
+    def sorted_scores(self, code: int, scores: Floats) -> SortedScores:
+        """Of this class and the rest. Beyond memory, areas and curves share the sort."""
+        if isinstance(scores, Parted) and scores is self.scores and code == self.positive:
+            return self._sorted_scores
+        return SortedScores(scores, self.rows.truth == code)
+
+    @cached_property
+    def _sorted_scores(self) -> SortedScores:
+        return SortedScores(self.scores, self.rows.truth == self.positive)
+
     def loss(self, loss: Loss) -> MeanSummary:
         if isinstance(self.rows, MergedRows):
             return self.rows.loss(loss.__name__, self.keeps_slopes)
         if loss not in self._losses:
+            positive, logits = self.positive, self.model.scale == "logit"
             self._losses[loss] = mean_summary(
-                lambda block: loss(self.forecast(block)),
+                lambda truth, scores: loss(Forecast.of(truth, scores, positive, logits)),
+                [self.rows.truth, self.scores],
                 self.rows,
                 keep_slopes=self.keeps_slopes,
-                width=self.scores[0].size,
             )
         return self._losses[loss]
 
     def forecast(self, block: slice) -> Forecast:
-        scores = self.scores[block].astype(np.float64, copy=False)
-        return Forecast(self.rows.truth[block], scores, self.positive, self.model.scale == "logit")
+        truth, scores = self.rows.truth[block], self.scores[block]
+        return Forecast.of(truth, scores, self.positive, self.model.scale == "logit")
 
     def answered(self, top: int | None) -> Ints:
         """The predicted classes, or those of a model that is right within its `top` scores."""
@@ -152,12 +170,13 @@ class Summaries:
         if isinstance(self.rows, MergedRows):
             return self.rows.top_answers[top]
         if top not in self._top_answers:
-            self._top_answers[top] = self._find_top_answers(top)
+            answers = each(self._find_top_answers, self.rows.truth, self.scores, top)
+            self._top_answers[top] = shaped_like(stored(answers), self.rows.truth)
         return self._top_answers[top]
 
-    def _find_top_answers(self, k: int) -> Ints:
+    def _find_top_answers(self, truth: Ints, scores: Floats, k: int) -> Ints:
         """The true class where it is among a row's k highest scores, else no class."""
-        truth, scores, width = self.rows.truth, self.scores, self.rows.n_classes
+        width = self.rows.n_classes
         if scores.ndim == 1:
             assert self.positive is not None
             flagged = scores > (0.5 if self.model.scale == "probability" else 0.0)
@@ -175,22 +194,33 @@ class Summaries:
     @cached_property
     def _comparable(self) -> Floats:
         """A matrix whose columns rank the rows, which logits do only once normalised."""
-        if self.model.scale == "logit":
-            return log_softmax(self.scores.astype(np.float64), axis=1)
-        return self.scores
+        if self.model.scale != "logit":
+            return self.scores
+        normalised: Floats = each(
+            lambda logits: log_softmax(logits.astype(np.float64), axis=1), self.scores
+        )
+        if isinstance(normalised, Parted):
+            normalised = shaped_like(stored(each(by_column, normalised)), self.scores)
+        return normalised
 
-    def _columns(self, classes: slice) -> Floats:
-        """The scores of these classes, a line for each."""
+    def _column(self, code: int) -> Floats:
         if self.scores.ndim == 2:
-            return np.ascontiguousarray(self._comparable[:, classes].T)
-        codes = range(classes.start, classes.stop)
-        if list(codes) == [self.positive]:
-            return self.scores[None]
-        return np.array([self.scores if code == self.positive else -self.scores for code in codes])
+            column: Floats = column_of(self._comparable, code)
+            return column
+        return self.scores if code == self.positive else -self.scores
 
-    def _pooled_columns(self) -> Floats:
-        """All classes' scores on one scale."""
-        columns = self._columns(slice(0, self.rows.n_classes))
-        if self.scores.ndim == 1 and self.model.scale == "probability":
-            columns[self.sides[1]] += 1
-        return columns
+    def _columns(self, codes: range) -> Sequence[Floats]:
+        """The scores of these classes."""
+        if self.scores.ndim == 2 and not isinstance(self.scores, Parted):
+            return list(np.ascontiguousarray(self._comparable[:, codes.start : codes.stop].T))
+        return [self._column(code) for code in codes]
+
+    def _pooled_column(self, code: int) -> Floats:
+        """On one scale with the other classes'."""
+        if self.scores.ndim == 1 and self.model.scale == "probability" and code != self.positive:
+            return 1 - self.scores
+        return self._column(code)
+
+    def _pooled_columns(self) -> Sequence[Floats]:
+        codes = range(self.rows.n_classes)
+        return self._columns(codes) if self.scores.ndim == 2 else [*map(self._pooled_column, codes)]

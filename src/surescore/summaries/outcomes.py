@@ -8,6 +8,7 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
+from surescore.engines.parted import each
 from surescore.summaries.counts import CountTable
 from surescore.summaries.design import Design
 from surescore.summaries.sums import Tally, distinct, sum_by
@@ -78,10 +79,10 @@ class Outcomes:
     @cached_property
     def by_group(self) -> GroupOutcomes:
         assert self.table.by_group is not None
-        assert self.design.group_weight is not None
-        group, cell, weight = self.table.by_group
-        lines, n_groups = len(self.extra), len(self.design.group_weight)
-        table = self.table
+        return each(self._by_group, *self.table.by_group, self.design.group_weight)
+
+    def _by_group(self, group: Ints, cell: Ints, weight: Floats, sizes: Floats) -> GroupOutcomes:
+        table, lines, n_groups = self.table, len(self.extra), len(sizes)
         entry, line, kind = self.touch(table.true[cell], table.predicted[cell], table.n_classes)
         pair = line * np.int64(n_groups) + group[entry]
         if lines > FEW_LINES:
@@ -91,7 +92,7 @@ class Outcomes:
         sums = sum_by(pair * KINDS + kind, weight[entry], len(pairs) * KINDS).reshape(-1, KINDS)
         line, group = np.divmod(pairs, n_groups)
         if lines > 2:
-            sums[:, TN] = np.maximum(self.design.group_weight[group] - sums.sum(axis=1), 0)
+            sums[:, TN] = np.maximum(sizes[group] - sums.sum(axis=1), 0)
         return GroupOutcomes(line, group, sums)
 
 

@@ -1,13 +1,14 @@
 """Two models on the same rows, lined up so that their influences can be subtracted."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from surescore.aliases import Bools, Floats, Ints
+from surescore.aliases import Floats, Ints
+from surescore.summaries.groups import group_sums
 from surescore.summaries.model import Summaries
 from surescore.summaries.outcomes import KINDS, TN, Outcomes
-from surescore.summaries.sums import Tally, distinct, sum_by
+from surescore.summaries.sums import Tally, distinct, sum_by, tally_keys
 
 
 class Units(NamedTuple):
@@ -42,15 +43,13 @@ class Pair:
             rows = self.first.rows
             width = np.int64(rows.n_classes + 1)
             prefix = (rows.truth * width + self.first.answered(top)) * width
-            keys, cell = distinct(prefix + self.second.answered(top), int(width) ** 3)
+            keys, cells = tally_keys(prefix + self.second.answered(top), int(width) ** 3, rows)
             true_and_first, second = np.divmod(keys, width)
-            cells = Tally.of(cell, len(keys), rows)
             self._joint[top] = JointCells(*np.divmod(true_and_first, width), second, cells)
         return self._joint[top]
 
     def by_row(self) -> Units:
-        squared = self.first.rows.squared_mass
-        return Units(slice(None), slice(None), None if squared is None else squared[None])
+        return Units(slice(None), slice(None), self.first.rows.squared_mass)
 
     def by_cell(self) -> Units:
         true, first, second, cells = self.joint(None)
@@ -97,16 +96,18 @@ class Pair:
         if (True, None) not in self._differing:
             differs = self.first.scores != self.second.scores
             if self.first.model.scale != self.second.model.scale:
-                differs[:] = True
+                differs = differs | True
             self._differing[True, None] = self._count(differs)
         return self._differing[True, None]
 
-    def _count(self, differs: Bools) -> float:
+    def _count(self, differs: Any) -> float:
         rows = self.first.rows
         if differs.ndim == 2:
-            differs = np.logical_or.reduce(differs, axis=1)
+            differs = differs.any(axis=1)
         if differs.all():
             return self.first.design.n_groups or self.first.design.n
         if rows.group is not None:
-            return float(np.count_nonzero(np.bincount(rows.group[differs])))
-        return float(differs.sum()) if rows.count is None else float(rows.count[differs].sum())
+            return float(np.count_nonzero(group_sums(rows, differs)))
+        return float(
+            np.count_nonzero(differs) if rows.count is None else rows.count.sum(where=differs)
+        )

@@ -9,7 +9,7 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.engines.memory import BLOCK, Result, run
-from surescore.summaries.areas import Area, Terms, Totals
+from surescore.summaries.areas import Area, Scale, Terms, Totals
 from surescore.summaries.sorting import score_ranges, sort_keys, sort_with_rows
 from surescore.summaries.steps import (
     Running,
@@ -42,6 +42,12 @@ class RangeSums(NamedTuple):
 
 def plain_areas(keys: Ints, areas: Sequence[Area], totals: Totals) -> list[tuple[float, float]]:
     """Each area's value and variance, with no array of the rows' length but the keys."""
+    sums = plain_sums(keys, areas)
+    return [finished(area, own, totals) for area, own in zip(areas, sums, strict=True)]
+
+
+def plain_sums(keys: Ints, areas: Sequence[Area], tp: int = 0, fp: int = 0) -> list[RangeSums]:
+    """Each area's sums, given the positives and negatives with higher scores than all these."""
     sort_keys(keys)
     ranges = score_ranges(keys, BLOCK)
     labels = run(lambda part: is_positive(keys[part]), ranges, len(keys))
@@ -49,21 +55,27 @@ def plain_areas(keys: Ints, areas: Sequence[Area], totals: Totals) -> list[tuple
 
     def summarise(index: int) -> list[RangeSums]:
         part = ranges[index]
-        fp_above, fp_through = part.start - above[index], part.stop - above[index + 1]
+        fp_above, fp_through = fp + part.start - above[index], fp + part.stop - above[index + 1]
         runs = find_runs(keys[part], labels[index])
-        steps = plain_steps(runs, float(above[index]), float(fp_above))
-        gaps = _gaps(steps, fp_above, fp_through)
-        return [_range_sums(area.terms(steps), steps, gaps) for area in areas]
+        steps = plain_steps(runs, float(tp + above[index]), float(fp_above))
+        return step_sums(steps, areas, fp_above, fp_through)
 
-    results = []
     by_range = run(summarise, range(len(ranges)), len(keys))
-    for area, by_area in zip(areas, zip(*by_range, strict=True), strict=True):
-        sums = reduce(RangeSums.above, by_area)
-        value, positive, negative = area.finish(sums.area, totals)
-        variance = sums.positives.squares_around(positive.centre) * positive.factor**2
-        variance += sums.negatives.squares_around(negative.centre) * negative.factor**2
-        results.append((value, variance))
-    return results
+    return [reduce(RangeSums.above, by_area) for by_area in zip(*by_range, strict=True)]
+
+
+def step_sums(
+    steps: Steps, areas: Sequence[Area], fp_above: int, fp_through: int
+) -> list[RangeSums]:
+    gaps = _gaps(steps, fp_above, fp_through)
+    return [_range_sums(area.terms(steps), steps, gaps) for area in areas]
+
+
+def finished(area: Area, sums: RangeSums, totals: Totals) -> tuple[float, float]:
+    """The value and the variance, from the sums of all ranges."""
+    value, positive, negative = area.finish(sums.area, totals)
+    variance = sums.positives.squares_around(positive.centre) * positive.factor**2
+    return value, variance + sums.negatives.squares_around(negative.centre) * negative.factor**2
 
 
 def _gaps(steps: Steps, fp_above: int, fp_through: int) -> Floats:
@@ -81,6 +93,23 @@ def _range_sums(terms: Terms, steps: Steps, gaps: Floats) -> RangeSums:
         negatives = negatives.merged(Moments.of(terms.tied, steps.tied))
     return RangeSums(
         terms.area, Moments.of(terms.positive, steps.positives), negatives, terms.carry
+    )
+
+
+def carried_up(carries: Sequence[tuple[float, float]]) -> Floats:
+    """For each range from the highest down, what all lower ones add to its terms."""
+    return np.cumsum([(0.0, 0.0), *carries[:0:-1]], axis=0)[::-1]
+
+
+def to_slopes(
+    terms: Terms, carried: Floats, positive: Scale, negative: Scale
+) -> tuple[Floats, Floats, Floats | None]:
+    """A range's slopes: of its steps' positives, its gaps, and its steps' negatives."""
+    to_positive, to_negative = carried - (positive.centre, negative.centre)
+    return (
+        (terms.positive + to_positive) * positive.factor,
+        (terms.gap + to_negative) * negative.factor,
+        None if terms.tied is None else (terms.tied + to_negative) * negative.factor,
     )
 
 
@@ -130,19 +159,12 @@ class RankedRows:
                 )
             )
         value, positive, negative = area.finish(sum(each.area for each in terms), totals)
-        carried = np.cumsum([(0.0, 0.0), *(each.carry for each in terms[:0:-1])], axis=0)[::-1]
+        carried = carried_up([each.carry for each in terms])
         slopes = np.empty(len(self._order))
 
         def place(at: int) -> None:
-            _, of_positive, of_gap, of_tied, _ = terms[at]
-            to_positive, to_negative = carried[at] - (positive.centre, negative.centre)
-            runs[at].spread(
-                self._order[ranges[at]],
-                slopes,
-                (of_positive + to_positive) * positive.factor,
-                (of_gap + to_negative) * negative.factor,
-                None if of_tied is None else (of_tied + to_negative) * negative.factor,
-            )
+            of_range = to_slopes(terms[at], carried[at], positive, negative)
+            runs[at].spread(self._order[ranges[at]], slopes, *of_range)
 
         self._each(place)
         return value, slopes

@@ -118,9 +118,36 @@ def weighted_steps(runs: Runs, weight: Running, squared: Running | None) -> Step
     steps = Steps(tp[1:] - tp[:-1], tied, tp, fp)
     if squared is None:
         return steps
-    negative_squares = squared.negatives.take(negatives_seen)
+    return _with_typical_weights(
+        steps, squared.positives.take(runs.seen), squared.negatives.take(negatives_seen)
+    )
+
+
+Tallied = tuple[Floats, Floats, float, float]
+"""The positives' amount at each falling score, the negatives', and each one's above them all."""
+
+
+def table_steps(weight: Tallied, squared: Tallied | None) -> Steps:
+    """The same steps from a table of scores."""
+    at = weight[0].nonzero()[0]
+
+    def through(amounts: Tallied) -> tuple[Floats, Floats]:
+        positives, negatives, tp, fp = amounts
+        return _running(positives.take(at)) + tp, negatives.cumsum().take(at) + fp
+
+    steps = Steps(weight[0].take(at), weight[1].take(at), *through(weight))
+    if squared is None:
+        return steps
+    positive_squares, negative_squares = through(squared)
+    return _with_typical_weights(steps, positive_squares[1:], negative_squares)
+
+
+def _with_typical_weights(
+    steps: Steps, positive_squares: Floats, negative_squares: Floats
+) -> Steps:
+    fp = steps.fp
     return steps._replace(
-        one_positive=squared.positives.take(runs.seen) / tp[1:],
+        one_positive=positive_squares / steps.tp[1:],
         one_negative=np.divide(negative_squares, fp, out=np.zeros(len(fp)), where=fp > 0),
     )
 

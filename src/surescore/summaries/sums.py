@@ -1,23 +1,40 @@
 """Sums over rows that every kernel needs."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.columns import Rows
+from surescore.engines.parted import Parted, each, shaped_like, total
 
 _TOO_FEW_FOR_THREADS = 8192
 
 
 def dot(a: Floats, b: Floats) -> float:
     """Sum of products. Long ones are kept from BLAS, whose spinning threads would starve ours."""
+    if isinstance(a, Parted):
+        return total(dot, a, b)
     return float(a.dot(b) if len(a) <= _TOO_FEW_FOR_THREADS else np.einsum("i,i->", a, b))
 
 
 def sum_by(bins: Ints, amounts: Floats | None, size: int) -> Floats:
     """The amounts summed in each bin, in float64; None counts one each."""
+    if isinstance(bins, Parted):
+        return total(sum_by, bins, amounts, size)
     return np.bincount(bins, amounts, size).astype(np.float64, copy=False)
+
+
+def filled(rows: Rows, number: float) -> Floats:
+    """The same number for each row."""
+    return shaped_like(
+        each(lambda truth: np.full(len(truth), number), rows.truth), (len(rows.truth),)
+    )
+
+
+def weighted_sum(values: Floats, rows: Rows) -> float:
+    return float(values.sum()) if rows.mass is None else dot(values, rows.mass)
 
 
 def _is_sparse(keys: Ints, size: int) -> bool:
@@ -59,6 +76,8 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, bins: Ints, size: int, rows: Rows) -> "Tally":
+        if isinstance(bins, Parted):
+            return total(cls.of, bins, size, rows, merge=cls.plus)
         bins = bins.astype(np.intp, copy=False)
         counted = sum_by(bins, rows.count, size)
         if rows.weight is None:
@@ -66,10 +85,30 @@ class Tally(NamedTuple):
         return cls(counted, sum_by(bins, rows.mass, size), sum_by(bins, rows.squared_mass, size))
 
     def at(self, bins: Ints) -> "Tally":
-        rows = self.rows[bins]
+        return self.changed(lambda sums: sums[bins])
+
+    def plus(self, other: "Tally") -> "Tally":
+        return self.changed(np.add, other)
+
+    def changed(self, change: Callable[..., Floats], *others: "Tally") -> "Tally":
+        """Unweighted rows keep one array for all three, by which they are known."""
         if self.weight is self.rows:
+            rows = change(self.rows, *(other.rows for other in others))
             return Tally(rows, rows, rows)
-        return Tally(rows, self.weight[bins], self.squared[bins])
+        return Tally(*map(change, self, *others))
+
+
+def tally_keys(keys: Ints, size: int, rows: Rows) -> tuple[Ints, Tally]:
+    """The keys that occur among `size` possible ones, and their tally."""
+    if isinstance(keys, Parted):
+        return total(tally_keys, keys, size, rows, merge=joined_tallies)
+    found, place = distinct(keys, size)
+    return found, Tally.of(place, len(found), rows)
+
+
+def joined_tallies(first: tuple[Ints, Tally], second: tuple[Ints, Tally]) -> tuple[Ints, Tally]:
+    keys, place = np.unique(np.concatenate([first[0], second[0]]), return_inverse=True)
+    return keys, first[1].changed(lambda *both: sum_by(place, np.concatenate(both), 0), second[1])
 
 
 class Moments(NamedTuple):

@@ -9,6 +9,7 @@ import numpy as np
 from surescore.aliases import Bools, Floats, Ints
 from surescore.cached import cached_property
 from surescore.summaries.counts import CountTable
+from surescore.summaries.groups import GroupCells
 from surescore.summaries.sums import changed, distinct, dot, sum_by
 
 
@@ -38,10 +39,10 @@ class Variations:
         return cls(table, len(true), np.arange(len(true)), true, predicted, add)
 
     @classmethod
-    def of_groups(cls, table: CountTable, n_groups: int, times: float) -> "Variations":
+    def of_groups(cls, table: CountTable, groups: GroupCells, times: float) -> "Variations":
         """A copy for each group, to which it is added this many times."""
-        assert table.by_group is not None
-        group, cell, weight = table.by_group
+        group, cell, weight = groups
+        n_groups = int(group.max(initial=-1)) + 1
         return cls(table, n_groups, group, table.true[cell], table.predicted[cell], times * weight)
 
     @classmethod

@@ -1,0 +1,75 @@
+"""What needs the order of a column's entries. Parts follow one another, and may be empty."""
+
+from collections.abc import Sequence
+from operator import getitem
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Bools, Floats, Ints
+from surescore.engines.parted import Parted, as_parted, by_part, each, part_numbers
+
+_SAMPLES_OF_A_RANGE = 256
+
+
+def of_parts(values: Any, like: Any) -> Any:
+    """A stand-in that is `values[part]` in each part."""
+    return each(getitem, values, part_numbers(like))
+
+
+def sums_around(values: Floats) -> tuple[Any, Any]:
+    """For each part, the sum of the parts before it, and of those after."""
+    if not isinstance(values, Parted):
+        return 0.0, 0.0
+    sums = np.array(by_part(np.sum, values))
+    before, after = np.append(0, sums.cumsum()[:-1]), np.append(sums[:0:-1].cumsum()[::-1], 0)
+    return of_parts(before, values), of_parts(after, values)
+
+
+def sums_beside(values: Floats) -> tuple[Floats, Floats]:
+    """For each entry, the sum of those before it, and of those after."""
+    before, after = sums_around(values)
+    return (
+        each(lambda own, more: own.cumsum() - own + more, values, before),
+        each(lambda own, more: own[::-1].cumsum()[::-1] - own + more, values, after),
+    )
+
+
+def first_true(mask: Bools) -> int:
+    """Its place, there being one."""
+    start = 0
+    for length, found in by_part(lambda own: (len(own), own.nonzero()[0][:1]), mask):
+        if len(found):
+            break
+        start += length
+    return start + int(found[0])
+
+
+def entries_at(values: Floats, starts: Any, places: Sequence[int]) -> Floats:
+    """`values[places]`, given where each part starts."""
+    wanted = np.array(places)
+
+    def held(own: Floats, start: float) -> tuple[Bools, Floats]:
+        here = (wanted >= start) & (wanted < start + len(own))
+        return here, own[wanted[here] - int(start)]
+
+    found = np.empty(len(wanted))
+    for here, own in by_part(held, values, starts):
+        found[here] = own
+    return found
+
+
+def range_edges(values: Sequence[Any], size: int) -> Floats:
+    """Rising values of these stand-ins, with about `size` entries strictly between neighbours.
+
+    They come from a sample of the values themselves, so skewed or tiny ones are cut as evenly as
+    any, and a value that many entries hold is an edge.
+    """
+    step = max(size // _SAMPLES_OF_A_RANGE, 1)
+
+    def sample(part: int, *own: Floats) -> Floats:
+        starts: Ints = np.random.default_rng(part).integers(step, size=len(own))
+        return np.concatenate([one[start::step] for one, start in zip(own, starts, strict=True)])
+
+    sampled = np.sort(np.concatenate(by_part(sample, part_numbers(as_parted(values[0])), *values)))
+    return np.unique(sampled[:: size // step])

@@ -1,0 +1,75 @@
+"""Sums over each group's rows. Beyond memory they stay in the part that owns the group."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from surescore.aliases import Floats, Ints
+from surescore.columns import Rows
+from surescore.engines.parted import by_part, each, part_numbers, shaped_like
+from surescore.summaries.sums import distinct, sum_by
+
+Sums = TypeVar("Sums")
+
+
+class GroupCells(NamedTuple):
+    """The weight that a group has in a cell, wherever it has rows: by group, and then by cell."""
+
+    group: Ints
+    cell: Ints
+    weight: Floats
+
+
+def group_sums(rows: Rows, amounts: Any) -> Floats:
+    """None counts one for each line."""
+    sums = _at_owners(
+        rows,
+        each(sum_by, rows.group, amounts, 0),
+        lambda pieces: np.add.reduce(pieces) if pieces else np.zeros(0),
+    )
+    return shaped_like(sums, (rows.n_groups,))
+
+
+def group_cells(rows: Rows, cell: Ints, size: int, amounts: Floats | None) -> GroupCells:
+    """Of `size` possible cells."""
+
+    def summed(group: Ints, cell: Ints, amounts: Floats | None) -> GroupCells:
+        pairs, pair = distinct(group * np.int64(size) + cell, (int(group.max()) + 1) * size)
+        return GroupCells(*np.divmod(pairs, size), sum_by(pair, amounts, len(pairs)))
+
+    def merged(pieces: Sequence[GroupCells]) -> GroupCells:
+        if not pieces:
+            return GroupCells(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+        return summed(*map(np.concatenate, zip(*pieces, strict=True)))
+
+    return _at_owners(rows, each(summed, rows.group, cell, amounts), merged)
+
+
+def _at_owners(rows: Rows, sums: Sums, merged: Callable[[Sequence[Sums]], Sums]) -> Sums:
+    """With the pieces of each huge group merged in its owner, and nothing left in the others."""
+    if (owners := rows.owners) is None:
+        return sums
+    is_piece, part = np.bincount(owners)[owners] > 1, part_numbers(sums)
+    pieces: Any = by_part(lambda part, sums: sums if is_piece[part] else None, part, sums)
+    whole = {
+        at: merged([pieces[other] for other in (owners == at).nonzero()[0]])
+        for at in is_piece.nonzero()[0].tolist()
+    }
+
+    def owned(part: int, sums: Sums) -> Sums:
+        return whole.get(part, sums)
+
+    return each(owned, part, sums)
+
+
+def of_each_row(rows: Rows, by_group: Any) -> Any:
+    """What each row's group has."""
+    if (owners := rows.owners) is not None:
+        firsts = by_part(lambda values: values[:1], by_group)
+        by_group = each(
+            lambda part, values: values if len(values) else firsts[owners[part]],
+            part_numbers(by_group),
+            by_group,
+        )
+    return each(np.take, by_group, rows.group)
