@@ -16,9 +16,12 @@ git clone --quiet "$checkout" "$scratch/clone"
 "$uv" pip compile --quiet --python "$scratch/env" "$scratch/clone/pyproject.toml" --extra sklearn \
     --resolution lowest-direct --no-deps --only-binary :all: --no-header --no-annotate |
     tee "$scratch/lowest.txt"
-# The test tools are the newest that fit those.
-"$uv" pip install --quiet --python "$scratch/env" --requirement "$scratch/lowest.txt" \
+# The test tools are the newest that fit those. The linters have lower bounds of their own.
+printf '%s\n' import-linter mypy ruff scipy-stubs >"$scratch/linters.txt"
+"$uv" pip install --quiet --python "$scratch/env" \
+    --requirement "$scratch/lowest.txt" --excludes "$scratch/linters.txt" \
     --group "$scratch/clone/pyproject.toml:dev" --editable "$scratch/clone"
 
 cd "$scratch/clone"
-"$scratch/env/bin/python" -m pytest -q "$@"
+# An old Matplotlib uses names that a new pyparsing deprecates, which is not ours to mend.
+"$scratch/env/bin/python" -m pytest -q -W ignore::pyparsing.PyparsingDeprecationWarning "$@"
