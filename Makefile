@@ -5,7 +5,7 @@ PREDICTIONS := examples/predictions
 REPORT := examples/predictions/report.html
 CODE := src tests benchmarks examples
 
-.PHONY: demo test test-package test-lowest lint bench lock
+.PHONY: demo test test-package test-lowest pin lint bench lock
 
 demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	$(BIN)/surescore evaluate $(PREDICTIONS)/breast_cancer.csv \
@@ -32,6 +32,10 @@ test-package: $(BIN)/uv
 # `make test-lowest TESTS=tests/cli` runs only those.
 test-lowest: $(BIN)/uv
 	tests/package/lowest.sh $(BIN)/uv $(PYTHON) $(TESTS)
+
+# Adds new public names, flags and JSON keys to those that the tests keep from changing.
+pin: .venv/dev-installed
+	PYTHONPATH=tests $(BIN)/python tests/compatibility/test_public_interface.py
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check $(CODE)
