@@ -5,7 +5,7 @@ PREDICTIONS := examples/predictions
 REPORT := examples/predictions/report.html
 CODE := src tests benchmarks examples
 
-.PHONY: demo test test-package test-lowest pin lint bench lock
+.PHONY: demo test test-package test-lowest pin lint bench bench-scale lock
 
 demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	$(BIN)/surescore evaluate $(PREDICTIONS)/breast_cancer.csv \
@@ -46,6 +46,10 @@ lint: .venv/dev-installed
 # `make bench ROWS=compare` runs only the rows whose name holds that word.
 bench: .venv/dev-installed
 	$(BIN)/python benchmarks/speed.py $(ROWS)
+
+# `make bench-scale ROWS=1e9` measures other sizes than 1e7 and 1e8 rows.
+bench-scale: .venv/dev-installed
+	$(BIN)/python benchmarks/scale.py $(ROWS)
 
 # Keeps the versions already pinned. To move them all: make lock UPGRADE=--upgrade
 lock: $(BIN)/uv
