@@ -5,7 +5,7 @@ PREDICTIONS := examples/predictions
 REPORT := examples/predictions/report.html
 CODE := src tests benchmarks examples
 
-.PHONY: demo test test-package test-lowest pin lint bench bench-scale lock
+.PHONY: demo test test-package test-lowest pin lint bench bench-scale coverage lock
 
 demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	$(BIN)/surescore evaluate $(PREDICTIONS)/breast_cancer.csv \
@@ -50,6 +50,10 @@ bench: .venv/dev-installed
 # `make bench-scale ROWS=1e9` measures other sizes than 1e7 and 1e8 rows.
 bench-scale: .venv/dev-installed
 	$(BIN)/python benchmarks/scale.py $(ROWS)
+
+# About half an hour. `make coverage ONLY="groups --metrics f1"` runs a part; ONLY=--help says more.
+coverage: .venv/dev-installed
+	PYTHONPATH=benchmarks $(BIN)/python -m coverage_study $(ONLY) --picture docs/coverage.png
 
 # Keeps the versions already pinned. To move them all: make lock UPGRADE=--upgrade
 lock: $(BIN)/uv

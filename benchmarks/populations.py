@@ -2,7 +2,7 @@
 
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri, softmax
@@ -10,6 +10,7 @@ from scipy.special import expit, logit, ndtr, ndtri, softmax
 import surescore as ss
 
 DESIGNS = ("plain", "weights", "case-control", "groups", "both")
+SHAPES = ("normal", "ties", "blind spots", "wide", "overconfident")
 GROUP_SIZE = 5
 
 
@@ -23,6 +24,9 @@ class Task:
     prevalence: float = 0.5
     """Of the positive class. With more classes, under 0.5 makes their sizes fall as 1 / rank."""
     design: str = "plain"
+    shape: str = "normal"
+    """Ties: about six scores. Blind spots: 1 row in 20 looks like class 0. Wide: the other
+    classes' noise is twice class 0's. Overconfident: the log odds are doubled."""
 
     def __str__(self):
         shape = f"{self.prevalence:.0%} positive"
@@ -52,30 +56,40 @@ class Task:
         if design in ("groups", "both"):  # Uneven groups, of one class, with half the noise shared.
             group = keywords["groups"] = random.integers(n // GROUP_SIZE, size=n)
             truth = truth[group]
+        if design == "uneven groups":  # The largest tenth of the groups hold 4 rows in 10.
+            sizes = random.lognormal(size=n // GROUP_SIZE)
+            group = keywords["groups"] = random.choice(len(sizes), n, p=sizes / sizes.sum())
+            truth = truth[group]
+        if design == "mixed groups":  # Of any classes, and four times as large.
+            group = keywords["groups"] = random.integers(n // GROUP_SIZE // 4, size=n)
 
         def noise():
             own = random.normal(size=(n, 1 if self.classes == 2 else self.classes))
             return own if group is None else (own + random.normal(size=own.shape)[group]) / 2**0.5
 
+        def looks():
+            return truth * (random.random(n) > 0.05) if self.shape == "blind spots" else truth
+
         common = correlation**0.5 * noise()
         models = [
-            self._probabilities(truth, common + (1 - correlation) ** 0.5 * noise(), auc)
+            self._probabilities(looks(), common + (1 - correlation) ** 0.5 * noise(), auc)
             for auc in aucs or [self.auc]
         ]
         return truth, models, keywords
 
     def _probabilities(self, truth, noise, auc):
         skill = ndtri(auc) * 2**0.5
+        if self.shape == "wide":
+            noise *= np.where(truth > 0, 1.26, 0.63)[:, None]
         if self.classes == 2:
-            odds = np.log(self.shares[1] / self.shares[0])
-            return expit(skill * (noise[:, 0] + skill * (truth - 0.5)) + odds)
-        noise[np.arange(len(truth)), truth] += skill
-        return softmax(skill * noise + np.log(self.shares), axis=1)
-
-    def population(self):
-        """A sample so large that its values are the truth."""
-        design = "case-control" if self.prevalence < 0.5 else "plain"
-        return replace(self, rows=max(1_000_000 // self.classes, 60_000), design=design)
+            noise += skill * (truth[:, None] - 0.5)
+        else:
+            noise[np.arange(len(truth)), truth] += skill
+        evidence = skill * (noise.round() if self.shape == "ties" else noise)
+        sharpness = 2 if self.shape == "overconfident" else 1
+        if self.classes == 2:
+            return expit(sharpness * (evidence[:, 0] + logit(self.prevalence)))
+        return softmax(sharpness * (evidence + np.log(self.shares)), axis=1)
 
     def cells_at(self, threshold):
         """For two classes, the true shares of TP, FN, FP and TN."""
