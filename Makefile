@@ -3,9 +3,9 @@ PYTHON ?= $(shell python3.11 -V >/dev/null 2>&1 && echo python3.11 || echo pytho
 BIN := .venv/bin
 PREDICTIONS := examples/predictions
 REPORT := examples/predictions/report.html
-CODE := src tests benchmarks examples
+CODE := src tests benchmarks examples docs/hooks
 
-.PHONY: demo test test-package test-lowest pin lint bench bench-scale coverage lock
+.PHONY: demo docs test test-package test-lowest pin lint bench bench-scale coverage lock
 
 demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	$(BIN)/surescore evaluate $(PREDICTIONS)/breast_cancer.csv \
@@ -20,7 +20,7 @@ demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	@echo
 	@echo "Open $(REPORT) in a browser to see the second of these as a page."
 
-test: .venv/dev-installed
+test: .venv/dev-installed $(PREDICTIONS)/digits.csv
 	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || echo \
 	    "The browser tests were SKIPPED: no chromium on PATH. On Debian: apt-get install chromium"
@@ -36,6 +36,10 @@ test-lowest: $(BIN)/uv
 # Adds new public names, flags and JSON keys to those that the tests keep from changing.
 pin: .venv/dev-installed
 	PYTHONPATH=tests $(BIN)/python tests/compatibility/test_public_interface.py
+
+docs: .venv/dev-installed
+	$(BIN)/mkdocs build --strict
+	@echo "Open site/index.html in a browser."
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check $(CODE)
