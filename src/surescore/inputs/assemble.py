@@ -7,6 +7,7 @@ import numpy as np
 
 from surescore.aliases import Ints, Label
 from surescore.columns import Dataset, Model
+from surescore.engines.parted import each, shaped_like
 from surescore.errors import InputError
 from surescore.inputs import classes as naming
 from surescore.inputs.coding import recoded
@@ -49,13 +50,13 @@ def assemble(
     for answers in found.models:
         predicted = _predicted(answers, index, found)
         if merge and predicted is not None:
-            predicted = recoded(predicted, merge)
+            predicted = shaped_like(each(recoded, predicted, merge), predicted)
         only = scored if merge or len(classes) == 2 else None
         models.append(
             _model(answers, predicted, sorted_index, only, logits, labels is not None, notes)
         )
     if merge and positive is not None:
-        codes, chosen = recoded(codes, merge), classes[positive]
+        codes, chosen = shaped_like(each(recoded, codes, merge), codes), classes[positive]
         classes, positive = [f"not {chosen}", chosen], 1
 
     costs = row_costs(found, request, codes, classes, positive) if request.has_costs else None
@@ -145,7 +146,8 @@ def _predicted(answers: Answers, index: ClassIndex, found: Gathered) -> Ints | N
     if strangers:
         outside = codes == len(index.classes)
         counts = found.amounts.get("counts")
-        rows = int(np.count_nonzero(outside) if counts is None else counts.values[outside].sum())
+        sizes = outside if counts is None else np.where(outside, counts.values, 0)
+        rows = int(sizes.sum(dtype=np.float64))
         text = (
             f"{counted(rows, 'prediction')} in {column.origin.title} matched no class and counted "
             f"as wrong: {listing(sorted(set(strangers), key=str), 4)}. If these are classes, list "
@@ -185,7 +187,7 @@ def _model(
     order = column_order(scores, index, labels_given, notes) if values.ndim == 2 else None
     scale, unsummed = scale_of(scores, logits)
     if order and only is not None:
-        values = one_against_rest(values, order[only], logits)
+        values = shaped_like(each(one_against_rest, values, order[only], logits), (len(scores),))
         if scale == "raw":
             text = (
                 f"{scores.origin.title} is not probabilities, so rows are ranked by the column of "
@@ -193,5 +195,5 @@ def _model(
             )
             notes.append(Note("one_score_column", text))
     elif order and order != sorted(order):
-        values = values.take(order, axis=1)
+        values = shaped_like(each(np.take, values, order, 1), values)
     return Model(answers.name, predicted, values, scale, unsummed)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from surescore.aliases import Ints, Label
+from surescore.engines.parted import each, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.coding import recoded
 from surescore.inputs.column import LabelColumn, Origin, first_place
@@ -16,6 +17,7 @@ from surescore.inputs.spelling import (
     in_order,
     is_fraction,
     loose_key,
+    lowest,
 )
 from surescore.messages import Note, listing, option, suggestion
 
@@ -48,14 +50,15 @@ def classes_in(
     truth: LabelColumn, predictions: Sequence[LabelColumn], notes: list[Note]
 ) -> list[Label]:
     """The truth's classes, sorted, each in its commonest spelling."""
-    if len(truth.used) > MAX_CLASSES:
+    if (distinct := truth.count_distinct()) > MAX_CLASSES:
         raise InputError(
-            f"{truth.origin.title} holds {len(truth.used):,} distinct values, and the limit is "
+            f"{truth.origin.title} holds {distinct:,} distinct values, and the limit is "
             f"{MAX_CLASSES:,} classes. Is it an id or a measurement? Pass the true classes."
         )
     labels = truth.distinct()
     if isinstance(truth.values, range):
         return labels
+    labels = lowest(labels)
     _refuse_continuous(truth, labels)
     by_key = {loose_key(label): label for label in labels}
     _refuse_mistyped(truth, labels, by_key)
@@ -174,7 +177,7 @@ def class_codes(column: LabelColumn, index: ClassIndex) -> tuple[Ints, list[Labe
     outside = len(index.classes)
     table = [0] * len(column.values)
     strangers = []
-    unchanged = outside > 255 or column.codes.itemsize == 1
+    unchanged = outside > 255 or column.has_byte_codes
     for code in column.used:
         label = column.values[code]
         found = None if label is None else index.find(label)
@@ -182,14 +185,15 @@ def class_codes(column: LabelColumn, index: ClassIndex) -> tuple[Ints, list[Labe
             strangers.append(label)
         table[code] = outside if found is None else found
         unchanged = unchanged and table[code] == code
-    return column.codes if unchanged else recoded(column.codes, table), strangers
+    codes = column.codes if unchanged else each(recoded, column.codes, table)
+    return shaped_like(codes, column.codes), strangers
 
 
 def truth_codes(truth: LabelColumn, index: ClassIndex) -> Ints:
     codes, strangers = class_codes(truth, index)
     if strangers:
         raise InputError(
-            f"{truth.origin.title} holds {listing(strangers)} "
+            f"{truth.origin.title} holds {listing(lowest(strangers))} "
             f"{first_place(truth, codes == len(index.classes))}, but the classes are "
             f"{listing(index.classes)}. List every true class in {option('labels')}."
         )
@@ -203,15 +207,15 @@ def predicted_codes(predicted: LabelColumn, index: ClassIndex) -> tuple[Ints, li
     codes, strangers = class_codes(predicted, index)
     if strangers and codes.min() == len(index.classes):
         raise InputError(
-            f"No value of {predicted.origin.title} is a class: it holds {listing(strangers, 4)}, "
-            f"and the classes are {listing(index.classes)}. Name the classes alike in both, or "
-            f"pass scores as {option('y_score')}."
+            f"No value of {predicted.origin.title} is a class: it holds "
+            f"{listing(lowest(strangers), 4)}, and the classes are {listing(index.classes)}. Name "
+            f"the classes alike in both, or pass scores as {option('y_score')}."
         )
     return codes, strangers
 
 
 def _refuse_scores(predicted: LabelColumn, index: ClassIndex) -> None:
-    labels = predicted.distinct()
+    labels = lowest(predicted.distinct())
     labels = labels[:: len(labels) // 1000 + 1]
     numbers = {label: number for label in labels if (number := as_number(label)) is not None}
     fractions = [label for label, number in numbers.items() if is_fraction(number)]

@@ -8,11 +8,16 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints, Label
+from surescore.engines.parted import each, total
 from surescore.inputs.coding import recoded, used_codes
+from surescore.inputs.rowwise import first_true, taken, tallied
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 # Read as unsigned integers, the floats within [0, 1] are those up to the bits of 1.0.
 _BITS_OF_ONE = {4: (np.uint32, 0x3F800000), 8: (np.uint64, 0x3FF0000000000000)}
+
+Bounds = tuple[bool, bool]
+"""Whether all numbers are finite, and whether all are within [0, 1]."""
 
 
 def position(row: int) -> str:
@@ -53,8 +58,21 @@ class LabelColumn:
     def used(self) -> Sequence[int]:
         """The codes that occur."""
         if self._used is None:
-            self._used = used_codes(self.codes, len(self.values))
+            codes, size = self.codes, len(self.values)
+            is_whole = isinstance(codes, np.ndarray)
+            self._used = (
+                used_codes(codes, size) if is_whole else tallied(codes, size).nonzero()[0].tolist()
+            )
         return self._used
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is beyond memory, with too many distinct values to have `values`."""
+        return False
+
+    @property
+    def has_byte_codes(self) -> bool:
+        return self.codes.itemsize == 1
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -67,16 +85,23 @@ class LabelColumn:
         values = self.values
         return [value for code in self.used if (value := values[code]) is not None]
 
+    def count_distinct(self) -> int:
+        return len(self.used)
+
+    def rows_by_code(self) -> list[int]:
+        counts: list[int] = np.bincount(self.codes).tolist()
+        return counts
+
     def tally(self) -> dict[Label | None, int]:
         """How many rows hold each value."""
-        counts = np.bincount(self.codes).tolist()
+        counts = self.rows_by_code()
         tally: dict[Label | None, int] = {}
         for code in self.used:
             tally[self.values[code]] = tally.get(self.values[code], 0) + counts[code]
         return tally
 
     def where(self, test: Callable[[Label | None], bool]) -> Bools:
-        return recoded(self.codes, [test(value) for value in self.values]).astype(np.bool_)
+        return each(recoded, self.codes, [test(value) for value in self.values]).astype(np.bool_)
 
     def missing(self) -> Bools | None:
         if isinstance(self.values, range) or None not in self.values:
@@ -90,32 +115,49 @@ class NumberColumn:
 
     __slots__ = ("finite", "headers", "origin", "values", "within_unit")
 
-    def __init__(self, origin: Origin, values: Floats, headers: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        origin: Origin,
+        values: Floats,
+        headers: Sequence[str] = (),
+        bounds: Bounds | None = None,
+    ) -> None:
         self.origin = origin
         self.values = values
         self.headers = headers
-        unsigned, one = _BITS_OF_ONE[values.itemsize]
-        self.finite = self.within_unit = True
-        if values.size and int(np.maximum.reduce(values.view(unsigned), axis=None)) > one:
-            low, high = float(values.min()), float(values.max())
-            self.finite = math.isfinite(low) and math.isfinite(high)
-            self.within_unit = low >= 0 and high <= 1
+        if bounds is None:
+            is_whole = isinstance(values, np.ndarray)
+            bounds = bounds_of(values) if is_whole else total(bounds_of, values, merge=both_bounds)
+        self.finite, self.within_unit = bounds
 
     def __len__(self) -> int:
         return len(self.values)
 
     def take(self, rows: Ints) -> Self:
-        return type(self)(self.origin.taking(rows), self.values[rows], self.headers)
+        bounds = (True, True) if self.within_unit else None
+        return type(self)(self.origin.taking(rows), taken(self.values, rows), self.headers, bounds)
 
     def where(self, cells: Bools) -> Bools:
         """The rows in which any of these cells lies."""
-        return cells if cells.ndim == 1 else np.asarray(cells.any(axis=1))
+        return cells if self.values.ndim == 1 else each(np.any, cells, 1)
 
     def missing(self) -> Bools | None:
         if self.finite:
             return None
         rows = self.where(np.isnan(self.values))
         return rows if rows.any() else None
+
+
+def bounds_of(values: Floats) -> Bounds:
+    unsigned, one = _BITS_OF_ONE[values.itemsize]
+    if not values.size or int(np.maximum.reduce(values.view(unsigned), axis=None)) <= one:
+        return True, True
+    low, high = float(values.min()), float(values.max())
+    return math.isfinite(low) and math.isfinite(high), low >= 0 and high <= 1
+
+
+def both_bounds(first: Bounds, second: Bounds) -> Bounds:
+    return first[0] and second[0], first[1] and second[1]
 
 
 Column = LabelColumn | NumberColumn
@@ -125,5 +167,5 @@ AnyColumn = TypeVar("AnyColumn", LabelColumn, NumberColumn)
 def first_place(column: Column, rows: Bools) -> str:
     """`at line 7 of a.csv`, or `in 3 rows, first at line 7 of a.csv`."""
     count = int(np.count_nonzero(rows))
-    place = column.origin.place(int(rows.argmax()))
+    place = column.origin.place(first_true(rows))
     return f"at {place}" if count == 1 else f"in {count:,} rows, first at {place}"

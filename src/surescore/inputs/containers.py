@@ -48,8 +48,10 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
     if type(source) is np.ndarray and source.ndim == 1 and source.dtype in FLOATS:
         return NumberColumn(origin, source)
     _note_origin(source, origin)
+    if isinstance(source, np.ma.MaskedArray) and source.dtype.kind in "fiub" and source.mask.any():
+        source = source.astype(np.float64).filled(np.nan)
     array = as_array(source, origin.title)
-    if array.dtype == object and array.ndim == 1 and any(map(_is_sequence, array[:100])):
+    if array.dtype == object and array.ndim == 1 and any(map(is_sequence, array[:100])):
         array = _stacked(array, origin)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
@@ -135,6 +137,26 @@ def as_array(source: Any, title: str) -> NDArray[Any]:
     return array
 
 
+def plain_array(source: Any) -> NDArray[Any] | None:
+    """A column of numbers or of dates without a time zone, if NumPy holds it exactly."""
+    library = _library(source)
+    if library == "polars":
+        dtype = source.dtype
+        is_plain = dtype.is_numeric() or (
+            dtype.is_temporal() and not getattr(dtype, "time_zone", 0)
+        )
+        is_plain = is_plain and "128" not in str(dtype) and not source.null_count()
+    elif library == "pyarrow":
+        is_plain = sys.modules["pyarrow"].types.is_primitive(source.type)
+        is_plain = is_plain and not source.null_count and not getattr(source.type, "tz", None)
+    else:
+        is_plain = isinstance(source, np.ndarray) and not np.ma.is_masked(source)
+    if not is_plain:
+        return None
+    array = np.asarray(source)
+    return array if array.ndim == 1 and array.dtype.kind in "iufM" else None
+
+
 def is_sparse(source: Any) -> bool:
     return _library(source) == "scipy" and hasattr(source, "toarray")
 
@@ -205,7 +227,7 @@ def _own_coding(source: Any, origin: Origin) -> Coded | None:
 
 
 def _code(source: Any, origin: Origin) -> Coded:
-    if isinstance(source, list | tuple) and not (source and _is_sequence(source[0])):
+    if isinstance(source, list | tuple) and not (source and is_sequence(source[0])):
         return code_objects(source)
     array = as_array(source, origin.title)
     if array.ndim == 2 and array.shape[1] == 1:
@@ -218,18 +240,18 @@ def _code(source: Any, origin: Origin) -> Coded:
     return code_array(array)
 
 
-def _is_sequence(cell: Any) -> bool:
+def is_sequence(cell: Any) -> bool:
     return isinstance(cell, list | tuple) or bool(getattr(cell, "ndim", 0))
 
 
 def _stacked(cells: NDArray[Any], origin: Origin) -> NDArray[Any]:
     """A matrix from a column whose cells are lists."""
-    width = len(next(filter(_is_sequence, cells)))
+    width = len(next(filter(is_sequence, cells)))
     rows = []
     for row, cell in enumerate(cells):
-        if not _is_sequence(cell) and plain_label(cell, origin.title) is None:
+        if not is_sequence(cell) and plain_label(cell, origin.title) is None:
             cell = [np.nan] * width
-        if not _is_sequence(cell) or len(cell) != width:
+        if not is_sequence(cell) or len(cell) != width:
             raise InputError(
                 f"{origin.title} holds {listing([cell])} at {origin.place(row)}, where the first "
                 f"list has {width} numbers. Give every row the same length."
@@ -242,8 +264,14 @@ def _parsed(cells: NDArray[Any], origin: Origin) -> Floats:
     """Numbers from objects or text."""
     if cells.dtype.kind in "Mm":
         raise InputError(f"{origin.title} holds dates or durations. Convert them to numbers.")
+    if (texts := number_texts(cells, origin)) is None:
+        return cells.astype(np.float64)
+    return parse_numbers(origin, *code_objects(texts))
+
+
+def number_texts(cells: NDArray[Any], origin: Origin) -> list[str | None] | None:
+    """The cells as text to be parsed; None if they are all floats already."""
     items = cells.tolist()
     if set(map(type, items)) <= {float, bool, type(None)}:
-        return cells.astype(np.float64)
-    texts = [None if (v := plain_label(item, origin.title)) is None else str(v) for item in items]
-    return parse_numbers(origin, *code_objects(texts))
+        return None
+    return [None if (v := plain_label(item, origin.title)) is None else str(v) for item in items]

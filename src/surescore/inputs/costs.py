@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats, Ints, Label
+from surescore.engines.parted import shaped_like
 from surescore.errors import InputError
 from surescore.inputs.column import LabelColumn, NumberColumn, Origin
 from surescore.inputs.containers import number_column
@@ -66,7 +67,8 @@ def only_where_due(
         "cost:fp": truth.where(lambda y: y is not None and index.find(y) != positive),
     }
     return {
-        key: NumberColumn(c.origin, np.where(due[key], c.values, 0)) for key, c in costs.items()
+        key: NumberColumn(c.origin, shaped_like(np.where(due[key], c.values, 0), c.values))
+        for key, c in costs.items()
     }
 
 
@@ -78,11 +80,11 @@ def row_costs(
     is_positive = truth == positive
     each: dict[str, Any] = dict(request.fixed_costs)
     for key, column in cost_columns(found).items():
-        each[key] = np.asarray(column.values, np.float64)
+        each[key] = column.values.astype(np.float64, copy=False)
         due = is_positive if key == "cost:fn" else ~is_positive
         if (bad := due & ((column.values < 0) | np.isinf(column.values))).any():
             refuse_cells(column, bad, _MEND)
-    if not any(np.any(value) for value in each.values()):
+    if not any(value if isinstance(value, float) else value.any() for value in each.values()):
         raise InputError(f"Every {option('cost')} is 0, so no error matters. Give {_WANTED}.")
     costs: Floats = np.where(is_positive, each["cost:fn"], each["cost:fp"])
     return costs

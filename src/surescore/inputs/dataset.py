@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from surescore.columns import Dataset
+from surescore.engines.parted import is_parted
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.inputs.assemble import assemble
@@ -21,6 +22,7 @@ from surescore.inputs.multi_label import (
     names_several_columns,
     rows_as_one_model,
 )
+from surescore.inputs.parts.layout import laid_out
 from surescore.inputs.request import ModelRequest, Request, given, several_models, title_of
 from surescore.inputs.rows import check_missing_option
 from surescore.inputs.shortcut import plain_two_classes
@@ -69,7 +71,7 @@ def read_dataset(
         [] if y_pred is None and y_score is None else [ModelRequest(None, y_pred, y_score)],
     )
     _add_uses(request, by, tune_on, cost, has_data=data is not None)
-    dataset = _read(request, data, id, sheet, pos_label, labels, logits, missing)
+    dataset = _read(request, data, id, sheet, pos_label, labels, logits, missing, workspace)
     if len(dataset.models) > 1:
         raise InputError(
             f"These files hold the answers of {len(dataset.models)} models: "
@@ -109,7 +111,7 @@ def read_models(
         several_models(y_pred, y_score, has_data=data is not None),
     )
     _add_uses(request, by, tune_on, cost, has_data=data is not None)
-    return _read(request, data, id, sheet, pos_label, labels, logits, missing)
+    return _read(request, data, id, sheet, pos_label, labels, logits, missing, workspace)
 
 
 def _add_uses(request: Request, by: Any, tune_on: Any, cost: Any, has_data: bool) -> None:
@@ -130,6 +132,7 @@ def _read(
     labels: Any,
     logits: bool,
     missing: str,
+    workspace: Workspace | None,
 ) -> Dataset:
     check_missing_option(missing)
     if not isinstance(logits, bool | np.bool_):
@@ -144,9 +147,17 @@ def _read(
             request.make_multi_label()
 
     def checked(found: Gathered) -> Dataset:
+        as_read = found.labels
         if request.is_multi_label:
-            return assemble_multi_label(found, request, labels, logits, missing)
-        return assemble(found, request, pos_label, labels, logits, missing)
+            dataset = assemble_multi_label(found, request, labels, logits, missing)
+        else:
+            dataset = assemble(found, request, pos_label, labels, logits, missing)
+        if not is_parted(dataset.rows):
+            return dataset
+        is_as_read = found.labels is as_read and not any(
+            model.scores is not None and model.scores.values.ndim > 1 for model in found.models
+        )
+        return laid_out(dataset, found.labels.get("groups"), is_as_read)
 
     if data is None:
         if id is not None or sheet is not None:
@@ -160,12 +171,12 @@ def _read(
     request.labels = {"y_true": "y_true", **request.labels}
     with ExitStack() as stack:  # messages look up a row's line, so files stay until the end
         if id is None:
-            table = open_table(data, request.typed_names(), sheet, stack)
+            table = open_table(data, request.typed_names(), sheet, stack, workspace)
             decide_kind([table])
             return checked(gather(request, table))
         if not isinstance(id, str):
             raise InputError(f"{option('id')} is the name of the one column to join on.")
-        tables = open_tables(data, [id, *request.typed_names()], sheet, stack)
+        tables = open_tables(data, [id, *request.typed_names()], sheet, stack, workspace)
         decide_kind(list(tables.values()))
         return audit_notes(checked(gather_joined(request, tables, id)))
 

@@ -8,6 +8,7 @@ from surescore.aliases import Label
 from surescore.errors import InputError
 from surescore.inputs.coding import code_objects
 from surescore.inputs.column import LabelColumn
+from surescore.inputs.rowwise import looked_up
 from surescore.messages import listing
 
 _NAMES = "january february march april may june july august september october november december"
@@ -51,7 +52,7 @@ def months_of(column: LabelColumn) -> LabelColumn | None:
     months.update(_either_way_months(known, column.origin.title).items())
     # What is no date, such as "unknown", stays a slice of its own.
     table, values = code_objects(list(map(months.get, days, column.values)))
-    return LabelColumn(column.origin, table.take(column.codes), values)
+    return LabelColumn(column.origin, looked_up(table, column.codes), values)
 
 
 def _day_part(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.inputs.column import Origin
 from surescore.inputs.containers import label_column, number_column
@@ -15,12 +16,16 @@ from surescore.inputs.tables import SAMPLE_ROWS, Loaded, Table
 from surescore.messages import option
 
 
-def frame_table(data: Any, name: str = "the data") -> Table:
+def frame_table(data: Any, name: str, workspace: Workspace | None) -> Table:
     """The table for anything but a path."""
     if isinstance(data, Mapping):
         return DictTable(data, list(data), name)
     if isinstance(data, np.ndarray) and data.dtype.names:
         return DictTable(data, data.dtype.names, name)
+    if type(data).__module__.startswith("pyspark."):
+        from surescore.inputs.spark_frames import SparkTable
+
+        return SparkTable(data, name, workspace)
     if type(data).__name__ == "DuckDBPyRelation":
         return RelationTable(data, name)
     import narwhals

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Label
+from surescore.engines.parted import each, is_parted, shaped_like
 from surescore.errors import InputError
-from surescore.inputs.column import LabelColumn, NumberColumn, Origin
+from surescore.inputs.column import AnyColumn, LabelColumn, NumberColumn, Origin, both_bounds
 from surescore.inputs.containers import label_column, number_column
+from surescore.inputs.parts.layout import cut_like, stand_in
 from surescore.inputs.request import ModelRequest, Request, check_distinct, names_in, title_of
 from surescore.inputs.rows import check_aligned, require_single
 from surescore.inputs.tables import Loaded, Table, name_key
@@ -86,7 +89,7 @@ class Fetcher:
                 f"{title} takes one column, but got the list {listing(names)}. Pass one name; "
                 "to judge several models, use compare."
             )
-        return label_column(spec, Origin(title))
+        return self._beside_table(label_column(spec, Origin(title)))
 
     def numbers(self, spec: Any, title: str) -> NumberColumn:
         if self.table is not None and (typed := names_in(spec)):
@@ -98,7 +101,12 @@ class Fetcher:
                 str(key): self.numbers(one, f"{title}[{key!r}]") for key, one in spec.items()
             }
             return side_by_side(columns, title)
-        return number_column(spec, Origin(title))
+        return self._beside_table(number_column(spec, Origin(title)))
+
+    def _beside_table(self, column: AnyColumn) -> AnyColumn:
+        """An array follows the table's columns into parts."""
+        read = () if self.table is None else self.loaded.columns
+        return cut_like(column, read[0]) if read and is_parted(stand_in(read[0])) else column
 
     def marks(self, spec: Any, title: str) -> NumberColumn:
         try:
@@ -126,10 +134,15 @@ def side_by_side(columns: Mapping[str, NumberColumn], title: str) -> NumberColum
     if not others:
         return first
     check_aligned([first, *others])
-    matrix = np.column_stack([require_single(column).values for column in columns.values()])
+    values = [require_single(column).values for column in columns.values()]
+    if is_parted(first.values):
+        matrix = shaped_like(each(lambda *own: np.stack(own).T, *values), (len(first), len(values)))
+    else:
+        matrix = np.column_stack(values)
     origin = Origin(f"{title} ({listing(list(columns), 3)})", None, first.origin.place)
     origin.index = first.origin.index
-    return NumberColumn(origin, matrix, list(columns))
+    bounds = reduce(both_bounds, ((c.finite, c.within_unit) for c in columns.values()))
+    return NumberColumn(origin, matrix, list(columns), bounds)
 
 
 def gather(request: Request, table: Table | None) -> Gathered:

@@ -7,6 +7,7 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.columns import Dataset, Model
+from surescore.engines.parted import each, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.column import NumberColumn
 from surescore.inputs.completion import keep_complete_rows, shared_parts
@@ -99,7 +100,8 @@ def _zeros_and_ones(column: NumberColumn, mend: str) -> Ints:
     ones = column.values == 1
     if (others := ~ones & (column.values != 0)).any():
         refuse_cells(column, others, f"Each cell must be 0 or 1. {mend}")
-    return np.asarray(ones).view(np.uint8)
+    marked: Ints = ones.view(np.uint8)
+    return marked
 
 
 def _require_matrix(column: NumberColumn, truth: NumberColumn, is_one_hot: bool) -> None:
@@ -128,4 +130,6 @@ def _model(answers: Answers, columns: LabelColumns, logits: bool) -> Model:
 
 
 def _in_order(matrix: Any, order: list[int]) -> Any:
-    return matrix if order == sorted(order) else matrix.take(order, axis=1)
+    return (
+        matrix if order == sorted(order) else shaped_like(each(np.take, matrix, order, 1), matrix)
+    )

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NoReturn
 
 import numpy as np
@@ -33,22 +33,32 @@ _NO_MARKS = str.maketrans("", "", "., '")
 
 
 def parse_numbers(
-    origin: Origin, codes: Ints, texts: Sequence[str | None], decimal_comma: bool = False
+    origin: Origin,
+    codes: Ints,
+    texts: Sequence[str | None],
+    decimal_comma: bool = False,
+    repeats: Ints | None = None,
 ) -> Floats:
     """The number, or list of numbers, in each row of a coded text column.
 
     One decimal mark must fit the whole column. `decimal_comma` says that the file uses commas.
+    `repeats` is how many rows each row stands for.
     """
-    present = np.flatnonzero(np.bincount(codes, minlength=len(texts))).tolist()
+    tally = np.bincount(codes, repeats, len(texts))
+    present = np.flatnonzero(tally).tolist()
     plain = {code: _plain(texts[code] or "") for code in present}
 
     def refuse(bad: Sequence[int], cause: str, mend: str) -> NoReturn:
         rows = np.flatnonzero(np.isin(codes, bad))
-        others = f" ({len(rows):,} rows are like it)" if len(rows) > 1 else ""
+        count = int(tally[bad].sum())
+        others = f" ({count:,} rows are like it)" if count > 1 else ""
         raise InputError(
             f"{origin.title} holds {listing([texts[codes[rows[0]]]])} at "
             f"{origin.place(int(rows[0]))}, {cause}{others}. {mend}"
         )
+
+    def unread(numbers: list[float | None]) -> int:
+        return int(tally[present][[number is None for number in numbers]].sum())
 
     if any(text.startswith("[") for text in plain.values()):
         lists = {code: _parse_list(text) for code, text in plain.items() if text not in _WORDS}
@@ -78,7 +88,7 @@ def parse_numbers(
             if bad := [code for code, one, other in readings if repr(one) != repr(other)]:
                 mend = "Write numbers with a decimal point and no thousands mark."
                 refuse(bad, "where the mark may set off decimals or thousands", mend)
-        elif comma.count(None) <= point.count(None):
+        elif unread(comma) <= unread(point):
             numbers = comma
     if bad := [code for code, number in zip(present, numbers, strict=True) if number is None]:
         mend = "Correct it, or leave the cell empty if the value is missing."
@@ -90,6 +100,25 @@ def parse_numbers(
     ):
         refuse(bad, "among percentages", "Give every value its % sign, or none.")
     return table[codes]
+
+
+def style_of(text: str | None) -> Hashable:
+    """All that `parse_numbers` asks of a text before it chooses a reading or refuses one."""
+    plain = _plain(text or "")
+    if plain.startswith("["):
+        return len(_parse_list(plain))
+    if sign := _CURRENCY.search(plain):
+        plain = _without_currency(plain)
+    point, comma = _parse(plain, "."), _parse(plain, ",")
+    return (
+        sign and sign[0],
+        plain in _WORDS,
+        "," in plain,
+        plain.endswith("%"),
+        None if point is None else point > 1,
+        None if comma is None else comma > 1,
+        repr(point) == repr(comma),
+    )
 
 
 def _plain(text: str) -> str:

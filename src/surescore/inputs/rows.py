@@ -1,14 +1,18 @@
 """Which rows count: lengths, missing values, weights, counts, groups and folds."""
 
+import operator
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints, Label
 from surescore.columns import Rows
+from surescore.engines.parted import each, is_parted, total
 from surescore.errors import InputError
 from surescore.inputs.column import Column, LabelColumn, NumberColumn, first_place
+from surescore.inputs.rowwise import first_value, looked_up, numbers_of
 from surescore.inputs.spelling import exact_key
 from surescore.messages import Note, counted, option
 
@@ -71,8 +75,8 @@ def select_rows(
             f"{column.origin.title} has a missing value {first_place(column, rows)}. Fill it in, "
             f"or pass {option('missing', 'drop')} to leave such rows out."
         )
-    lost = np.logical_or.reduce([np.zeros(len(required[0]), bool), *(rows for _, rows in gaps)])
-    kept = np.flatnonzero(~lost if absent is None else ~(lost | absent))
+    lost = [rows for _, rows in gaps]
+    kept = numbers_of(~reduce(operator.or_, lost if absent is None else [*lost, absent]))
     if not len(kept):
         cause = "has a missing value" if gaps else "has a weight or count of zero"
         raise InputError(f"No rows are left: every row {cause}. Check the columns given.")
@@ -82,11 +86,16 @@ def select_rows(
     def size(rows: Bools) -> int:
         if "counts" not in amounts:
             return int(np.count_nonzero(rows))
-        return int(np.nan_to_num(amounts["counts"].values[rows], nan=1).sum(dtype=np.float64))
+        return int(total(_counted_rows, amounts["counts"].values, rows))
 
-    each = ", ".join(f"{size(rows):,} in {column.origin.title}" for column, rows in gaps)
-    text = f"Dropped {counted(size(lost), 'row')} with a missing value: {each}."
-    return Selection(kept, size(lost), (Note("dropped", text),))
+    causes = ", ".join(f"{size(rows):,} in {column.origin.title}" for column, rows in gaps)
+    dropped = size(reduce(operator.or_, lost))
+    text = f"Dropped {counted(dropped, 'row')} with a missing value: {causes}."
+    return Selection(kept, dropped, (Note("dropped", text),))
+
+
+def _counted_rows(counts: Floats, rows: Bools) -> float:
+    return float(np.nan_to_num(counts[rows], nan=1).sum(dtype=np.float64))
 
 
 _ALL_ROWS = Selection(None)
@@ -96,7 +105,7 @@ def _zeros(amount: NumberColumn, is_count: bool) -> Bools | None:
     """Check weights or counts, and find the rows that they make absent."""
     values = require_single(amount).values
     require_finite(amount)
-    lowest = np.fmin.reduce(values)
+    lowest = total(np.fmin.reduce, values, merge=np.fmin)
     if lowest < 0:
         refuse_cells(amount, values < 0, "Weights and counts cannot be negative: correct it.")
     if is_count and (fractional := np.floor(values) < values).any():
@@ -124,7 +133,7 @@ def require_finite(column: NumberColumn) -> None:
 
 
 def refuse_cells(column: NumberColumn, cells: Bools, mend: str) -> None:
-    value, place = column.values[cells][0], first_place(column, column.where(cells))
+    value, place = first_value(column.values, cells), first_place(column, column.where(cells))
     raise InputError(f"{column.origin.title} holds {value:.10g} {place}. {mend}")
 
 
@@ -146,10 +155,10 @@ def build_rows(
                 weights, weights.values == lowest, f"Beside {unit:g} it is too small to use."
             )
         if lowest < unit:
-            weight = np.divide(weights.values, unit, dtype=np.float64)
+            weight = weights.values.astype(np.float64, copy=False) / unit
     if (counts := amounts.get("counts")) is not None and counts.values.max() > 1:
         count = counts.values.astype(np.float64, copy=False)
-    if groups is not None:
+    if groups is not None and not is_parted(truth):  # in parts, rows move to their groups later
         group, names = ranked(groups)
         n_groups = len(names)
         if n_groups == len(truth) and count is None:
@@ -177,7 +186,7 @@ def ranked(column: LabelColumn) -> tuple[Ints, Sequence[Label]]:
     names += sorted(key for key in distinct if isinstance(key, str))
     rank = {name: code for code, name in enumerate(names)}
     table[column.used] = [rank[key] for key in keys]
-    return table.take(column.codes), names
+    return looked_up(table, column.codes), names
 
 
 def fold_codes(
@@ -190,5 +199,7 @@ def fold_codes(
     if repeat is None:
         return codes, tuple((None, name) for name in folds)
     repeat_codes, repeats = ranked(repeat)
-    pairs, codes = np.unique(repeat_codes * len(folds) + codes, return_inverse=True)
+    codes = repeat_codes * len(folds) + codes
+    pairs = total(np.unique, codes, merge=np.union1d)
+    codes = each(pairs.searchsorted, codes)
     return codes, tuple((repeats[p // len(folds)], folds[p % len(folds)]) for p in pairs.tolist())

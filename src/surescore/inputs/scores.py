@@ -7,8 +7,10 @@ from typing import Literal
 import numpy as np
 
 from surescore.aliases import Floats, Label
+from surescore.engines.parted import by_part, each
 from surescore.errors import InputError
 from surescore.inputs.column import NumberColumn, first_place
+from surescore.inputs.rowwise import first_value, rows_at
 from surescore.inputs.spelling import ClassIndex, exact_key, in_order, typed_from_text
 from surescore.messages import Note, counted, listing, option
 
@@ -103,18 +105,19 @@ def scale_of(scores: NumberColumn, logits: bool) -> tuple[Scale, str | None]:
     matrix = scores.values
     if matrix.ndim == 1:
         return "probability", None
-    sums = matrix @ np.ones(matrix.shape[1], matrix.dtype)
+    sums = each(lambda rows: rows @ np.ones(rows.shape[1], rows.dtype), matrix)
     errors = np.abs(sums - 1)
-    worst = int(errors.argmax())
-    if errors[worst] <= 1e-4:
+    worst_of_parts = by_part(lambda e, rows: (e.max(), rows[e.argmax()]), errors, matrix)
+    error, worst = max(worst_of_parts, key=lambda found: found[0])
+    if error <= 1e-4:
         return "probability", None
-    sample = np.vstack([matrix[:: len(matrix) // 200 + 1], matrix[worst]])
+    sample = np.vstack([rows_at(matrix, np.arange(0, len(matrix), len(matrix) // 200 + 1)), worst])
     bad = errors > _rounding_allowance(sample) + 1e-4
     if not bad.any():
         return "probability", None
     return "raw", (
         f"The class probabilities in {scores.origin.title} do not sum to 1 "
-        f"{first_place(scores, bad)}, where the sum is {sums[bad.argmax()]:.6g}. Give a column "
+        f"{first_place(scores, bad)}, where the sum is {first_value(sums, bad):.6g}. Give a column "
         f"for every class and divide each row by its sum, or pass {option('logits', True)} if "
         "they are logits."
     )

@@ -15,6 +15,8 @@ from surescore.inputs.dates import months_of
 from surescore.inputs.gather import Gathered
 from surescore.inputs.quartiles import quartiles
 from surescore.inputs.request import Request, check_distinct, entries
+from surescore.inputs.rowwise import looked_up, tallied
+from surescore.inputs.spelling import lowest
 from surescore.messages import Note, listing, option
 
 MAX_SLICES = 10_000
@@ -73,7 +75,7 @@ def _slicing(
         table, names = category_table(column)
         if len(names) <= room:
             return Slicing(name, _renumbered(column.codes, table), tuple(names))
-    examples = [values[code] for code in column.used[:3]]
+    examples = lowest(column.distinct(), 3)
     raise InputError(
         f"Slicing by {name!r}, which holds values such as {listing(examples)}, goes over the "
         f"limit of {MAX_SLICES:,} slices. Is it an id? To tie rows that are not independent, use "
@@ -89,12 +91,12 @@ def _by_quartile(name: str, column: LabelColumn, count: Floats | None) -> Slicin
     if len(distinct) <= MOST_WHOLE or is_code(name, distinct):
         return None
     used = np.asarray(column.used)
-    rows = np.bincount(column.codes, count)[used[known]]
+    rows = tallied(column.codes, len(column.values), count)[used[known]]
     quarter, names = quartiles(distinct, np.bincount(ranks, rows))
     table = np.full(len(column.values), len(names), np.uint8)
     table[used[known]] = quarter[ranks]
-    return Slicing(name, table.take(column.codes), (*names, *([] if known.all() else [None])))
+    return Slicing(name, looked_up(table, column.codes), (*names, *([] if known.all() else [None])))
 
 
 def _renumbered(codes: Ints, table: Ints) -> Ints:
-    return codes if (table == np.arange(len(table))).all() else table.take(codes)
+    return codes if (table == np.arange(len(table))).all() else looked_up(table, codes)

@@ -6,35 +6,52 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
+from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
+from surescore.inputs.folders import files_in
 from surescore.inputs.frames import frame_table
-from surescore.inputs.tables import Parts, Table
+from surescore.inputs.tables import Table
 from surescore.messages import option, suggestion
 
+Paths = dict[str, dict[str, str | None]]
+"""Files, each with what its folders, such as `site=north`, say of its rows."""
 
-def open_table(data: Any, wanted: Sequence[str], sheet: Any, stack: ExitStack) -> Table:
-    """One table. `wanted` names columns, to recognise its header. It lasts as long as `stack`."""
+
+def open_table(
+    data: Any,
+    wanted: Sequence[str],
+    sheet: Any,
+    stack: ExitStack,
+    workspace: Workspace | None = None,
+) -> Table:
+    """One table. `wanted` names columns, to recognise its header. It lasts as long as `stack`.
+
+    Only with a workspace may its columns come in parts.
+    """
     paths = _paths(data)
     if paths is None:
         if sheet is not None:
             raise InputError(f"{option('sheet')} is for xlsx files. Leave it out.")
-        return frame_table(data)
-    parts = _open_files(paths, wanted, sheet, stack)
-    return parts[0] if len(parts) == 1 else Parts(parts)
+        return frame_table(data, "the data", workspace)
+    files = _each_once([item for path in paths for item in _files(path).items()])
+    return _open_files([files], wanted, sheet, stack, workspace)[0]
 
 
-def open_tables(data: Any, wanted: Sequence[str], sheet: Any, stack: ExitStack) -> dict[str, Table]:
-    """Tables by name: a dict's keys, or the files' stems, sorted."""
+def open_tables(
+    data: Any, wanted: Sequence[str], sheet: Any, stack: ExitStack, workspace: Workspace | None
+) -> dict[str, Table]:
+    """Tables by name: a dict's keys, or the stems of files and folders, sorted."""
     if isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
         return {
-            str(name): open_table(one, wanted, sheet, stack)
+            str(name): open_table(one, wanted, sheet, stack, workspace)
             if _paths(one)
-            else frame_table(one, f"table {name!r}")
+            else frame_table(one, f"table {name!r}", workspace)
             for name, one in data.items()
         }
     paths = _paths(data)
     if paths is None:
-        return {"model": open_table(data, wanted, sheet, stack)}
+        return {"model": open_table(data, wanted, sheet, stack, workspace)}
+    paths = list(_each_once([(path, {}) for path in paths]))
     names = [_stem(path) for path in paths]
     if len(set(names)) < len(names):  # runs/a/answers.csv and runs/b/answers.csv
         root = os.path.commonpath([os.path.abspath(path) for path in paths])
@@ -42,16 +59,26 @@ def open_tables(data: Any, wanted: Sequence[str], sheet: Any, stack: ExitStack) 
         names = [os.path.join(folder, name) for folder, name in zip(folders, names, strict=True)]
     if len(set(names)) < len(names):
         names = paths
-    tables = dict(zip(names, _open_files(paths, wanted, sheet, stack), strict=True))
+    opened = _open_files(list(map(_files, paths)), wanted, sheet, stack, workspace)
+    tables = dict(zip(names, opened, strict=True))
     return {name: tables[name] for name in sorted(tables)}
 
 
-def _open_files(
-    paths: list[str], wanted: Sequence[str], sheet: Any, stack: ExitStack
-) -> list[Table]:
+def _open_files(tables: list[Paths], *how: Any) -> list[Table]:
     from surescore.inputs.files import open_files  # imports DuckDB
 
-    return open_files(paths, wanted, sheet, stack)
+    return open_files(tables, *how)
+
+
+def _files(path: str) -> Paths:
+    return files_in(path) if os.path.isdir(path) else {path: {}}
+
+
+def _each_once(files: list[tuple[str, dict[str, str | None]]]) -> Paths:
+    found: dict[str, tuple[str, dict[str, str | None]]] = {}
+    for path, keys in files:
+        found.setdefault(os.path.realpath(path), (path, keys))
+    return dict(found.values())
 
 
 def _is_table(data: Any) -> bool:
@@ -59,33 +86,28 @@ def _is_table(data: Any) -> bool:
 
 
 def _stem(path: str) -> str:
-    stem, suffix = os.path.splitext(os.path.basename(path))
+    stem, suffix = os.path.splitext(os.path.basename(os.path.normpath(path)))
     return os.path.splitext(stem)[0] if suffix.lower() == ".gz" else stem
 
 
 def _paths(data: Any) -> list[str] | None:
-    """The files that `data` names, each once; None if it names none."""
+    """The files and folders that `data` names; None if it names none."""
     entries = data if isinstance(data, list | tuple) else [data]
     if not entries or not all(isinstance(entry, str | os.PathLike) for entry in entries):
         return None
-    found: dict[str, str] = {}
-    for entry in entries:
-        for path in _expanded(os.fsdecode(entry)):
-            found.setdefault(os.path.realpath(path), path)
-    return list(found.values())
+    return [path for entry in entries for path in _expanded(os.fsdecode(entry))]
 
 
 def _expanded(typed: str) -> list[str]:
     if "\0" in typed or "\n" in typed:
         raise InputError(f"{option('data')} is a file's content. Give its path, or a data frame.")
     path = os.path.expanduser(typed)
-    if os.path.isdir(path):
-        example = os.path.join(typed, "*.csv")
-        raise InputError(f"{typed} is a folder. Name its files, as in {example!r}.")
     if path == "-" or os.path.exists(path):
         return [path]
     if matches := sorted(filter(os.path.isfile, glob.glob(path, recursive=True))):
         return matches
+    if folders := sorted(glob.glob(path)):
+        return folders
     if "://" in typed:
         raise InputError(f"{typed} is not a local file. Download it first.")
     beside = glob.glob(os.path.join(glob.escape(os.path.dirname(path)), "*"))[:1000]

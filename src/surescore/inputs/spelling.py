@@ -1,5 +1,6 @@
 """When two spellings are one label, and the order of labels."""
 
+import heapq
 import math
 import re
 import unicodedata
@@ -69,6 +70,15 @@ def in_natural_order(labels: Iterable[Label]) -> list[Label]:
 
 def _padded(digits: re.Match[str]) -> str:
     return digits[0].zfill(40)
+
+
+def lowest(labels: Iterable[Label], most: int | None = None) -> list[Label]:
+    """Numbers before texts, for examples that do not depend on the order of the rows."""
+
+    def key(label: Label) -> tuple[bool, Label]:
+        return isinstance(label, str), label
+
+    return sorted(labels, key=key) if most is None else heapq.nsmallest(most, labels, key)
 
 
 def is_fraction(number: float) -> bool:

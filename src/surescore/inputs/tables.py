@@ -10,7 +10,7 @@ import numpy as np
 
 from surescore.aliases import Ints, Label
 from surescore.errors import InputError
-from surescore.inputs.column import AnyColumn, LabelColumn, NumberColumn, Origin
+from surescore.inputs.column import AnyColumn, Column, LabelColumn, NumberColumn, Origin
 from surescore.inputs.spelling import as_number
 from surescore.messages import listing, option, suggestion
 
@@ -25,6 +25,10 @@ class Loaded:
     numbers: dict[str, NumberColumn] = field(default_factory=dict)
     samples: dict[str, Ints] = field(default_factory=dict)
     """For the first `SAMPLE_ROWS` rows that have a value, integers that are equal where it is."""
+
+    @property
+    def columns(self) -> list[Column]:
+        return [*self.labels.values(), *self.numbers.values()]
 
 
 def name_key(name: str) -> str:
@@ -49,18 +53,12 @@ def names_matching(typed: str, names: Sequence[str]) -> list[str]:
     return []
 
 
-class Table(ABC):
-    """Named columns, of which only those asked for are read."""
+class Header(ABC):
+    """The names of a table's columns."""
 
     name: str
     columns: Sequence[str]
     paths: tuple[str, ...] = ()
-
-    @abstractmethod
-    def read(
-        self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
-    ) -> Loaded:
-        """Read columns, named as in `columns`, each as its role demands."""
 
     def has(self, typed: str) -> bool:
         return bool(names_matching(typed, self.columns))
@@ -101,54 +99,41 @@ class Table(ABC):
         )
 
 
-class Parts(Table):
-    """Several files as one table, each under its own header."""
+class Table(Header):
+    """Named columns, of which only those asked for are read."""
 
-    def __init__(self, parts: Sequence[Table]) -> None:
-        self.parts = parts
-        self.name = parts[0].name
-        self.columns = parts[0].columns
-        self.paths = tuple(path for part in parts for path in part.paths)
+    numbers_beside = 0
+    """How many numbers a row other tables will add to those read from this one."""
 
+    @abstractmethod
     def read(
         self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
     ) -> Loaded:
-        pieces = []
-        for part in self.parts:
-            try:
-                own = {name: part.find(name) for name in (*labels, *numbers)}
-            except InputError as error:
-                mend = f"Files are parts of one table, unless {option('id')} joins them."
-                raise InputError(f"{error} {mend}") from None
-            sampled = [name for name in samples if name in part.columns]
-            piece = part.read([own[n] for n in labels], [own[n] for n in numbers], sampled)
-            pieces.append((piece, own))
-        return Loaded(
-            {n: chained([piece.labels[own[n]] for piece, own in pieces]) for n in labels},
-            {n: chained([piece.numbers[own[n]] for piece, own in pieces]) for n in numbers},
-            {
-                name: np.concatenate([p.samples[name] for p, _ in pieces if name in p.samples])
-                for name in samples
-            },
-        )
+        """Read columns, named as in `columns`, each as its role demands."""
 
 
 def chained(pieces: Sequence[AnyColumn]) -> AnyColumn:
     """Columns of one kind, one below another."""
+    if len(pieces) == 1:
+        return pieces[0]
     if isinstance(pieces[0], LabelColumn):
         return _chained_labels(pieces)
     return _chained_numbers(pieces)
 
 
-def _chained_origin(pieces: Sequence[LabelColumn | NumberColumn]) -> Origin:
-    starts = np.cumsum([0, *map(len, pieces)])
-    places = [piece.origin.place for piece in pieces]
+def _chained_origin(pieces: Sequence[Column]) -> Origin:
+    return chained_origin([piece.origin for piece in pieces], list(map(len, pieces)))
+
+
+def chained_origin(origins: Sequence[Origin], sizes: Sequence[int]) -> Origin:
+    starts = np.cumsum([0, *sizes])
+    places = [origin.place for origin in origins]
 
     def place(row: int) -> str:
         part = int(np.searchsorted(starts, row, side="right")) - 1
         return places[part](row - int(starts[part]))
 
-    return replace(pieces[0].origin, place=place, index=None)
+    return replace(origins[0], place=place, index=None)
 
 
 def _chained_labels(pieces: Sequence[LabelColumn]) -> LabelColumn:

@@ -6,17 +6,21 @@ import os
 import shutil
 import sys
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
 
+from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.inputs.files.database import Database, File
+from surescore.inputs.files.database import Database, File, machine_failure
 from surescore.inputs.files.delimited import DelimitedTable
 from surescore.inputs.files.encoding import in_utf8
+from surescore.inputs.files.file_table import FileTable
 from surescore.inputs.files.json_records import JsonTable
-from surescore.inputs.files.parquet import ParquetTable
+from surescore.inputs.files.parquet import Keys, parquet_tables
+from surescore.inputs.files.stack import FileStack
 from surescore.inputs.files.workbook import SheetTable
 from surescore.inputs.tables import Table
 from surescore.messages import option
@@ -26,32 +30,52 @@ _CHUNK = 1 << 20
 
 
 def open_files(
-    paths: Sequence[str], wanted: Sequence[str], sheet: Any, stack: ExitStack
+    tables: Sequence[Mapping[str, Keys]],
+    wanted: Sequence[str],
+    sheet: Any,
+    stack: ExitStack,
+    workspace: Workspace | None,
 ) -> list[Table]:
-    """A table for each path, readable until `stack` closes."""
-    database = Database(stack)
-    tables: list[Table] = []
+    """A table for each dict of paths to their folders' keys, readable until `stack` closes."""
+    database = Database(stack, None if workspace is None else workspace.budget)
+    opened = [_opened(paths, database, wanted, sheet) for paths in tables]
+    if sheet is not None and not any(isinstance(f, SheetTable) for files in opened for f in files):
+        raise InputError(f"{option('sheet')} is for xlsx files. Leave it out.")
+    stacks: list[Table] = [FileStack(files, workspace) for files in opened]
+    for table, paths in zip(stacks, tables, strict=True):
+        table.paths = tuple(os.path.abspath(path) for path in paths if path != "-")
+    return stacks
+
+
+def _opened(
+    paths: Mapping[str, Keys], database: Database, wanted: Sequence[str], sheet: Any
+) -> list[FileTable]:
+    found: list[File | FileTable] = []
     for path in paths:
         name = "standard input" if path == "-" else path
         try:
-            table = _open(File(name, _unpacked(path, database), database), wanted, sheet)
+            found.append(_open(File(name, _unpacked(path, database), database), wanted, sheet))
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
-            raise InputError(f"{name} cannot be read: {cause}. Check or copy it again.") from error
-        table.paths = () if path == "-" else (os.path.abspath(path),)
-        tables.append(table)
-    if sheet is not None and not any(isinstance(table, SheetTable) for table in tables):
-        raise InputError(f"{option('sheet')} is for xlsx files. Leave it out.")
+            unread = InputError(f"{name} cannot be read: {cause}. Check or copy it again.")
+            raise machine_failure(error) or unread from error
+    tables: list[FileTable] = []
+    for is_parquet, run in groupby(found, lambda one: isinstance(one, File)):
+        files: list[Any] = list(run)
+        tables += parquet_tables(files, paths) if is_parquet else files
+    for table in tables:
+        table.paths = (table.file.path,)
     return tables
 
 
-def _open(file: File, wanted: Sequence[str], sheet: Any) -> Table:
-    start = _start(file.path)
+def _open(file: File, wanted: Sequence[str], sheet: Any) -> FileTable | File:
+    """A Parquet file comes back as it is, to be opened with its neighbours."""
+    start = _start(file.path, 8)
     suffix = os.path.splitext(file.name.lower().removesuffix(".gz"))[1]
     if start.startswith(b"PK\3\4"):
         return SheetTable(file, wanted, sheet)
     if start.startswith(b"PAR1") or suffix in (".parquet", ".pq"):
-        return ParquetTable(file)
+        return file
     if (text := in_utf8(file)) is None:
         raise InputError(f"{file.name} is neither text nor a table that can be read. {_FORMATS}")
     file = text
@@ -67,9 +91,9 @@ def _open(file: File, wanted: Sequence[str], sheet: Any) -> Table:
     return DelimitedTable(file, wanted)
 
 
-def _start(path: str) -> bytes:
+def _start(path: str, size: int = _CHUNK) -> bytes:
     with open(path, "rb") as stream:
-        return stream.read(_CHUNK)
+        return stream.read(size)
 
 
 def _unpacked(path: str, database: Database) -> str:
@@ -90,7 +114,7 @@ def _unpacked(path: str, database: Database) -> str:
     elif not os.path.isfile(path):
         with open(path, "rb") as pipe:
             path = copied(pipe)
-    if _start(path).startswith(b"\x1f\x8b"):
+    if _start(path, 2).startswith(b"\x1f\x8b"):
         with gzip.open(path) as packed:
             path = copied(packed)
     return os.path.abspath(path)

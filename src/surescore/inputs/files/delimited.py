@@ -1,18 +1,18 @@
 """CSV, TSV and the like. DuckDB reads a regular file in place, and any other from a tidy copy."""
 
 import csv
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, islice
-from typing import TextIO
+from typing import Any, TextIO
 
 import duckdb
-import numpy as np
 
 from surescore.errors import InputError
-from surescore.inputs.files.database import MAX_LINE, File, FileTable, Query
+from surescore.inputs.files.database import MAX_LINE, File, Query
+from surescore.inputs.files.file_table import FileTable
 from surescore.inputs.files.layout import HEAD_ROWS, find_layout, records
+from surescore.inputs.files.staging import Staged
 from surescore.inputs.files.totals import MARKS, find_total
-from surescore.inputs.tables import Loaded
 from surescore.messages import counted, listing
 
 
@@ -120,31 +120,25 @@ class DelimitedTable(FileTable):
             "separator": self.layout.separator,
         }
 
-    def load(self, selected: Sequence[str], positions: Sequence[int]) -> None:
+    def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
         try:
-            super().load([*selected, *MARKS], positions)
+            return super().stage({**selected, **MARKS}, positions, on_disk)
         except duckdb.InvalidInputException:
             if self._is_tidy:
                 raise
             self._is_tidy, self._scanned = True, None  # mends what is harmless and names the rest
-            super().load([*selected, *MARKS], positions)
+            return super().stage({**selected, **MARKS}, positions, on_disk)
 
-    def read(
-        self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
-    ) -> Loaded:
-        loaded = super().read(labels, numbers, samples)
-        used = [self.columns.index(name) for name in {*labels, *numbers}]
-        if (summary := find_total(self, used)) is not None:
+    def check_rows(self, staged: Staged, labels: Sequence[int], numbers: Sequence[int]) -> None:
+        if (summary := find_total(self, staged, sorted({*labels, *numbers}))) is not None:
             raise InputError(
                 f"{self.place(summary)} looks like a total or an average of the rows above it. "
                 "Remove it, or if it is an ordinary row, move it to the top."
             )
-        columns = loaded.labels.items()
-        if len(columns) > 1 and all(name in column.values for name, column in columns):
-            own_name = [column.codes == column.values.index(name) for name, column in columns]
-            if (repeats := np.logical_and.reduce(own_name)).any():
-                raise InputError(
-                    f"{self.place(int(repeats.argmax()))} repeats the header. Remove it, or pass "
-                    "the files that were pasted together one by one."
-                )
-        return loaded
+        names: dict[str, Any] = {f"name{at}": self.columns[at] for at in labels}
+        is_header = " AND ".join(f"label{at} = $name{at}" for at in labels)
+        if len(names) > 1 and (repeats := staged.first(self.run, "place", is_header, **names)):
+            raise InputError(
+                f"{self.place(int(repeats[0][0]))} repeats the header. Remove it, or pass "
+                "the files that were pasted together one by one."
+            )

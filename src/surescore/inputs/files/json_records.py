@@ -9,7 +9,8 @@ from typing import Any
 import duckdb
 
 from surescore.errors import InputError
-from surescore.inputs.files.database import MAX_LINE, File, FileTable, Kind, Query
+from surescore.inputs.files.database import MAX_LINE, File, Query
+from surescore.inputs.files.file_table import FileTable, Kind
 from surescore.inputs.nested import Fields, leaves
 
 _SOURCE = (
@@ -21,6 +22,8 @@ _SHAPE = 'Write one object a row, like {"y_true": 1, "y_pred": 0}.'
 
 class JsonTable(FileTable):
     """Nested fields are columns named like `meta.site`."""
+
+    row_marks = (b"{",)
 
     def __init__(self, file: File) -> None:
         super().__init__(file)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from surescore.inputs.files.database import FileTable
+from surescore.inputs.files.file_table import FileTable
+from surescore.inputs.files.staging import Staged
 
 _TOTALS = r"(grand |sub[ -]?)?totals?|sum|summe|gesamt"
 _END = r"( ?\([^()]*\))?[:.]?"
@@ -10,17 +11,15 @@ _TOTAL = f"(?i)({_TOTALS}){_END}"
 _SUMMARY = f"(?i)({_TOTALS}|mean|average|avg|overall){_END}"
 _ROWS_TO_A_RARE_ONE = 100
 
-MARKS = (f"regexp_full_match(first_cell, '{_SUMMARY}') AS is_summary", "starts_empty")
-"""What `find_total` needs in the table `loaded`."""
+MARKS = {"is_summary": f"regexp_full_match(first_cell, '{_SUMMARY}')", "is_blank": "starts_empty"}
+"""What `find_total` needs among the staged columns."""
 
 
-def find_total(table: FileTable, used: Sequence[int]) -> int | None:
+def find_total(table: FileTable, staged: Staged, used: Sequence[int]) -> int | None:
     """The first row that looks like a total. An ordinary file is not read again."""
-    query = """
-        SELECT count(*), min(rowid) FILTER (is_summary), min(rowid) FILTER (starts_empty)
-        FROM loaded
-    """
-    [(rows, named, unnamed)] = table.run(query).fetchall()
+    [(sql, parameters)] = staged.queries(0, rows := staged.rows)
+    query = f"SELECT min(place) FILTER (is_summary), min(place) FILTER (is_blank) FROM ({sql})"
+    [(named, unnamed)] = table.run(query, parameters).fetchall()
     # A class called "average" shows earlier too.
     if named and named >= max(rows - 2, (rows + 1) // 2):
         return int(named)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from surescore.errors import InputError
@@ -10,7 +10,7 @@ from surescore.inputs.files.database import File
 from surescore.inputs.files.delimited import DelimitedTable
 from surescore.inputs.files.layout import HEAD_ROWS, find_header
 from surescore.inputs.files.workbook_archive import DAMAGE, Archive
-from surescore.inputs.tables import Loaded, names_matching
+from surescore.inputs.tables import names_matching
 from surescore.messages import listing, option, suggestion
 
 _ERROR = re.compile(r"#(N/A|GETTING_DATA|[A-Z/0]+[!?])")
@@ -46,16 +46,13 @@ class SheetTable(DelimitedTable):
                     if _ERROR.fullmatch(cell):
                         self._errors.setdefault(at, (line, cell))
 
-    def read(
-        self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
-    ) -> Loaded:
+    def check_roles(self, labels: Sequence[int], numbers: Sequence[int]) -> None:
         for at, (line, cell) in self._errors.items():
-            if self.columns[at] in (*labels, *numbers):
+            if at in (*labels, *numbers):
                 raise InputError(
                     f"column {self.columns[at]!r} holds the error {cell} at {self._line(line)}. "
                     'Correct the formula, or if the value is missing, wrap it in IFERROR(..., "").'
                 )
-        return super().read(labels, numbers, samples)
 
     def _line(self, number: int) -> str:
         with self._open() as stream:  # a cell may hold line breaks, so lines are not rows

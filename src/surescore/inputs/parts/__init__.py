@@ -1,0 +1,1 @@
+"""Columns whose rows are beyond memory. The checks are those of any other column."""
