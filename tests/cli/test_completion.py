@@ -57,8 +57,10 @@ def test_what_tab_offers(shell, ask, typed, offered, tmp_path):
     assert run(shell, f"source ./script; {ask(f'surescore {typed}')}", tmp_path).split() == offered
 
 
-def test_the_script_for_zsh_parses_and_names_the_flags(tmp_path):
-    assert run("zsh", "zsh -n script && head -n 1 script", tmp_path) == "#compdef surescore\n"
+def test_zsh_finds_the_script_under_the_name_that_the_manual_gives(tmp_path):
+    then = """mv script _cyclopts_surescore; fpath+=$PWD; autoload -Uz compinit; compinit -u -D
+        _arguments() { print -r -- "$@" }; $_comps[surescore]"""
+    assert "--version" in run("zsh", then, tmp_path)
     assert "--pos-label" in script_for("zsh")
 
 

@@ -115,6 +115,8 @@ def test_other_numbers_made_from_the_array_have_no_estimates():
     array = ours.recall_score([0, 0, 1, 2], [0, 1, 1, 0], average=None)
     for other in array[::-1], 1 - array, np.sort(array), array.round(), array.take([1, 0]):
         assert not hasattr(other, "estimates")
+    array *= 100
+    assert not hasattr(array, "estimates")
     assert type(array.mean()) is type(array.max()) is type(array[0]) is np.float64
 
 

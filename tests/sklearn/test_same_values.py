@@ -235,3 +235,14 @@ def test_losses(seed):
         scale_by_half=case.pick(["auto", True, False]),
         **options,
     )
+
+
+@pytest.mark.parametrize("kind", [int, str])
+def test_more_classes_than_fit_a_byte(kind):
+    case = Case(0)
+    case.rows, case.weights = 3000, lambda: None
+    true, guessed = (case.column(list(range(300))).astype(kind) for _ in range(2))
+    columns, labels = (true, np.where(np.arange(3000) % 2, true, guessed)), np.unique(true)[-260:]
+    for average in None, "micro", "weighted":
+        case.check("precision_score", *columns, labels=labels, average=average)
+    case.check("cohen_kappa_score", *columns, labels=labels, weights="quadratic")

@@ -77,7 +77,9 @@ def completion(
 ) -> None:
     """Print the script with which Tab completes commands, flags, files and metrics.
 
-    For example: source <(surescore completion bash)
+    bash: save it, and source it from ~/.bashrc.
+    zsh: save it as _cyclopts_surescore in a folder of fpath.
+    fish: save it as ~/.config/fish/completions/surescore.fish.
     """
     app = application({name: completable(command) for name, command in commands().items()})
     print(app.generate_completion(shell=shell))

@@ -14,13 +14,19 @@ class EstimateArray(np.ndarray[tuple[int], np.dtype[np.float64]]):
     Slices and arithmetic give plain arrays, so that no interval stays with another number.
     """
 
-    estimates: tuple[Estimate, ...]
+    _estimates: tuple[Estimate, ...] = ()
 
     def __new__(cls, estimates: Iterable[Estimate]) -> Self:
         estimates = tuple(estimates)
         self = np.array(estimates, np.float64).view(cls)
-        self.estimates = estimates
+        self._estimates = estimates
         return self
+
+    @property
+    def estimates(self) -> tuple[Estimate, ...]:
+        if not np.array_equal(np.asarray(self), self._estimates, equal_nan=True):
+            raise AttributeError("These are no longer the values that had estimates.")
+        return self._estimates
 
     def __getitem__(self, index: Any) -> Any:
         return np.asarray(self)[index]
@@ -29,20 +35,21 @@ class EstimateArray(np.ndarray[tuple[int], np.dtype[np.float64]]):
         return array[()] if return_scalar else np.asarray(array)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        # The values are stored too, as the array can be written to.
-        return _restored, (np.array(self), vars(self))
+        return _restored, (np.array(self), self._estimates)
 
-    def __copy__(self) -> Any:
-        return _restored(np.array(self), vars(self))
+    def copy(self, order: Any = "C") -> Any:
+        return _restored(np.array(self), self._estimates)
+
+    __copy__ = copy
 
     def __deepcopy__(self, memo: Any) -> Any:
-        return self.__copy__()
+        return self.copy()
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))
 
 
-def _restored(values: Any, attributes: dict[str, Any]) -> Any:
+def _restored(values: Any, estimates: tuple[Estimate, ...]) -> Any:
     array = values.view(EstimateArray)
-    vars(array).update(attributes)
+    array._estimates = estimates
     return array
