@@ -8,7 +8,7 @@ import numpy as np
 from surescore.aliases import Bools, Ints
 from surescore.columns import Dataset, Rows
 from surescore.engines.parted import as_parted, by_part, each, part_numbers, shaped_like, stored
-from surescore.engines.regroup import Columns, regrouped, scrambled
+from surescore.engines.regroup import Columns, numbered, regrouped, scrambled
 
 _SAMPLES_OF_A_PART = 128
 _SEEN_IF_HUGE = 16
@@ -106,12 +106,15 @@ def in_whole_groups(dataset: Dataset, keys: Any) -> Dataset:
     return _numbered(dataset, columns, family.searchsorted(family))
 
 
+def _group_codes(keys: Ints) -> Ints:
+    low = int(keys.min())
+    return numbered(keys - low, int(keys.max()) - low + 1)[1]
+
+
 def _numbered(dataset: Dataset, columns: Columns, owners: Ints) -> Dataset:
     """With the groups' keys turned into codes from 0 in each part."""
     keys = columns.pop("group")
-    group = stored(
-        each(lambda keys: np.unique(keys, return_inverse=True)[1].astype(np.int32), keys)
-    )
+    group = stored(each(lambda keys: _group_codes(keys).astype(np.int32), keys))
     owns = owners == np.arange(len(owners))
     n_groups = int(np.array(by_part(lambda group: int(group.max()) + 1, group))[owns].sum())
     if n_groups == (columns["count"].sum() if "count" in columns else len(keys)):
@@ -133,8 +136,8 @@ def gathered(dataset: Dataset, target: Ints, n_targets: int) -> Dataset:
     def local(*arrays: Any) -> Dataset:
         own, n_groups = dict(zip(names, arrays, strict=True)), 0
         if "group" in own:
-            keys, own["group"] = np.unique(own["group"], return_inverse=True)
-            n_groups = len(keys)
+            own["group"] = _group_codes(own["group"])
+            n_groups = int(own["group"].max()) + 1
         return with_columns(dataset, own, n_groups)
 
     return each(local, *columns.values())

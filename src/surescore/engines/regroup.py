@@ -28,6 +28,25 @@ def hashed(*columns: Any) -> Any:
     return mixed
 
 
+def numbered(keys: Ints, size: int) -> tuple[Ints, Ints]:
+    """`np.unique` with its inverse, for keys from 0 to below `size`.
+
+    Where there is room, each key carries its row number, and sorting values beats `argsort`.
+    """
+    bits = len(keys).bit_length()
+    if len(keys) < 2048 or (size - 1).bit_length() + bits > 63:
+        return np.unique(keys, return_inverse=True)
+    packed = keys.astype(np.int64) << bits
+    packed |= np.arange(len(keys))
+    packed.sort()
+    rows = packed & ((1 << bits) - 1)
+    packed >>= bits
+    new = np.append(True, packed[1:] != packed[:-1])
+    place = np.empty(len(keys), np.intp)
+    place[rows] = new.cumsum() - 1
+    return packed.compress(new), place
+
+
 def places(codes: Ints) -> dict[int, Ints]:
     """The rows of each code that is used."""
     sizes = np.bincount(codes)

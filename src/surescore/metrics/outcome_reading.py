@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from surescore.aliases import Floats
+from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
-from surescore.engines.parted import each
+from surescore.engines.memory import BLOCK, blocks
+from surescore.engines.parted import each, stored
 from surescore.inference import proportions
 from surescore.inference.laws import Bounds, Confidence, Interval
 from surescore.inference.proportions import Side
@@ -64,30 +65,39 @@ class OutcomeReading(CountReading):
         return known(self._at(after) - self.value[:, None])
 
     def group_changes(self, times: float) -> GroupEffects:
-        size = self.design.group_weight
+        size, cells = self.design.group_weight, self.outcomes.table.by_group
         assert size is not None
+        assert cells is not None
         if len(self.value) <= FEW_LINES:
-            return GroupEffects(each(self._every_change, self.outcomes.by_group, times))
+            return GroupEffects(stored(each(self._every_change, *cells, times)))
         # A group that holds none of a class changes only its true negatives, and by little.
-        per_size = self.slopes(classic=True)[:, TN]
+        per_size, touched = (
+            self.slopes(classic=True)[:, TN],
+            each(self.outcomes.where_touched, *cells, size),
+        )
         size = times * size / (1 + times * size / self.design.total)
-        direct = each(self._changes_beyond, self.outcomes.by_group, times, per_size, size)
+        direct = stored(each(self._changes_beyond, touched, times, per_size, size))
         return GroupEffects(direct, per_size, size)
 
-    def _changes(self, groups: GroupOutcomes, times: float) -> Floats:
-        after = self._at(changed(self.cells.weight[groups.line], times * groups.weight))
-        return known(after - self.value[groups.line])
-
-    def _every_change(self, groups: GroupOutcomes, times: float) -> Floats:
-        return self._changes(groups, times).reshape(len(self.value), -1)
+    def _every_change(self, group: Ints, cell: Ints, weight: Floats, times: float) -> Floats:
+        changes = np.empty((len(self.value), int(group.max(initial=-1)) + 1))
+        for block in blocks(changes.shape[1], BLOCK // KINDS // len(changes)):
+            own = slice(*group.searchsorted([block.start, block.stop]))
+            amounts = self.outcomes.of_every_group(
+                group[own] - block.start, cell[own], times * weight[own], block.stop - block.start
+            )
+            after = changed(self.cells.weight[:, :, None], amounts)
+            changes[:, block] = known(self._at(after.transpose(0, 2, 1)) - self.value[:, None])
+        return changes
 
     def _changes_beyond(
         self, groups: GroupOutcomes, times: float, per_size: Floats, size: Floats
     ) -> Any:
         from scipy.sparse import csr_array
 
-        line, group, _ = groups
-        beyond = self._changes(groups, times) - per_size[line] * size[group]
+        line, group, weight = groups
+        after = self._at(changed(self.cells.weight[line], times * weight))
+        beyond = known(after - self.value[line]) - per_size[line] * size[group]
         return csr_array((beyond, (line, group)), (len(self.value), len(size)))
 
     def extra_row_changes(self) -> tuple[Floats, Floats]:
@@ -146,7 +156,7 @@ class ShareReading(OutcomeReading):
     def sides(self, classic: bool) -> tuple[Side, Side]:
         design_effect: Floats | float = 1.0
         if self.design.n_groups is not None:
-            influence = self.find_influence(classic)
+            influence = self.find_influence(classic) if classic else self.influence
             variance = influence.classic_variance() if classic else influence.variance()
             # Rounding alone must not pass for variance.
             varies = np.minimum(variance, influence.row_variance) > 1e-26

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats, Ints
-from surescore.engines.parted import each
+from surescore.engines.parted import each, stored
 from surescore.metrics.count_reading import CountReading, known
 from surescore.metrics.metric import Metric
 from surescore.summaries.groups import GroupCells
@@ -48,7 +48,7 @@ class TableReading(CountReading):
             return known(self.changes(variations))[None]
 
         assert self.table.by_group is not None
-        return GroupEffects(each(changes, *self.table.by_group))
+        return GroupEffects(stored(each(changes, *self.table.by_group)))
 
     def extra_row_changes(self) -> tuple[Floats, Floats]:
         codes, extra = np.arange(self.table.n_classes), self.design.extra

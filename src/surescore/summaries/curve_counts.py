@@ -1,7 +1,5 @@
 """One class against the rest, counted at a bounded number of real thresholds."""
 
-from itertools import combinations_with_replacement
-
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
@@ -72,7 +70,7 @@ class CurveCounts:
         if self._rows.group is None:
             return None
         size = len(self.thresholds)
-        return total(_running_products, self._by_group(self._bin, size), size)
+        return _cell_products(total(_running_sums, self._by_group(self._bin, size), size))
 
     def block_products(self, block_of_bin: Ints) -> Floats | None:
         """The same for blocks of bins, of their positives and negatives."""
@@ -100,38 +98,43 @@ def _plain_bins(sides: Sides, thresholds: Floats) -> tuple[Floats, Floats]:
     return counted, sums
 
 
-def _side_by_side(cells: GroupCells) -> tuple[Ints, Ints, Floats]:
-    """The group and bin of each pair that occurs, and its weight by (positive, negative)."""
-    group, (bins, side) = cells.group, np.divmod(cells.cell, 2)
-    new = (np.diff(group, prepend=-1) != 0) | (np.diff(bins, prepend=-1) != 0)
-    weight = np.zeros((np.count_nonzero(new), 2))
-    weight[new.cumsum() - 1, side] = cells.weight
-    return group[new], bins[new], weight
+def _running_sums(by_group: GroupCells, size: int) -> Floats:
+    """What each bin's positives, and negatives, add to the sums over groups of four products.
+
+    The weight flagged on their own side is multiplied by itself, by that flagged on the other
+    side, and by all the group's weight on either.
+    """
+    group, cell, weight = by_group
+    side = cell & 1
+    on_side = np.zeros((2, len(weight) + 1))
+    on_side[side, np.arange(1, len(weight) + 1)] = weight
+    running = on_side.cumsum(axis=1)
+    ends = running[:, np.append(0, np.bincount(group).cumsum())]
+    flagged, whole = running[:, 1:] - ends.take(group, axis=1), np.diff(ends).take(group, axis=1)
+    own, other = np.where(side, flagged[::-1], flagged)
+    factors = 2 * own - weight, other, *np.where(side, whole[::-1], whole)
+    return np.array([sum_by(cell, weight * factor, 2 * size) for factor in factors])
 
 
-def _running_products(by_group: GroupCells, size: int) -> Floats:
-    group, bins, weight = _side_by_side(by_group)
-    running, first = weight.cumsum(axis=0), group.searchsorted(group)
-    flagged = running - (running - weight)[first]
-    whole = flagged[group.searchsorted(group, "right") - 1]
-
-    def cells(flagged: Floats) -> list[Floats]:
-        return [one[:, side] for side in (0, 1) for one in (flagged, whole - flagged)]
-
-    after, before = cells(flagged), cells(flagged - weight)
-    starts = first == np.arange(len(first))
-    products = np.empty((size, 4, 4))
-    for i, j in combinations_with_replacement(range(4), 2):
-        earlier = before[i] * before[j]
-        change = sum_by(bins, after[i] * after[j] - earlier, size)
-        products[:, i, j] = products[:, j, i] = earlier[starts].sum() + change.cumsum()
-    return products
+def _cell_products(sums: Floats) -> Floats:
+    """From the running sums: thresholds by (TP, FN, FP, TN) by the same."""
+    squares, across, with_own, with_other = sums.reshape(4, -1, 2).cumsum(axis=1).transpose(0, 2, 1)
+    flagged = np.array([[squares[0], across.sum(axis=0)], [across.sum(axis=0), squares[1]]])
+    with_whole = np.array([[with_own[0], with_other[0]], [with_other[1], with_own[1]]])
+    with_rest = with_whole - flagged
+    products = np.empty((2, 2, 2, 2, flagged.shape[-1]))
+    products[:, 0, :, 0], products[:, 0, :, 1] = flagged, with_rest
+    products[:, 1, :, 0] = with_rest.swapaxes(0, 1)
+    products[:, 1, :, 1] = with_whole[:, :, -1:] - with_whole - with_rest.swapaxes(0, 1)
+    return products.reshape(4, 4, -1).transpose(2, 0, 1)
 
 
 def _products(by_group: GroupCells, size: int) -> Floats:
-    _, block, weight = _side_by_side(by_group)
-    products = [sum_by(block, a * b, size) for a in weight.T for b in weight.T]
-    return np.stack(products, axis=1).reshape(size, 2, 2)
+    group, cell, weight = by_group
+    (first,) = ((group[1:] == group[:-1]) & (cell[1:] ^ cell[:-1] == 1)).nonzero()
+    positives, negatives = sum_by(cell, weight * weight, 2 * size).reshape(-1, 2).T
+    across = sum_by(cell[first] // 2, weight[first] * weight[first + 1], size)
+    return np.column_stack([positives, across, across, negatives]).reshape(size, 2, 2)
 
 
 def _observed_thresholds(scores: SortedScores, most: int, near: Floats) -> Floats:

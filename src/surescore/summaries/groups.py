@@ -33,10 +33,18 @@ def group_sums(rows: Rows, amounts: Any) -> Floats:
 
 def group_cells(rows: Rows, cell: Ints, size: int, amounts: Floats | None) -> GroupCells:
     """Of `size` possible cells."""
+    bits = (size - 1).bit_length()
 
     def summed(group: Ints, cell: Ints, amounts: Floats | None) -> GroupCells:
-        pairs, pair = distinct(group * np.int64(size) + cell, (int(group.max()) + 1) * size)
-        return GroupCells(*np.divmod(pairs, size), sum_by(pair, amounts, len(pairs)))
+        keys: Ints = group.astype(np.int64) << bits | cell
+        if amounts is None:
+            keys.sort()
+            (ends,) = np.append(keys[1:] != keys[:-1], True).nonzero()
+            pairs, sums = keys.take(ends), np.diff(ends, prepend=-1.0)
+        else:
+            pairs, pair = distinct(keys, (int(group.max()) + 1) << bits)
+            sums = sum_by(pair, amounts, len(pairs))
+        return GroupCells(pairs >> bits, pairs & ((1 << bits) - 1), sums)
 
     def merged(pieces: Sequence[GroupCells]) -> GroupCells:
         if not pieces:

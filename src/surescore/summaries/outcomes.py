@@ -8,7 +8,6 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
-from surescore.engines.parted import each
 from surescore.summaries.counts import CountTable
 from surescore.summaries.design import Design
 from surescore.summaries.sums import Tally, distinct, sum_by
@@ -30,7 +29,7 @@ class Touches(NamedTuple):
 
 
 class GroupOutcomes(NamedTuple):
-    """The weight that groups have in each kind, on the lines that they touch or on all."""
+    """The weight that groups have in each kind, on the lines that they touch."""
 
     line: Ints
     group: Ints
@@ -76,23 +75,25 @@ class Outcomes:
         weight = np.where(rows > 0, np.maximum(by_kind(cells.weight), 1e-300), 0.0)
         return Tally(rows, weight, by_kind(cells.squared).clip(0, weight * weight))
 
-    @cached_property
-    def by_group(self) -> GroupOutcomes:
-        assert self.table.by_group is not None
-        return each(self._by_group, *self.table.by_group, self.design.group_weight)
+    def of_every_group(self, group: Ints, cell: Ints, weight: Floats, n_groups: int) -> Floats:
+        """The weight of these groups' cells, as lines by kinds by groups."""
+        kinds = np.full((len(self.extra), len(self.table.true)), TN)
+        kinds[self.touches.line, self.touches.cell] = self.touches.kind
+        sums = [
+            sum_by(own.take(cell) + group, weight, KINDS * n_groups) for own in kinds * n_groups
+        ]
+        return np.array(sums).reshape(len(kinds), KINDS, n_groups)
 
-    def _by_group(self, group: Ints, cell: Ints, weight: Floats, sizes: Floats) -> GroupOutcomes:
-        table, lines, n_groups = self.table, len(self.extra), len(sizes)
+    def where_touched(
+        self, group: Ints, cell: Ints, weight: Floats, sizes: Floats
+    ) -> GroupOutcomes:
+        """The same for many lines, of which a group touches few."""
+        table, n_groups = self.table, len(sizes)
         entry, line, kind = self.touch(table.true[cell], table.predicted[cell], table.n_classes)
-        pair = line * np.int64(n_groups) + group[entry]
-        if lines > FEW_LINES:
-            pairs, pair = distinct(pair, lines * n_groups)
-        else:
-            pairs = np.arange(lines * n_groups)
+        pairs, pair = distinct(line * np.int64(n_groups) + group[entry], len(self.extra) * n_groups)
         sums = sum_by(pair * KINDS + kind, weight[entry], len(pairs) * KINDS).reshape(-1, KINDS)
         line, group = np.divmod(pairs, n_groups)
-        if lines > 2:
-            sums[:, TN] = np.maximum(sizes[group] - sums.sum(axis=1), 0)
+        sums[:, TN] = np.maximum(sizes[group] - sums.sum(axis=1), 0)
         return GroupOutcomes(line, group, sums)
 
 

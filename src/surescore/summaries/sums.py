@@ -8,6 +8,7 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.columns import Rows
 from surescore.engines.parted import Parted, each, shaped_like, total
+from surescore.engines.regroup import numbered
 
 _TOO_FEW_FOR_THREADS = 8192
 
@@ -54,7 +55,7 @@ def occurring(keys: Ints, size: int) -> Ints:
 def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
     """The keys that occur, and each key's place in them."""
     if _is_sparse(keys, size):
-        return np.unique(keys, return_inverse=True)
+        return numbered(keys, size)
     found = occurring(keys, size)
     place = np.empty(size, np.intp)
     place[found] = np.arange(len(found))
