@@ -5,7 +5,7 @@ PREDICTIONS := examples/predictions
 REPORT := examples/predictions/report.html
 CODE := src tests benchmarks examples docs/hooks
 
-.PHONY: demo docs test test-package test-lowest pin lint bench bench-scale coverage lock
+.PHONY: demo docs test test-spark test-package test-lowest pin lint bench bench-scale coverage lock
 
 demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	$(BIN)/surescore evaluate $(PREDICTIONS)/breast_cancer.csv \
@@ -24,6 +24,10 @@ test: .venv/dev-installed $(PREDICTIONS)/digits.csv
 	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || echo \
 	    "The browser tests were SKIPPED: no chromium on PATH. On Debian: apt-get install chromium"
+
+# Needs Java 17. `make test-spark SWEEP=1` adds every metric and the slower failures.
+test-spark: .venv/spark-installed
+	$(BIN)/python -m pytest -q tests/spark
 
 # Both try the last commit in fresh environments. Example: make test-package PYTHONS='python3.14'
 test-package: $(BIN)/uv
@@ -61,9 +65,12 @@ coverage: .venv/dev-installed
 
 # Keeps the versions already pinned. To move them all: make lock UPGRADE=--upgrade
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev --universal $(UPGRADE) \
+	$(BIN)/uv pip compile pyproject.toml --extra sklearn --group dev --universal $(UPGRADE) \
 	    --python-version 3.11 --no-annotate --custom-compile-command "make lock" \
 	    --quiet --output-file requirements-dev.txt
+	$(BIN)/uv pip compile pyproject.toml --extra spark --universal $(UPGRADE) \
+	    --python-version 3.11 --no-annotate --custom-compile-command "make lock" \
+	    --constraint requirements-dev.txt --quiet --output-file requirements-spark.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -78,6 +85,12 @@ $(BIN)/uv: | $(BIN)/python
 .venv/dev-installed: pyproject.toml requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt --editable .
 	@touch $@ .venv/demo-installed
+
+# PySpark comes as source, and compressing its jars into a wheel would take most of the time.
+.venv/spark-installed: requirements-spark.txt .venv/dev-installed | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement requirements-spark.txt \
+	    --config-settings-package=pyspark:--build-option=--compression=stored
+	@touch $@
 
 $(PREDICTIONS)/digits.csv: examples/make_predictions.py | .venv/demo-installed
 	$(BIN)/python examples/make_predictions.py $(PREDICTIONS)
