@@ -6,6 +6,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+collect_ignore = ["spark"]  # `make test-spark` names the folder.
+
 
 @pytest.fixture(scope="session")
 def shared():

@@ -1,0 +1,156 @@
+"""The engine for Spark, classic or Connect: parts wait on the executors' disks.
+
+A store is a checkpointed frame with one partition for each part. Spark knows that all stores are
+hashed alike, so it lays several side by side without a shuffle, and a pass is a single stage.
+"""
+
+import weakref
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import accumulate, chain, count
+from typing import Any
+
+from surescore.engines import spark_tasks
+from surescore.engines.budget import Budget
+from surescore.engines.engine import Engine, Plan, Store
+from surescore.engines.spark_session import Frame, Session
+from surescore.engines.spark_tasks import CHUNKS, END, FAILED, FULL_LOAD, NOTHING, PIECES, Task
+from surescore.progress import Passes
+from surescore.version import __version__
+
+
+class SparkEngine(Engine):
+    beyond_memory = (
+        "The rows of a Spark frame stay on the executors. If they fit in memory, pass "
+        "frame.toArrow(); if not, a sample such as frame.sample(0.01).toArrow()."
+    )
+
+    def __init__(self, spark: Any, budget: Budget, stack: ExitStack) -> None:
+        """Its stores last as long as `stack`. The budget's memory is each Python worker's."""
+        self.budget = budget
+        self.session = Session(spark)
+        self._numbers = count(1)
+        self._frames: dict[int, Frame] = {}
+        self._unused: list[int] = []
+        self._passes = stack.enter_context(Passes())
+        stack.callback(lambda: self._release(list(self._frames)))
+
+    def rows_in_a_part(self, width: int = 1) -> int:
+        return self.budget.rows_in_a_part(width, 1)
+
+    def results(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Iterator[Any]:
+        parts = self._passes.over(n_parts)
+        first, task = next(parts), _task(plan, stores, n_parts, 0, None)
+        with self.session.running():
+            rows = self._applied(task).collect()
+        answers = _by_part(rows)
+        for part in chain([first], parts):
+            yield spark_tasks.unpickled(answers.pop(part))
+
+    def keep(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Store:
+        return self._kept(plan, stores, n_parts, None)
+
+    def exchange(self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int) -> Store:
+        return self._kept(plan, stores, n_parts, n_targets)
+
+    def in_parts(self, frame: Frame, numbers_beside: int = 0) -> Store | None:
+        """The frame's rows, if it has any, in their order and in parts of even size.
+
+        A part's value is a dict of first row to Arrow stream. The frame's query runs once.
+        """
+        next(self._passes.over(1))
+        cut, reading = partial(spark_tasks.pieces, self.budget, numbers_beside), next(self._numbers)
+        with self.session.running():
+            pieces = self.session.fixed(self.session.mapped(frame, cut, PIECES))
+            self._frames[reading] = pieces
+            self._unused.append(reading)
+            ends = pieces.where(f"chunk = {END}").collect()
+        loads, firsts = _before(ends, "load"), _before(ends, "first")
+        if not firsts[-1]:
+            return None
+        n_parts, number = -(-loads[-1] // FULL_LOAD), next(self._numbers)
+        part = f"({_entry(loads, 'origin')} + load) div {-(-loads[-1] // n_parts)}"
+        with self.session.running():
+            chunks = pieces.where(f"chunk != {END}").selectExpr(
+                f"int({_entry(spark_tasks.partition_keys(n_parts), part)}) AS key",
+                f"int({part}) AS part",
+                f"{number} AS store",
+                f"{_entry(firsts, 'origin')} + first AS source",
+                "chunk",
+                "data",
+            )
+        return self._stored(chunks, number, n_parts)
+
+    def _kept(
+        self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int | None
+    ) -> Store:
+        next(self._passes.over(n_parts))
+        task = _task(plan, stores, n_parts, next(self._numbers), n_targets)
+        with self.session.running():
+            chunks = self._applied(task)
+        return self._stored(chunks, task.writes, n_targets or n_parts)
+
+    def _applied(self, task: Task) -> Frame:
+        self._release(self._unused)
+        frames = [self._frames[number] for number in dict.fromkeys(task.reads)]
+        given, *others = frames or [self._numbering(task.n_parts)]
+        for other in others:
+            given = given.union(other)
+        if others:  # Spark drops this shuffle where it sees that the stores lie side by side.
+            given = given.repartition(task.n_parts, "key")
+        return self.session.mapped(given, task.run, CHUNKS)
+
+    def _numbering(self, n_parts: int) -> Frame:
+        """What a plan that reads no store runs on."""
+        return self.session.spark.range(0, n_parts, 1, n_parts).selectExpr(
+            "int(id) AS part", "0 AS store", f"{NOTHING} AS source", "0 AS chunk", "X'' AS data"
+        )
+
+    def _stored(self, chunks: Frame, number: int, n_parts: int) -> Store:
+        store = Store(self, n_parts, number)
+        # Not released on the spot: a finalizer may run in the middle of a call to Spark.
+        weakref.finalize(store, self._unused.append, number)
+        with self.session.running():
+            self._frames[number] = frame = self.session.hashed(chunks, n_parts, "key")
+            # One job both fills the checkpoint and fetches the failures.
+            failures = frame.where(f"store = {FAILED}").collect()
+        _by_part(failures)
+        return store
+
+    def _release(self, numbers: list[int]) -> None:
+        while numbers:
+            if (frame := self._frames.pop(numbers.pop(), None)) is not None:
+                self.session.release(frame)
+
+
+def _task(
+    plan: Plan, stores: Sequence[Store], n_parts: int, writes: int, n_targets: int | None
+) -> Task:
+    from pyspark import cloudpickle
+
+    reads = [store.handle for store in stores]
+    return Task(cloudpickle.dumps(plan), reads, writes, n_parts, n_targets, __version__)
+
+
+def _before(ends: list[Any], name: str) -> list[int]:
+    """The total of the partitions before each one, and last that of all."""
+    totals = {row.origin: row[name] for row in ends}
+    return [0, *accumulate(totals.get(at, 0) for at in range(max(totals, default=0) + 1))]
+
+
+def _by_part(rows: list[Any]) -> dict[int, dict[int, bytes]]:
+    """Each part's chunks. If plans failed, this raises what the earliest part's did."""
+    answers: dict[int, dict[int, bytes]] = defaultdict(dict)
+    failures: dict[int, dict[int, bytes]] = defaultdict(dict)
+    for row in rows:
+        (failures if row.store == FAILED else answers)[row.part][row.chunk] = row.data
+    if failures:
+        raise spark_tasks.unpickled(failures[min(failures)])
+    return answers
+
+
+def _entry(numbers: Any, index: str) -> str:
+    """SQL for `numbers[index]`. Spark parses one long text much faster than many literals."""
+    return f"cast(split('{' '.join(map(str, numbers))}', ' ') AS array<bigint>)[int({index})]"

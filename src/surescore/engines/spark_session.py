@@ -1,0 +1,90 @@
+"""The user's Spark session: running jobs in it, and leaving it as it was."""
+
+import re
+import threading
+import uuid
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from surescore.cached import cached_property
+from surescore.engines.spark_failures import explained
+
+Frame = Any
+"""A PySpark DataFrame, classic or Connect."""
+
+_ADAPTIVE = "spark.sql.adaptive.enabled"
+_changing_settings = threading.Lock()
+
+
+class Session:
+    def __init__(self, spark: Any) -> None:
+        self.spark = spark
+        self._tag = f"surescore-{uuid.uuid4().hex}"
+        self._schemas: dict[str, Any] = {}
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Within this, Spark's failures are InputErrors and Ctrl-C cancels the jobs started."""
+        with explained():
+            self.spark.addTag(self._tag)
+            try:
+                yield
+            except KeyboardInterrupt:
+                with suppress(Exception):  # Ctrl-C may have ended Spark too.
+                    self.spark.interruptTag(self._tag)
+                raise
+            finally:
+                with suppress(Exception):
+                    self.spark.removeTag(self._tag)
+
+    def mapped(self, frame: Frame, function: Callable[[Any], Any], schema: str) -> Frame:
+        if schema not in self._schemas:  # Parsing is a call to Spark.
+            self._schemas[schema] = self.spark.createDataFrame([], schema).schema
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*pandas", FutureWarning)  # Only Arrow is used.
+            return frame.mapInArrow(lambda batches: function(batches), self._schemas[schema])
+
+    def fixed(self, frame: Frame) -> Frame:
+        """Worked out now and never again: a second run might give other rows, or another order."""
+        return frame.localCheckpoint(True, self._storage)
+
+    def hashed(self, frame: Frame, n_partitions: int, key: str) -> Frame:
+        """A checkpoint, filled by the first job on it, that remembers how it is partitioned."""
+        with self._not_adaptive():
+            return frame.repartition(n_partitions, key).localCheckpoint(False, self._storage)
+
+    def release(self, checkpoint: Frame) -> None:
+        """Spark removes a checkpoint once Java collects it. A classic session need not wait."""
+        with suppress(Exception):  # Connect has no `_jdf`, and a stopped session nothing to free.
+            blocks = checkpoint._jdf.logicalPlan().rdd()
+            blocks.context().unpersistRDD(blocks.id(), False)
+
+    @cached_property
+    def _storage(self) -> Any:
+        """On disk, not to evict the user's cache; twice on a cluster, to outlive an executor."""
+        from pyspark import StorageLevel
+
+        alone = re.fullmatch(r"local(\[.*\])?", self.spark.conf.get("spark.master", None) or "")
+        return StorageLevel.DISK_ONLY if alone else StorageLevel.DISK_ONLY_2
+
+    @contextmanager
+    def _not_adaptive(self) -> Iterator[None]:
+        """An adaptive plan hides its partitioning. This lasts only while one is being planned."""
+        from pyspark.errors import AnalysisException
+
+        settings = self.spark.conf
+        with _changing_settings:
+            try:
+                before = settings.get(_ADAPTIVE, None)
+            except AnalysisException:  # A managed service may forbid it, which costs shuffles.
+                yield
+                return
+            try:
+                with suppress(AnalysisException):
+                    settings.set(_ADAPTIVE, "false")
+                yield
+            finally:
+                with suppress(AnalysisException):
+                    settings.unset(_ADAPTIVE) if before is None else settings.set(_ADAPTIVE, before)
