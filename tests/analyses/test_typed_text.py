@@ -27,7 +27,9 @@ NUMBERS = st.sampled_from(
 MARKS = st.sampled_from(
     [*"@()=!<>%'\" \n\0._*", "diff(", "_macro", "==", "split", "valid", "f", "²"]
 )
-SOUP = st.lists(NAMES | SIGNS | NUMBERS | MARKS | st.text(max_size=3), max_size=7).map("".join)
+SOUP = st.lists(
+    NAMES | SIGNS | NUMBERS | MARKS | st.text("aeE019-+é１\ud800", max_size=3), max_size=7
+).map("".join)
 
 
 def joined(*parts):

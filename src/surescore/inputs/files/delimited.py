@@ -123,7 +123,7 @@ class DelimitedTable(FileTable):
     def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
         try:
             return super().stage({**selected, **MARKS}, positions, on_disk)
-        except duckdb.InvalidInputException:
+        except (duckdb.InvalidInputException, duckdb.NotImplementedException):
             if self._is_tidy:
                 raise
             self._is_tidy, self._scanned = True, None  # mends what is harmless and names the rest

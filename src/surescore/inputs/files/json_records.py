@@ -46,12 +46,18 @@ class JsonTable(FileTable):
         """The number of records, and the keys and types of all of them."""
         # One record of each shape is enough, and merging all of them would hold them in memory.
         query = f"""
-            SELECT sum(records), json_group_structure(example) FROM (
-                SELECT count(*) AS records, min(json::VARCHAR)::JSON AS example FROM {_SOURCE}
+            SELECT sum(records), json_group_structure(example), max(longest) FROM (
+                SELECT count(*) AS records, min(json::VARCHAR)::JSON AS example,
+                    max(strlen(json)) AS longest
+                FROM {_SOURCE}
                 GROUP BY json_structure(json) ORDER BY records DESC, example)
         """
         try:
-            [(records, structure)] = self.run(query, {"path": self.file.literal_path}).fetchall()
+            [(records, structure, longest)] = self.run(
+                query, {"path": self.file.literal_path}
+            ).fetchall()
+            if records and longest > MAX_LINE:  # DuckDB lets twice its limit pass
+                raise self._too_long()
             return records, json.loads(structure or "null")
         except (duckdb.Error, RecursionError) as error:
             raise self.damaged(error) from error
@@ -103,9 +109,15 @@ class JsonTable(FileTable):
                 return f"line {line:,} of {self.name}"
         return f"record {row + 1:,} of {self.name}"
 
+    def _too_long(self) -> InputError:
+        lines = self._lines() if self._is_json_lines() else ()
+        line = next((number for number, text in lines if len(text.encode()) > MAX_LINE), None)
+        where = f"line {line:,} of {self.name}" if line else self.name
+        return InputError(f"{where} has a record over the limit of 16 MB. {_SHAPE}")
+
     def damaged(self, error: Exception) -> InputError:
         if "maximum_object_size" in str(error):
-            return InputError(f"{self.name} has a record over the limit of 16 MB. {_SHAPE}")
+            return self._too_long()
         # DuckDB's line numbers are approximate, so Python's parser finds the place.
         line = 1
         try:

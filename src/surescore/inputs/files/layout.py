@@ -14,6 +14,7 @@ from typing import NamedTuple
 from surescore.inputs.tables import names_matching
 
 HEAD_ROWS = 60
+MAX_COLUMNS = 250_000
 # Blank rows, and the fences and rules of a table copied from Markdown.
 _FILLER = re.compile(r"|```\w*|:?---[-:\s]*")
 # Numbers whose mark cannot be one of thousands.
@@ -67,7 +68,7 @@ def find_layout(head: str, wanted: Sequence[str], separators: str) -> Layout | N
         rows: list[tuple[int, list[str]]] = []
         with suppress(csv.Error):  # the wrong separator, or a fault that reading will name
             rows.extend(islice(records(io.StringIO(head, newline=""), separator), HEAD_ROWS))
-        if not rows:
+        if not 0 < max((len(cells) for _, cells in rows), default=0) <= MAX_COLUMNS:
             continue
         at, named = find_header([cells for _, cells in rows], wanted)
         width = len(rows[at][1])

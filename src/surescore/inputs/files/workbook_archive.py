@@ -11,6 +11,7 @@ from surescore.messages import option
 
 MAX_WORKBOOK = 200 * 10**6
 MAX_EMPTY_CELLS = 5_000_000
+MAX_EMPTY_COLUMNS = 1000
 
 # zipfile raises KeyError for a part that is absent, and RuntimeError for one that is locked.
 DAMAGE = (BadZipFile, ElementTree.ParseError, KeyError, RuntimeError)
@@ -57,9 +58,9 @@ class Archive:
         if corner := self._overgrown.get(sheet):
             other = f", or name another with {option('sheet')}" if len(self._sheets) > 1 else ""
             raise InputError(
-                f"Sheet {sheet!r} in {self._name} reaches {corner}, which goes over the limit of "
-                f"{MAX_EMPTY_CELLS:,} empty cells. Is there a stray cell far from the table? "
-                f"Delete it, or save the sheet as CSV{other}."
+                f"Sheet {sheet!r} in {self._name} reaches {corner}, and the limit is "
+                f"{MAX_EMPTY_CELLS:,} empty cells or {MAX_EMPTY_COLUMNS:,} empty columns. Is there "
+                f"a stray cell far from the table? Delete it, or save the sheet as CSV{other}."
             )
 
 
@@ -84,7 +85,8 @@ def _far_corner(xml: bytes) -> str | None:
         filled += 1
     height = max(map(int, rows), default=0)
     last = max(columns, key=_column_number, default=b"")
-    if height * _column_number(last) - filled <= MAX_EMPTY_CELLS:
+    width = _column_number(last)
+    if height * width - filled <= MAX_EMPTY_CELLS and width - len(columns) <= MAX_EMPTY_COLUMNS:
         return None
     return f"row {height:,} and column {last.decode()}"
 
