@@ -38,11 +38,11 @@ def option(name: str, value: object = None) -> str:
     return " ".join([flag, *(shlex.quote(str(word)) for word in words)])
 
 
-def listing(items: Sequence[object], most: int = 6) -> str:
-    """`'a', 'b' and 'c'`, cut short with a count of the rest."""
+def listing(items: Sequence[object], most: int = 6, more: int = 0) -> str:
+    """`'a', 'b' and 'c'`, cut short with a count of the rest and of `more` that are not given."""
     shown = [_shortened(repr(item)) for item in items[:most]]
-    if len(items) > most:
-        shown.append(f"{len(items) - most:,} more")
+    if rest := len(items) - len(shown) + more:
+        shown.append(f"{rest:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 

@@ -39,6 +39,7 @@ def assemble(
     if labels is None and positive == 0 and len(index.classes) == 2:
         index, positive = ClassIndex(index.classes[::-1]), 1
     classes = list(index.classes)
+    truth = truth.narrowed(index.has)
     codes = naming.truth_codes(truth, index)
     _note_tidied(truth, index, found)
 
@@ -133,12 +134,13 @@ def _predicted(answers: Answers, index: ClassIndex, found: Gathered) -> Ints | N
     """Class codes, with notes on the answers that were tidied or match no class."""
     if (column := answers.predicted) is None:
         return None
+    column = naming.as_answers(column, index)
     codes, strangers = naming.predicted_codes(column, index)
     if found.audit is not None:
         tally = column.tally()
         audit = found.audit[answers.name]
         audit["tidied"] = sum(rows for label, rows in tally.items() if index.is_tidied(label))
-        audit["missing"] = int(np.count_nonzero(column.codes == len(column.values) - 1))
+        audit["missing"] = int(np.count_nonzero(found.unanswered.get(answers.name, False)))
         unusable = sum(tally.get(label, 0) for label in {*strangers, None})
         audit["invalid"] = unusable - audit["missing"]
         return codes
@@ -150,8 +152,8 @@ def _predicted(answers: Answers, index: ClassIndex, found: Gathered) -> Ints | N
         rows = int(sizes.sum(dtype=np.float64))
         text = (
             f"{counted(rows, 'prediction')} in {column.origin.title} matched no class and counted "
-            f"as wrong: {listing(sorted(set(strangers), key=str), 4)}. If these are classes, list "
-            f"all the classes in {option('labels')}."
+            f"as wrong: {listing(sorted(set(strangers), key=str), 4, column.unlisted)}. If these "
+            f"are classes, list all the classes in {option('labels')}."
         )
         found.notes.append(Note("outside_labels", text))
     return codes

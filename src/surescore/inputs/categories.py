@@ -37,7 +37,8 @@ def measured_values(column: LabelColumn) -> Floats | None:
         with suppress(ValueError):
             return np.array([float(text or "nan") for text in texts])
     with suppress(InputError):
-        for size in (100, len(texts)):  # words are found out in the first few
+        # Words are found out in the first few, but what a comma means may be settled by the last.
+        for size in (0 if any("," in text for text in texts[:100] if text) else 100, len(texts)):
             numbers = parse_numbers(column.origin, np.arange(len(texts[:size])), texts[:size])
         return numbers if numbers.ndim == 1 else None
     return None

@@ -103,6 +103,7 @@ def _merged_spellings(
     families: dict[Key, dict[Key, Label]] = {}
     for label in sorted(truth.distinct(), key=lambda label: (-tally[label], repr(label))):
         families.setdefault(loose_key(label), {}).setdefault(exact_key(label), label)
+    predictions = [c.narrowed(lambda label: loose_key(label) in families) for c in predictions]
     answered = [set(map(exact_key, column.distinct())) for column in predictions]
     is_pair = any(families.keys() <= set(pair) for pair in _PAIRS)
     case_matters = not is_pair and (
@@ -128,6 +129,7 @@ def with_second_class(
     partners = [pair[pair[0] == key] for pair in _PAIRS if key in pair]
     if pos_label is not None and loose_key(pos_label) != key:
         return in_order([only, _spelled_like(only, pos_label)])
+    predictions = [c.narrowed(lambda label: loose_key(label) in partners) for c in predictions]
     answers = in_order(label for column in predictions for label in column.distinct())
     others = {loose_key(label): label for label in answers if loose_key(label) != key}
     if partner := [partner for partner in partners if partner in others]:
@@ -193,30 +195,35 @@ def truth_codes(truth: LabelColumn, index: ClassIndex) -> Ints:
     codes, strangers = class_codes(truth, index)
     if strangers:
         raise InputError(
-            f"{truth.origin.title} holds {listing(lowest(strangers))} "
+            f"{truth.origin.title} holds {listing(lowest(strangers), more=truth.unlisted)} "
             f"{first_place(truth, codes == len(index.classes))}, but the classes are "
             f"{listing(index.classes)}. List every true class in {option('labels')}."
         )
     return codes
 
 
-def predicted_codes(predicted: LabelColumn, index: ClassIndex) -> tuple[Ints, list[Label]]:
-    """As `class_codes`, refusing answers that are scores or in another vocabulary."""
-    if not isinstance(predicted.values, range):
+def as_answers(predicted: LabelColumn, index: ClassIndex) -> LabelColumn:
+    """A column that `predicted_codes` can take. Scores are refused."""
+    if predicted.is_wide or not isinstance(predicted.values, range):
         _refuse_scores(predicted, index)
+    return predicted.narrowed(index.has)
+
+
+def predicted_codes(predicted: LabelColumn, index: ClassIndex) -> tuple[Ints, list[Label]]:
+    """As `class_codes`, refusing answers that are in another vocabulary."""
     codes, strangers = class_codes(predicted, index)
     if strangers and codes.min() == len(index.classes):
+        held = listing(lowest(strangers), 4, predicted.unlisted)
         raise InputError(
-            f"No value of {predicted.origin.title} is a class: it holds "
-            f"{listing(lowest(strangers), 4)}, and the classes are {listing(index.classes)}. Name "
-            f"the classes alike in both, or pass scores as {option('y_score')}."
+            f"No value of {predicted.origin.title} is a class: it holds {held}, "
+            f"and the classes are {listing(index.classes)}. Name the classes alike in both, or "
+            f"pass scores as {option('y_score')}."
         )
     return codes, strangers
 
 
 def _refuse_scores(predicted: LabelColumn, index: ClassIndex) -> None:
-    labels = lowest(predicted.distinct())
-    labels = labels[:: len(labels) // 1000 + 1]
+    labels = predicted.sample()
     numbers = {label: number for label in labels if (number := as_number(label)) is not None}
     fractions = [label for label, number in numbers.items() if is_fraction(number)]
     fractions = [label for label in fractions if index.find(label) is None]
@@ -228,7 +235,10 @@ def _refuse_scores(predicted: LabelColumn, index: ClassIndex) -> None:
         or any(isinstance(label, float) for label in fractions)
         or (len(numbers) == len(labels) and all(0 <= n <= 1 for n in numbers.values()))
     ):
+        examples = predicted.lowest(
+            3, lambda label: is_fraction(as_number(label) or 0) and not index.has(label)
+        )
         raise InputError(
-            f"{predicted.origin.title} holds scores such as {listing(fractions[:3])}, not "
+            f"{predicted.origin.title} holds scores such as {listing(examples)}, not "
             f"predicted classes. Pass it as {option('y_score')}."
         )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from surescore.aliases import Bools, Floats, Ints, Label
 from surescore.engines.parted import each, total
 from surescore.inputs.coding import recoded, used_codes
 from surescore.inputs.rowwise import first_true, taken, tallied
+from surescore.inputs.spelling import lowest
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 # Read as unsigned integers, the floats within [0, 1] are those up to the bits of 1.0.
@@ -48,6 +50,9 @@ class LabelColumn:
 
     __slots__ = ("_used", "codes", "origin", "values")
 
+    unlisted = 0
+    """How many distinct values `narrowed` took away."""
+
     def __init__(self, origin: Origin, codes: Ints, values: Sequence[Label | None]) -> None:
         self.origin = origin
         self.codes = codes
@@ -84,6 +89,19 @@ class LabelColumn:
         """The values that occur."""
         values = self.values
         return [value for code in self.used if (value := values[code]) is not None]
+
+    def sample(self) -> list[Label]:
+        """At most 1,000 of the values that occur."""
+        labels = lowest(self.distinct())
+        return labels[:: len(labels) // 1000 + 1]
+
+    def lowest(self, most: int, test: Callable[[Label], bool] = lambda _: True) -> list[Label]:
+        """The first values in order that pass a test, as examples."""
+        return list(islice(filter(test, lowest(set(self.distinct()))), most))
+
+    def narrowed(self, matters: Callable[[Label], bool]) -> "LabelColumn":
+        """If it is wide, with a few examples in place of all the values that do not matter."""
+        return self
 
     def count_distinct(self) -> int:
         return len(self.used)

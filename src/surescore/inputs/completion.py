@@ -7,6 +7,7 @@ from surescore.inputs.column import Column
 from surescore.inputs.gather import Answers, Gathered
 from surescore.inputs.request import Request, check_distinct
 from surescore.inputs.rows import build_rows, check_aligned, fold_codes, select_rows
+from surescore.inputs.rowwise import taken
 from surescore.inputs.slices import slicings
 from surescore.inputs.tuning import mixed_split_notes, tuning_rows
 
@@ -30,6 +31,7 @@ def keep_complete_rows(found: Gathered, missing: str) -> int:
         found.notes += notes
         found.labels = {name: column.take(rows) for name, column in found.labels.items()}
         found.amounts = {name: column.take(rows) for name, column in found.amounts.items()}
+        found.unanswered = {name: taken(gaps, rows) for name, gaps in found.unanswered.items()}
         found.models = [
             Answers(
                 name,

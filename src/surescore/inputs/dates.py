@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from surescore.aliases import Label
 from surescore.errors import InputError
@@ -36,7 +37,7 @@ def months_of(column: LabelColumn) -> LabelColumn | None:
     if isinstance(column.values, range):
         return None
     sample = [column.values[code] for code in column.used[:: len(column.used) // 50 + 1]]
-    if not any(_looks_like_a_date(_day_part(text)) for text in sample if isinstance(text, str)):
+    if not has_dates(sample):
         return None
     days = [_day_part(text) if isinstance(text, str) else None for text in column.values]
     known = {day for code in column.used if (day := days[code]) is not None} - _BLANKS
@@ -55,12 +56,22 @@ def months_of(column: LabelColumn) -> LabelColumn | None:
     return LabelColumn(column.origin, looked_up(table, column.codes), values)
 
 
+def has_dates(values: Iterable[Label | None]) -> bool:
+    return any(_looks_like_a_date(_day_part(text)) for text in values if isinstance(text, str))
+
+
+def day_or_text(text: str) -> str:
+    """All that `months_of` needs of a text."""
+    return day if _looks_like_a_date(day := _day_part(text)) else text
+
+
 def _day_part(text: str) -> str:
     if text[10:11] in ("T", " ") and text[4] == "-" == text[7]:  # the usual case, and quickly
         return text[:10]
     return _TIME.sub("", text.strip()).lower()
 
 
+@lru_cache(4096)
 def _looks_like_a_date(day: str) -> bool:
     return bool(_clear_month(day) or _EITHER_WAY.fullmatch(day) or _SHORT_YEAR.fullmatch(day))
 

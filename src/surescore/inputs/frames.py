@@ -1,8 +1,8 @@
 """Tables held in memory or by a query engine: dicts, data frames and DuckDB relations."""
 
 import sys
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -27,11 +27,20 @@ def frame_table(data: Any, name: str, workspace: Workspace | None) -> Table:
 
         return SparkTable(data, name, workspace)
     if type(data).__name__ == "DuckDBPyRelation":
-        return RelationTable(data, name)
+        if workspace is None:
+            return RelationTable(data, name)
+        from surescore.inputs.lazy import LazyRelationTable
+
+        return LazyRelationTable(data, name, workspace)
     import narwhals
 
     try:
         frame = narwhals.from_native(data, pass_through=True)
+        is_lazy = isinstance(frame, narwhals.LazyFrame)
+        if is_lazy and frame.implementation.is_polars() and workspace is not None:
+            from surescore.inputs.lazy import LazyPolarsTable
+
+            return LazyPolarsTable(frame, name, workspace)
         if isinstance(frame, narwhals.LazyFrame | narwhals.DataFrame):
             return NarwhalsTable(frame, name)
     except Exception as error:  # each library has its own way to refuse
@@ -40,6 +49,19 @@ def frame_table(data: Any, name: str, workspace: Workspace | None) -> Table:
         f"{option('data')} is of type {type(data).__name__}. Give a data frame, a dict of "
         "columns, a DuckDB relation, or the path of a file."
     )
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """A lazy query fails only when it is read, and in its library's own way."""
+    try:
+        yield
+    except (MemoryError, InputError):
+        raise
+    except Exception as error:
+        from surescore.inputs.failures import machine_failure
+
+        raise machine_failure(error) or InputError(f"Reading {name} failed: {error}") from error
 
 
 class DictTable(Table):
@@ -58,12 +80,8 @@ class DictTable(Table):
         self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
     ) -> Loaded:
         names = list(dict.fromkeys([*labels, *numbers, *samples]))
-        try:
+        with reading(self.name):
             fetched = dict(zip(names, self.fetch([self.keys[n] for n in names]), strict=True))
-        except MemoryError:
-            raise
-        except Exception as error:  # a lazy query fails only now, in its library's own way
-            raise InputError(f"Reading {self.name} failed: {error}") from error
 
         def origin(name: str) -> Origin:
             return Origin(f"column {name!r}", name)
@@ -127,9 +145,12 @@ class RelationTable(NestedTable):
         super().__init__(relation, fields, name)
 
     def fetch(self, keys: list[Leaf]) -> list[Any]:
+        return list(self.projected(keys).fetchnumpy().values())
+
+    def projected(self, keys: list[Leaf]) -> Any:
         chosen = []
         for number, field in enumerate(keys):
             # Without pandas, DuckDB cannot hand over an ENUM.
             cast = "::VARCHAR" if field.type.id == "enum" else ""
             chosen.append(f"{field.sql}{cast} AS c{number}")
-        return list(self.source.project(", ".join(chosen)).fetchnumpy().values())
+        return self.source.project(", ".join(chosen))

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from surescore.aliases import Label
+from surescore.aliases import Bools, Label
+from surescore.engines.engine import Engine
+from surescore.engines.memory import blocks
 from surescore.engines.parted import each, is_parted, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.column import AnyColumn, LabelColumn, NumberColumn, Origin, both_bounds
 from surescore.inputs.containers import label_column, number_column
-from surescore.inputs.parts.layout import cut_like, stand_in
+from surescore.inputs.parts.layout import cut, cut_like, stand_in
 from surescore.inputs.request import ModelRequest, Request, check_distinct, names_in, title_of
 from surescore.inputs.rows import check_aligned, require_single
 from surescore.inputs.tables import Loaded, Table, name_key
@@ -48,10 +50,11 @@ class Gathered:
     notes: list[Note]
     paths: tuple[str, ...] = ()
     audit: dict[str, dict[str, int]] | None = None
-    """Set by a join. A missing answer is then wrong rather than missing, and in a column of
-    predictions the last code marks the ids that the model's file lacks."""
+    """Set by a join. A missing answer is then wrong rather than missing."""
     classes: Sequence[Label] = ()
     """Set by a confusion matrix, which names its own."""
+    unanswered: dict[str, Bools] = field(default_factory=dict)
+    """After a join, the rows whose ids a model's file lacks, if there are any."""
 
 
 class Fetcher:
@@ -75,8 +78,20 @@ class Fetcher:
         measured = [name for names in found.values() for name in names]
         self.matches = _narrowest_first(found)
         ids = id_like(table, {*named, *measured}) if check_ids else []
+        whole = [spec for key, spec in labels if isinstance(spec, str) and key[:3] != "by:"]
+        table.only_sliced = set(named) - set(map(table.find, whole))
         self.loaded = table.read(named, measured, ids) if named or measured else Loaded()
         return repeated_ids(self.loaded)
+
+    def cut(self, engine: Engine, size: int) -> None:
+        """Put what was read whole into parts, for a join with a table that is in parts."""
+        first = self.loaded.columns[0]
+        if not is_parted(stand_in(first)):
+            sizes = [rows.stop - rows.start for rows in blocks(len(first), size)]
+            self.loaded = Loaded(
+                {name: cut(column, engine, sizes) for name, column in self.loaded.labels.items()},
+                {name: cut(column, engine, sizes) for name, column in self.loaded.numbers.items()},
+            )
 
     def labels(self, spec: Any, title: str) -> LabelColumn:
         if self.table is None:

@@ -1,20 +1,22 @@
 """Joining one file a model on an id. The rows are those of the truth, whatever a model skips."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from surescore.aliases import Bools, Ints, Label
 from surescore.columns import Dataset
+from surescore.engines.parted import as_parted, each, is_parted, stored
 from surescore.errors import InputError
-from surescore.inputs.column import AnyColumn, LabelColumn, NumberColumn, first_place
+from surescore.inputs.alignment import Alignment, Ids, agreed
+from surescore.inputs.column import first_place
 from surescore.inputs.gather import Answers, Fetcher, Gathered, default_models
+from surescore.inputs.parts.buckets import range_starts
+from surescore.inputs.parts.keys import coded_keys, keys_of
+from surescore.inputs.parts.layout import stand_in
 from surescore.inputs.request import ModelRequest, Request, check_model_count, names_in, title_of
-from surescore.inputs.rows import check_aligned, ranked, require_single
-from surescore.inputs.spelling import Key, exact_key
-from surescore.inputs.tables import Table, chained
+from surescore.inputs.rows import check_aligned, require_single
+from surescore.inputs.tables import Table, names_matching
 from surescore.messages import Note, listing, option
 
 _FINDINGS = {
@@ -28,6 +30,8 @@ _FINDINGS = {
 
 class Member:
     """One of the joined tables, with the requested columns that it holds."""
+
+    rows: Alignment
 
     def __init__(self, table: Table, id: str, request: Request) -> None:
         self.table = table
@@ -57,63 +61,57 @@ class Member:
             raise InputError(
                 f"{ids.origin.title} is empty {first_place(ids, gaps)}. Give each an id."
             )
-        self.codes, self.ids = ranked(ids)
-        self.first_rows = np.unique(self.codes, return_index=True)[1]
+        self.id_column = ids
 
-    def align(self, positions: Mapping[Label, int]) -> None:
-        """Find this table's first row for each of the truth's ids: -1 if there is none."""
-        self.all_ids = list(positions)
-        at = np.array([positions.get(key, -1) for key in self.ids])
-        self.rows = np.full(len(positions), -1)
-        self.rows[at[at >= 0]] = self.first_rows[at >= 0]
-        self.unknown = int(np.count_nonzero(at < 0))
-        if self.unknown == len(at):
-            raise InputError(
-                f"No id in {self.table.name} has a true class: it has {listing(self.ids, 3)}, and "
-                f"the truth has {listing(self.all_ids, 3)}. Write the ids alike in every file."
-            )
+    @property
+    def width(self) -> int:
+        numbers = self.fetcher.loaded.numbers.values()
+        return len(self.fetcher.loaded.labels) + sum(math.prod(c.values.shape[1:]) for c in numbers)
 
-    def aligned(self, column: AnyColumn) -> AnyColumn:
-        """The column in the order of the truth's ids, missing where this table lacks the id."""
-        first_rows = self.first_rows[self.codes]
-        if (conflicts := _differs(column, np.arange(len(column)), first_rows)).any():
-            row = int(conflicts.argmax())
-            raise _conflict(self.ids[self.codes[row]], column, int(first_rows[row]), row)
 
-        def place(row: int) -> str:
-            if self.rows[row] < 0:
-                return f"id {self.all_ids[row]!r}, which {self.table.name} lacks"
-            return column.origin.place(int(self.rows[row]))
-
-        title = f"{column.origin.title} of {self.table.name}"
-        origin = replace(column.origin, title=title, place=place, index=None)
-        if isinstance(column, LabelColumn):
-            codes = np.append(column.codes.astype(np.intp), len(column.values))[self.rows]
-            return LabelColumn(origin, codes, [*column.values, None])
-        values = column.values[self.rows]
-        values[self.rows < 0] = np.nan
-        return NumberColumn(origin, values, column.headers)
+def _alignments(members: Sequence[Member], id: str) -> list[Alignment]:
+    """If any table is in parts, the others follow it."""
+    held = [stand_in(member.id_column) for member in members]
+    if not (parted := list(filter(is_parted, held))):
+        starts = None
+        keys = [coded_keys(member.id_column.codes, member.id_column.values) for member in members]
+    else:
+        engine = as_parted(parted[0]).engine
+        size = engine.rows_in_a_part(sum(member.width for member in members))
+        for member in members:
+            member.fetcher.cut(engine, size)
+        pieces = [stand_in(member.fetcher.labels(id, "id")) for member in members]
+        keys = [stored(each(keys_of, one)) for one in pieces]
+        starts = range_starts(keys, size)
+    return [
+        Alignment(member.table.name, own, len(member.id_column), starts)
+        for member, own in zip(members, keys, strict=True)
+    ]
 
 
 def gather_joined(request: Request, tables: Mapping[str, Table], id: str) -> Gathered:
     request.models = request.models or default_models(list(tables.values()))
     _check_request(request, list(tables.values()))
+    wanted = [id, *request.typed_names()]
+    widths = [sum(len(names_matching(name, t.columns)) for name in wanted) for t in tables.values()]
+    for table, width in zip(tables.values(), widths, strict=True):
+        table.numbers_beside = sum(widths) - width
     members = {name: Member(table, id, request) for name, table in tables.items()}
-    known = {key for member in members.values() if member.has_truth for key in member.ids}
-    in_order = sorted(known, key=lambda key: (isinstance(key, str), key))
-    positions = {key: row for row, key in enumerate(in_order)}
+    for member, rows in zip(members.values(), _alignments([*members.values()], id), strict=True):
+        member.rows = rows
+    known = Ids.in_any([member.rows.ids for member in members.values() if member.has_truth])
     for member in members.values():
-        member.align(positions)
+        member.rows.align(known)
 
     found = Gathered({}, {}, [], [note for m in members.values() for note in m.notes][:1])
     found.paths = tuple(path for table in tables.values() for path in table.paths)
     for key, name in request.labels.items():
         holders = [member for member in members.values() if key in member.labels]
-        labels = [member.aligned(member.fetcher.labels(name, key)) for member in holders]
-        found.labels[key] = _agreed(labels, in_order)
+        labels = [member.rows.aligned(member.fetcher.labels(name, key)) for member in holders]
+        found.labels[key] = agreed(labels, known)
     for key, name in request.amounts.items():
         holders = [member for member in members.values() if key in member.amounts]
-        amounts = [m.aligned(m.fetcher.numbers(name, title_of(key))) for m in holders]
+        amounts = [m.rows.aligned(m.fetcher.numbers(name, title_of(key))) for m in holders]
         if key != "y_true":
             amounts = [require_single(amount) for amount in amounts]
         elif any(list(other.headers) != list(amounts[0].headers) for other in amounts):
@@ -121,7 +119,7 @@ def gather_joined(request: Request, tables: Mapping[str, Table], id: str) -> Gat
                 f"{listing([m.table.name for m in holders])} each hold true labels, but not the "
                 "same columns in the same order. Keep them in one file."
             )
-        found.amounts[key] = _agreed(amounts, in_order)
+        found.amounts[key] = agreed(amounts, known)
 
     found.audit = {}
     for model in request.models:
@@ -131,12 +129,14 @@ def gather_joined(request: Request, tables: Mapping[str, Table], id: str) -> Gat
             name = stem if len(request.models) == 1 else f"{stem}:{own}"
             name = own if len(request.models) > len(answering) == 1 else name
             found.models.append(_answers(name, model, member))
+            if member.rows.missing:
+                found.unanswered[name] = member.rows.lacking()
             found.audit[name] = {
-                "missing": int(np.count_nonzero(member.rows < 0)),
-                "repeated": len(member.codes) - len(member.ids),
+                "missing": member.rows.missing,
+                "repeated": member.rows.repeated,
                 "tidied": 0,
                 "invalid": 0,
-                "unknown": member.unknown,
+                "unknown": member.rows.unknown,
             }
     check_model_count(len(found.models))
     return found
@@ -179,49 +179,12 @@ def _check_request(request: Request, tables: Sequence[Table]) -> None:
 def _answers(name: str, model: ModelRequest, member: Member) -> Answers:
     predicted, scores, marks = None, None, None
     if model.y_pred is not None:
-        predicted = member.aligned(member.fetcher.labels(model.y_pred, option("y_pred")))
+        predicted = member.rows.aligned(member.fetcher.labels(model.y_pred, option("y_pred")))
     if model.y_score is not None:
-        scores = member.aligned(member.fetcher.numbers(model.y_score, option("y_score")))
+        scores = member.rows.aligned(member.fetcher.numbers(model.y_score, option("y_score")))
     if model.marks is not None:
-        marks = member.aligned(member.fetcher.numbers(model.marks, option("y_pred")))
+        marks = member.rows.aligned(member.fetcher.numbers(model.marks, option("y_pred")))
     return Answers(name, predicted, scores, marks)
-
-
-def _differs(column: LabelColumn | NumberColumn, rows: Ints, others: Ints) -> Bools:
-    if isinstance(column, NumberColumn):
-        one, other = column.values[rows], column.values[others]
-        return column.where((one != other) & ~(np.isnan(one) & np.isnan(other)))
-    numbering: dict[Key | None, int] = {}
-    keys = (None if value is None else exact_key(value) for value in column.values)
-    same = np.array([numbering.setdefault(key, len(numbering)) for key in keys])[column.codes]
-    return np.asarray(same[rows] != same[others])
-
-
-def _conflict(id: Label, column: LabelColumn | NumberColumn, row: int, other: int) -> InputError:
-    def shown(row: int) -> str:
-        if isinstance(column, LabelColumn):
-            return f"{listing([column.values[column.codes[row]]])} at {column.origin.place(row)}"
-        return f"{listing([column.values[row].tolist()])} at {column.origin.place(row)}"
-
-    return InputError(
-        f"Id {id!r} has two different values of {column.origin.name or 'the scores'}: "
-        f"{shown(row)} and {shown(other)}. Keep one."
-    )
-
-
-def _agreed(columns: Sequence[AnyColumn], ids: Sequence[Label]) -> AnyColumn:
-    """One column from those of several files, which may have gaps but must not disagree."""
-    if len(columns) == 1:
-        return columns[0]
-    chain = chained(columns)
-    size, gaps = len(ids), chain.missing()
-    filled = np.ones(len(chain), bool) if gaps is None else ~gaps
-    chosen = filled.reshape(-1, size).argmax(axis=0) * size + np.arange(size)
-    conflicts = filled & _differs(chain, np.arange(len(chain)), np.tile(chosen, len(columns)))
-    if conflicts.any():
-        row = int(conflicts.argmax())
-        raise _conflict(ids[row % size], chain, int(chosen[row % size]), row)
-    return chain.take(chosen)
 
 
 def audit_notes(dataset: Dataset) -> Dataset:

@@ -7,10 +7,15 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 
 
+def quartile_places(rows: float) -> Floats:
+    places: Floats = np.floor((rows - 1) * np.array([0.25, 0.5, 0.75]))
+    return places
+
+
 def quartiles(distinct: Floats, rows: Floats | Ints) -> tuple[Ints, list[str]]:
     """Each sorted value's range, and the ranges' names. Ties can leave as few as two ranges."""
     reached = np.cumsum(rows)
-    places = np.floor((reached[-1] - 1) * np.array([0.25, 0.5, 0.75]))
+    places = quartile_places(reached[-1])
     # A range ends with its quartile, as in pandas' qcut; but the largest value cannot end two.
     lasts = np.unique(np.searchsorted(reached, places, side="right").clip(max=len(distinct) - 2))
     lows, highs = distinct[np.append(0, lasts + 1)], distinct[np.append(lasts, -1)]

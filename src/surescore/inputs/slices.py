@@ -8,15 +8,18 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.columns import Slicing
+from surescore.engines.parted import each, stored
 from surescore.errors import InputError
-from surescore.inputs.categories import category_table, is_code, measured_values
+from surescore.inputs.categories import category_table, is_code, measured_values, named_like_a_code
 from surescore.inputs.column import LabelColumn
 from surescore.inputs.dates import months_of
 from surescore.inputs.gather import Gathered
+from surescore.inputs.parts.labels import PartedLabels
+from surescore.inputs.parts.selection import landmarks
+from surescore.inputs.parts.wide import by_day, measured_rows
 from surescore.inputs.quartiles import quartiles
 from surescore.inputs.request import Request, check_distinct, entries
 from surescore.inputs.rowwise import looked_up, tallied
-from surescore.inputs.spelling import lowest
 from surescore.messages import Note, listing, option
 
 MAX_SLICES = 10_000
@@ -66,16 +69,15 @@ def _slicing(
         )
         notes.append(Note("cut_into_quartiles", text))
         return cut
-    elif (months := months_of(column)) is not None:
+    elif (months := _by_month(column)) is not None:
         notes.append(Note("cut_by_month", f"{name!r} holds dates, so it was cut by month."))
         column = months
-    values = column.values
     # Spellings of one value can shrink the count, but hardly by half.
-    if len({values[code] for code in column.used}) <= 2 * room:
+    if not column.is_wide and len({column.values[code] for code in column.used}) <= 2 * room:
         table, names = category_table(column)
         if len(names) <= room:
             return Slicing(name, _renumbered(column.codes, table), tuple(names))
-    examples = lowest(column.distinct(), 3)
+    examples = column.lowest(3)
     raise InputError(
         f"Slicing by {name!r}, which holds values such as {listing(examples)}, goes over the "
         f"limit of {MAX_SLICES:,} slices. Is it an id? To tie rows that are not independent, use "
@@ -84,6 +86,8 @@ def _slicing(
 
 
 def _by_quartile(name: str, column: LabelColumn, count: Floats | None) -> Slicing | None:
+    if isinstance(column, PartedLabels) and column.is_wide:
+        return _wide_by_quartile(name, column, count)
     if len(column.used) <= MOST_WHOLE or (numbers := measured_values(column)) is None:
         return None
     known = ~np.isnan(numbers)
@@ -96,6 +100,24 @@ def _by_quartile(name: str, column: LabelColumn, count: Floats | None) -> Slicin
     table = np.full(len(column.values), len(names), np.uint8)
     table[used[known]] = quarter[ranks]
     return Slicing(name, looked_up(table, column.codes), (*names, *([] if known.all() else [None])))
+
+
+def _wide_by_quartile(name: str, column: PartedLabels, count: Floats | None) -> Slicing | None:
+    if (numbers := measured_rows(column)) is None:
+        return None
+    if named_like_a_code(name) and not (np.floor(numbers) < numbers).any():
+        return None
+    marks, rows = landmarks(numbers, count)
+    quarter, names = quartiles(marks, rows)
+    table = np.append(quarter, len(names)).astype(np.uint8)
+    codes = stored(looked_up(table, each(marks.searchsorted, numbers)))
+    return Slicing(name, codes, (*names, *([None] if np.isnan(numbers).any() else [])))
+
+
+def _by_month(column: LabelColumn) -> LabelColumn | None:
+    if isinstance(column, PartedLabels) and column.is_wide:
+        column = by_day(column)
+    return None if column.is_wide else months_of(column)
 
 
 def _renumbered(codes: Ints, table: Ints) -> Ints:

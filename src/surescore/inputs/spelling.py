@@ -116,6 +116,9 @@ class ClassIndex:
                 self._loose[key] = None if key in self._loose else known
         return self._loose.get(loose_key(label))
 
+    def has(self, label: Label) -> bool:
+        return self.find(label) is not None
+
     def is_tidied(self, label: Label | None) -> bool:
         """Whether this text reaches a class only once its space or case is ignored."""
         return (

@@ -104,6 +104,8 @@ class Table(Header):
 
     numbers_beside = 0
     """How many numbers a row other tables will add to those read from this one."""
+    only_sliced: Collection[str] = ()
+    """The labels that only `by` uses, whose time of day is not needed."""
 
     @abstractmethod
     def read(

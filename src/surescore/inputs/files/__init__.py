@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.inputs.files.database import Database, File, machine_failure
+from surescore.inputs.files.database import Database, File, outside_failure
 from surescore.inputs.files.delimited import DelimitedTable
 from surescore.inputs.files.encoding import in_utf8
 from surescore.inputs.files.file_table import FileTable
@@ -58,7 +58,7 @@ def _opened(
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
             unread = InputError(f"{name} cannot be read: {cause}. Check or copy it again.")
-            raise machine_failure(error) or unread from error
+            raise outside_failure(error) or unread from error
     tables: list[FileTable] = []
     for is_parquet, run in groupby(found, lambda one: isinstance(one, File)):
         files: list[Any] = list(run)

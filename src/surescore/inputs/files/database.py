@@ -1,9 +1,7 @@
 """A private DuckDB with a scratch folder, and the files that it reads."""
 
-import errno
 import glob
 import os
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,8 +11,8 @@ from typing import Any, NamedTuple
 import duckdb
 
 from surescore.engines.budget import Budget
-from surescore.engines.disk import scratch_failure
 from surescore.errors import InputError
+from surescore.inputs.failures import machine_failure, scratch_folder
 from surescore.messages import option
 
 MAX_LINE = 16 * 2**20
@@ -22,7 +20,6 @@ MAX_LINE = 16 * 2**20
 Query = tuple[str, dict[str, Any]]
 
 _LEAST_MEMORY, _FOR_A_THREAD = 2**28, 2**27
-_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Database:
@@ -30,10 +27,7 @@ class Database:
 
     def __init__(self, stack: ExitStack, budget: Budget | None = None) -> None:
         self.stack = stack
-        try:
-            self._folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="surescore-"))
-        except OSError as error:
-            raise scratch_failure(error.strerror) from error
+        self._folder = scratch_folder(stack)
         self._numbers = count()
         config: dict[str, Any] = {
             "autoinstall_known_extensions": False,
@@ -81,29 +75,18 @@ class Database:
                 for cursor in self._cursors:
                     cursor.interrupt()
                 self._change.wait(0.05)
-        if error is not None and (cause := machine_failure(error)) is not None:
+        if error is not None and (cause := outside_failure(error)) is not None:
             raise cause from error
 
 
-def machine_failure(error: BaseException) -> BaseException | None:
-    """What to raise if the cause is Ctrl-C, a full disk or too little memory, not the input."""
-    text = str(error)
-    if type(error) is RuntimeError and text == "Query interrupted":
-        return KeyboardInterrupt()
-    if isinstance(error, OSError) and error.errno in _FULL:
-        return scratch_failure(error.strerror)
-    if not isinstance(error, duckdb.Error):
-        return None
-    if full := [cause for cause in map(os.strerror, _FULL) if cause in text]:
-        return scratch_failure(full[0])
-    if "max_temp_directory_size" in text:
-        return scratch_failure(os.strerror(errno.ENOSPC))
-    if isinstance(error, duckdb.OutOfMemoryException):
-        return InputError(
-            f"Reading the rows took more memory than there is for it. Raise "
-            f"{option('memory_limit')}, or lower {option('n_jobs')}."
-        )
-    return None
+def outside_failure(error: BaseException) -> BaseException | None:
+    """As `machine_failure`, and for too little memory."""
+    if (failure := machine_failure(error)) or not isinstance(error, duckdb.OutOfMemoryException):
+        return failure
+    return InputError(
+        f"Reading the rows took more memory than there is for it. Raise "
+        f"{option('memory_limit')}, or lower {option('n_jobs')}."
+    )
 
 
 def literal_path(path: str) -> str:

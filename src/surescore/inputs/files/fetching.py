@@ -7,6 +7,7 @@ import duckdb
 import numpy as np
 
 from surescore.aliases import Ints, Label
+from surescore.inputs.coding import code_objects
 from surescore.inputs.files.database import Query
 from surescore.inputs.spelling import typed_from_text
 
@@ -14,6 +15,13 @@ from surescore.inputs.spelling import typed_from_text
 class Texts(NamedTuple):
     codes: Ints
     texts: list[str | None]
+
+    def each_once(self) -> "Texts":
+        """Texts that hardly repeat come uncoded."""
+        if len(self.texts) != len(self.codes):
+            return self
+        codes, texts = code_objects(self.texts)
+        return Texts(codes.take(self.codes), list(texts))
 
     def labels(self, typed: bool) -> Sequence[Label | None]:
         """Blanks are missing. If `typed`, whole numbers become numbers."""

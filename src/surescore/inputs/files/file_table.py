@@ -7,7 +7,7 @@ from functools import partial
 from typing import Literal
 
 from surescore.errors import InputError
-from surescore.inputs.files.database import File, Query, machine_failure
+from surescore.inputs.files.database import File, Query, outside_failure
 from surescore.inputs.files.staging import Staged
 from surescore.inputs.tables import Header
 from surescore.messages import option
@@ -39,6 +39,10 @@ class FileTable(Header):
 
     def is_quoted(self, at: int) -> bool:
         """Whether the format marks this column as text, even where it spells numbers."""
+        return False
+
+    def is_timed(self, at: int) -> bool:
+        """Whether the format marks this column as dates with a time of day."""
         return False
 
     def damaged(self, error: Exception) -> InputError:
@@ -86,7 +90,7 @@ def selecting(selected: Mapping[str, str], query: Query) -> Query:
 
 
 def unreadable(file: File, error: Exception) -> InputError:
-    if isinstance(failure := machine_failure(error), InputError):
+    if isinstance(failure := outside_failure(error), InputError):
         return failure
     cause = str(error).splitlines()[0].split("Error: ")[-1].replace(file.path, file.name)
     return InputError(f"{file.name} cannot be read: {cause[:300]}. Write or copy it again.")

@@ -91,6 +91,9 @@ class ParquetTable(FileTable):
         renamed = ", ".join(f"own{at}" for at in range(self._width))
         return f"SELECT {', '.join(selected)} FROM {_SOURCE} AS t({renamed}) {where}", parameters
 
+    def is_timed(self, at: int) -> bool:
+        return at < len(self._fields) and self._fields[at].type.id.startswith("timestamp")
+
     def rows_at_most(self, enough: int) -> int:
         return int(self._edges[-1])
 

@@ -1,6 +1,6 @@
 """The used columns of one file, or of several like Parquet files, a stretch of rows at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -24,8 +24,10 @@ class Unread(Exception):
 class Reading:
     """Numbers are cast as they are scanned. A column that spells them is `spelled`, and text."""
 
-    def __init__(self, table: FileTable, at: Mapping[Use, int], on_disk: bool) -> None:
-        self.table, self.at = table, at
+    def __init__(
+        self, table: FileTable, at: Mapping[Use, int], on_disk: bool, only_sliced: Collection[str]
+    ) -> None:
+        self.table, self.at, self._only_sliced = table, at, only_sliced
         self._labels, self._numbers = (
             [at for (role, _), at in at.items() if role == wanted] for wanted in ("label", "number")
         )
@@ -56,6 +58,8 @@ class Reading:
                 value = f"if(c{at} IS NULL, NULL, hash(c{at}))"
             elif use[0] == "number" and use not in self.spelled:
                 value = self.table.as_number(at)
+            elif use[0] == "label" and use[1] in self._only_sliced and self.table.is_timed(at):
+                value = f"split_part(c{at}, ' ', 1)"
             selected[self._name(use)] = value
         self._staged = self.table.stage(selected, sorted(set(self.at.values())), on_disk)
 

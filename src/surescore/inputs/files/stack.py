@@ -40,7 +40,7 @@ class FileStack(Table):
         positions = [_positions(file, uses, samples) for file in self.files]
         on_disk = self._may_be_large(len(uses))
         readings = [
-            Reading(file, at, on_disk)
+            Reading(file, at, on_disk, self.only_sliced)
             for file, at in with_progress(
                 zip(self.files, positions, strict=True), len(positions), "Reading the files"
             )
@@ -99,6 +99,7 @@ def _read_whole(readings: Sequence[Reading], uses: list[Use], untyped: Collectio
                     cells = parse_numbers(origin, *cells, reading.table.decimal_comma)
                 numbers[name].append(number_column(cells, origin))
             elif isinstance(cells, Texts):
+                cells = cells.each_once()
                 values = cells.labels(typed=reading.kind(use) == "text" and name not in untyped)
                 labels[name].append(LabelColumn(origin, cells.codes, values))
             else:

@@ -1,7 +1,8 @@
 """A column of labels in parts. Its values come to the caller only if they are few."""
 
+import heapq
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ MOST_VALUES = 100_000
 """A column with more is wide. No fewer than the limit on classes, or twice that on slices."""
 _QUICKLY_COUNTED = 2**14
 """Bytes of values. The loading pass counts no more, since groups and ids need no count."""
+_EXAMPLES = 6
 
 Tally = dict[Label | None, int]
 
@@ -54,12 +56,16 @@ class PartedLabels(LabelColumn):
         origin: Origin,
         pieces: Any,
         length: int,
-        glance: Glance | None = None,
+        glance: Glance,
         untyped: bool = False,
     ) -> None:
         """`untyped` pieces hold a text file's cells, which only the whole column can type."""
         self.origin, self.pieces, self.untyped = origin, pieces, untyped
-        self._length, self._glance = length, glance or Glance(True, None)
+        self._length, self._glance = length, glance
+
+    @classmethod
+    def glanced(cls, origin: Origin, pieces: Any, length: int, untyped: bool = False) -> Self:
+        return cls(origin, pieces, length, total(Glance.at, pieces, merge=Glance.merged), untyped)
 
     def __len__(self) -> int:
         return self._length
@@ -123,21 +129,61 @@ class PartedLabels(LabelColumn):
     def missing(self) -> Bools | None:
         if not self._glance.has_gaps:
             return None
-        gaps = shaped_like(each(Piece.gaps, self.pieces), (len(self),))
-        return gaps if self._glance.tally is not None or gaps.any() else None
+        return shaped_like(each(Piece.gaps, self.pieces), (len(self),))
 
     def take(self, rows: Any) -> Self:
-        pieces, glance = rows.of(self.pieces, Piece.take), self._glance._replace(tally=None)
-        kept = type(self)(self.origin.taking(rows), pieces, len(rows), glance, self.untyped)
-        if self.untyped and self._glance.tally is not None:  # the rows left out had their say
+        pieces, untyped = rows.of(self.pieces, Piece.take), self.untyped
+        if untyped and self._glance.tally is not None:  # the rows left out have a say in the type
             typed = dict(zip(self._few(), self.values, strict=True))
-            return kept.mapped(typed.get, self.origin.taking(rows))
-        return kept
+            pieces, untyped = each(Piece.mapped, pieces, typed.get), False
+        return self.glanced(self.origin.taking(rows), stored(pieces), len(rows), untyped)
 
-    def mapped(self, function: Callable[[Any], Label | None], origin: Origin | None = None) -> Self:
-        """With the function's label in place of each value, as the pieces hold it."""
-        pieces = stored(each(Piece.mapped, self.pieces, function))
-        return type(self)(origin or replace(self.origin), pieces, len(self))
+    @property
+    def _typed_pieces(self) -> Any:
+        return each(Piece.typed, self.pieces) if self.untyped else self.pieces
+
+    def sample(self) -> list[Label]:
+        if not self.is_wide:
+            return super().sample()
+        most = -(-1000 // as_parted(self.pieces).n_parts)
+
+        def some(piece: Piece) -> list[Label]:
+            codes, values = piece.take(slice(None, None, len(piece.cells) // most + 1)).unpacked()
+            return [value for code in codes.tolist() if (value := values[code]) is not None]
+
+        labels = {label for own in by_part(some, self.pieces) for label in own}
+        return lowest(label for label in self.typed(labels) if label is not None)
+
+    def lowest(self, most: int, test: Callable[[Label], bool] = lambda _: True) -> list[Label]:
+        if not self.is_wide:
+            return super().lowest(most, test)
+        return total(
+            lambda piece: list(islice(filter(test, piece.in_order()), most)),
+            self._typed_pieces,
+            merge=lambda first, second: lowest({*first, *second}, most),
+        )
+
+    def narrowed(self, matters: Callable[[Label], bool]) -> LabelColumn:
+        if not self.is_wide:
+            return self
+
+        def examples(labels: Iterable[Label]) -> set[Label]:
+            """The first in either order that messages list them in."""
+            return {*lowest(labels, _EXAMPLES), *heapq.nsmallest(_EXAMPLES, labels, str)}
+
+        def of_part(piece: Piece) -> tuple[set[Label], set[Label]]:
+            labels = set(piece.column().distinct())
+            kept = set(filter(matters, labels))
+            return kept, examples(labels - kept)
+
+        kept, shown = total(
+            of_part, self._typed_pieces, merge=lambda a, b: (a[0] | b[0], examples(a[1] | b[1]))
+        )
+        kept, other = {None, *kept, *shown}, min(shown, key=str, default=None)
+        pieces = each(Piece.mapped, self._typed_pieces, lambda v: v if v in kept else other)
+        narrow = self.glanced(self.origin, stored(pieces), len(self))
+        narrow.unlisted = self.count_distinct() - len(narrow.used)
+        return narrow
 
     def group_keys(self) -> Ints:
         keys = stored(each(lambda piece: hashed(keys_of(piece)), self.pieces))

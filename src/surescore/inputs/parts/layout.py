@@ -35,7 +35,7 @@ def cut(column: AnyColumn, engine: Engine, sizes: Sequence[int]) -> AnyColumn:
         codes, labels = column.codes, column.values
         piece = Piece.coded if column.origin.typing == "ordered" else Piece.of_used
         pieces = stored(each(lambda own: piece(codes[own], labels), rows))
-        return PartedLabels(column.origin, pieces, len(column))
+        return PartedLabels.glanced(column.origin, pieces, len(column))
     values = column.values
     kept = shaped_like(stored(each(lambda own: by_column(values[own]), rows)), values.shape)
     return NumberColumn(column.origin, kept, column.headers, (column.finite, column.within_unit))

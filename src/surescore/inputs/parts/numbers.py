@@ -25,6 +25,8 @@ class _Uneven(NamedTuple):
 
 def number_cells(source: Any, origin: Origin) -> Floats | Piece | _Uneven:
     """A part's numbers, unless the other parts have a say in how they are read."""
+    if isinstance(source, Piece):
+        return source
     array = source if type(source) is np.ndarray else _with_nan(source, origin)
     if array.dtype.kind in "OUS" and array.ndim == 1:
         if any(map(is_sequence, array)):

@@ -1,16 +1,18 @@
 """One part of a column of labels, coded on its own."""
 
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from surescore.aliases import Bools, Ints, Label
+from surescore.engines.memory import blocks
 from surescore.inputs.coding import Coded, code_array, recoded, small_codes
 from surescore.inputs.column import LabelColumn, Origin
 from surescore.inputs.containers import label_column, plain_array
+from surescore.inputs.spelling import lowest, typed_from_text
 
 _SAMPLE = 4096
 
@@ -84,6 +86,22 @@ class Piece(NamedTuple):
         for code in column.used:
             table[code] = index.setdefault(function(column.values[code]), len(index))
         return Piece.coded(recoded(column.codes, table), list(index))
+
+    def typed(self) -> "Piece":
+        """A text file's cells as labels, as far as this part can tell."""
+        codes, texts = self.unpacked()
+        if not set(map(type, texts)) <= {str, type(None)}:
+            return self
+        return Piece.coded(codes, typed_from_text(texts))
+
+    def in_order(self) -> Iterator[Label]:
+        """The values that occur, lowest first, as they are asked for."""
+        if self.packed is not None:
+            yield from lowest(set(self.column().distinct()))
+            return
+        distinct = np.unique(self.cells)
+        for rows in blocks(len(distinct), 1024):
+            yield from Piece(distinct[rows]).column().distinct()
 
     def gaps(self) -> Bools:
         if self.packed is None:

@@ -83,7 +83,8 @@ def _cells(raw: Mapping[Use, Any], titles: Mapping[Use, str]) -> dict[Use, tuple
         origin, value = Origin(title), None
         if use[0] == "sample":
             with suppress(InputError, TypeError):  # an unused column may hold anything
-                value = Piece.of(raw[use][:SAMPLE_ROWS], origin)
+                is_coded = isinstance(raw[use], Piece)
+                value = Piece.of(raw[use] if is_coded else raw[use][:SAMPLE_ROWS], origin)
         else:
             value = (Piece.of if use[0] == "label" else number_cells)(raw[use], origin)
         cells[use] = value, origin.typing
