@@ -38,8 +38,8 @@ class Accumulator:
     `groups` that is for each group and cell, and with several labels a row for each pair of a true
     and a predicted set of labels that occurs. Such a report has no curves.
 
-    Otherwise it keeps each row's scores in their own precision, its class (1 byte for under 256
-    classes), and if given its prediction, weight and group. Exact ranking needs no less.
+    Otherwise, for exact ranking, it keeps each row's scores in their own precision, its class (1
+    byte for under 256 classes), and if given its prediction, weight and group.
 
     Args:
         metrics: What `evaluate` will be asked for, and gives by default.

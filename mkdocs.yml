@@ -1,0 +1,56 @@
+site_name: surescore
+site_description: Classification metrics with confidence intervals and paired tests
+# Plain file names, so that site/index.html works without a server.
+use_directory_urls: false
+exclude_docs: /hooks/
+hooks: [docs/hooks/pages.py]
+
+theme:
+  name: readthedocs
+  highlightjs: false # It would be fetched from another host. Pygments colours the code instead.
+  navigation_depth: 3
+extra_css: [manual.css]
+
+markdown_extensions:
+  - codehilite: { guess_lang: false, noclasses: true }
+  - toc: { permalink: "¶", toc_depth: 3 }
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - Start: index.md
+  - Guides:
+      - guides/how-sure.md
+      - guides/which-metric.md
+      - guides/is-b-better.md
+      - guides/which-algorithm.md
+      - guides/threshold.md
+      - guides/calibration.md
+      - guides/slices.md
+      - guides/release-gate.md
+      - guides/training-loop.md
+      - dependence.md
+      - guides/large-data.md
+      - guides/spark.md
+      - guides/from-scikit-learn.md
+  - Reference:
+      - input.md
+      - reference/metrics.md
+      - reference/python.md
+      - command.md
+      - reference/flags.md
+      - results.md
+      - plots.md
+      - report.md
+      - examples.md
+  - Evidence:
+      - methods.md
+      - measurements.md
+  - Contributing:
+      - architecture.md
+      - adding-a-metric.md
+      - writing.md
