@@ -34,6 +34,8 @@ class Measurement:
 
     def on(self, dataset: Dataset, cross_fitted: Dataset | None = None) -> Measured:
         measured = self._on(dataset)
+        if cross_fitted is None and not self.pairs:
+            return measured
         affected = [each for each in self.metrics if each.needs == "labels" and each.has_interval]
         if not affected:
             return measured

@@ -81,7 +81,9 @@ class Draft:
             **self.settings,
         }
         return Report(
-            verdict=self._verdict(entries, baseline) + verdicts.on_gate(status, rules, judged),
+            verdict=lambda: (
+                self._verdict(entries, baseline) + verdicts.on_gate(status, rules, judged)
+            ),
             data=data,
             settings=settings,
             entries=[*entries, *self.sliced],

@@ -127,7 +127,14 @@ for _name, _merge in (
 
 
 def is_parted(value: Any) -> bool:
-    return type(value) is Parted or (type(value) is Rows and type(value.truth) is Parted)  # type: ignore[comparison-overlap]
+    return not _in_memory((value,))
+
+
+def _in_memory(arguments: tuple[Any, ...]) -> bool:
+    for argument in arguments:  # A plain loop: small calls come here dozens of times.
+        if type(argument.truth if type(argument) is Rows else argument) is Parted:
+            return False
+    return True
 
 
 def as_parted(value: Any) -> Parted:
@@ -138,7 +145,7 @@ def as_parted(value: Any) -> Parted:
 
 def each(function: Callable[..., Value], *arguments: Any) -> Value:
     """The function on each part, once a result is wanted. `Rows` reach it as that part's own."""
-    if not any(map(is_parted, arguments)):
+    if _in_memory(arguments):
         return function(*arguments)
     arguments = tuple(
         _rows_by_part(a) if type(a) is Rows and is_parted(a) else a for a in arguments
@@ -169,8 +176,10 @@ def total(
     function: Callable[..., Value], *arguments: Any, merge: Callable[[Any, Any], Any] = added
 ) -> Value:
     """The function's summaries of the parts, merged in order."""
-    value = each(function, *arguments)
-    return reduce(merge, _results(value)) if isinstance(value, Parted) else value
+    if _in_memory(arguments):
+        return function(*arguments)
+    merged: Value = reduce(merge, _results(as_parted(each(function, *arguments))))
+    return merged
 
 
 def by_part(function: Callable[..., Value], *arguments: Any) -> list[Value]:

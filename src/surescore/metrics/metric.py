@@ -36,7 +36,9 @@ _AVERAGED = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Metric(ABC):
+class Metric:
+    """No ABC, whose `isinstance` is slow; mypy holds subclasses to `read`."""
+
     name: str
     doc: str
     chance_text: str

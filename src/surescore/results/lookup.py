@@ -38,7 +38,9 @@ class Index:
         """The name that a metric is stored under, if it is here."""
         name = str(getattr(typed, "__name__", typed))
         # As typed first: a user's own function may be called "AUC".
-        return next((known for known in (name, main_name(name)) if known in self._metrics), None)
+        if name not in self._metrics:
+            name = main_name(name)
+        return name if name in self._metrics else None
 
     def find(
         self,

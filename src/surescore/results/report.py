@@ -1,7 +1,7 @@
 """What every verb returns."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +21,23 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+class _Verdict:
+    """Text that can be given as a function, which is called if it is ever read.
+
+    In a loop over small samples, wording it would take a tenth of the time.
+    """
+
+    def __get__(self, report: "Report", _: object = None) -> str:
+        if report is None:  # So that the field has no default.
+            raise AttributeError("verdict")
+        if callable(text := vars(report)["verdict"]):
+            text = vars(report)["verdict"] = text()
+        return str(text)
+
+    def __set__(self, report: "Report", text: str | Callable[[], str]) -> None:
+        vars(report)["verdict"] = text
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Report:
     """Estimates with their intervals, and what a reader needs in order to judge them.
@@ -29,7 +46,7 @@ class Report:
     keep it with `report.save("report.json")`.
     """
 
-    verdict: str
+    verdict: _Verdict = _Verdict()
     """The answer in a sentence or two."""
     data: Mapping[str, Any]
     """What was counted: rows, groups, labels, the positive class."""
@@ -143,6 +160,9 @@ class Report:
         from surescore.render.tables import latex, markdown
 
         return markdown(self) if suffix == ".md" else latex(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "verdict": self.verdict}
 
     def __eq__(self, other: object) -> bool:
         return self.to_dict() == other.to_dict() if isinstance(other, Report) else NotImplemented

@@ -79,10 +79,13 @@ def _count_cells(rows: Rows, predicted: Ints) -> tuple[Ints, Tally]:
 
 def _count_plain(truth: Ints, predicted: Ints, width: int) -> Floats:
     """Every cell's count, with no temporary as long as the rows."""
-    counted = np.zeros((width - 1) * width)
+    size = (width - 1) * width
+    if len(truth) <= 4096:
+        return sum_by(truth * np.intp(width) + predicted, None, size)
+    counted = np.zeros(size)
     for block in blocks(len(truth)):
         true, answer = truth[block], predicted[block]
-        if width == 3 and len(true) > 4096 and answer.max() < 2:
+        if width == 3 and answer.max() < 2:
             both = np.count_nonzero(true & answer)
             only_true, only_answer = np.count_nonzero(true) - both, np.count_nonzero(answer) - both
             neither = len(true) - both - only_true - only_answer

@@ -58,7 +58,7 @@ def describe(rows: Rows) -> Design:
     if rows.truth.ndim == 2:  # Rows with several labels are of no one class.
         rows = replace(rows, truth=np.zeros_like(column_of(rows.truth, 0)), n_classes=1)
     classes = _tally_classes(rows)
-    n = weight = squared = float(np.add.reduce(classes.rows))
+    n = weight = squared = float(sum(classes.rows.tolist()))
     extra: Floats = np.ones(rows.n_classes)
     if rows.weight is not None:
         weight, squared = float(classes.weight.sum()), float(classes.squared.sum())
