@@ -13,7 +13,7 @@ DEFAULT_MEMORY = 2 * 10**9
 _SIZE = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+) *(?:([kmgt])(i?)b?|b)")
 # Bytes for each row at the hungriest kernel's peak, with room for the interpreter and the reader.
 _ROW_IN_A_PART, _ROW_IN_MEMORY, _FURTHER_NUMBER = 800, 200, 50
-_FEWEST_ROWS, _MOST_ROWS = 16, 2**22
+_FEWEST_ROWS, _MOST_ROWS = 16, 2**24
 _ON_THREADS_AT_LEAST = 2**18
 
 
@@ -36,7 +36,8 @@ class Budget(NamedTuple):
 
     def rows_in_memory(self, width: int) -> int:
         """The most rows, of this many columns, that are read whole."""
-        return self.memory // (_ROW_IN_MEMORY + _FURTHER_NUMBER * width)
+        # A matrix of class scores is worked on a few columns at a time.
+        return self.memory // (_ROW_IN_MEMORY + _FURTHER_NUMBER * (width + min(width, 8)) // 2)
 
     def rows_in_a_part(self, width: int, at_once: int) -> int:
         """The same for each of several parts that are worked on at once."""
