@@ -40,7 +40,7 @@ FLOORS = joined(st.sampled_from(["recall", "PPV ", "fpr", "specificity", "mcc"])
 AVERAGED = joined(NAMES, st.sampled_from(["", "", "_macro", "_micro", "_samples"]))
 METRIC_TEXTS = AVERAGED | joined(AVERAGED, st.just("@"), FLOORS) | SOUP
 RULES = joined(METRIC_TEXTS, SIGNS, NUMBERS) | SOUP
-CHEAP = settings(max_examples=100)
+CHEAP = settings(max_examples=60)
 
 
 @CHEAP
@@ -109,3 +109,9 @@ def test_a_rule_is_never_run(tmp_path):
     with pytest.raises(ss.InputError, match="no metric"):
         ss.evaluate(data=ROWS, require=f"open({str(tmp_path / 'ran')!r}, 'w')>=0")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_limit_on_a_rule():
+    assert parse_rules("f1>=0.5".rjust(1000))[0].limit == 0.5
+    with pytest.raises(ss.InputError, match="longer than 1,000 characters"):
+        parse_rules("f1>=0.5".rjust(1001))

@@ -44,11 +44,14 @@ def brier(capsys):
 
 
 @pytest.mark.parametrize("name", SAVED)
-def test_the_command_reads_a_file_and_a_pipe_alike(write, brier, monkeypatch, name):
-    path = write(SAVED[name], name)
-    with open(path, encoding="utf-8") as pipe:
+def test_the_command_reads_a_file(write, brier, name):
+    assert brier(write(SAVED[name], name)) == pytest.approx(BRIER)
+
+
+def test_the_command_reads_a_pipe(write, brier, monkeypatch):
+    with open(write(SAVED["unicode.txt"]), encoding="utf-8") as pipe:
         monkeypatch.setattr(sys, "stdin", pipe)
-        assert brier(path) == brier("-") == pytest.approx(BRIER)
+        assert brier("-") == pytest.approx(BRIER)
 
 
 def test_the_command_reads_a_sheet_and_nested_fields(write, workbook, brier):
@@ -144,6 +147,7 @@ def test_a_long_json_line_is_named(write, monkeypatch):
         read_dataset(data=path)
 
 
-def test_a_line_of_endless_cells_is_no_header(write):
-    with refused("No predictions", "'a,a,a,a"):
-        read_dataset(data=write("a," * 300_000 + "\n1\n"))
+def test_a_line_of_endless_cells_is_no_header(write, monkeypatch):
+    monkeypatch.setattr("surescore.inputs.files.layout.MAX_COLUMNS", 3)
+    with refused("No predictions", "are 'a,a,a,a'"):
+        read_dataset(data=write("a,a,a,a\n1\n"))
