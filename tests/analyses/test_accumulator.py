@@ -217,6 +217,13 @@ def test_rows_sorted_by_class_wait_only_while_the_classes_are_unclear(monkeypatc
     assert_same_report(accumulator, columns, made={"metrics": SUMMED})
 
 
+def test_workers_that_each_saw_one_class_add_up():
+    columns = sample("y_score", classes=3)
+    of_class = [np.flatnonzero(columns["y_true"] == code) for code in range(3)]
+    total = sum(fed(columns, [rows[:-1], rows[-1:]], SUMMED) for rows in of_class)
+    assert_same_report(total, columns, made={"metrics": SUMMED})
+
+
 GOOD = {"y_true": [0, 1, 1], "y_score": [0.2, 0.9, 0.4], "sample_weight": [1, 2, 3]}
 
 

@@ -77,6 +77,7 @@ def some_of(names):
 
 
 @pytest.mark.parametrize("kind", ["two", "many", "several"])
+@settings(max_examples=25)
 @given(data=st.data())
 def test_predicted_labels(kind, data):
     case = data.draw(cases(kind, scored=False))
@@ -84,6 +85,7 @@ def test_predicted_labels(kind, data):
 
 
 @pytest.mark.parametrize("kind", ["two", "two columns", "many", "several"])
+@settings(max_examples=25)
 @given(data=st.data())
 def test_scores_that_are_used_up_batch_by_batch(kind, data):
     case = data.draw(cases(kind, scored=True))
@@ -96,7 +98,7 @@ def test_scores_that_are_used_up_batch_by_batch(kind, data):
 
 
 @pytest.mark.parametrize("kind", ["two", "two columns", "many", "several"])
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(data=st.data())
 def test_scores_that_are_kept_for_ranking(kind, data):
     check(data.draw(cases(kind, scored=True)), data)

@@ -70,14 +70,11 @@ class Reduction:
 
     def check_scores(self, batch: Held) -> None:
         """For scores whose classes are not yet known: a later batch must not get the blame."""
-        (table,), (width, _) = batch.tables, batch.shapes["y_score"]
-        unnamed = replace(batch, shapes=batch.shapes | {"y_score": (width, ())})
-        any_truth = np.zeros_like(table["y_true"])
-        replace(self, pos_label=None if self.pos_label is None else 1)._scored(
-            replace(unnamed, spellings={"y_true": {0: 0}}),
-            table | {"y_true": any_truth},
-            list(range(width)),
-        )
+        table, (width, _) = joined(batch.tables), batch.shapes["y_score"]
+        shapes = batch.shapes | {"y_score": (width, ())}
+        numbered = replace(batch, shapes=shapes, spellings={"y_true": {0: 0}})
+        all_of_class_0 = table | {"y_true": np.zeros_like(table["y_true"])}
+        replace(self, pos_label=1)._scored(numbered, all_of_class_0, list(range(width)))
 
     @np.errstate(all="ignore")
     def _lines(self, held: Held, table: Table, classes: list[Label] | None) -> Table:
