@@ -1,7 +1,6 @@
 """How good is a classifier, how sure is that, and is B really better than A?"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from surescore.errors import InputError, SurescoreWarning
 from surescore.version import __version__
@@ -43,6 +42,7 @@ _HOMES = {
 # `sklearn` is not in __all__, as `import *` must not hide scikit-learn.
 _MODULES = ("information", "sklearn")
 
+TYPE_CHECKING = False  # Even importing typing takes a while.
 if TYPE_CHECKING:
     from surescore import information
     from surescore import sklearn as sklearn

@@ -10,11 +10,11 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.sparse
-import sklearn
 from sklearn import metrics
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from support.versions import followed_scikit_learn
 
 from surescore import InputError
 from surescore import sklearn as ours
@@ -23,7 +23,7 @@ X, Y = make_classification(120, 4, flip_y=0.2, random_state=0)
 NAMED = np.array(["ham", "spam"])[Y]
 
 
-@pytest.mark.skipif(sklearn.__version__.split(".")[:2] != ["1", "9"], reason="it follows 1.9")
+@followed_scikit_learn
 @pytest.mark.parametrize("name", ours.__all__)
 def test_the_signature_is_scikit_learns_with_two_more_keywords(name):
     found, expected = (
@@ -123,6 +123,7 @@ def test_other_numbers_made_from_the_array_have_no_estimates():
 TWO, THREE, RISKS = [0, 1, 1], [0, 1, 2], [0.2, 0.4, 0.9]
 
 
+@followed_scikit_learn
 @pytest.mark.parametrize(
     ("name", "columns", "options", "message"),
     [

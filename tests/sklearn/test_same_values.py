@@ -7,9 +7,12 @@ import pytest
 import sklearn.metrics
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.versions import followed_scikit_learn
 
 import surescore.sklearn
 from surescore import Estimate, InputError
+
+pytestmark = followed_scikit_learn
 
 NAMES = [
     [0, 1, 2, 3, 4, 5],

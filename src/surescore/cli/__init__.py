@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 
 __all__ = ["main"]
 
@@ -42,8 +41,10 @@ class _CtrlC:
 
     def __enter__(self) -> None:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            with suppress(ValueError):  # Only the main thread may.
+            try:
                 signal.signal(signal.SIGINT, self)
+            except ValueError:  # Only the main thread may.
+                return
 
     def __exit__(self, *_: object) -> None:
         if signal.getsignal(signal.SIGINT) is self:
