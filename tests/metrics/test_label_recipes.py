@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from support.formulas import changes, entropy, formula, mutual_info, table_of
-from support.recipes import exact_share, one_more_row, paired_test
+from support.recipes import exact_share, extra_weights, one_more_row, paired_test
 from support.reports import Z, limits
 from support.samples import DESIGNS, draw
 
@@ -130,10 +130,7 @@ def variance_and_extra_row(sample, f, models="a"):
     tables = [table_of(sample, model) for model in models]
     weights = np.ones(len(sample.truth)) if sample.weights is None else sample.weights
     slopes, steps = [], []
-    extra = np.array([weights[sample.truth == k].max() for k in range(sample.classes)])
-    if sample.groups is not None:
-        sizes = np.unique(sample.groups, return_counts=True)[1]
-        extra = extra * np.sqrt((sizes**2).sum() / sizes.sum())
+    extra = extra_weights(sample.truth, weights, sample.groups)
     for model, table in zip(models, tables, strict=True):
         typical = np.where(table > 0, table_of(sample, model, 2) / np.maximum(table, 1e-300), 1)
         slopes.append((changes(f, table, typical) / typical)[sample.truth, sample.predicted[model]])
@@ -150,6 +147,12 @@ def variance_and_extra_row(sample, f, models="a"):
     ]
     by_group = ((np.array(without) - t) ** 2).sum() * (len(groups) - 1) / len(groups)
     return by_row, max(by_row, by_group), step, extra, len(groups) - 1
+
+
+def without_heavy_row(sample, metric):
+    weight, squared = table_of(sample), table_of(sample, power=2)
+    excess = squared / np.maximum(weight, 1e-300) - min(squared.sum(1) / weight.sum(1))
+    return changes(formula(metric), weight, -np.maximum(excess, 0))
 
 
 def tail(df):
@@ -174,6 +177,8 @@ def test_general_recipe_with_weights_and_groups(classes, design, arrange):
         f = formula(metric)
         _, v, d, _, df = variance_and_extra_row(sample, f)
         t = f(table_of(sample))
+        if sample.weights is not None:
+            d = np.append(d, without_heavy_row(sample, metric))
         expected = one_more_row(t, v, d.min(), d.max(), span=span(metric), tail=tail(df))
         assert limits(report[metric]) == pytest.approx(expected), metric
 

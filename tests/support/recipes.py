@@ -29,6 +29,27 @@ def paired_test(t, v, down, up, *, bias=0, df=None):
     return min(mean - margin, t), max(mean + margin, t), p_value
 
 
+def extra_weights(truth, weights, groups=None):
+    """The weight of one more row of each class."""
+    reach = 1
+    if groups is not None:
+        together, alike = groups[:, None] == groups, truth[:, None] == truth
+        size = together.sum(1).mean()
+        reach = max(size**0.5, size - (together & ~alike).sum(1).mean() / (~alike).mean())
+    by_class = [weights[truth == code] for code in np.unique(truth)]
+    typical = np.array([w @ w / w.sum() for w in by_class])
+    w, light = by_class[typical.argmax()], typical.max()
+    if np.ptp(w):
+        light = np.average(w, weights=w.max() - w)
+    return np.array(
+        [
+            max(u + (w.max() - u) * w.max() / np.sqrt(w @ w), typical.max() * min(u / light, 1))
+            + (reach - 1) * w.mean()
+            for w, u in zip(by_class, typical, strict=True)
+        ]
+    )
+
+
 def exact_share(x, m, tail=0.025):
     low = stats.beta.ppf(tail, x + 0.25, m - x + 0.75) if x else 0.0
     return low, stats.beta.isf(tail, x + 0.75, m - x + 0.25) if x < m else 1.0

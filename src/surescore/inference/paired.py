@@ -84,6 +84,15 @@ def with_p_at_least(tested: Tested, least: Floats | float, level: float) -> Test
     )
 
 
+def stricter(tested: Tested, other: Tested) -> Tested:
+    """With limits and a p-value that allow for another test of the same difference."""
+    return tested._replace(
+        low=np.fmin(tested.low, other.low),
+        high=np.fmax(tested.high, other.high),
+        p_value=np.fmax(tested.p_value, other.p_value),
+    )
+
+
 def within(tested: Tested, first: Bounds, second: Bounds) -> Tested:
     """Clipped to the differences that values within these bounds can have."""
     return tested._replace(
@@ -155,11 +164,18 @@ def unpaired_test(
     second: Floats,
     second_limits: Interval | Tested,
     level: float,
+    correlation: Floats | float = 0.0,
 ) -> Tested:
-    """For independent estimates, from their own intervals (Newcombe's square-and-add)."""
+    """From the estimates' own intervals (Newcombe's square-and-add)."""
+
+    def added(one: Floats, other: Floats) -> Floats:
+        shared = np.nan_to_num(2 * correlation * one * other, posinf=0, neginf=0)
+        margin: Floats = np.sqrt(np.maximum(one * one + other * other - shared, 0))
+        return margin
+
     value, quantile = first - second, confidence(level).quantile
-    below = np.hypot(first - first_limits.low, second_limits.high - second)
-    above = np.hypot(first_limits.high - first, second - second_limits.low)
+    below = added(first - first_limits.low, second_limits.high - second)
+    above = added(first_limits.high - first, second - second_limits.low)
     error = np.where(value > 0, below, above) / quantile
     p_value = np.where(value == 0, 1.0, two_sided_p(value / error, inf))
     return Tested(value - below, value + above, "square_and_add", p_value, error)

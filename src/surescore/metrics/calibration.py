@@ -13,6 +13,7 @@ from surescore.engines.parted import each, total
 from surescore.engines.regroup import entry
 from surescore.inference.laws import Bounds, Confidence, Interval
 from surescore.inference.one_more_row import Recipe
+from surescore.metrics.difference import Difference
 from surescore.metrics.lines import TwoClassMetric
 from surescore.metrics.logistic import LogisticReading
 from surescore.metrics.metric import Better, Metric, Needs, Value
@@ -111,7 +112,7 @@ class EceReading(SlopeReading):
     def _most_bias(self) -> float:
         """Noise only ever adds to a gap's size, and adds most where the true gap is small."""
         errors = self._errors[self._errors > 0]
-        least = np.maximum(np.abs(self._gaps[self._errors > 0]) / errors - 1.5, 0)
+        least = np.maximum(np.abs(self._gaps[self._errors > 0]) / errors - 1, 0)
         return 2 * dot(errors, np.exp(-least * least / 2) / sqrt(2 * pi) - least * ndtr(-least))
 
     def bias(self) -> float:
@@ -123,12 +124,18 @@ class EceReading(SlopeReading):
         half = self.bias()
         return Recipe(
             variance,
-            -self.value * part,
+            -np.minimum(self.value, part),
             (1 - self.value) * part,
             half,
             law="normal",
             padding=(half, half),
         )
+
+    def paired_extra_row(self, difference: Difference) -> tuple[Floats, Floats]:
+        """The biases are only guessed, so the interval allows for their being equal."""
+        _, step = super().paired_extra_row(difference)
+        step = np.hypot(step, self.bias() - difference.second.bias())
+        return -step, step
 
     def classic_interval(self, sure: Confidence) -> Interval:
         """The delta method ignores the bias, and so never holds a true value of zero."""

@@ -69,9 +69,21 @@ class CountReading(Reading):
 
     def recipe(self) -> Recipe:
         least, greatest = self.extra_row_changes()
+        if self.summaries.rows.weight is not None:
+            changes = self._without_heavy_row()
+            least, greatest = np.hstack([least, changes]), np.hstack([greatest, changes])
         return Recipe(
             self.influence.variance(), least.min(axis=1), greatest.max(axis=1), self.bias()
         )
+
+    def _without_heavy_row(self) -> Floats:
+        """A lone heavy row may be bad luck, which no extra row of a light class would undo.
+
+        So in each cell one row is made as light as those of the lightest class.
+        """
+        _, weight, squared = self.design.classes
+        excess = np.maximum(self.typical_weight() - np.nanmin(squared / weight), 0)
+        return self.cell_changes(-excess * (self.cells.rows > 0))
 
     def paired_extra_row(self, difference: Difference) -> tuple[Floats, Floats]:
         assert isinstance(difference.second, CountReading)

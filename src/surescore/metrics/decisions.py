@@ -18,6 +18,8 @@ from surescore.summaries.sums import sum_by
 class PayoffReading(MeanReading):
     """The mean of what each row's decision pays."""
 
+    gap_fades = False  # Decisions differ in whole rows.
+
     def __init__(
         self, metric: Metric, summaries: Summaries, payoffs: Floats, stakes: Floats
     ) -> None:
@@ -32,8 +34,7 @@ class PayoffReading(MeanReading):
         return spread._replace(down=np.array([changes.min()]), up=np.array([changes.max()]))
 
     def unseen_gap(self, other: Reading) -> float:
-        """The models' decisions differ in whole rows, whose effect does not fade."""
-        return float(np.abs(self._stakes * self._parts).max() * self.unfaded / self.extra_part)
+        return float(np.abs(self._stakes * self._parts).max() / self.extra_part)
 
 
 class CostReading(PayoffReading):

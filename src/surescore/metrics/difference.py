@@ -14,6 +14,8 @@ from surescore.summaries.pairs import Pair
 FADE = 10
 """Up to this many rows, a difference allows for the worst extra row; then less, in proportion."""
 
+_NO_VARIANCE = 1e-22  # Less is only rounding.
+
 
 class Difference:
     """`first` minus `second`, two readings of one metric on the same rows."""
@@ -47,9 +49,9 @@ class Difference:
 
     @cached_property
     def lightness(self) -> Floats | float:
-        """The extra row's weight in a difference, over the heaviest that one row or group has.
+        """The extra row's weight in a difference, over its weight for one model.
 
-        The heaviest would cost a test most of its power. As the sample grows, the extra row
+        The whole would cost a test most of its power. As the sample grows, the extra row
         becomes one of typical weight, in a group as alike as the differences show groups to be.
         """
         design, rows = self.first.design, self.first.summaries.rows
@@ -59,9 +61,17 @@ class Difference:
         _, weight, squared = (sums[occurs] for sums in design.classes)
         extra = design.extra[occurs]
         alike = np.fmax(self.influence.variance() / self.influence.row_variance, 1)
-        typical = (squared / weight / extra).max() * np.minimum(np.sqrt(alike), design.reach)
-        lightness: Floats = np.maximum(typical, min(FADE / design.classes.rows[occurs].min(), 1))
+        typical = (squared / weight / extra).max() * np.minimum(alike, design.reach)
+        few = design.classes.rows[occurs].min() / design.reach
+        lightness: Floats = np.minimum(np.maximum(typical, FADE / few), 1)
         return lightness
+
+    @cached_property
+    def unlikeness(self) -> Floats:
+        """The difference's error over that of independent models: 0 for twins, and at most 1."""
+        apart = self.first.influence.variance() + self.second.influence.variance()
+        ratio: Floats = np.sqrt(np.fmin(self.influence.variance() / (apart + _NO_VARIANCE), 1))
+        return ratio
 
     def test(self, method: str, level: float) -> Tested:
         first = self.first
@@ -72,10 +82,22 @@ class Difference:
         tested = paired.one_more_row_test(
             self.value, self.influence.variance(), down, up, bias, first.paired_confidence(level)
         )
+        if first.is_skewed:
+            tested = paired.stricter(tested, self._from_own_limits(level))
         low, high = (np.where(np.abs(end) <= self._rounding, 0.0, end) for end in tested[:2])
         tested = tested._replace(low=low, high=high)
         tested = paired.at_least_sign_test(tested, first.differing(self), level)
         return paired.within(tested, first.bounds, self.second.bounds)
+
+    def _from_own_limits(self, level: float) -> Tested:
+        first, second = self.first, self.second
+        a, b = first.influence.variance(), second.influence.variance()
+        correlation = (a + b - self.influence.variance()) / (2 * np.sqrt(a * b))
+        correlation = np.where(np.minimum(a, b) > 1e-9 * (a + b), correlation, 0.0)
+        own, other = first.interval("auto", level), second.interval("auto", level)
+        return paired.unpaired_test(
+            first.value, own, second.value, other, level, correlation.clip(-1, 1)
+        )
 
     def _classic_test(self, level: float) -> Tested:
         sure = self.first.classic_confidence(level)

@@ -143,11 +143,20 @@ class EntropyReading(TableReading):
         if self.table.by_group is not None:
             lone = sum_by(self.table.by_group.cell, None, len(lone)) == 1
         unseen = self.table.cells.weight[lone].sum() / self.design.total / self._unit
+        unseen = unseen * self._bits_of_unseen_row(int(np.count_nonzero(lone)))
         unexplained = np.where(true > 0, (joint - predicted) / true, 1.0).clip(0, 1)
         flat = sure.quantile**2 * one_row / _LN2 / self._unit
         if self._metric.better == "higher":
             return unseen, flat * unexplained
         return flat * self._plug_in / self.bounds[1], unseen
+
+    def _bits_of_unseen_row(self, lone_cells: int) -> float:
+        """In a sparse table the rows not seen may be spread over all the empty cells."""
+        cells = np.count_nonzero(self.design.classes.rows) ** 2
+        of_cells = self._metric.formula(Entropies(*np.eye(3)))[2]
+        if not (lone_cells and of_cells) or self.design.effective_n >= 3 * cells:
+            return 1.0
+        return log2(max((cells - len(self.table.true)) / lone_cells, 2))
 
 
 def _entropy_change(

@@ -61,6 +61,8 @@ def at_floor(name: str, target: Metric | None, floor: Floor) -> AtFloor:
 class FloorReading(SlopeReading):
     """The target is unsure in itself, and so is the place where the floor is met."""
 
+    gap_fades = False  # Two thresholds seldom meet a floor alike.
+
     def __init__(
         self, metric: AtFloor, summaries: Summaries, candidates: Candidates, chosen: int | None
     ) -> None:
@@ -103,10 +105,30 @@ class FloorReading(SlopeReading):
 
     @cached_property
     def _beyond(self) -> Value:
-        """The floor's metric one step further down. The floor itself lies between the two."""
-        return self._floor.metric.read(
-            self._held_at(min(self._chosen + 1, self._candidates.size - 1))
-        )
+        """The floor's metric one step past the floor, which lies between the two."""
+        past = self._chosen + (-1 if self._floor.objective is labels.specificity else 1)
+        return self._floor.metric.read(self._held_at(min(max(past, 0), self._candidates.size - 1)))
+
+    @cached_property
+    def _half_jump(self) -> float:
+        """Half the target's largest step near the floor. Tied scores make steps large."""
+        first, last = sorted(self._window(0.95))
+        # Where there are more steps than this, none is large.
+        before = np.unique(np.linspace(first, last - 1, min(last - first, 32)).round()).astype(int)
+        targets = self._targets_at([first, *before.tolist(), *(before + 1).tolist()])[1:]
+        return float(np.abs(known(np.subtract(*np.split(targets, 2)))).max(initial=0) / 2)
+
+    def _fall(self, level: float) -> float:
+        """The change on flagging every row, if too few positives show that a recall is reached."""
+        last = self._candidates.size - 1
+        on_recall = self._floor.objective is labels.specificity
+        if np.isnan(self.value[0]) or not on_recall or self._window(level)[0] < last:
+            return 0.0
+        floor = self._floor.metric.read(self._held_at(last))
+        if self._floor.meets(np.array(floor.interval("auto", level)[:2])[:, floor.shown]).all():
+            return 0.0
+        all_tied = Candidates(np.zeros(1), *np.array(self._candidates.totals)[:, None])
+        return float(all_tied.values(self._target)[1] - self.value[0])
 
     def _window(self, level: float) -> list[int]:
         """The candidates chosen if the floor's metric were at either end of its interval."""
@@ -142,16 +164,18 @@ class FloorReading(SlopeReading):
         return Recipe(self.influence.variance(), own.down[target.shown], own.up[target.shown])
 
     def unseen_gap(self, other: Reading) -> float:
-        """Two thresholds seldom meet a floor alike, so a whole row's effect does not fade."""
-        return super().unseen_gap(other) * self.unfaded
+        assert isinstance(other, FloorReading)
+        jumps = known(np.array([(one._half_jump, one._fall(0.95) / 2) for one in (self, other)]))
+        return max(super().unseen_gap(other), float(np.linalg.norm(jumps)) / self.extra_part)
 
     def default_interval(self, sure: Confidence) -> Interval:
         target = self._there[0]
         low, high, method = target.default_interval(sure)
         moved = self._targets_at(self._window(sure.level)) - self.value
-        moved = np.append(np.nan_to_num(moved, posinf=inf), 0)
-        below = np.hypot(self.value - low[target.shown], moved.min())
-        above = np.hypot(high[target.shown] - self.value, moved.max())
+        moved = np.nan_to_num([*moved, 0, self._fall(sure.level)], posinf=inf)
+        down, up = np.hypot([moved.min(), moved.max()], self._half_jump)
+        below = np.hypot(self.value - low[target.shown], down)
+        above = np.hypot(high[target.shown] - self.value, up)
         # The window follows the curve's bends; the slopes know that the two errors are correlated.
         margin = sure.quantile * np.sqrt(self.influence.variance())
         low = np.fmax(self.value - np.maximum(below, margin), self.bounds[0])

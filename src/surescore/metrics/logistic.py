@@ -12,7 +12,7 @@ from surescore.engines.regroup import entry
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.metric import Metric
 from surescore.metrics.row_reading import SlopeReading
-from surescore.summaries.influence import row_influence
+from surescore.summaries.influence import Influence, row_influence
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import dot
 
@@ -114,17 +114,23 @@ class LogisticReading(SlopeReading):
         slopes: Floats = answer * (self._happened - risk)
         return slopes
 
+    def find_influence(self, classic: bool) -> Influence:
+        if classic:
+            return super().find_influence(classic)
+        # The sandwich runs low on few rows; leaving each out does not.
+        rows, leverage = self.summaries.rows, self._sensitivity[2]
+        kept = np.maximum(1 - leverage * (1 if rows.weight is None else rows.weight), 0.1)
+        return row_influence(self.row_slopes() / kept, rows, self.summaries.keeps_slopes)
+
     def recipe(self) -> Recipe:
         """One more row has any of the risks seen, and either outcome."""
         risk, answer, leverage = self._sensitivity
-        rows = self.summaries.rows
+        # A group's rows seldom all have the most telling risk.
+        extras = self.design.extra[self.summaries.sides] / np.sqrt(self.design.reach)
         effects = [
             answer * (outcome - risk) * extra / (1 + leverage * extra)
-            for outcome, extra in zip((1, 0), self.design.extra[self.summaries.sides], strict=True)
+            for outcome, extra in zip((1, 0), extras, strict=True)
         ]
-        # The sandwich runs low on few rows; leaving each out, and the model's own variance, do not.
-        kept = np.maximum(1 - leverage * (1 if rows.weight is None else rows.weight), 0.1)
-        variance = row_influence(self.row_slopes() / kept, rows, keep=False).variance()
         ends = np.array(by_part(lambda *both: (np.min(both), np.max(both)), *effects))
         down, up = ends[:, :1].min(axis=0), ends[:, 1:].max(axis=0)
-        return Recipe(variance, down, up, lean=0.5, law="normal")
+        return Recipe(self.influence.variance(), down, up, lean=0.5, law="normal")

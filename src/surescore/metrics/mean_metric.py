@@ -34,9 +34,9 @@ class NumberReading(MeanReading):
         return super().confidence(level) if self._is_share else self.classic_confidence(level)
 
     @property
-    def unfaded(self) -> float:
+    def fade(self) -> float:
         """Student's law already allows for few rows."""
-        return 1.0 if self._is_share else inf
+        return float(self._is_share)
 
     def unseen_gap(self, other: Reading) -> float:
         return float(self._is_share)

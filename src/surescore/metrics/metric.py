@@ -142,6 +142,8 @@ class Reading(Value, ABC):
     """A value that knows how each row moves it, and so has intervals in closed form."""
 
     classic_method = "delta"
+    is_skewed = False
+    """Whether a difference must also allow for how lopsided each model's own interval is."""
 
     @abstractmethod
     def find_influence(self, classic: bool) -> Influence:
@@ -201,9 +203,7 @@ class Reading(Value, ABC):
 
     def differing(self, difference: "Difference") -> Floats | float:
         """How many rows, or groups, could tell the models apart."""
-        if self.metric.needs == "labels":
-            return difference.pair.differing_answers(None)
-        return difference.pair.differing_scores()
+        return difference.pair.differing(self.metric.needs)
 
     def discordant(self, pair: Pair) -> tuple[Floats, Floats, Floats] | None:
         """If McNemar's test applies: the rows that only each model counts, and all that could."""

@@ -199,6 +199,7 @@ class RatioReading(OutcomeReading):
     """A ratio of two shares, which is infinite where the lower one is zero."""
 
     classic_method = "katz"
+    is_skewed = True
 
     @property
     def classic_test(self) -> str:

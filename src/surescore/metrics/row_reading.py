@@ -15,6 +15,9 @@ from surescore.summaries.sums import filled
 
 
 class ByRowReading(Reading):
+    gap_fades = True
+    """Whether models that treat the rows seen alike can be trusted to treat another alike."""
+
     @property
     def extra_part(self) -> float:
         """One more row's part in a mean over the rows."""
@@ -22,9 +25,11 @@ class ByRowReading(Reading):
         return extra / (self.design.total + extra)
 
     @property
-    def unfaded(self) -> float:
-        """What makes up for the fading of an unseen gap."""
-        return max(self.design.n / FADE, 1.0)
+    def fade(self) -> float:
+        """How much of an unseen gap the number of rows leaves. Of two classes the rarer counts."""
+        rows = self.design.classes.rows
+        few = 2 * float(rows.min()) if len(rows) == 2 else self.design.n
+        return 1 / max(few / self.design.reach / FADE, 1.0)
 
     def units(self, pair: Pair) -> Units:
         return pair.by_row()
@@ -37,9 +42,10 @@ class ByRowReading(Reading):
         """The extra row fades when the models treat every row alike, and there are many."""
         part = self.extra_part * difference.lightness
         seen = difference.largest_effect() * (1 - part) + np.abs(difference.value) * part
-        fade = 1 / self.unfaded
-        unseen = self.unseen_gap(difference.second) * fade * part
-        step = np.maximum(seen * max(fade, 0.6), unseen)
+        unseen = self.unseen_gap(difference.second) * part
+        if self.gap_fades:
+            unseen = unseen * np.maximum(self.fade, difference.unlikeness)
+        step = np.maximum(seen * max(self.fade, 0.6), unseen)
         return -step, step
 
 

@@ -90,7 +90,9 @@ class AreaReading(Reading):
         if self.classes is not None:
             few = np.minimum(rows, self.design.n - rows)[self.classes]
         seen = difference.largest_effect() + np.abs(difference.value) * part
-        faded = np.minimum(self.most_of_a_row * part, np.maximum(0.6 * seen, FADE / few * part))
+        few = few / self.design.reach
+        unseen = np.maximum(FADE / few, self.most_of_a_row * difference.unlikeness) * part
+        faded = np.minimum(self.most_of_a_row * part, np.maximum(0.6 * seen, unseen))
         step = np.where(few < 3, part, faded)
         return -step, step
 
@@ -147,6 +149,13 @@ class PrecisionReading(AreaReading):
         heaviest = self.design.extra.max()
         _, down, _ = self.extra_row(heaviest / (self.design.classes.weight + heaviest), of_rest)
         return Recipe(self.influence.variance(), down, up, self.bias())
+
+    def paired_extra_row(self, difference: Difference) -> tuple[Floats, Floats]:
+        """Only one of the models may give a heavy negative a high score."""
+        _, step = super().paired_extra_row(difference)
+        harm = -np.minimum(self.recipe().down, difference.second.recipe().down)
+        step = np.fmax(step, 0.6 * harm * difference.unlikeness * difference.lightness)
+        return -step, step
 
 
 roc_auc = AreaMetric(

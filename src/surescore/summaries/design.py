@@ -8,8 +8,9 @@ from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.columns import Rows
 from surescore.engines.parted import column_of, stored, total
-from surescore.summaries.groups import group_cells, group_sums
-from surescore.summaries.sums import Tally, dot, occurring, sum_by
+from surescore.inference.extra_weight import extra_weights, group_reach
+from surescore.summaries.groups import GroupCells, group_cells, group_sums
+from surescore.summaries.sums import Tally, dot, sum_by
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,9 @@ class Design:
     effective_n: float
     """Kish's size: how many equally weighted rows would tell as much."""
     extra: Floats
-    """The weight of one more row of each class: its heaviest, enlarged if rows are grouped."""
+    """The weight of one more row of each class, enlarged if rows are grouped."""
     reach: float
-    """The root of the mean size of a row's group, by which `extra` is enlarged."""
+    """How many rows `extra` stands for: up to the mean size of a row's group."""
     group_weight: Floats | None
     class_groups: Floats | None
     """How many groups hold each class."""
@@ -63,15 +64,19 @@ def describe(rows: Rows) -> Design:
     if rows.weight is not None:
         weight, squared = float(classes.weight.sum()), float(classes.squared.sum())
         extra = total(_heaviest, rows.truth, rows.weight, rows.n_classes, merge=np.maximum)
-        extra[classes.rows == 0] = extra.max()
     reach, group_weight, class_groups = 1.0, None, None
     if rows.group is not None:
         sizes = stored(group_sums(rows, rows.count))
-        reach = float(np.sqrt(dot(sizes, sizes) / n))
+        cells = group_cells(rows, rows.truth, rows.n_classes, rows.count)
+        class_groups, alike = total(_class_groups, cells, rows.n_classes)
+        reach = group_reach(dot(sizes, sizes) / n, alike / n, classes.rows)
         group_weight = sizes if rows.weight is None else stored(group_sums(rows, rows.mass))
-        class_groups = _class_groups(rows)
+    if rows.weight is not None:
+        extra = extra_weights(*classes, extra, reach)
+    elif rows.group is not None:
+        extra = extra * reach
     effective_n = weight * weight / squared
-    return Design(classes, n, weight, effective_n, extra * reach, reach, group_weight, class_groups)
+    return Design(classes, n, weight, effective_n, extra, reach, group_weight, class_groups)
 
 
 def _heaviest(truth: Ints, weight: Floats, n_classes: int) -> Floats:
@@ -80,19 +85,9 @@ def _heaviest(truth: Ints, weight: Floats, n_classes: int) -> Floats:
     return heaviest
 
 
-def _class_groups(rows: Rows) -> Floats:
-    def of_whole_groups(rows: Rows) -> Floats:
-        assert rows.group is not None
-        pairs = rows.truth * np.int64(rows.n_groups) + rows.group
-        found = occurring(pairs, rows.n_classes * rows.n_groups)
-        return sum_by(found // rows.n_groups, None, rows.n_classes)
-
-    if rows.owners is None:
-        return total(of_whole_groups, rows)
-    size = rows.n_classes
-    return total(
-        lambda found: sum_by(found.cell, None, size), group_cells(rows, rows.truth, size, None)
-    )
+def _class_groups(cells: GroupCells, n_classes: int) -> tuple[Floats, float]:
+    """How many groups hold each class, and the pairs of rows of one group and class."""
+    return sum_by(cells.cell, None, n_classes), dot(cells.weight, cells.weight)
 
 
 def _tally_classes(rows: Rows) -> Tally:
