@@ -41,7 +41,16 @@ def option(name: str, value: object = None) -> str:
 def listing(items: Sequence[object], most: int = 6, more: int = 0) -> str:
     """`'a', 'b' and 'c'`, cut short with a count of the rest and of `more` that are not given."""
     shown = [_shortened(repr(item)) for item in items[:most]]
-    if rest := len(items) - len(shown) + more:
+    return _and(shown, len(items) - len(shown) + more)
+
+
+def joined(names: Sequence[object], most: int = 4) -> str:
+    """`a, b and c`, cut short likewise."""
+    return _and([str(name) for name in names[:most]], len(names) - most)
+
+
+def _and(shown: list[str], rest: int) -> str:
+    if rest > 0:
         shown.append(f"{rest:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 

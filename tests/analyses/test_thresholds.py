@@ -235,3 +235,14 @@ def test_a_floor_that_the_judging_rows_refute_is_said_to_be_missed():
     shifted = np.where(TUNING, scores, scores[::-1].clip(0.6))
     report = ss.evaluate(truth, y_score=shifted, threshold="precision>=0.8", tune_on=TUNING)
     assert "is not met" in notes(report)["floor_missed"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_threshold_tuned_on_float32_flags_the_same_rows_however_they_are_saved(seed):
+    random = np.random.default_rng(seed)
+    truth = random.random(200) < 0.4
+    scores = ((random.random(200) + truth / 2) / 1.5).astype(np.float32)
+    tuned = ss.evaluate(truth, y_score=scores, threshold="f1")
+    for saved in scores, scores.astype(float), scores.astype(str).astype(float):
+        again = ss.evaluate(truth, y_score=saved, threshold=tuned["threshold"], metrics="f1")
+        assert again.confusion() == tuned.confusion()

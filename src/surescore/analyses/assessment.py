@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from surescore.analyses.cautions import Subject, cautions, has_rare_positives
+from surescore.analyses.cautions import cautions, has_rare_positives
 from surescore.analyses.choice import choose_metrics, listed_metrics, preset
 from surescore.analyses.curves import curves
 from surescore.analyses.decision_cautions import (
@@ -22,6 +22,7 @@ from surescore.analyses.question import Asked, pairs_to_test
 from surescore.analyses.reporting import Draft
 from surescore.analyses.rules import check_rules_apply, check_rules_fit
 from surescore.analyses.slices import Sliced, measure_slices
+from surescore.analyses.subject import Subject
 from surescore.analyses.subsets import require_in_memory
 from surescore.analyses.thresholds import decide
 from surescore.columns import Dataset, Rows

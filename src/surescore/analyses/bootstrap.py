@@ -51,9 +51,7 @@ def bootstrap(
         for a, b in pairs:
             first, second = findings.of(metric, a), findings.of(metric, b)
             value = first.value - second.value
-            pair = Pair(summaries[a], summaries[b])
-            by_label = metric.needs == "labels"
-            differing = pair.differing_answers(None) if by_label else pair.differing_scores()
+            differing = Pair(summaries[a], summaries[b]).differing(metric.needs)
             # With uneven weights, a few of the rows that differ carry the whole difference.
             evenness = design.effective_n / design.n
             carrying = differing * evenness / max(1 - evenness, 1e-12) / 2

@@ -1,49 +1,21 @@
 """Notes that speak up where a number would mislead."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from surescore.aliases import Ints
-from surescore.analyses.question import Findings
-from surescore.analyses.verdicts import joined
-from surescore.columns import Dataset
-from surescore.messages import Note, counted, listing, option
-from surescore.metrics.entropies import EntropyMetric
-from surescore.metrics.function_metric import FunctionMetric
-from surescore.metrics.metric import Metric
+from surescore.analyses.metric_cautions import metric_cautions
+from surescore.analyses.subject import Subject
+from surescore.messages import Note, counted, joined, option
 from surescore.render.digits import percent
 from surescore.summaries.design import Design
-from surescore.summaries.losses import EPSILON, Forecast
-from surescore.summaries.model import Summaries
 
 RARE = 0.1
 FEW = 30
 FEW_GROUPS = 10
 
 _SKIPPING_HELPS = re.compile(r"precision|npv|f[\d.]|jaccard|mcc|kappa|mutual|conditional")
-
-
-class Subject(NamedTuple):
-    """All that was found, for the notes to look over."""
-
-    dataset: Dataset
-    summaries: Sequence[Summaries]
-    metrics: Sequence[Metric]
-    findings: Findings
-
-    def classes(self, codes: Ints | Sequence[int]) -> str:
-        labels = [self.dataset.classes[code] for code in codes]
-        # A bare number would read as a count.
-        return listing(labels) if isinstance(labels[0], str) else f"class {listing(labels)}"
-
-    def about(self, models: Sequence[int]) -> str:
-        """The start of a sentence about these models, if there are others."""
-        if len(self.summaries) == 1:
-            return "The model"
-        return listing([self.summaries[model].model.name for model in models])
 
 
 def cautions(subject: Subject) -> Iterator[Note]:
@@ -60,7 +32,7 @@ def cautions(subject: Subject) -> Iterator[Note]:
     yield from sample_cautions(subject.summaries[0].design)
     yield from _rare_positives(subject)
     yield from _classes_left_out(subject)
-    yield from _metric_cautions(subject)
+    yield from metric_cautions(subject)
 
 
 def has_rare_positives(design: Design, positive: int | None) -> bool:
@@ -222,56 +194,3 @@ def _rows_left_out(subject: Subject) -> Iterator[Note]:
                 f"{metric.name} leaves out {counted(rows - fewest, 'row')} for which it is "
                 "undefined, where scikit-learn by default counts 0.",
             )
-
-
-def _metric_cautions(subject: Subject) -> Iterator[Note]:
-    dataset, metrics, first = subject.dataset, subject.metrics, subject.summaries[0]
-    classes = dataset.classes
-    if any(isinstance(metric, EntropyMetric) for metric in metrics):
-        occurring = np.count_nonzero(first.design.classes.rows)
-        if first.design.effective_n < 3 * occurring**2:
-            yield Note(
-                "sparse_table",
-                f"Information needs about {3 * occurring**2:,} rows for {occurring:,} classes. "
-                "With fewer, mutual information runs high and no interval for it can be trusted.",
-            )
-    if (
-        any(metric.ordered for metric in metrics)
-        and len(classes) > 2
-        and isinstance(classes[0], str)
-    ):
-        yield Note(
-            "class_order",
-            f"Weighted kappa takes the classes in the order {listing(classes)}. If that is not "
-            f"their real order, give it with {option('labels')}.",
-        )
-    if any(metric.name == "log_loss" for metric in metrics):
-        certain = [
-            model
-            for model, each in enumerate(subject.summaries)
-            if each.model.scale == "probability"
-            and each.loss(Forecast.log_loss).largest >= -np.log(EPSILON)
-        ]
-        if certain:
-            yield Note(
-                "zero_probability",
-                f"{subject.about(certain)} gave a true class the probability 0. Each such row "
-                "costs 36.04 in log_loss, and may outweigh the rest: look at brier.",
-            )
-    functions = [m.name for m in metrics if isinstance(m, FunctionMetric) and m.needs == "scores"]
-    if functions and len(classes) == 2 and dataset.positive is not None:
-        positive, negative = classes[dataset.positive], classes[1 - dataset.positive]
-        if np.array([negative, positive]).argsort()[0]:
-            yield Note(
-                "function_labels",
-                f"{', '.join(functions)} is given the labels as they are, and the scores of "
-                f"{listing([positive])}. scikit-learn's functions would take "
-                f"{listing([negative])} as positive.",
-            )
-    if any(each.model.predicted is None for each in subject.summaries) and len(metrics) == 2:
-        yield Note(
-            "raw_scores",
-            f"The scores are not probabilities, so they were only ranked. Add "
-            f"{option('threshold')} for accuracy and the like, or {option('logits', True)} if "
-            "they are logits.",
-        )

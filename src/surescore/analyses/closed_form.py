@@ -13,11 +13,14 @@ from surescore.inference.laws import Interval
 from surescore.inference.paired import Tested
 from surescore.metrics.lines import paired_test
 from surescore.metrics.metric import Metric, Reading
+from surescore.progress import with_progress
 from surescore.results import Test
 from surescore.summaries.design import describe
 from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import Pair
 from surescore.summaries.sums import filled
+
+_MANY_PAIRS = 1000
 
 
 def summarise(
@@ -48,7 +51,8 @@ def closed_form(
 ) -> Findings:
     findings = Findings()
     joined = {(a, b): Pair(summaries[a], summaries[b]) for a, b in pairs}
-    for metric in metrics:
+    many = len(pairs) > _MANY_PAIRS and not is_parted(summaries[0].rows)
+    for metric in with_progress(metrics, len(metrics), "Testing pairs") if many else metrics:
         readings = [metric.read(model) for model in summaries]
         shown = readings[0].shown
         for model, reading in enumerate(readings):

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from surescore.analyses.cautions import Subject
+from surescore.analyses.subject import Subject
 from surescore.analyses.tuning import Goal
-from surescore.analyses.verdicts import joined
 from surescore.inference.paired import two_sided_p
-from surescore.messages import Note, option
+from surescore.messages import Note, joined, option
 from surescore.metrics.calibration import CalibrationMetric, spiegelhalter
 from surescore.render import digits
 from surescore.results import Test

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from math import inf, isnan
 
 from surescore.analyses.dependence_measures import is_sparse
-from surescore.analyses.verdicts import joined, p_text, with_interval
+from surescore.analyses.verdicts import p_text, with_interval
 from surescore.columns import Variable
 from surescore.inference.correlation import standardised
 from surescore.inference.neighbours import FEWEST_FOR_UPPER_LIMIT
-from surescore.messages import Note, counted, option
+from surescore.messages import Note, counted, joined, option
 from surescore.results import Estimate
 
 _HEAVY_KURTOSIS = 10

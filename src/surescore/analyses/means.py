@@ -16,13 +16,13 @@ from surescore.analyses.measuring import on_test_set
 from surescore.analyses.question import Asked, Findings, pairs_to_test
 from surescore.analyses.reporting import Draft
 from surescore.analyses.rules import check_rules_apply
-from surescore.analyses.verdicts import joined
 from surescore.columns import Model, Numbers
 from surescore.errors import InputError
 from surescore.inference import paired as tests
 from surescore.inference.laws import confidence
 from surescore.inference.paired import Tested
 from surescore.inputs import read_numbers
+from surescore.messages import joined
 from surescore.metrics.mean_metric import MEAN, NumberReading
 from surescore.metrics.metric import Metric
 from surescore.results import Report

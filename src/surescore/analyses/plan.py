@@ -13,13 +13,11 @@ from surescore.inference.power import fewest_rows
 from surescore.messages import Note, counted, option
 from surescore.metrics.class_metric import AnswerMetric, ClassMetric
 from surescore.metrics.forms import EACH_KIND, Share
+from surescore.metrics.labels import ONE_SIDED
 from surescore.metrics.registry import find
 from surescore.render.digits import level_percent
 from surescore.results import Entry, Estimate, Report
 from surescore.version import __version__
-
-_OF_ONE_CLASS = {"recall": 1.0, "fnr": 1.0, "specificity": 0.0, "fpr": 0.0}
-"""Metrics that count only one class's rows, and the prevalence at which all rows are those."""
 
 
 def plan(
@@ -82,8 +80,8 @@ def plan(
     if rows is None:
         raise InputError("No sample could be that large. Ask for a wider margin or difference.")
     unit = "row"
-    if prevalence is None and name in _OF_ONE_CLASS:
-        unit = "positive row" if _OF_ONE_CLASS[name] else "negative row"
+    if prevalence is None and name in ONE_SIDED:
+        unit = "positive row" if ONE_SIDED[name] else "negative row"
     asked = {
         "expected": expected,
         "margin": margin,
@@ -111,8 +109,8 @@ def _scenario(name: str, expected: float, prevalence: float | None) -> tuple[Sce
     metric, notes = find(name), []
     if prevalence is not None:
         prevalence = options.checked_share("prevalence", prevalence)
-    elif name in _OF_ONE_CLASS:
-        prevalence = abs(_OF_ONE_CLASS[name] - 1e-12)
+    elif name in ONE_SIDED:
+        prevalence = abs(ONE_SIDED[name] - 1e-12)
     else:
         prevalence = 0.5
         if not isinstance(metric, AnswerMetric):

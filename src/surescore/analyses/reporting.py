@@ -14,7 +14,7 @@ from surescore.analyses.question import Asked, Findings, pairs_to_test
 from surescore.analyses.rules import judge
 from surescore.errors import SurescoreWarning
 from surescore.inference.paired import Tested
-from surescore.messages import Note, option
+from surescore.messages import Note, joined, option
 from surescore.metrics.metric import Metric
 from surescore.results import Confusion, Curve, Entry, Report
 from surescore.version import __version__
@@ -152,7 +152,7 @@ def _dissent(first: verdicts.Topic, others: list[verdicts.Topic]) -> str:
         for topic in others
         if any(each.outcome == "worse" and each.label is None for each in topic.against(leader))
     ]
-    return f"But {leader} is beaten on {verdicts.joined(worse)}." if worse else ""
+    return f"But {leader} is beaten on {joined(worse)}." if worse else ""
 
 
 def _warn_of_undefined(notes: list[Note]) -> None:

@@ -12,14 +12,14 @@ from surescore.analyses.measuring import Measured, Measurement
 from surescore.analyses.question import Figures, Findings
 from surescore.analyses.slice_figures import Part, Slicer
 from surescore.analyses.thresholds import Decided
-from surescore.analyses.verdicts import joined
 from surescore.cached import cached_property
 from surescore.columns import Dataset
 from surescore.inference.paired import unpaired_test
-from surescore.messages import Note
+from surescore.messages import Note, joined
 from surescore.metrics.calibration import CalibrationMetric
 from surescore.metrics.class_metric import AnswerMetric
 from surescore.metrics.function_metric import FunctionMetric
+from surescore.metrics.labels import ONE_SIDED
 from surescore.metrics.losses import LossMetric
 from surescore.metrics.metric import Metric
 from surescore.progress import with_progress
@@ -30,8 +30,6 @@ FEWEST = 10
 """The rows, or groups, that a slice needs of each of two classes; or twice as many in all."""
 
 _SMALL_SHARE = 0.05
-_OF_ONE_SIDE = {"recall": True, "fnr": True, "specificity": False, "fpr": False}
-"""Metrics that count only the positives, or only the negatives."""
 
 Flag = dict[str, Any]
 
@@ -167,8 +165,8 @@ def _has_enough(part: Part, metric: Metric, positive: int | None) -> bool:
     """A slice that lacks one class can still be judged on what the other shows."""
     if part.fewest >= FEWEST or part.groups < 2 * FEWEST:
         return part.fewest >= FEWEST and part.groups >= 2 * FEWEST
-    if positive is not None and metric.name in _OF_ONE_SIDE:
-        return part.class_units[positive if _OF_ONE_SIDE[metric.name] else 1 - positive] >= FEWEST
+    if positive is not None and metric.name in ONE_SIDED:
+        return part.class_units[positive if ONE_SIDED[metric.name] else 1 - positive] >= FEWEST
     return isinstance(metric, AnswerMetric | LossMetric)
 
 

@@ -88,10 +88,17 @@ def tune(dataset: Dataset, goal: Goal) -> tuple[list[float | None], list[Note]]:
             thresholds.append(None)
             continue
         chosen = _Chooser(dataset, model, goal).choose()
-        thresholds.append(np.inf if chosen is None else chosen)
+        thresholds.append(np.inf if chosen is None else _however_saved(chosen, model))
         unmet += [model.name] * (chosen is None)
     text = f"No threshold of {listing(unmet)} meets {goal}, so nothing is flagged. Lower the floor."
     return thresholds, [Note("floor_not_met", text)] if unmet else []
+
+
+def _however_saved(threshold: float, model: Model) -> float:
+    """A float32 is saved as its shortest digits or its exact value, and both must reach this."""
+    if model.scores is None or model.scores.dtype != np.float32 or model.scale == "logit":
+        return threshold
+    return min(threshold, float(str(np.float32(threshold))))
 
 
 def cross_fit(dataset: Dataset, goal: Goal, seed: int) -> tuple[Dataset, list[Floats | None]]:

@@ -5,7 +5,7 @@ from math import ceil, floor, isfinite, isnan, log10
 from typing import NamedTuple
 
 from surescore.inference.power import growth_to_detect
-from surescore.messages import counted
+from surescore.messages import counted, joined
 from surescore.render import digits
 from surescore.results import Entry, Estimate, Rule
 
@@ -52,13 +52,6 @@ def with_interval(estimate: Estimate, *, signed: bool = False) -> str:
         for each in (estimate, estimate.low, estimate.high)
     )
     return f"{value} ({low} to {high})"
-
-
-def joined(names: Sequence[object], most: int = 4) -> str:
-    shown = [str(name) for name in names[:most]]
-    if len(names) > most:
-        shown.append(f"{len(names) - most} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def on_one_model(topic: Topic) -> str:

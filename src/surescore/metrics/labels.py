@@ -7,6 +7,9 @@ from surescore.metrics.class_metric import AnswerMetric, BalancedMetric, ClassMe
 from surescore.metrics.forms import Counts, Ratio, Share, Sum
 from surescore.metrics.metric import declare
 
+ONE_SIDED = {"recall": True, "fnr": True, "specificity": False, "fpr": False}
+"""The metrics that count only one class's rows, and whether those are the positives."""
+
 _NO_POSITIVES = "the class {label} has no rows"
 _NO_NEGATIVES = "the class {label} has all the rows"
 _NEVER_SEEN = "the class {label} has no rows, and was never predicted"

@@ -1,14 +1,20 @@
 """A report's entries, arranged for tables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import inf, isnan
 from typing import NamedTuple
 
-from surescore.aliases import Label
+import numpy as np
+
+from surescore.aliases import Ints, Label
 from surescore.names import split_average
 from surescore.render import digits
-from surescore.results import Entry, Estimate, Report
+from surescore.results import Confusion, Entry, Estimate, Report
 from surescore.results.text import shortened
+
+AUDIT = ("missing", "repeated", "tidied", "invalid", "unknown")
+CALIBRATED = {"calibration_slope": 1, "calibration_intercept": 0, "observed_expected": 1}
+"""What a perfectly calibrated model gets."""
 
 _BITS = (
     "mutual_info",
@@ -104,6 +110,40 @@ def is_threshold(metric: str) -> bool:
 def chance_of(metric: str, estimate: Estimate) -> float | None:
     """The no-skill value, unless it is the estimate itself by definition."""
     return None if split_average(metric)[0] in _SAME_WITHOUT_SKILL else estimate.chance
+
+
+def no_skill_text(metric: str, estimates: Iterable[Estimate | None]) -> str:
+    """One value, or a range if it depends on what each model predicts."""
+    present = [one for one in estimates if one is not None]
+    places = digits.shared_decimals(present)
+    chances = sorted(chance for one in present if (chance := chance_of(metric, one)) is not None)
+    ends = [digits.no_skill(chance, places) for chance in (*chances[:1], *chances[-1:])]
+    return " to ".join(dict.fromkeys(ends))
+
+
+def deciding_p_values(pairs: Sequence[Entry | None], level: float) -> tuple[str, list[str]]:
+    """The heading and the cells of the column of p-values that the outcomes follow."""
+    heading, texts = "p", []
+    for one in (pair and pair.estimate for pair in pairs):
+        p = None if one is None else one.p_value if one.p_adjusted is None else one.p_adjusted
+        texts.append(digits.p_value(p, level))
+        if one is not None and (one.method == "nemenyi" or p != one.p_value):
+            heading = "p (Nemenyi)" if one.method == "nemenyi" else "p (Holm)"
+    return heading, texts
+
+
+def on_overruled(pairs: Iterable[Entry | None]) -> str:
+    """A footnote, if an interval leaves out 0 although after adjustment one can't tell."""
+    unsettled = (pair.estimate for pair in pairs if pair and pair.outcome == "can't tell")
+    if any(one.low > 0 or one.high < 0 for one in unsettled):
+        return "An interval is for its pair alone; p and the outcome allow for all the pairs."
+    return ""
+
+
+def commonest_mistakes(matrix: Confusion, most: int) -> tuple[Ints, int]:
+    """Their cells, and how many kinds of mistake there are."""
+    wrong = np.flatnonzero((matrix.true != matrix.predicted) & (matrix.rows > 0))
+    return wrong[np.argsort(-matrix.cell_percent[wrong], kind="stable")[:most]], len(wrong)
 
 
 def threshold_of(report: Report, model: str | None) -> float | None:

@@ -68,6 +68,21 @@ def limits(estimate: Estimate, places: int, *, signed: bool = False) -> str:
     return f"({low}, {high})"
 
 
+def with_limits(
+    estimate: Estimate, places: int | None = None, *, signed: bool = False
+) -> tuple[str, str]:
+    """The value and its limits, in its neighbours' digits unless they are on another scale."""
+    own = decimals(estimate)
+    if places is None or not (places == IN_FULL or own - 2 <= places <= own + 1):
+        places = own
+    return number(estimate, places, signed=signed), limits(estimate, places, signed=signed)
+
+
+def degrees_of_freedom(df: float | tuple[float, float] | None) -> str:
+    parts = df if isinstance(df, tuple) else () if df is None else (df,)
+    return ", ".join(f"{part:.1f}".removesuffix(".0") for part in parts)
+
+
 def no_skill(chance: float | None, places: int) -> str:
     """The no-skill value, if there is one. A value that holds by definition needs no zeros."""
     if chance is None:

@@ -84,6 +84,10 @@ class Pair:
         first, second = np.divmod(np.arange(KINDS**2), KINDS)
         return Units(first, second, by_unit(cells.squared), by_unit(cells.rows))
 
+    def differing(self, needs: str) -> float:
+        """How many rows, or groups, could tell the models apart on a metric that needs this."""
+        return self.differing_answers(None) if needs == "labels" else self._differing_scores()
+
     def differing_answers(self, top: int | None) -> float:
         """How many rows, or groups, the models answer differently."""
         if (False, top) not in self._differing:
@@ -91,7 +95,7 @@ class Pair:
             self._differing[False, top] = self._count(differs)
         return self._differing[False, top]
 
-    def differing_scores(self) -> float:
+    def _differing_scores(self) -> float:
         """How many rows, or groups, the models score differently."""
         if (True, None) not in self._differing:
             differs = self.first.scores != self.second.scores

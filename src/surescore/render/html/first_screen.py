@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from surescore.messages import Note
 from surescore.render import digits
-from surescore.render.contents import Measure
+from surescore.render.contents import Measure, is_threshold, no_skill_text
 from surescore.render.html.glossary import meaning
 from surescore.render.html.pictures import Gallery, Picture
-from surescore.render.tables import cells, checks, overall
+from surescore.render.tables import checks, overall
 from surescore.render.tables.lineup import Lineup
 from surescore.render.tables.model import BRIEF, Table, figures, left_out
 
@@ -116,9 +116,7 @@ def key_measures(lineup: Lineup) -> list[Measure]:
     if lineup.models:
         measures = [each for each in measures if None not in lineup.estimates[each]]
     # A threshold is no measure of merit, and the verdict gives it.
-    measures = [
-        each for each in measures if each.metric.partition("@")[0] != "threshold"
-    ] or measures
+    measures = [each for each in measures if not is_threshold(each.metric)] or measures
     said = " ".join([lineup.report.verdict, *(rule.rule for rule in lineup.report.rules)])
 
     def precedence(measure: Measure) -> tuple[bool, int]:
@@ -134,7 +132,7 @@ def _standings(lineup: Lineup, measure: Measure, brackets: str) -> Table:
     # A ranking's verdict follows Wilcoxon's test, and its differences Nemenyi's.
     by_verdict = [] if lineup.report.settings.get("verb") == "rank" else difference[-1:]
     outcomes = [column._replace(heading=f"against {lineup.anchor}") for column in by_verdict]
-    chance = cells.no_skill(measure.metric, lineup.estimates[measure].values())
+    chance = no_skill_text(measure.metric, lineup.estimates[measure].values())
     columns = [names, own, figures("no skill", [chance] * len(names.cells)), *outcomes]
     cut = left_out(len(names.cells), len(lineup.models), "models")
     return Table.of("Key numbers", columns, brackets, cut)

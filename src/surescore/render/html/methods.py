@@ -1,9 +1,9 @@
 """A methods paragraph to copy, written from what each estimate and test says was done."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from surescore.messages import counted
+from surescore.messages import counted, joined
 from surescore.render.digits import level_percent
 from surescore.render.html.sources import (
     IN_TEXT,
@@ -126,7 +126,7 @@ def _by_method(entries: Iterable[Entry]) -> str:
             metrics.setdefault(entry.estimate.method, {})[entry.metric] = None
     parts = [
         f"by {_called(method, INTERVALS, 'method')}"
-        + (f" for {_joined(list(names))}" if len(metrics) > 1 else "")
+        + (f" for {joined(list(names), len(names))}" if len(metrics) > 1 else "")
         for method, names in metrics.items()
     ]
     return "; ".join(parts)
@@ -136,7 +136,8 @@ def _tests(report: Report) -> Iterator[str]:
     names = dict.fromkeys(test.name.removesuffix("_tie_corrected") for test in report.tests)
     apart = [name for name in names if name in TESTS or not name.startswith(TESTS_BEHIND_INTERVALS)]
     if apart:
-        yield f"We also report {_joined([_called(name, TESTS, 'test') for name in apart])}."
+        called = [_called(name, TESTS, "test") for name in apart]
+        yield f"We also report {joined(called, len(called))}."
     if "wilcoxon" in names:
         yield "Conclusions about a pair rest on Wilcoxon's test."
     results: list[Estimate | Test] = [each.estimate for each in report.entries if each.versus]
@@ -176,7 +177,3 @@ def _particulars(report: Report) -> Iterator[str]:
 def _called(name: str, known: dict[str, str], noun: str) -> str:
     """A report saved by a later version may name a method that this one does not know."""
     return known[name].format_map(IN_TEXT) if name in known else f"the {noun} “{name}”"
-
-
-def _joined(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from surescore.render.contents import CALIBRATED
 from surescore.render.html import slider
 from surescore.render.html.first_screen import MOST_RULES, key_measures
 from surescore.render.html.pictures import Gallery, Picture
@@ -14,12 +15,7 @@ from surescore.render.tables.lineup import Lineup
 from surescore.render.tables.model import AMPLE, Table, figures
 from surescore.render.tables.overall import of_one_model, overall_tables, pair_tables, side_by_side
 
-_CALIBRATED = {
-    "calibration_slope": "1",
-    "calibration_intercept": "0",
-    "observed_expected": "1",
-    "ece": "0",
-}
+_IDEAL = CALIBRATED | {"ece": 0}
 
 
 class Fold(NamedTuple):
@@ -105,12 +101,12 @@ def _each_folded(tables: Sequence[Table]) -> list[Fold]:
 
 def _calibration_tables(lineup: Lineup) -> list[Table]:
     """The numbers that go with the plot, beside those of a model that is perfectly calibrated."""
-    measures = [each for each in lineup.measures if each.metric in _CALIBRATED]
+    measures = [each for each in lineup.measures if each.metric in _IDEAL]
     if not measures or len(lineup.models) > 2:
         return []
     if len(lineup.models) == 2:
         table = side_by_side(lineup, measures, *lineup.order)
     else:
         table = of_one_model(lineup, measures)
-    ideal = figures("ideal", (_CALIBRATED[each.metric] for each in measures))
+    ideal = figures("ideal", (str(_IDEAL[each.metric]) for each in measures))
     return [Table("Calibration in numbers", [*table.columns[:3], ideal])]

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from surescore.messages import counted
 from surescore.render import digits
-from surescore.render.contents import short_names
+from surescore.render.contents import commonest_mistakes, short_names
 from surescore.render.plots import heat, look
 from surescore.render.plots.layout import Painted, Panel, Plot, room
 from surescore.render.plots.lettering import TEXT, width
@@ -52,9 +52,8 @@ def confusion(subject: Subject) -> Plot:
 
 def _mistakes(matrix: Confusion) -> tuple[list[Row], int]:
     """The commonest, and how many kinds there are."""
-    wrong = np.flatnonzero((matrix.true != matrix.predicted) & (matrix.rows > 0))
+    cells, kinds = commonest_mistakes(matrix, MOST_MISTAKES)
     shares, labels = matrix.cell_percent, matrix.column_labels
-    cells = wrong[np.argsort(-shares[wrong], kind="stable")[:MOST_MISTAKES]]
     pairs = [(labels[matrix.true[cell]], labels[matrix.predicted[cell]]) for cell in cells]
     names = short_names((label for pair in pairs for label in pair), LONGEST_NAME)
     rows = [
@@ -67,7 +66,7 @@ def _mistakes(matrix: Confusion) -> tuple[list[Row], int]:
         )
         for cell, (true, predicted) in zip(cells, pairs, strict=True)
     ]
-    return rows, len(wrong)
+    return rows, kinds
 
 
 def _paint_mistakes(rows: list[Row], ax: Axes) -> Painted:

@@ -7,7 +7,7 @@ from typing import Any
 
 from surescore.names import main_name, split_average
 from surescore.render import digits
-from surescore.render.contents import Measure, chance_of, short_names
+from surescore.render.contents import CALIBRATED, Measure, chance_of, short_names
 from surescore.render.plots import look
 from surescore.render.plots.layout import Panel, Plot
 from surescore.render.plots.rows import Row, paint_rows, spoken
@@ -23,8 +23,7 @@ from surescore.results import Entry
 
 USUAL_INTERVALS, USUAL_DIFFERENCES, MOST_ROWS = 14, 8, 30
 """Metrics are added while the rows fit the usual number; those asked for, up to the most."""
-_CALIBRATED = {"calibration_slope": 1, "calibration_intercept": 0, "observed_expected": 1}
-_OWN_SCALE = {"cost", "mean", "log_loss", "lr_positive", "lr_negative", *_CALIBRATED}
+_OWN_SCALE = {"cost", "mean", "log_loss", "lr_positive", "lr_negative", *CALIBRATED}
 _OUTCOME_PENS = {
     "better": look.Pen(look.BLUE, "solid", "o"),
     "worse": look.Pen(look.RED, "solid", "s"),
@@ -49,11 +48,11 @@ def intervals(subject: Subject) -> Plot:
     key = f"Lines are {subject.level} intervals."
     if any(row.chance is not None for row in rows):
         key += f" A cross marks {subject.contents.chance_name}."
-    if scales.keys() & _CALIBRATED:
+    if scales.keys() & CALIBRATED:
         key += " An upright marks perfect calibration."
     title = "The estimates, and how sure they are"
     panels = [
-        Panel(partial(paint_rows, rows=each, line=_CALIBRATED.get(scale)))
+        Panel(partial(paint_rows, rows=each, line=CALIBRATED.get(scale)))
         for scale, each in scales.items()
     ]
     panels[0] = panels[0]._replace(title=title, subtitle=key + _on_limits(rows) + cut)

@@ -101,11 +101,7 @@ class Subject:
 
 def with_interval(estimate: Estimate, places: int | None = None, *, signed: bool = False) -> str:
     """`0.84 (0.79, 0.87)`."""
-    own = digits.decimals(estimate)
-    if places is None or not own - 2 <= places <= own + 1:
-        places = own
-    value = digits.number(estimate, places, signed=signed)
-    return f"{value} {digits.limits(estimate, places, signed=signed)}".rstrip()
+    return " ".join(digits.with_limits(estimate, places, signed=signed)).rstrip()
 
 
 def left_out(shown: int, total: int, what: str) -> str:

@@ -3,12 +3,12 @@
 from math import isnan
 
 from surescore.render import digits
+from surescore.render.contents import AUDIT
 from surescore.render.tables import cells
 from surescore.render.tables.lineup import Lineup
 from surescore.render.tables.model import Column, Room, Table, counts, figures, left_out, words
 from surescore.results import Report, Test
 
-_AUDIT = ("missing", "repeated", "tidied", "invalid", "unknown")
 _PREMISES = {
     "expected": "the value that is expected",
     "margin": "the half-width wanted of its interval",
@@ -71,22 +71,17 @@ def _test_columns(lineup: Lineup, tests: list[Test]) -> list[Column]:
         words("model", (test.model for test in tests)),
         words("versus", (test.versus for test in tests)),
         figures("statistic", (digits.number(test.statistic, 2) for test in tests)),
-        figures("df", map(_degrees_of_freedom, tests)),
+        figures("df", (digits.degrees_of_freedom(test.df) for test in tests)),
         figures("p", (digits.p_value(test.p_value, lineup.level) for test in tests)),
         figures("p (Holm)", (digits.p_value(test.p_adjusted, lineup.level) for test in tests)),
     ]
-
-
-def _degrees_of_freedom(test: Test) -> str:
-    parts = test.df if isinstance(test.df, tuple) else () if test.df is None else (test.df,)
-    return ", ".join(f"{part:.1f}".removesuffix(".0") for part in parts)
 
 
 def audit_tables(report: Report) -> list[Table]:
     audit = report.data.get("audit") or {}
     if not any(any(found.values()) for found in audit.values()):
         return []
-    columns = [counts(kind, (found.get(kind, 0) for found in audit.values())) for kind in _AUDIT]
+    columns = [counts(kind, (found.get(kind, 0) for found in audit.values())) for kind in AUDIT]
     footnote = "Missing and invalid answers count as wrong."
     return [Table.of("Audit of the answers", [words("model", audit), *columns], footnote)]
 

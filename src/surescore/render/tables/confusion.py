@@ -1,8 +1,7 @@
 """Confusion matrices, or their commonest mistakes where the whole does not fit."""
 
-import numpy as np
-
 from surescore.render import digits
+from surescore.render.contents import commonest_mistakes
 from surescore.render.tables.lineup import Lineup
 from surescore.render.tables.model import (
     Cell,
@@ -50,9 +49,8 @@ def _matrix(matrix: Confusion, whose: str) -> Table:
 
 
 def _mistakes(matrix: Confusion, whose: str) -> Table:
-    wrong, shares = np.flatnonzero(matrix.true != matrix.predicted), matrix.cell_percent
-    shown = wrong[np.argsort(-shares[wrong], kind="stable")[:MOST_MISTAKES]]
-    labels = matrix.column_labels
+    shown, kinds = commonest_mistakes(matrix, MOST_MISTAKES)
+    shares, labels = matrix.cell_percent, matrix.column_labels
     columns = [
         words("true", (labels[code] for code in matrix.true[shown])),
         words("predicted", (labels[code] for code in matrix.predicted[shown])),
@@ -61,5 +59,5 @@ def _mistakes(matrix: Confusion, whose: str) -> Table:
             "of all" if matrix.weight is None else "of weight", map(digits.percent, shares[shown])
         ),
     ]
-    cut = left_out(len(shown), len(wrong), "kinds of mistake")
+    cut = left_out(len(shown), kinds, "kinds of mistake")
     return Table.of(f"Commonest mistakes{whose}", columns, cut)

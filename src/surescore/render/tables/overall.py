@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from surescore.render import digits
-from surescore.render.contents import Measure
+from surescore.render.contents import Measure, no_skill_text, on_overruled
 from surescore.render.tables import cells
 from surescore.render.tables.lineup import Lineup
 from surescore.render.tables.model import Cell, Column, Room, Table, figures, left_out, words
@@ -36,7 +36,7 @@ def of_one_model(lineup: Lineup, measures: Sequence[Measure]) -> Table:
         _metric_names(lineup, measures),
         figures("estimate", (cell.text for cell in shown)),
         figures(f"{digits.level_percent(lineup.level)} interval", (cell.aside for cell in shown)),
-        figures(by_chance, (cells.no_skill(*row) for row in rows)),
+        figures(by_chance, (no_skill_text(*row) for row in rows)),
     ]
     return Table.of("Metrics", columns)
 
@@ -52,11 +52,11 @@ def side_by_side(lineup: Lineup, measures: Sequence[Measure], first: str, second
         _metric_names(lineup, measures),
         Column(first, [row[0] for row in shown]),
         Column(second, [row[1] for row in shown]),
-        figures("no skill", (cells.no_skill(*row) for row in rows)),
+        figures("no skill", (no_skill_text(*row) for row in rows)),
         *cells.difference_columns("difference", pairs, lineup.level, one_metric=False),
     ]
     order = f"Differences are {second} minus {first}." if any(pairs) else ""
-    return Table.of("Metrics", columns, order, cells.on_overruled(pairs))
+    return Table.of("Metrics", columns, order, on_overruled(pairs))
 
 
 def leaderboard(lineup: Lineup, measure: Measure, most: int) -> Table:
@@ -64,7 +64,7 @@ def leaderboard(lineup: Lineup, measure: Measure, most: int) -> Table:
     models, anchor = lineup.foremost(most), str(lineup.anchor)
     estimates = [lineup.estimates[measure].get(model) for model in models]
     pairs = list(map(lineup.against(measure, anchor).get, models))
-    name, chance = lineup.full_title(measure), cells.no_skill(measure.metric, estimates)
+    name, chance = lineup.full_title(measure), no_skill_text(measure.metric, estimates)
     columns = [
         words("model", models),
         Column(name, cells.estimate_cells(measure.metric, estimates)),
@@ -75,7 +75,7 @@ def leaderboard(lineup: Lineup, measure: Measure, most: int) -> Table:
         columns,
         f"Differences are each model minus {anchor}." if any(pairs) else "",
         f"No skill: {chance}." if chance else "",
-        cells.on_overruled(pairs),
+        on_overruled(pairs),
         left_out(len(models), len(lineup.models), "models"),
     )
 
@@ -90,7 +90,7 @@ def _grid(lineup: Lineup, measures: Sequence[Measure], most: int) -> Table:
             if model in models and pair.outcome not in (None, "can't tell"):
                 at, marked = models.index(model), True
                 shown[at] = shown[at]._replace(text=f"{shown[at].text}*")
-        chances.append(cells.no_skill(measure.metric, estimates))
+        chances.append(no_skill_text(measure.metric, estimates))
         columns.append(Column(lineup.full_title(measure), shown))
     if any(chances):
         models = [*models, "(no skill)"]
@@ -121,7 +121,7 @@ def pair_tables(lineup: Lineup, room: Room) -> list[Table]:
     ]
     title = f"Every pair on {lineup.full_title(lineup.measures[0])}"
     cut = left_out(len(shown), len(pairs), "pairs, those of the leading models")
-    return [Table.of(title, columns, cells.on_overruled(shown), cut)]
+    return [Table.of(title, columns, on_overruled(shown), cut)]
 
 
 def _metric_names(lineup: Lineup, measures: Sequence[Measure]) -> Column:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from surescore.render import digits
+from surescore.render.contents import deciding_p_values
 from surescore.render.terminal.page import Column, Span
 from surescore.results import Entry, Estimate
 
@@ -20,16 +21,14 @@ def coloured(word: str | None) -> list[Span]:
     return [Span(word or "", _COLOURS.get(word or "", ""))]
 
 
-def interval_cell(estimate: Estimate | None, places: int, *, signed: bool = False) -> list[Span]:
+def interval_cell(
+    estimate: Estimate | None, places: int | None, *, signed: bool = False
+) -> list[Span]:
     """`0.84 (0.79, 0.87)`."""
     if estimate is None:
         return []
-    own = digits.decimals(estimate)
-    if places != digits.IN_FULL and not own - 2 <= places <= own + 1:
-        places = own  # Its neighbours are on quite another scale.
-    value = Span(digits.number(estimate, places, signed=signed))
-    limits = digits.limits(estimate, places, signed=signed)
-    return [value, Span(f" {limits}", "dim")] if limits else [value]
+    value, limits = digits.with_limits(estimate, places, signed=signed)
+    return [Span(value), Span(f" {limits}", "dim")] if limits else [Span(value)]
 
 
 def interval_column(
@@ -44,25 +43,10 @@ def difference_columns(
     heading: str, pairs: Sequence[Entry | None], level: float, places: int | None = None
 ) -> list[Column]:
     """The difference, the p-value that decides, and the outcome. By default in its own digits."""
-    cells, p_values, adjustment = [], [], ""
-    for pair in pairs:
-        if pair is None:
-            cells.append([Span("")])
-            p_values.append("")
-            continue
-        one = pair.estimate
-        cells.append(
-            interval_cell(one, digits.decimals(one) if places is None else places, signed=True)
-        )
-        p = one.p_value if one.p_adjusted is None else one.p_adjusted
-        p_values.append(digits.p_value(p, level))
-        if one.method == "nemenyi":
-            adjustment = " (Nemenyi)"
-        elif p != one.p_value:
-            adjustment = " (Holm)"
+    cells = [interval_cell(pair and pair.estimate, places, signed=True) for pair in pairs]
     return [
         Column(heading, cells),
-        Column(f"p{adjustment}", p_values, right=True),
+        Column(*deciding_p_values(pairs, level), right=True),
         Column("", [coloured(pair and pair.outcome) for pair in pairs]),
     ]
 

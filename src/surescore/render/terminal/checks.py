@@ -5,7 +5,7 @@ from math import isnan
 
 from surescore.messages import Note, counted
 from surescore.render import digits
-from surescore.render.contents import Contents, short_names
+from surescore.render.contents import AUDIT, Contents, short_names
 from surescore.render.terminal.cells import coloured, filled
 from surescore.render.terminal.page import Column, Page
 from surescore.results import Report, Test
@@ -13,7 +13,6 @@ from surescore.results.text import shortened
 
 MOST_PAIR_TESTS, MOST_AUDITS_IN_WORDS = 6, 6
 _AUDIT_NOTES = ("join_gaps", "join_tidied")
-_AUDIT = ("missing", "repeated", "tidied", "invalid", "unknown")
 
 
 def write_tests(page: Page, contents: Contents) -> None:
@@ -51,7 +50,7 @@ def _test_columns(contents: Contents, tests: list[Test]) -> list[Column]:
         Column("model", [names.get(test.model, "") for test in tests]),
         Column("versus", [names.get(test.versus, "") for test in tests]),
         Column("statistic", [digits.number(test.statistic, 2) for test in tests], right=True),
-        Column("df", [_degrees_of_freedom(test) for test in tests], right=True),
+        Column("df", [digits.degrees_of_freedom(test.df) for test in tests], right=True),
         Column("p", [digits.p_value(test.p_value, contents.level) for test in tests], right=True),
         Column(
             "p (Holm)",
@@ -59,11 +58,6 @@ def _test_columns(contents: Contents, tests: list[Test]) -> list[Column]:
             right=True,
         ),
     ]
-
-
-def _degrees_of_freedom(test: Test) -> str:
-    parts = test.df if isinstance(test.df, tuple) else () if test.df is None else (test.df,)
-    return ", ".join(f"{part:.1f}".removesuffix(".0") for part in parts)
 
 
 def write_audit(page: Page, report: Report) -> Sequence[Note]:
@@ -75,7 +69,7 @@ def write_audit(page: Page, report: Report) -> Sequence[Note]:
         return report.notes
     counts = [
         Column(kind, [f"{found.get(kind, 0):,}" for found in audit.values()], right=True)
-        for kind in _AUDIT
+        for kind in AUDIT
     ]
     page.table([Column("answers of", list(short_names(audit, 40).values())), *counts])
     page.paragraph("Missing and invalid answers count as wrong.", "dim")

@@ -2,11 +2,10 @@
 
 from surescore.messages import counted
 from surescore.render import digits
-from surescore.render.contents import Contents, Measure, short_names
+from surescore.render.contents import Contents, Measure, on_overruled, short_names
 from surescore.render.terminal import cells, no_skill, two_models
 from surescore.render.terminal.evaluation import write_metrics
 from surescore.render.terminal.page import Column, Page, Span
-from surescore.results import Entry
 from surescore.results.text import printable, shortened, width
 
 MOST_CLASS_MEASURES = 12
@@ -47,16 +46,9 @@ def _write_many(page: Page, contents: Contents, measures: list[Measure]) -> None
         _write_leaderboard(page, contents, measure)
     if rest := measures[len(in_full) :]:
         _write_grid(page, contents, rest, contents.ranked(measures[0]))
-    if any(map(_is_overruled, (p for one in in_full for p in contents.differences.get(one, [])))):
-        page.paragraph(
-            "An interval is for its pair alone; p and the outcome allow for all the pairs.", "dim"
-        )
+    pairs = (pair for one in in_full for pair in contents.differences.get(one, []))
+    page.paragraph(on_overruled(pairs), "dim")
     no_skill.write(page, contents, measures)
-
-
-def _is_overruled(pair: Entry) -> bool:
-    """Whether the interval leaves out 0 although, after adjustment, one can't tell."""
-    return pair.outcome == "can't tell" and (pair.estimate.low > 0 or pair.estimate.high < 0)
 
 
 def _write_leaderboard(page: Page, contents: Contents, measure: Measure) -> None:

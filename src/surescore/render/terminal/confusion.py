@@ -1,10 +1,8 @@
 """The confusion matrix, or its commonest mistakes where the whole does not fit."""
 
-import numpy as np
-
 from surescore.messages import counted
 from surescore.render import digits
-from surescore.render.contents import short_names
+from surescore.render.contents import commonest_mistakes, short_names
 from surescore.render.terminal.page import Column, Page, Span
 from surescore.results import Confusion
 
@@ -39,14 +37,12 @@ def _matrix_columns(matrix: Confusion, name_width: int) -> list[Column]:
 
 
 def _write_mistakes(page: Page, matrix: Confusion) -> None:
-    wrong = np.flatnonzero(matrix.true != matrix.predicted)
-    if not len(wrong):
+    cells, kinds = commonest_mistakes(matrix, MOST_MISTAKES)
+    if not kinds:
         page.gap()
         page.paragraph("No row is predicted wrongly.")
         return
-    shares = matrix.cell_percent
-    cells = wrong[np.argsort(-shares[wrong], kind="stable")[:MOST_MISTAKES]]
-    labels = matrix.column_labels
+    shares, labels = matrix.cell_percent, matrix.column_labels
     true, predicted = (
         [labels[code] for code in codes[cells]] for codes in (matrix.true, matrix.predicted)
     )
@@ -60,6 +56,6 @@ def _write_mistakes(page: Page, matrix: Confusion) -> None:
             Column(total, [digits.percent(share) for share in shares[cells]], right=True),
         ]
     )
-    if len(wrong) > len(cells):
-        kinds = counted(len(wrong), "kind")
-        page.paragraph(f"These are the {len(cells)} commonest of {kinds} of mistake.", "dim")
+    if kinds > len(cells):
+        every = counted(kinds, "kind")
+        page.paragraph(f"These are the {len(cells)} commonest of {every} of mistake.", "dim")

@@ -1,18 +1,11 @@
 """What a model with no skill would score, where several models share a table."""
 
-from surescore.render import digits
-from surescore.render.contents import Contents, Measure, chance_of
+from surescore.render.contents import Contents, Measure, no_skill_text
 from surescore.render.terminal.page import Page
 
 
 def text(contents: Contents, measure: Measure) -> str:
-    """One value, or a range if it depends on what each model predicts."""
-    estimates = contents.estimates[measure].values()
-    places = digits.shared_decimals(estimates)
-    found = (chance_of(measure.metric, estimate) for estimate in estimates)
-    chances = sorted(chance for chance in found if chance is not None)
-    ends = [digits.no_skill(chance, places) for chance in (*chances[:1], *chances[-1:])]
-    return " to ".join(dict.fromkeys(ends))
+    return no_skill_text(measure.metric, contents.estimates[measure].values())
 
 
 def write(page: Page, contents: Contents, measures: list[Measure]) -> None:
