@@ -8,7 +8,7 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from contextvars import copy_context
 from itertools import count
@@ -30,6 +30,13 @@ def scratch_failure(cause: object) -> InputError:
         f"Temporary files cannot be written in {tempfile.gettempdir()}: {cause}. Rows beyond "
         "memory wait there. Free some space, or set TMPDIR to a folder on a larger disk."
     )
+
+
+def awaited(future: Future[Any]) -> Any:
+    """Once Polars is imported, Ctrl-C does not end a wait that has no time limit."""
+    while not future.done():
+        wait([future], timeout=0.1)
+    return future.result()
 
 
 class DiskEngine(Engine):
@@ -86,7 +93,7 @@ class DiskEngine(Engine):
             while started < n_parts and len(pending) < 2 * self.budget.threads:
                 pending.append(self._pool.submit(copy_context().run, work, started))
                 started += 1
-            yield pending.popleft().result()
+            yield awaited(pending.popleft())
 
 
 class _File:

@@ -8,7 +8,15 @@ import numpy as np
 
 from surescore.aliases import Bools, Ints
 from surescore.cached import cached_property
-from surescore.engines.parted import by_part, each, is_parted, part_numbers, shaped_like, stored
+from surescore.engines.parted import (
+    by_part,
+    each,
+    is_parted,
+    part_numbers,
+    shaped_like,
+    stored,
+    total,
+)
 from surescore.engines.regroup import by_column, entry
 from surescore.errors import InputError
 from surescore.inputs.column import AnyColumn, Column, LabelColumn, NumberColumn, Origin
@@ -54,7 +62,7 @@ def _union(*tables: Keys) -> Keys:
     first, *others = alike(tables)
     if others := [keys for keys in others if not np.array_equal(keys, first)]:
         keys = np.sort(np.concatenate([first, *others]), kind="stable")
-        return keys[np.append(True, keys[1:] != keys[:-1])]
+        first = keys[np.append(True, keys[1:] != keys[:-1])]
     return first
 
 
@@ -130,7 +138,8 @@ class Alignment:
         title = f"{column.origin.title} of {self._name}"
         origin = replace(column.origin, title=title, place=place, index=None)
         taken = without_empty(each(_taken, cells, self._rows), self._known.sizes)
-        return _column([column], origin, taken, len(self._known))
+        aligned: AnyColumn = _column([column], origin, taken, len(self._known))
+        return aligned
 
     def _cells(self, column: Column) -> Cells:
         if isinstance(column, NumberColumn):
@@ -208,17 +217,17 @@ def _repeat_clash(cells: Cells, index: Any, numbers: Ints) -> _Clash | None:
     )
 
 
-def _column(like: Sequence[AnyColumn], origin: Origin, cells: Cells, length: int) -> AnyColumn:
+def _column(like: Sequence[Column], origin: Origin, cells: Cells, length: int) -> Any:
     first = like[0]
     if isinstance(first, NumberColumn):
-        if is_parted(cells):
-            dtype = np.result_type(*(by_part(lambda v: v.dtype, c.values)[0] for c in like))
-            cells = stored(cells.astype(dtype, copy=False))
+        if is_parted(cells):  # a range that a table lacks has the narrowest type
+            size = total(lambda own: own.itemsize, cells := stored(cells), merge=max)
+            cells = cells.astype(f"f{size}", copy=False)
         return NumberColumn(
             origin, shaped_like(cells, (length, *first.values.shape[1:])), first.headers
         )
     if not is_parted(cells):
-        return cells.column(origin)  # type: ignore[no-any-return]
+        return cells.column(origin)
     untyped = any(isinstance(c, PartedLabels) and c.untyped and c.is_wide for c in like)
     return PartedLabels.glanced(origin, stored(cells), length, untyped)
 
@@ -243,7 +252,8 @@ def agreed(columns: Sequence[AnyColumn], ids: Ids) -> AnyColumn:
     def place(row: int) -> str:
         return columns[int(rows_at(entry(merged, 1), [row])[0])].origin.place(row)
 
-    return _column(columns, replace(chain, place=place), entry(merged, 0), size)
+    one: AnyColumn = _column(columns, replace(chain, place=place), entry(merged, 0), size)
+    return one
 
 
 def _own_cells(column: Column) -> Cells:
@@ -258,6 +268,8 @@ def _own_cells(column: Column) -> Cells:
 
 def _merged(*held: Cells) -> tuple[Cells, Ints, tuple[Any, ...] | None]:
     """Each row from the first that has it, which one that is, and the first disagreement."""
+    chain: Cells
+    gaps: Any
     if isinstance(held[0], Piece):
         chain = Piece.chained(held)
         gaps = chain.gaps()

@@ -49,7 +49,7 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
         return NumberColumn(origin, source)
     _note_origin(source, origin)
     if isinstance(source, np.ma.MaskedArray) and source.dtype.kind in "fiub" and source.mask.any():
-        source = source.astype(np.float64).filled(np.nan)
+        source = np.ma.filled(source.astype(np.float64), np.nan)
     array = as_array(source, origin.title)
     if array.dtype == object and array.ndim == 1 and any(map(is_sequence, array[:100])):
         array = _stacked(array, origin)
@@ -115,6 +115,11 @@ def as_array(source: Any, title: str) -> NDArray[Any]:
         source = source.data
     if is_sparse(source):
         return _dense(source, title)
+    if _library(source) == "pyspark" and type(source).__name__ in ("DataFrame", "Column", "Series"):
+        raise InputError(
+            f"{title} is a Spark {type(source).__name__}. Pass the Spark frame as "
+            f"{option('data')}, and name its columns."
+        )
     if isinstance(source, Iterator):
         source = list(source)
     if hasattr(source, "detach"):  # a tensor that records gradients refuses to convert

@@ -3,20 +3,24 @@
 import glob
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import duckdb
 
 from surescore.engines.budget import Budget
+from surescore.engines.disk import awaited
 from surescore.errors import InputError
 from surescore.inputs.failures import machine_failure, scratch_folder
 from surescore.messages import option
 
 MAX_LINE = 16 * 2**20
 
+Result = TypeVar("Result")
 Query = tuple[str, dict[str, Any]]
 
 _LEAST_MEMORY, _FOR_A_THREAD = 2**28, 2**27
@@ -40,10 +44,13 @@ class Database:
             config["threads"] = min(budget.threads, memory // _FOR_A_THREAD)
         self.connection = stack.enter_context(duckdb.connect(config=config))
         self.connection.execute(
-            "SET enable_progress_bar = false; SET enable_external_file_cache = false"
+            "SET enable_progress_bar = false; SET enable_external_file_cache = false;"
+            "SET GLOBAL parquet_metadata_cache = true"  # or each part would parse the whole footer
         )
         self._cursors: set[duckdb.DuckDBPyConnection] = set()
         self._change, self._is_closing = threading.Condition(), False
+        self._asker = stack.enter_context(ThreadPoolExecutor(1))
+        self._running: Future[Any] | None = None
         stack.push(self._close)
 
     def scratch_path(self) -> str:
@@ -51,6 +58,14 @@ class Database:
 
     def table_name(self) -> str:
         return f"staged{next(self._numbers)}"
+
+    def run(self, sql: str, parameters: Any = None) -> duckdb.DuckDBPyConnection:
+        return self.interruptibly(lambda: self.connection.execute(sql, parameters))
+
+    def interruptibly(self, work: Callable[[], Result]) -> Result:
+        """DuckDB misses Ctrl-C while it waits for its own threads, so another thread asks it."""
+        self._running = self._asker.submit(copy_context().run, work)
+        return awaited(self._running)  # type: ignore[no-any-return]
 
     @contextmanager
     def cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -68,11 +83,10 @@ class Database:
                 self._change.notify()
 
     def _close(self, _: object, error: BaseException | None, __: object) -> None:
-        self.connection.interrupt()
         with self._change:
             self._is_closing = True
-            while self._cursors:
-                for cursor in self._cursors:
+            while self._cursors or (self._running and not self._running.done()):
+                for cursor in (self.connection, *self._cursors):
                     cursor.interrupt()
                 self._change.wait(0.05)
         if error is not None and (cause := outside_failure(error)) is not None:

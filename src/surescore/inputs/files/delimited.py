@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, islice
+from itertools import islice
 from typing import Any, TextIO
 
 import duckdb
@@ -11,6 +11,7 @@ from surescore.errors import InputError
 from surescore.inputs.files.database import MAX_LINE, File, Query
 from surescore.inputs.files.file_table import FileTable
 from surescore.inputs.files.layout import HEAD_ROWS, find_layout, records
+from surescore.inputs.files.skimming import Lines, Run, rows_of
 from surescore.inputs.files.staging import Staged
 from surescore.inputs.files.totals import MARKS, find_total
 from surescore.messages import counted, listing
@@ -26,7 +27,7 @@ class DelimitedTable(FileTable):
         super().__init__(file)
         file.database.stack.callback(csv.field_size_limit, csv.field_size_limit(MAX_LINE))
         with self._open() as stream:
-            head = "".join(islice(self._lines(stream), 2 * HEAD_ROWS))
+            head = "".join(islice(Lines(stream, self._line), 2 * HEAD_ROWS))
         layout = find_layout(head, wanted, self.separators)
         if layout is None:
             raise InputError(
@@ -42,24 +43,21 @@ class DelimitedTable(FileTable):
     def _open(self) -> TextIO:
         return open(self.file.path, encoding="utf-8-sig", newline="")
 
-    def _lines(self, stream: TextIO) -> Iterator[str]:
-        for number in count(1):
-            if not (line := stream.readline(MAX_LINE + 1)):
-                return
-            if len(line) > MAX_LINE:
-                raise InputError(
-                    f"{self._line(number)} is over the limit of 16 MB. Is this a table with one "
-                    "row a line?"
-                )
-            yield line
-
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """The rows below the header, with their lines."""
+        for line, found in self._skimmed():
+            if isinstance(found, Run):
+                lines = found.text.split("\n")
+                yield from (
+                    (line + at - 1, row) for at, row in records(lines, self.layout.separator)
+                )
+            else:
+                yield line, found
+
+    def _skimmed(self) -> Iterator[tuple[int, list[str] | Run]]:
         with self._open() as stream:
             try:
-                for line, cells in records(self._lines(stream), self.layout.separator):
-                    if line > self.layout.header_line:
-                        yield line, cells
+                yield from rows_of(Lines(stream, self._line), self.layout)
             except csv.Error as error:
                 raise InputError(
                     f"{self._line(error.args[0])} has a quote that is not closed at the end of "
@@ -70,7 +68,11 @@ class DelimitedTable(FileTable):
         return f"line {number:,} of {self.name}"
 
     def place(self, row: int) -> str:
-        return self._line(next(islice(self._rows(), row, None))[0])
+        for line, found in self._skimmed():
+            if row < (rows := found.rows if isinstance(found, Run) else 1):
+                return self._line(line + row)
+            row -= rows
+        return f"the end of {self.name}"
 
     def _from_header(self) -> File:
         """The file itself, or a copy without the lines above its header."""
@@ -87,9 +89,14 @@ class DelimitedTable(FileTable):
         named = max(at for at, name in enumerate(self.columns, 1) if name)
         copy = self.file._replace(path=self.file.database.scratch_path())
         with open(copy.path, "w", encoding="utf-8", newline="") as stream:
-            writer = csv.writer(stream, delimiter=self.layout.separator, quoting=csv.QUOTE_ALL)
+            writer = csv.writer(
+                stream, delimiter=self.layout.separator, quoting=csv.QUOTE_ALL, lineterminator="\n"
+            )
             writer.writerow(range(width))
-            for line, cells in self._rows():
+            for line, cells in self._skimmed():
+                if isinstance(cells, Run):
+                    stream.write(cells.text.replace("\r", ""))
+                    continue
                 if len(cells) < named or "".join(cells[width:]).strip():
                     raise InputError(
                         f"{self._line(line)} has {counted(len(cells), 'cell')}, but the header "

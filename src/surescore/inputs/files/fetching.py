@@ -11,6 +11,9 @@ from surescore.inputs.coding import code_objects
 from surescore.inputs.files.database import Query
 from surescore.inputs.spelling import typed_from_text
 
+_HEAD, _FEW = 10_000, 12
+"""If the first rows show only a few texts, one scan looks for just those."""
+
 
 class Texts(NamedTuple):
     codes: Ints
@@ -42,7 +45,7 @@ def fetched(
     columns: dict[str, Any] = {}
     if plain:
         selected = f"SELECT {', '.join(plain)} FROM ({sql})"
-        columns |= cursor.execute(selected, parameters).fetchnumpy()
+        columns |= _arrays(cursor, selected, parameters)
     for name in texts:
         columns[name] = _coded(cursor, f"SELECT {name} AS cell FROM ({sql})", parameters)
     for name in lists:
@@ -50,27 +53,36 @@ def fetched(
     return columns
 
 
+def _arrays(cursor: duckdb.DuckDBPyConnection, sql: str, parameters: Any) -> dict[str, Any]:
+    # A relation makes each array once, where `execute` would grow it step by step.
+    return cursor.sql(sql, params=parameters).fetchnumpy()
+
+
 def _column(cursor: duckdb.DuckDBPyConnection, sql: str, parameters: Any = None) -> Any:
-    (array,) = cursor.execute(sql, parameters).fetchnumpy().values()
+    (array,) = _arrays(cursor, sql, parameters).values()
     return array
 
 
 def _coded(cursor: duckdb.DuckDBPyConnection, sql: str, parameters: dict[str, Any]) -> Texts:
-    cursor.execute(f"CREATE OR REPLACE TEMP TABLE cells AS {sql}", parameters)
-    survey = "SELECT count(*), approx_count_distinct(cell) FROM (FROM cells LIMIT 500000)"
-    [(rows, distinct)] = cursor.execute(survey).fetchall()
-    if distinct > max(rows // 4, 1000):  # coding ids would save nothing
-        texts = _column(cursor, "FROM cells").tolist()
-        coded = Texts(np.arange(len(texts)), texts)
-    else:
-        known = "SELECT DISTINCT cell FROM cells WHERE cell NOTNULL"
-        cursor.execute(f"CREATE OR REPLACE TEMP TYPE texts AS ENUM ({known})")
-        [(texts,)] = cursor.execute("SELECT enum_range(NULL::texts)").fetchall()
-        code = f"coalesce(enum_code(cell::texts)::INTEGER, {len(texts)})"
-        width = "UTINYINT" if len(texts) < 256 else "INTEGER"
-        coded = Texts(_column(cursor, f"SELECT {code}::{width} FROM cells"), [*texts, None])
-    cursor.execute("DROP TABLE cells")
-    return coded
+    head = f"SELECT DISTINCT cell FROM (FROM ({sql}) LIMIT {_HEAD}) WHERE cell NOTNULL"
+    texts = _column(cursor, head, parameters).tolist()
+    if len(texts) > _HEAD // 2:  # coding ids would save nothing
+        texts = _column(cursor, sql, parameters).tolist()
+        return Texts(np.arange(len(texts)), texts)
+    if len(texts) <= _FEW:
+        code = "if(cell ISNULL, 0, coalesce(list_position($texts::VARCHAR[], cell), 255))"
+        query = f"SELECT {code}::UTINYINT FROM ({sql})"
+        codes = _column(cursor, query, parameters | {"texts": texts})
+        if codes.max(initial=0) < 255:
+            return Texts(codes, [None, *texts])
+    known = f"SELECT DISTINCT cell FROM ({sql}) WHERE cell NOTNULL"
+    cursor.execute(f"CREATE OR REPLACE TEMP TYPE texts AS ENUM ({known})", parameters)
+    [(texts,)] = cursor.execute("SELECT enum_range(NULL::texts)").fetchall()
+    code = f"coalesce(enum_code(cell::texts)::INTEGER, {len(texts)})"
+    width = "UTINYINT" if len(texts) < 256 else "INTEGER"
+    return Texts(
+        _column(cursor, f"SELECT {code}::{width} FROM ({sql})", parameters), [*texts, None]
+    )
 
 
 def _lists(cursor: duckdb.DuckDBPyConnection, sql: str, parameters: dict[str, Any]) -> Any:

@@ -27,7 +27,7 @@ class FileTable(Header):
     def __init__(self, file: File) -> None:
         self.file = file
         self.name = file.name
-        self.run = file.database.connection.execute
+        self.run = file.database.run
 
     @abstractmethod
     def scan(self, positions: Sequence[int]) -> Query:

@@ -39,7 +39,7 @@ def parquet_tables(files: Sequence[File], keys: Mapping[str, Keys]) -> list["Par
 
 def _of_each(files: Sequence[File], query: str) -> list[Any]:
     """A query's row for each file, less the file's name that it starts with."""
-    run = files[0].database.connection.execute
+    run = files[0].database.run
     try:
         rows = run(query, {"paths": [file.literal_path for file in files]}).fetchall()
     except duckdb.Error as error:

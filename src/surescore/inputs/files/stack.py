@@ -1,6 +1,7 @@
 """Files one below another as a table, read whole if it fits and otherwise in parts."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -91,7 +92,9 @@ def _read_whole(readings: Sequence[Reading], uses: list[Use], untyped: Collectio
     labels: dict[str, list[LabelColumn]] = {name: [] for role, name in uses if role == "label"}
     numbers: dict[str, list[NumberColumn]] = {name: [] for role, name in uses if role == "number"}
     for reading in readings:
-        [columns] = reading.fetch(reading.table.file.database.connection, uses, 0, reading.rows)
+        database = reading.table.file.database
+        fetch = partial(reading.fetch, database.connection, uses, 0, reading.rows)
+        [columns] = database.interruptibly(fetch)
         for use, cells in columns.items():
             origin, (role, name) = reading.origin(use), use
             if role == "number":

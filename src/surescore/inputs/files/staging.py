@@ -15,7 +15,7 @@ class Staged(NamedTuple):
     def of(cls, database: Database, query: Query, on_disk: bool) -> "Staged":
         """Run the query once. Its rows keep their order, and get their numbers as `place`."""
         sql, parameters = query
-        run = database.connection.execute
+        run = database.run
         if on_disk:
             path = database.scratch_path()
             options = "FORMAT parquet, WRITE_BLOOM_FILTER false"

@@ -179,8 +179,10 @@ class PartedLabels(LabelColumn):
         kept, shown = total(
             of_part, self._typed_pieces, merge=lambda a, b: (a[0] | b[0], examples(a[1] | b[1]))
         )
-        kept, other = {None, *kept, *shown}, min(shown, key=str, default=None)
-        pieces = each(Piece.mapped, self._typed_pieces, lambda v: v if v in kept else other)
+        kept, other = kept | shown, min(shown, key=str, default=None)
+        pieces = each(
+            Piece.mapped, self._typed_pieces, lambda v: v if v is None or v in kept else other
+        )
         narrow = self.glanced(self.origin, stored(pieces), len(self))
         narrow.unlisted = self.count_distinct() - len(narrow.used)
         return narrow

@@ -17,7 +17,7 @@ _SIGN = np.uint64(1 << 63)
 def landmarks(numbers: Floats, counts: Floats | None) -> tuple[Floats, Floats]:
     """The few values that `quartiles` looks at, and the rows above the one before up to each."""
     known = ~np.isnan(numbers)
-    rows = np.count_nonzero(known) if counts is None else counts.sum(where=known)
+    rows = float(np.count_nonzero(known) if counts is None else counts.sum(where=known))
     least, *found, most = values_at(numbers, counts, [0, *quartile_places(rows), rows - 1])
 
     def neighbours(own: Floats) -> Floats:

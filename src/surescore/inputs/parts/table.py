@@ -64,13 +64,13 @@ def loaded_in_parts(
     kept = without_empty(kept, sizes)
     loaded = Loaded()
     for (role, name), origin in origins.items():
-        cells, glance = entry(entry(kept, (role, name)), 0), glances.get((role, name))
+        cells = entry(entry(kept, (role, name)), 0)
         if role == "label":
-            glance, typing = glance
+            glance, typing = glances[role, name]
             origin = origin if typing == "plain" else replace(origin, typing=typing)
             loaded.labels[name] = PartedLabels(origin, cells, length, glance, name in untyped)
         elif role == "number":
-            loaded.numbers[name] = parted_numbers(origin, cells, length, glance)
+            loaded.numbers[name] = parted_numbers(origin, cells, length, glances[role, name])
         elif (sample := _sample(cells, [size for size in sizes if size])) is not None:
             loaded.samples[name] = sample
     return loaded
@@ -80,7 +80,8 @@ def _cells(raw: Mapping[Use, Any], titles: Mapping[Use, str]) -> dict[Use, tuple
     """Each column's cells, and what its container says of its labels."""
     cells: dict[Use, tuple[Any, str]] = {}
     for use, title in titles.items():
-        origin, value = Origin(title), None
+        origin = Origin(title)
+        value: Any = None
         if use[0] == "sample":
             with suppress(InputError, TypeError):  # an unused column may hold anything
                 is_coded = isinstance(raw[use], Piece)
@@ -126,5 +127,5 @@ def _sample(pieces: Any, sizes: Sequence[int]) -> Ints | None:
         piece = piece.take(~piece.gaps())
         return hashed(keys_of(piece)) if len(piece.cells) else np.zeros(0, np.int64)
 
-    heads = by_part(head, pieces, part_numbers(pieces))
+    heads: list[Any] = by_part(head, pieces, part_numbers(pieces))
     return None if any(one is None for one in heads) else np.concatenate(heads)

@@ -45,7 +45,7 @@ def _listed(origin: Origin, values: list[Any]) -> LabelColumn:
 
 def _style(value: Any) -> Hashable:
     text = None if value is None else str(value)
-    return type(value), has_leading_zeros([text or ""]), style_of(text)
+    return isinstance(value, str), has_leading_zeros([text or ""]), style_of(text)
 
 
 def _measured(piece: Piece, origin: Origin, witnesses: list[Any]) -> tuple[Floats | None, bool]:

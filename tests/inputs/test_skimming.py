@@ -1,0 +1,39 @@
+import io
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from inputs.reading import refused
+
+from surescore.inputs import read_dataset
+from surescore.inputs.files import encoding, skimming
+from surescore.inputs.files.layout import Layout, records
+
+LINES = ["1,a", '"x ""y""",2', "", ",", "---,---", '"two\n1,a\nlines",1', '5",2', " 1, 2", "1,2,3"]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.tuples(st.sampled_from(LINES), st.sampled_from(["\n", "\r\n", "\r"]))))
+def test_skimming_finds_the_rows_and_lines_that_parsing_does(lines):
+    text = "title\ny,p\n" + "".join(map("".join, lines))
+    skimmed = []
+    stream = skimming.Lines(io.StringIO(text, newline=""), str)
+    for line, found in skimming.rows_of(stream, Layout(",", ["y", "p"], 2, False, True)):
+        is_run = isinstance(found, skimming.Run)
+        rows = records(found.text.splitlines(), ",") if is_run else [(1, found)]
+        skimmed += [(line + at - 1, cells) for at, cells in rows]
+    assert skimmed == list(records(io.StringIO(text, newline=""), ","))[2:]
+
+
+def test_a_ragged_row_far_down_is_named(write):
+    with refused("line 50,003 of", "has 3 cells"):
+        read_dataset("y", "p", data=write("y,p\n\n" + "1,0\r\n" * 50_000 + "1,0,1\n1,1\n"))
+
+
+def test_a_large_file_in_another_encoding_is_converted_as_a_stream(write, monkeypatch):
+    monkeypatch.setattr(encoding, "_READ_WHOLE", 0)
+    text = "y,p\n" + "gesund,gesund\n" * 500 + "Größe über Maß,gesund\n" * 20
+    classes = read_dataset("y", "p", data=write(text.encode("utf-16"))).classes
+    assert classes == ("Größe über Maß", "gesund")
+    guessed = read_dataset("y", "p", data=write(text.encode("cp1252")))
+    assert np.bincount(guessed.rows.truth).tolist() == [20, 500]
