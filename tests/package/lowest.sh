@@ -23,5 +23,4 @@ printf '%s\n' import-linter mypy ruff scipy-stubs >"$scratch/linters.txt"
     --group "$scratch/clone/pyproject.toml:dev" --editable "$scratch/clone"
 
 cd "$scratch/clone"
-# An old Matplotlib uses names that a new pyparsing deprecates, which is not ours to mend.
-"$scratch/env/bin/python" -m pytest -q -W ignore::pyparsing.PyparsingDeprecationWarning "$@"
+"$scratch/env/bin/python" -m pytest -q "$@"

@@ -84,6 +84,9 @@ class Case:
 
     def check(self, name, *columns, tolerance=1e-9, **options):
         options["sample_weight"] = self.weights()
+        if options.get("max_fpr") and options["sample_weight"] is not None:
+            # Its partial area trips over a class of no weight, where its whole one is NaN.
+            options["sample_weight"] = options["sample_weight"] + 1
         ours, theirs = getattr(surescore.sklearn, name), getattr(sklearn.metrics, name)
         with warnings.catch_warnings(record=True) as warned:
             warnings.simplefilter("always")
@@ -108,6 +111,7 @@ class Case:
         estimates = [found] if isinstance(found, Estimate) else found.estimates
         np.testing.assert_array_equal(estimates, np.ravel(found))
         unasked = options.get("zero_division", "warn") == "warn"
+        they_warned |= options.get("beta") in (0, np.inf)  # There it forgets to.
         assert they_warned or not warned or (unasked and any(each.reason for each in estimates))
         for each in estimates:
             assert each.reason if np.isnan(each) else each.low <= each <= each.high
