@@ -81,7 +81,7 @@ class SparkEngine(Engine):
                 "chunk",
                 "data",
             )
-        return self._stored(chunks, number, n_parts)
+        return self._stored(chunks, number, n_parts, len(loads) - 1)
 
     def _kept(
         self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int | None
@@ -90,7 +90,7 @@ class SparkEngine(Engine):
         task = _task(plan, stores, n_parts, next(self._numbers), n_targets)
         with self.session.running():
             chunks = self._applied(task)
-        return self._stored(chunks, task.writes, n_targets or n_parts)
+        return self._stored(chunks, task.writes, n_targets or n_parts, n_parts)
 
     def _applied(self, task: Task) -> Frame:
         self._release(self._unused)
@@ -98,7 +98,9 @@ class SparkEngine(Engine):
         given, *others = frames or [self._numbering(task.n_parts)]
         for other in others:
             given = given.union(other)
-        if others:  # Spark drops this shuffle where it sees that the stores lie side by side.
+        if others and task.n_parts == 1:
+            given = given.coalesce(1)
+        elif others:  # Spark drops this shuffle where it sees that the stores lie side by side.
             given = given.repartition(task.n_parts, "key")
         return self.session.mapped(given, task.run, CHUNKS)
 
@@ -108,12 +110,16 @@ class SparkEngine(Engine):
             "int(id) AS part", "0 AS store", f"{NOTHING} AS source", "0 AS chunk", "X'' AS data"
         )
 
-    def _stored(self, chunks: Frame, number: int, n_parts: int) -> Store:
+    def _stored(self, chunks: Frame, number: int, n_parts: int, n_sources: int) -> Store:
         store = Store(self, n_parts, number)
         # Not released on the spot: a finalizer may run in the middle of a call to Spark.
         weakref.finalize(store, self._unused.append, number)
         with self.session.running():
-            self._frames[number] = frame = self.session.hashed(chunks, n_parts, "key")
+            if n_parts == n_sources == 1:  # nothing to move
+                frame = self.session.checkpoint(chunks.coalesce(1))
+            else:
+                frame = self.session.hashed(chunks, n_parts, "key")
+            self._frames[number] = frame
             # One job both fills the checkpoint and fetches the failures.
             failures = frame.where(f"store = {FAILED}").collect()
         _by_part(failures)

@@ -50,10 +50,14 @@ class Session:
         """Worked out now and never again: a second run might give other rows, or another order."""
         return frame.localCheckpoint(True, self._storage)
 
+    def checkpoint(self, frame: Frame) -> Frame:
+        """Filled by the first job that reads it."""
+        return frame.localCheckpoint(False, self._storage)
+
     def hashed(self, frame: Frame, n_partitions: int, key: str) -> Frame:
-        """A checkpoint, filled by the first job on it, that remembers how it is partitioned."""
+        """A checkpoint that remembers how it is partitioned."""
         with self._not_adaptive():
-            return frame.repartition(n_partitions, key).localCheckpoint(False, self._storage)
+            return self.checkpoint(frame.repartition(n_partitions, key))
 
     def release(self, checkpoint: Frame) -> None:
         """Spark removes a checkpoint once Java collects it. A classic session need not wait."""

@@ -77,6 +77,11 @@ def _alignments(members: Sequence[Member], id: str) -> list[Alignment]:
         keys = [coded_keys(member.id_column.codes, member.id_column.values) for member in members]
     else:
         engine = as_parted(parted[0]).engine
+        if any(as_parted(other).engine is not engine for other in parted):
+            raise InputError(
+                "A Spark frame cannot be joined to a table beyond memory on this machine. "
+                "Read them all with Spark."
+            )
         size = engine.rows_in_a_part(sum(member.width for member in members))
         for member in members:
             member.fetcher.cut(engine, size)

@@ -1,0 +1,151 @@
+import os
+import signal
+import threading
+import time
+
+import numpy as np
+import pytest
+from support.parts import cut
+from support.spark import in_sweep, on
+
+from surescore import InputError
+from surescore.engines import spark as spark_engine
+from surescore.engines.budget import Budget
+from surescore.engines.parted import Parted, by_part, each, exchanged, part_numbers, stored, total
+from surescore.engines.spark_tasks import partition_keys
+from surescore.engines.workspace import Workspace
+
+
+@pytest.fixture
+def engine(classic):
+    with Workspace(Budget()) as workspace:
+        yield workspace.spark(classic)
+
+
+def checkpoints(classic):
+    return classic.sparkContext._jsc.getPersistentRDDs().size()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@on("classic")
+def test_stores_meet_without_a_shuffle_on_the_executors(spark, monkeypatch, capsys):
+    with Workspace(Budget()) as workspace:
+        engine = workspace.spark(spark)
+        large = stored(each(lambda part: np.arange(part, 100_000.0), Parted(engine, 3)))
+        sent = each(lambda values, part: {part % 2: (values,)}, large, part_numbers(large))
+        received = exchanged(sent, 3)
+
+        applied = engine._applied
+        monkeypatch.setattr(engine, "_applied", lambda task: applied(task).transform(explained))
+        found = by_part(
+            lambda own, got: (own[0], {at: v.sum() for at, (v,) in got.items()}, os.getppid()),
+            large,
+            received,
+        )
+    whole = np.arange(100_000).sum()
+    assert [each[:2] for each in found] == [(0, {0: whole, 2: whole - 1}), (1, {1: whole}), (2, {})]
+    assert len({daemon for *_, daemon in found} - {os.getppid()}) == 2
+    plan = capsys.readouterr().out
+    assert "Union" in plan
+    assert "Exchange" not in plan
+
+
+def explained(frame):
+    frame.explain()
+    return frame
+
+
+@in_sweep
+def test_stores_meet_by_a_shuffle_where_spark_cannot_tell(classic, engine):
+    classic.conf.set("spark.sql.unionOutputPartitioning", "false")
+    try:
+        x = cut(engine, {"x": np.arange(100)}, 30)["x"]
+        assert (x * stored(x + 1)).sum() == (np.arange(100) * np.arange(1, 101)).sum()
+    finally:
+        classic.conf.unset("spark.sql.unionOutputPartitioning")
+
+
+def test_each_part_has_a_partition_of_its_own(classic):
+    keys = ", ".join(map(str, partition_keys(300)))
+    (row,) = classic.sql(f"SELECT transform(array({keys}), k -> pmod(hash(k), 300))").collect()
+    assert row[0] == list(range(300))
+
+
+@pytest.mark.parametrize("run", [total, lambda *step: stored(each(*step))], ids=["total", "store"])
+def test_the_earliest_parts_error_is_raised_without_retries(engine, tmp_path, run):
+    def refuse(part):
+        with open(tmp_path / "tries", "a") as tries:
+            tries.write(str(part))
+        if part:
+            raise InputError(f"part {part}")
+        return 0
+
+    with pytest.raises(InputError, match=r"^part 1$"):
+        run(refuse, Parted(engine, 3))
+    assert sorted((tmp_path / "tries").read_text()) == ["0", "1", "2"]
+
+
+def test_any_other_error_is_itself_with_the_executors_trace(engine):
+    with pytest.raises(ZeroDivisionError) as raised:
+        total(lambda part: 1 // part, Parted(engine, 1))
+    assert "1 // part" in raised.value.__notes__[0]
+
+
+def test_another_version_on_the_executors_is_refused(engine, monkeypatch):
+    monkeypatch.setattr(spark_engine, "__version__", "0.0")
+    with pytest.raises(InputError, match=r"the driver 0\.0\. Install the same version"):
+        total(int, Parted(engine, 1))
+
+
+def test_stores_go_once_unused_and_the_session_is_as_it_was(classic):
+    own = classic.range(3).cache()
+    own.collect()
+    settings, before = classic.conf.getAll, checkpoints(classic)
+    with Workspace(Budget()) as workspace:
+        first = stored(each(float, Parted(workspace.spark(classic), 1)))
+        second = stored(first + 1)
+        assert checkpoints(classic) == before + 2
+        del first
+        assert total(int, second) == 1
+        assert checkpoints(classic) == before + 1
+    assert checkpoints(classic) == before
+    assert (classic.conf.getAll, classic.getTags()) == (settings, set())
+    assert own.storageLevel.useMemory
+    own.unpersist()
+
+
+@on("connect")
+def test_ctrl_c_cancels_the_job(spark, classic, tmp_path):
+    def linger(part):
+        (tmp_path / "started").touch()
+        time.sleep(600)
+
+    def press():
+        wait_until((tmp_path / "started").exists)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    # As in a notebook. PySpark's own handler would cancel every job, whatever surescore did.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=press, daemon=True).start()
+    try:
+        with pytest.raises(KeyboardInterrupt), Workspace(Budget()) as workspace:
+            total(linger, Parted(workspace.spark(spark), 1))
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    wait_until(lambda: not classic.sparkContext.statusTracker().getActiveJobsIds())
+
+
+@in_sweep
+def test_stores_outlive_an_executor(classic, engine):
+    x = stored(cut(engine, {"x": np.arange(100)}, 25)["x"] * 2)
+    executors = classic.sparkContext._jsc.sc().getExecutorIds
+    lost = executors().head()
+    assert classic.sparkContext._jsc.sc().killAndReplaceExecutor(lost)
+    wait_until(lambda: not executors().contains(lost))
+    assert x.sum() == 9900
