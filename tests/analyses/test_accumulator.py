@@ -365,6 +365,14 @@ def test_unlike_accumulators_are_not_added():
         1 + scored
 
 
+def test_workers_that_sorted_the_classes_differently_are_not_added():
+    first, second = ss.Accumulator("accuracy"), ss.Accumulator("accuracy")
+    first.update(["no", "yes"], y_score=[[0.9, 0.1], [0.2, 0.8]])
+    second.update(["no", "YES"], y_score=[[0.9, 0.1], [0.2, 0.8]])
+    with pytest.raises(ss.InputError, match="for 'no' and 'yes', and the other for 'YES' and 'no'"):
+        first + second
+
+
 def test_a_pickle_names_no_class_of_ours_but_the_accumulator():
     stored = pickle.dumps(whole(sample("y_score", "groups"), SUMMED))
     texts = {text for _, text, _ in pickletools.genops(stored) if isinstance(text, str)}

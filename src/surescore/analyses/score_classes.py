@@ -39,6 +39,11 @@ def is_positive(
 
 def column_classes(first: Held, second: Held) -> list[Label] | None:
     """The classes of both ones' matrix of scores, sorted. None while these cannot be told."""
+    if first.classes and second.classes and not in_same_order(first.classes, second.classes):
+        raise InputError(
+            f"One took the columns of {option('y_score')} for {listing(first.classes)}, and the "
+            f"other for {listing(second.classes)}. Give {option('labels')} when they are made."
+        )
     if known := first.classes or second.classes:
         return known
     width, headers = (first.shapes or second.shapes)["y_score"]
