@@ -45,6 +45,10 @@ class FileTable(Header):
         """Whether the format marks this column as dates with a time of day."""
         return False
 
+    def known_texts(self, at: int) -> list[str | None] | None:
+        """A column's texts, if they are known unread. `scan` then also gives `code<position>`."""
+        return None
+
     def damaged(self, error: Exception) -> InputError:
         return unreadable(self.file, error)
 

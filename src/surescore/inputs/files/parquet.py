@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 
 from surescore.errors import InputError
+from surescore.inputs.coding import code_objects
 from surescore.inputs.files.database import File, Query
 from surescore.inputs.files.file_table import FileTable, Kind, selecting, unreadable
 from surescore.inputs.files.staging import Staged
@@ -71,7 +72,10 @@ class ParquetTable(FileTable):
         self.columns = [field.name for field in self._fields]
         self.kinds = [_kind(field.type.id) for field in self._fields]
         added = [key for key in keys.get(self.name, ()) if key not in self.columns]
-        self._keys = [[keys[file.name][key] for file in files] for key in added]
+        self._keys = {
+            at: code_objects([keys[file.name][key] for file in files])
+            for at, key in enumerate(added, len(self._fields))
+        }
         self.columns += added
         self.kinds += ["text" for _ in added]
 
@@ -79,9 +83,12 @@ class ParquetTable(FileTable):
         selected = []
         parameters: dict[str, Any] = {"paths": [file.literal_path for file in self._files[files]]}
         for at in positions:
-            if at >= len(self._fields):
-                parameters[f"keys{at}"] = self._keys[at - len(self._fields)][files]
-                value = f"($keys{at}::VARCHAR[])[file_index::BIGINT + 1]"
+            if at in self._keys:
+                codes, parameters[f"texts{at}"] = self._keys[at]
+                parameters[f"codes{at}"] = codes[files].tolist()
+                code = f"($codes{at}::INTEGER[])[file_index::BIGINT + 1]"
+                selected.append(f"{code} AS code{at}")
+                value = f"($texts{at}::VARCHAR[])[{code} + 1]"
             elif self._fields[at].type.id in _NUMBERS or self.kinds[at] == "list":
                 value = self._fields[at].sql
             else:
@@ -90,6 +97,9 @@ class ParquetTable(FileTable):
         # Renamed, so that no column of the user's hides file_index or file_row_number.
         renamed = ", ".join(f"own{at}" for at in range(self._width))
         return f"SELECT {', '.join(selected)} FROM {_SOURCE} AS t({renamed}) {where}", parameters
+
+    def known_texts(self, at: int) -> list[str | None] | None:
+        return list(self._keys[at][1]) if at in self._keys else None
 
     def is_timed(self, at: int) -> bool:
         return at < len(self._fields) and self._fields[at].type.id.startswith("timestamp")

@@ -9,7 +9,7 @@ import numpy as np
 
 from surescore.aliases import Ints
 from surescore.inputs.column import Origin
-from surescore.inputs.files.fetching import fetched
+from surescore.inputs.files.fetching import Texts, fetched
 from surescore.inputs.files.file_table import FileTable
 from surescore.inputs.parts.table import Use
 
@@ -32,6 +32,11 @@ class Reading:
             [at for (role, _), at in at.items() if role == wanted] for wanted in ("label", "number")
         )
         table.check_roles(self._labels, self._numbers)
+        self._known = {
+            use: texts
+            for use in at
+            if use[0] == "label" and (texts := table.known_texts(at[use])) is not None
+        }
         self.spelled: set[Use] = set()
         with self._reading():
             self._stage(on_disk)
@@ -56,6 +61,8 @@ class Reading:
             value = f"c{at}"
             if use[0] == "sample":
                 value = f"if(c{at} IS NULL, NULL, hash(c{at}))"
+            elif use in self._known:
+                value = f"code{at}"
             elif use[0] == "number" and use not in self.spelled:
                 value = self.table.as_number(at)
             elif use[0] == "label" and use[1] in self._only_sliced and self.table.is_timed(at):
@@ -112,7 +119,7 @@ class Reading:
         """The rows in one piece or a few, each column as `fetched` gives it."""
         texts = {
             self._name(use)
-            for use in uses
+            for use in set(uses) - set(self._known)
             if use in self.spelled or (use[0] == "label" and self.kind(use) != "number")
         }
         lists = {self._name(use) for use in uses if self.kind(use) == "list"}
@@ -120,4 +127,8 @@ class Reading:
         with self._reading():
             queries = self._staged.queries(start, stop)
             pieces = [fetched(cursor, query, plain, texts, lists) for query in queries]
-        return [{use: piece[self._name(use)] for use in uses} for piece in pieces]
+        return [{use: self._cells(use, piece) for use in uses} for piece in pieces]
+
+    def _cells(self, use: Use, piece: dict[str, Any]) -> Any:
+        cells = piece[self._name(use)]
+        return Texts(cells, self._known[use]) if use in self._known else cells

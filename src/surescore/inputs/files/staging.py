@@ -18,7 +18,7 @@ class Staged(NamedTuple):
         run = database.run
         if on_disk:
             path = database.scratch_path()
-            options = "FORMAT parquet, WRITE_BLOOM_FILTER false"
+            options = "FORMAT parquet, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 2000"
             run(f"COPY ({sql}) TO $copy ({options})", {**parameters, "copy": path})
             return cls.in_file(database, path)
         table = database.table_name()

@@ -11,7 +11,10 @@ _TOTAL = f"(?i)({_TOTALS}){_END}"
 _SUMMARY = f"(?i)({_TOTALS}|mean|average|avg|overall){_END}"
 _ROWS_TO_A_RARE_ONE = 100
 
-MARKS = {"is_summary": f"regexp_full_match(first_cell, '{_SUMMARY}')", "is_blank": "starts_empty"}
+MARKS = {
+    "is_summary": f"if(first_cell < 'A', false, regexp_full_match(first_cell, '{_SUMMARY}'))",
+    "is_blank": "starts_empty",
+}
 """What `find_total` needs among the staged columns."""
 
 
