@@ -1,7 +1,9 @@
 """A progress bar for long work, on standard error and only where a person is watching."""
 
 import sys
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from time import monotonic
 from typing import Any, Self, TypeVar
@@ -28,6 +30,34 @@ def with_progress(steps: Iterable[Step], total: int, doing: str) -> Iterator[Ste
             yield from track(rest, doing, total, done, console=console, transient=True)
             return
         yield step
+
+
+@contextmanager
+def meanwhile(doing: str, percent: Callable[[], float] = lambda: -1) -> Iterator[None]:
+    """A bar beside one long call. `percent` is negative while it is not known."""
+    if not _is_watched():
+        yield
+        return
+    done = threading.Event()
+
+    def show() -> None:
+        if done.wait(_PATIENCE):
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(doing, total=None)
+            while not done.wait(0.1):
+                if (reached := percent()) >= 0:
+                    bar.update(task, total=100, completed=reached)
+
+    (shower := threading.Thread(target=show, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        shower.join()
 
 
 class Passes:

@@ -11,12 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from inputs.reading import refused, scores
 from support.parted_input import TINY, read_alike, refused_alike
+from support.parts import assert_same
 
+from surescore import evaluate
+from surescore.engines.budget import Budget
 from surescore.engines.parted import as_parted, is_parted
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.inputs import read_dataset
+from surescore.inputs import frames, lazy, read_dataset
 from surescore.inputs.files import parquet
+from surescore.inputs.parts import table as parted_table
 
 ROWS = 50
 USE = {"y_true": "y", "y_score": "s", "by": "meta.site", "sample_weight": "w"}
@@ -70,6 +74,26 @@ def test_missing_and_uneven_lists(tmp_path, kind):
     for uneven in ([*lists[:-1], [0.5, 0.5]], [*lists[:40], *[[0.5, 0.5]] * 10]):
         data = source(kind, table().with_columns(p=pl.Series(uneven)), tmp_path)
         assert "first list has 3" in refused_alike("k", y_score="p", data=data)
+
+
+@pytest.mark.parametrize("kind", ["lazy", "relation"])
+def test_only_the_first_rows_are_searched_for_a_repeated_id(tmp_path, monkeypatch, kind):
+    for module in (frames, lazy, parted_table):
+        monkeypatch.setattr(module, "SAMPLE_ROWS", 20)
+    notes = dict(read_alike(data=source(kind, table(), tmp_path), **USE).notes)
+    assert "in 20 rows checked" in notes["repeated_id"]
+
+
+def test_long_lists_count_towards_the_limit(tmp_path):
+    data = source("ndjson", table().with_columns(p=pl.lit([0.02] * 50)), tmp_path)
+    roomy = Budget(memory=60_000, n_jobs=2)
+    assert read_alike("k", y_score="p", data=data, labels=range(50), budget=roomy).models
+
+
+@pytest.mark.parametrize("kind", ["parquet", "ndjson", "lazy", "relation"])
+def test_the_report_is_the_same(tmp_path, kind):
+    options = {"data": source(kind, table(), tmp_path), "groups": "patient", **USE}
+    assert_same(evaluate(**options, memory_limit="10KB"), evaluate(**options))
 
 
 def test_gzip_and_workbooks(write, workbook):

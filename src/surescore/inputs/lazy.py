@@ -18,6 +18,7 @@ from surescore.inputs.nested import Leaf
 from surescore.inputs.parts.piece import Piece
 from surescore.inputs.parts.table import PartedTable
 from surescore.inputs.tables import SAMPLE_ROWS, Loaded
+from surescore.progress import meanwhile
 
 
 class Spool(NamedTuple):
@@ -40,7 +41,7 @@ class _Spooling(DictTable):
     ) -> Loaded:
         names = list(dict.fromkeys([*labels, *numbers, *samples]))
         with ExitStack() as stack:
-            with reading(self.name):
+            with reading(self.name), meanwhile("Running the query"):
                 spool = self.spool([self.keys[name] for name in names], labels, stack)
             if spool is None:
                 return super().read(labels, numbers, samples)

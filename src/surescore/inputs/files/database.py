@@ -17,6 +17,7 @@ from surescore.engines.disk import awaited
 from surescore.errors import InputError
 from surescore.inputs.failures import machine_failure, scratch_folder
 from surescore.messages import option
+from surescore.progress import meanwhile
 
 MAX_LINE = 16 * 2**20
 
@@ -42,9 +43,11 @@ class Database:
             memory = max(budget.memory // 3, _LEAST_MEMORY)
             config["memory_limit"] = f"{memory}B"
             config["threads"] = min(budget.threads, memory // _FOR_A_THREAD)
+            config["async_threads"] = 0  # they serve remote files, and would go beyond n_jobs
         self.connection = stack.enter_context(duckdb.connect(config=config))
         self.connection.execute(
-            "SET enable_progress_bar = false; SET enable_external_file_cache = false;"
+            "SET enable_progress_bar_print = false; SET enable_progress_bar = true;"
+            "SET enable_external_file_cache = false;"
             "SET GLOBAL parquet_metadata_cache = true"  # or each part would parse the whole footer
         )
         self._cursors: set[duckdb.DuckDBPyConnection] = set()
@@ -65,7 +68,16 @@ class Database:
     def interruptibly(self, work: Callable[[], Result]) -> Result:
         """DuckDB misses Ctrl-C while it waits for its own threads, so another thread asks it."""
         self._running = self._asker.submit(copy_context().run, work)
-        return awaited(self._running)  # type: ignore[no-any-return]
+        with meanwhile("Reading the rows", self.connection.query_progress):
+            return awaited(self._running)  # type: ignore[no-any-return]
+
+    @contextmanager
+    def for_cursors(self) -> Iterator[None]:
+        """While the engine's threads share out the work, DuckDB adds none of its own."""
+        [(threads,)] = self.connection.execute("SELECT current_setting('threads')").fetchall()
+        self.connection.execute("SET threads = 1")
+        yield
+        self.connection.execute(f"SET threads = {threads}")
 
     @contextmanager
     def cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:

@@ -27,7 +27,6 @@ def read_in_parts(
 ) -> Loaded:
     """Full parts, whatever the files' sizes."""
     database, size = readings[0].table.file.database, engine.rows_in_a_part(width)
-    database.connection.execute("SET threads = 1")  # the engine's threads share out the work
     witnesses = {
         (reading, use): _checked_witnesses(reading, use, engine, size)
         for reading in readings

@@ -56,7 +56,8 @@ class FileStack(Table):
         if self.workspace is None or sum(one.rows for one in filled) <= self._room(width):
             loaded = _read_whole(filled or readings[:1], uses, untyped)
         else:
-            loaded = read_in_parts(filled, uses, untyped, self.workspace.disk, width)
+            with self.files[0].file.database.for_cursors():
+                loaded = read_in_parts(filled, uses, untyped, self.workspace.disk, width)
         for reading in readings:
             reading.check_rows()
         for name in samples:

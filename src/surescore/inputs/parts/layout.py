@@ -51,9 +51,9 @@ def cut_like(column: AnyColumn, parted: Column) -> AnyColumn:
 def laid_out(dataset: Dataset, groups: LabelColumn | None, is_as_read: bool) -> Dataset:
     """With whole groups in each part, and with nothing dear left to work out in every pass."""
     columns, length = datasets.columns_of(dataset), len(dataset.rows.truth)
-    for name, column in columns.items():
-        if name != "truth" and name[0] not in ("predicted", "scores"):
-            shaped_like(column, (length,))
+    rows, slices = dataset.rows, [slicing.codes for slicing in dataset.slicings]
+    for column in (rows.weight, rows.count, rows.costs, dataset.fold, dataset.tuning, *slices):
+        shaped_like(column, (length,))
     if isinstance(groups, PartedLabels):
         grouped = datasets.in_whole_groups(dataset, groups.group_keys())
         return replace(grouped, groups_given=grouped.rows.n_groups or length)

@@ -31,8 +31,10 @@ class Piece(NamedTuple):
     @classmethod
     def of_used(cls, codes: Ints, values: Sequence[Label | None]) -> "Piece":
         """As `coded`, but without the values that no row holds, if they are many."""
-        if len(values) <= 256 or isinstance(values, range):
+        if len(values) <= 256:
             return cls.coded(codes, values)
+        if isinstance(values, range) and values.stop < 2**63:
+            return cls(codes.astype(np.int64) + values.start)
         used, codes = np.unique(codes, return_inverse=True)
         return cls.coded(codes, [values[code] for code in used.tolist()])
 
