@@ -138,3 +138,18 @@ def test_an_interval_with_no_width_passes_no_gate():
         [0, 0, 1, 1], y_score=[0.1, 0.2, 0.8, 0.9], method="classic", require="auc>=0.99"
     )
     assert report.status == "undecided"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_width_that_is_only_rounding_passes_no_gate(seed):
+    random = np.random.default_rng(seed)
+    truth = np.arange(40) % 2
+    report = ss.evaluate(
+        truth,
+        y_score=truth + random.random(40) / 2,
+        sample_weight=random.lognormal(size=40),
+        method="classic",
+        require="roc_auc>=0.9",
+    )
+    assert report["roc_auc"].low == report["roc_auc"].high
+    assert report.status == "undecided"

@@ -1,7 +1,7 @@
 """Figures to the entries of a report: labels, reasons, Holm's adjustment and outcomes."""
 
 from collections.abc import Sequence
-from math import nan
+from math import inf, nan
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,8 @@ from surescore.messages import counted, listing
 from surescore.metrics.metric import Metric
 from surescore.results import Entry, Estimate
 from surescore.results.records import Slice
+
+_ROUNDING = 1e-14
 
 
 class Names(NamedTuple):
@@ -85,6 +87,8 @@ def _entries(
     entries = []
     for code, value, low, high, n, chance, p_value, p_adjusted in lines:
         reason = None
+        if high - low < _ROUNDING * abs(value) < inf:  # It must not pass for a width.
+            low = high = value
         if value != value:
             reason = _reason(metric, code, names) if versus is None else _NO_DIFFERENCE
         estimate = Estimate(

@@ -54,6 +54,11 @@ class Parted:
     def ndim(self) -> int:
         return len(self.shape)
 
+    @property
+    def dtype(self) -> Any:
+        """Finding it takes a pass."""
+        return by_part(operator.attrgetter("dtype"), self)[0]
+
     def __len__(self) -> int:
         return self.shape[0]
 

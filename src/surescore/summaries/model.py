@@ -158,10 +158,6 @@ class Summaries:
             )
         return self._losses[loss]
 
-    def forecast(self, block: slice) -> Forecast:
-        truth, scores = self.rows.truth[block], self.scores[block]
-        return Forecast.of(truth, scores, self.positive, self.model.scale == "logit")
-
     def answered(self, top: int | None) -> Ints:
         """The predicted classes, or those of a model that is right within its `top` scores."""
         if top is None:

@@ -34,7 +34,7 @@ class SortedScores:
 
     @property
     def dtype(self) -> Any:
-        return by_part(lambda sides: sides[0].dtype, self.sides)[0]
+        return entry(self.sides, 0).dtype
 
     def below(self, values: Floats) -> tuple[Ints, ...]:
         """For each side, how many scores are under each of these values, and last in all."""
