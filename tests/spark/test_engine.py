@@ -97,6 +97,11 @@ def test_any_other_error_is_itself_with_the_executors_trace(engine):
     assert "1 // part" in raised.value.__notes__[0]
 
 
+def test_a_package_missing_on_the_executors(engine):
+    with pytest.raises(InputError, match=r"executors cannot import absent\. Install"):
+        total(lambda _: __import__("absent"), Parted(engine, 1))
+
+
 def test_another_version_on_the_executors_is_refused(engine, monkeypatch):
     monkeypatch.setattr(spark_engine, "__version__", "0.0")
     with pytest.raises(InputError, match=r"the driver 0\.0\. Install the same version"):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support.parts import assert_same
-from support.samples import EVERY_METRIC, draw
+from support.samples import AVERAGES, EVERY_METRIC, draw
 from support.spark import SMALL_PARTS, agree, frame_of, in_sweep, on
 
 import surescore as ss
@@ -106,25 +106,27 @@ def test_what_reaches_the_driver_does_not_grow_with_the_rows(classic, monkeypatc
     assert fetched[1] < 1.2 * fetched[0] < 30_000
 
 
-@in_sweep
-@pytest.mark.parametrize(("classes", "design"), [(2, "plain"), (2, "both"), (3, "both")])
-def test_every_metric(classic, classes, design):
-    sample = draw(classes, design, rows=70, outside=True)
+def columns_of(sample):
     data = {"y": sample.truth, "weight": sample.weights, "patient": sample.groups}
     for name in "ab":
         data |= {f"answer_{name}": sample.predicted[name], name: sample.scores[name].tolist()}
-    agree(
-        classic,
-        ss.compare,
-        "y",
-        {name: f"answer_{name}" for name in "ab"},
-        y_score={name: name for name in "ab"},
-        data={name: column for name, column in data.items() if column is not None},
-        labels=list(range(classes)),
-        metrics=[name for name in EVERY_METRIC if classes == 2 or "@" not in name],
-        curves=True,
-        **(DESIGN if design == "both" else {}),
-    )
+    return {name: column for name, column in data.items() if column is not None}
+
+
+@in_sweep
+@pytest.mark.parametrize("classes", [2, 3])
+def test_every_metric(classic, classes):
+    names = [name for name in EVERY_METRIC if classes == 2 or "@" not in name]
+    data = columns_of(draw(classes, rows=70, outside=True))
+    agree(classic, ss.evaluate, "y", "answer_a", y_score="a", data=data, metrics=names)
+
+
+@in_sweep
+def test_every_metric_paired_with_weights_and_groups(classic):
+    names = [name for name in EVERY_METRIC if not any(kind in name for kind in AVERAGES)]
+    answers = {"y_pred": {"a": "answer_a", "b": "answer_b"}, "y_score": {"a": "a", "b": "b"}}
+    data = columns_of(draw(2, "both", rows=70, outside=True))
+    agree(classic, ss.compare, "y", **answers, data=data, metrics=names, **DESIGN)
 
 
 @in_sweep

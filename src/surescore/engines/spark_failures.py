@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from surescore.errors import InputError
 from surescore.messages import option
 
-_SHIP = (
-    "Install surescore, NumPy, SciPy and PyArrow for the executors' Python, or ship them with "
-    "spark-submit --archives."
+CANNOT_IMPORT = (
+    "Spark's executors cannot import {}. Install surescore and PyArrow for their Python, or ship "
+    "both with spark-submit --archives."
 )
 _LONGEST_CAUSE = 400
 
@@ -42,13 +42,10 @@ def _known() -> list[tuple[str, str]]:
     """What Spark's message holds, and what to say instead. The first that fits is taken."""
     lower = f"Lower {option('memory_limit')}, which is each Python worker's share"
     return [
-        (
-            r"No module named '((?:surescore|numpy|scipy|pyarrow)[\w.]*)'",
-            f"Spark's executors cannot import {{}}. {_SHIP}",
-        ),
+        (r"No module named '((?:surescore|numpy|pyarrow)[\w.]*)'", CANNOT_IMPORT),
         (
             r"PACKAGE_NOT_INSTALLED\] (\w+)",
-            "Spark needs {} here. Install the extra: pip install 'surescore[spark]'.",
+            "Spark cannot import {}. Install surescore's extra 'spark' wherever Spark runs.",
         ),
         (
             r"No space left on device|Disk quota exceeded",
@@ -100,14 +97,11 @@ def _known() -> list[tuple[str, str]]:
 
 
 def _cause(text: str) -> str:
-    """The line that says most: Python's last, or else Java's first."""
-    text = re.split(r"\n\s+at |\nJVM stacktrace|\nDriver stacktrace", text)[0]
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    """The line that says most: Python's last, that of the task that failed, or else the first."""
+    text = re.split(r"\n\s+at |\nJVM stacktrace|\nDriver stacktrace", text)[0].strip()
     if "Traceback (most recent call last)" in text:
-        line = lines[-1]
+        line = text.splitlines()[-1]
     else:
-        line = next((line for line in lines if not line.startswith("Py4JJavaError")), lines[0])
-        line = re.sub(
-            r"^.*most recent failure: .*?executor \w+\): |^\W*[\w.]*Exception: ", "", line
-        )
-    return line[:_LONGEST_CAUSE].rstrip(".") + "."
+        preamble = r"(?s)^.*most recent failure: .*?executor \w+\): |^Py4JJavaError: .*?\n: "
+        line = re.sub(preamble, "", text).splitlines()[0]
+    return line.strip()[:_LONGEST_CAUSE].rstrip(".") + "."

@@ -44,6 +44,7 @@ class Session:
             self._schemas[schema] = self.spark.createDataFrame([], schema).schema
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*pandas", FutureWarning)  # Only Arrow is used.
+            # PySpark inspects what it is given, and takes only a plain function.
             return frame.mapInArrow(lambda batches: function(batches), self._schemas[schema])
 
     def fixed(self, frame: Frame) -> Frame:

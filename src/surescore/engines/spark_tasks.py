@@ -12,6 +12,7 @@ import numpy as np
 
 from surescore.aliases import Ints
 from surescore.engines.budget import Budget
+from surescore.engines.spark_failures import CANNOT_IMPORT
 from surescore.errors import InputError
 from surescore.version import __version__
 
@@ -206,6 +207,8 @@ def _batches(schema: str, rows: list[tuple[Any, ...]]) -> Iterator[Any]:
 
 def _pickled_failure(error: Exception) -> bytes:
     trace = "".join(traceback.format_exception(error))
+    if isinstance(error, ModuleNotFoundError):
+        error = InputError(CANNOT_IMPORT.format(error.name))
     if not isinstance(error, InputError):
         error.add_note(f"On a Spark executor:\n{trace}")
     try:
