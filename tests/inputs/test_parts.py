@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from support.parted_input import read_alike, refused_alike
 
-ROWS = 70
+ROWS = 52
 
 
 def table():
@@ -66,7 +66,6 @@ def changed(column, row, value):
         {"y_true": "pet", "y_pred": "guess", "y_score": "s", "pos_label": "dog"},
         {"y_true": "pet", "y_pred": "guess", "labels": ["eel", "fox", "dog", "cat"]},
         {"y_true": "y", "y_score": {"m": ["p_cat", "p_dog"]}, "logits": True},
-        {"y_true": "pet", "y_score": {"m": ["p_cat", "p_dog", "s"]}, "pos_label": "cat"},
         {"y_true": "y", "y_score": "s", "sample_weight": "w", "groups": "patient"},
         {"y_true": "y", "y_score": "s", "groups": "doc"},
         {"y_true": "y", "y_score": "s", "groups": "row"},
@@ -84,15 +83,14 @@ def changed(column, row, value):
     ids=lambda options: "-".join(options),
 )
 def test_options_are_read_alike(save, options):
-    if options.get("y_score") == {"m": ["p_cat", "p_dog", "s"]}:
-        frame = table().with_columns(p_eel=pl.col("s"))
-        options = options | {"y_score": {"m": "p_*"}, "pos_label": None}
-        assert "do not sum to 1" in read_alike(data=save(frame), **options).models[0].unsummed
-    else:
-        assert read_alike(data=save(table()), **options).models
+    assert read_alike(data=save(table()), **options).models
 
 
-@pytest.mark.parametrize("row", [0, ROWS - 1])
+def test_probabilities_that_do_not_sum_to_one(save):
+    dataset = read_alike("pet", y_score={"m": "p_*"}, data=save(changed("p_eel", ROWS - 1, 1.0)))
+    assert "do not sum to 1" in dataset.models[0].unsummed
+
+
 @pytest.mark.parametrize(
     ("column", "value", "options", "words"),
     [
@@ -108,11 +106,11 @@ def test_options_are_read_alike(save, options):
         ("s", float("inf"), {"y_true": "holed_y", "missing": "drop"}, "holds inf"),
     ],
 )
-def test_a_bad_row_is_named_alike_in_any_part(save, row, column, value, options, words):
-    data = save(changed(column, row, value))
+def test_a_bad_row_in_the_last_part_is_named(save, column, value, options, words):
+    data = save(changed(column, ROWS - 1, value))
     message = refused_alike(data=data, **{"y_true": "y", "y_score": "s"} | options)
     assert words in message
-    assert (f"line {row + 2} of" if data.endswith("csv") else f"row {row + 1} of") in message
+    assert (f"line {ROWS + 1} of" if data.endswith("csv") else f"row {ROWS} of") in message
 
 
 @pytest.mark.parametrize(

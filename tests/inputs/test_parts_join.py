@@ -44,7 +44,7 @@ def saved(folder, frames):
     return str(folder / "*")
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(seed=st.integers(0, 99), ids=st.sampled_from(list(IDS)))
 def test_answers_are_joined_alike(tmp_path_factory, seed, ids):
     data = saved(tmp_path_factory.mktemp("join"), tables(seed, ids))

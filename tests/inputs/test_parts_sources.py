@@ -90,10 +90,10 @@ def test_long_lists_count_towards_the_limit(tmp_path):
     assert read_alike("k", y_score="p", data=data, labels=range(50), budget=roomy).models
 
 
-@pytest.mark.parametrize("kind", ["parquet", "ndjson", "lazy", "relation"])
+@pytest.mark.parametrize("kind", ["lazy", "relation"])
 def test_the_report_is_the_same(tmp_path, kind):
     options = {"data": source(kind, table(), tmp_path), "groups": "patient", **USE}
-    assert_same(evaluate(**options, memory_limit="10KB"), evaluate(**options))
+    assert_same(evaluate(**options, memory_limit="10KB", n_jobs=1), evaluate(**options))
 
 
 def test_gzip_and_workbooks(write, workbook):

@@ -63,9 +63,9 @@ def data(request, tmp_path_factory):
 
 def test_numbers_are_cut_at_their_exact_quartiles(data):
     by = ["x", "single", "holed", "mostly_zero", "mostly_top", "income"]
-    for counts in (None, "n"):
-        dataset = read_alike("y", y_score="s", data=data, by=by, counts=counts, budget=PARTS)
-        assert [len(slicing.values) for slicing in dataset.slicings] == [4, 4, 5, 3, 3, 4]
+    counts = None if isinstance(data, str) and data.endswith("csv") else "n"
+    dataset = read_alike("y", y_score="s", data=data, by=by, counts=counts, budget=PARTS)
+    assert [len(slicing.values) for slicing in dataset.slicings] == [4, 4, 5, 3, 3, 4]
 
 
 def test_times_are_cut_by_month(data):

@@ -154,3 +154,8 @@ def test_a_repeated_id_is_noted(name):
 @pytest.mark.parametrize("name", ["site", "sex", "age", "visit", "valid", "class_id", "run_id"])
 def test_other_repeated_columns_are_not(name):
     assert not read_dataset(data={"y_true": TRUE, "y_pred": GUESS, name: [1, 1, 2, 3]}).notes
+
+
+def test_counted_rows_show_that_fractions_are_classes():
+    grades = [0.5, 1.5, 2.5]
+    assert read_dataset(grades, grades, counts=[9, 9, 9]).classes == tuple(grades)

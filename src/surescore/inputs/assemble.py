@@ -94,7 +94,9 @@ def _blank_undue_costs(found: Gathered, pos_label: Label | None, labels: Any, mi
 
 def _classes(found: Gathered, pos_label: Label | None) -> list[Label]:
     predictions = [model.predicted for model in found.models if model.predicted is not None]
-    classes = naming.classes_in(found.labels["y_true"], predictions, found.notes)
+    truth, counts = found.labels["y_true"], found.amounts.get("counts")
+    rows = len(truth) if counts is None else float(counts.values.sum())
+    classes = naming.classes_in(truth, rows, predictions, found.notes)
     for model in found.models:
         if model.scores is not None and model.scores.headers:
             classes = classes_named_by(model.scores, classes)

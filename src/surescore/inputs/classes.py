@@ -47,7 +47,7 @@ def given_classes(labels: Any) -> list[Label]:
 
 
 def classes_in(
-    truth: LabelColumn, predictions: Sequence[LabelColumn], notes: list[Note]
+    truth: LabelColumn, rows: float, predictions: Sequence[LabelColumn], notes: list[Note]
 ) -> list[Label]:
     """The truth's classes, sorted, each in its commonest spelling."""
     if (distinct := truth.count_distinct()) > MAX_CLASSES:
@@ -59,7 +59,7 @@ def classes_in(
     if isinstance(truth.values, range):
         return labels
     labels = lowest(labels)
-    _refuse_continuous(truth, labels)
+    _refuse_continuous(truth, rows, labels)
     by_key = {loose_key(label): label for label in labels}
     _refuse_mistyped(truth, labels, by_key)
     if len(by_key) < len(labels):
@@ -67,14 +67,14 @@ def classes_in(
     return in_order(label.strip() if isinstance(label, str) else label for label in labels)
 
 
-def _refuse_continuous(truth: LabelColumn, labels: list[Label]) -> None:
+def _refuse_continuous(truth: LabelColumn, rows: float, labels: list[Label]) -> None:
     numbers = [number for label in labels if (number := as_number(label)) is not None]
     if len(numbers) < len(labels) or not any(map(is_fraction, numbers)):
         return
     like_probabilities = len(numbers) > 2 and min(numbers) >= 0 and max(numbers) <= 1
     # A few decimals in text may be codes, such as the versions 1.1 and 1.10.
     may_be_codes = len(numbers) <= 20 and any(isinstance(label, str) for label in labels)
-    if like_probabilities or (2 * len(numbers) > len(truth) and not may_be_codes):
+    if like_probabilities or (2 * len(numbers) > rows and not may_be_codes):
         raise InputError(
             f"{truth.origin.title} holds measurements such as {listing(labels[:3])}, not classes. "
             f"The true classes go in {option('y_true')} and scores in {option('y_score')}. "
