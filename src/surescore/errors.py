@@ -1,5 +1,11 @@
 """What surescore raises and warns with."""
 
+import os
+import sys
+import warnings
+
+_PACKAGE = os.path.dirname(__file__) + os.sep
+
 
 class InputError(ValueError):
     """Input that cannot be evaluated. The message names the cause, the place and the mend."""
@@ -7,3 +13,11 @@ class InputError(ValueError):
 
 class SurescoreWarning(UserWarning):
     """A result was returned, but part of it is undefined."""
+
+
+def warn(text: str) -> None:
+    """Points at the user's line."""
+    frame, level = sys._getframe(), 1  # `inspect` would slow the import
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, SurescoreWarning, stacklevel=level)

@@ -299,3 +299,10 @@ def test_a_null_inside_a_list_is_missing(tmp_path, suffix):
 def test_a_pattern_in_another_case_keeps_its_separator(write):
     path = write("y_true,price,P No,P Yes\nno,9,0.75,0.25\nyes,9,0,1\n")
     assert scores(read_dataset(y_score="p_*", data=path)) == [0.25, 1]
+
+
+def test_only_utf8_may_be_of_any_size(write, monkeypatch):
+    monkeypatch.setattr("surescore.inputs.files.encoding._LARGEST_TO_CONVERT", 10)
+    assert truth(read_dataset(data=write(CLEAN.encode())))
+    with refused("not UTF-8", "Save it as UTF-8"):
+        read_dataset(data=write(CLEAN.encode("utf-16")))

@@ -1,12 +1,11 @@
 import io
 
-import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from inputs.reading import refused
 
 from surescore.inputs import read_dataset
-from surescore.inputs.files import encoding, skimming
+from surescore.inputs.files import skimming
 from surescore.inputs.files.layout import Layout, records
 
 LINES = ["1,a", '"x ""y""",2', "", ",", "---,---", '"two\n1,a\nlines",1', '5",2', " 1, 2", "1,2,3"]
@@ -28,12 +27,3 @@ def test_skimming_finds_the_rows_and_lines_that_parsing_does(lines):
 def test_a_ragged_row_far_down_is_named(write):
     with refused("line 50,003 of", "has 3 cells"):
         read_dataset("y", "p", data=write("y,p\n\n" + "1,0\r\n" * 50_000 + "1,0,1\n1,1\n"))
-
-
-def test_a_large_file_in_another_encoding_is_converted_as_a_stream(write, monkeypatch):
-    monkeypatch.setattr(encoding, "_READ_WHOLE", 0)
-    text = "y,p\n" + "gesund,gesund\n" * 500 + "Größe über Maß,gesund\n" * 20
-    classes = read_dataset("y", "p", data=write(text.encode("utf-16"))).classes
-    assert classes == ("Größe über Maß", "gesund")
-    guessed = read_dataset("y", "p", data=write(text.encode("cp1252")))
-    assert np.bincount(guessed.rows.truth).tolist() == [20, 500]

@@ -1,10 +1,7 @@
 """Findings to a finished report: entries, gate, verdict and settings."""
 
-import os
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from inspect import currentframe
 from typing import Any
 
 from surescore.analyses import verdicts
@@ -12,14 +9,12 @@ from surescore.analyses.entries import Names, make_entries
 from surescore.analyses.entry_cautions import entry_cautions
 from surescore.analyses.question import Asked, Findings, pairs_to_test
 from surescore.analyses.rules import judge
-from surescore.errors import SurescoreWarning
+from surescore.errors import warn
 from surescore.inference.paired import Tested
 from surescore.messages import Note, joined, option
 from surescore.metrics.metric import Metric
 from surescore.results import Confusion, Curve, Entry, Report
 from surescore.version import __version__
-
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 
 @dataclass(kw_only=True)
@@ -51,7 +46,8 @@ class Draft:
         entries = make_entries(self.findings, self.metrics, pairs, self.names, asked.level)
         rules, status = judge(asked.rules, entries, baseline)
         on_entries = list(entry_cautions(entries, len(models) > 1))
-        _warn_of_undefined(on_entries)
+        if undefined := [note.text for note in on_entries if note.code == "undefined"]:
+            warn(" ".join(undefined))
         judged, on_gate = "", []
         if baseline is None and any(rule.of_difference for rule in asked.rules):
             judged = f" for {models[1]} minus {models[0]}"
@@ -153,13 +149,3 @@ def _dissent(first: verdicts.Topic, others: list[verdicts.Topic]) -> str:
         if any(each.outcome == "worse" and each.label is None for each in topic.against(leader))
     ]
     return f"But {leader} is beaten on {joined(worse)}." if worse else ""
-
-
-def _warn_of_undefined(notes: list[Note]) -> None:
-    texts = [note.text for note in notes if note.code == "undefined"]
-    if not texts:
-        return
-    frame, level = currentframe(), 1
-    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(" ".join(texts), SurescoreWarning, stacklevel=level)

@@ -32,6 +32,13 @@ def scratch_failure(cause: object) -> InputError:
     )
 
 
+def scratch_folder(stack: ExitStack) -> str:
+    try:
+        return stack.enter_context(tempfile.TemporaryDirectory(prefix="surescore-"))
+    except OSError as error:
+        raise scratch_failure(error.strerror) from error
+
+
 def awaited(future: Future[Any]) -> Any:
     """Once Polars is imported, Ctrl-C does not end a wait that has no time limit."""
     while not future.done():
@@ -47,10 +54,7 @@ class DiskEngine(Engine):
             f"These rows go over {option('memory_limit')} ({budget.memory / 1e9:.3g} GB), so they "
             "are never held all at once. Raise it, or pass a sample of the rows."
         )
-        try:
-            self._folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="surescore-"))
-        except OSError as error:
-            raise scratch_failure(error.strerror) from error
+        self._folder = scratch_folder(stack)
         self._names = count()
         self._passes = stack.enter_context(Passes())
         self._pool = ThreadPoolExecutor(budget.threads)

@@ -38,11 +38,11 @@ def sums_beside(values: Floats) -> tuple[Floats, Floats]:
 def first_true(mask: Bools) -> int:
     """Its place, there being one."""
     start = 0
-    for length, found in by_part(lambda own: (len(own), own.nonzero()[0][:1]), mask):
-        if len(found):
-            break
-        start += length
-    return start + int(found[0])
+    for size, first in by_part(lambda own: (len(own), own.argmax() if own.any() else None), mask):
+        if first is not None:
+            return start + int(first)
+        start += size
+    raise AssertionError("No entry is true.")
 
 
 def entries_at(values: Floats, starts: Any, places: Sequence[int]) -> Floats:

@@ -8,8 +8,8 @@ from surescore.errors import InputError
 from surescore.messages import option
 
 CANNOT_IMPORT = (
-    "Spark's executors cannot import {}. Install surescore and PyArrow for their Python, or ship "
-    "both with spark-submit --archives."
+    "Spark's executors cannot import {}. Install surescore[spark] for their Python, or ship "
+    "it with spark-submit --archives."
 )
 _LONGEST_CAUSE = 400
 
@@ -42,7 +42,7 @@ def _known() -> list[tuple[str, str]]:
     """What Spark's message holds, and what to say instead. The first that fits is taken."""
     lower = f"Lower {option('memory_limit')}, which is each Python worker's share"
     return [
-        (r"No module named '((?:surescore|numpy|pyarrow)[\w.]*)'", CANNOT_IMPORT),
+        (r"No module named '((?:surescore|numpy|pyarrow|pyspark)[\w.]*)'", CANNOT_IMPORT),
         (
             r"PACKAGE_NOT_INSTALLED\] (\w+)",
             "Spark cannot import {}. Install surescore's extra 'spark' wherever Spark runs.",
@@ -97,11 +97,11 @@ def _known() -> list[tuple[str, str]]:
 
 
 def _cause(text: str) -> str:
-    """The line that says most: Python's last, that of the task that failed, or else the first."""
+    """Python's last line, or else Java's message, without the job and task that it wraps it in."""
     text = re.split(r"\n\s+at |\nJVM stacktrace|\nDriver stacktrace", text)[0].strip()
     if "Traceback (most recent call last)" in text:
         line = text.splitlines()[-1]
     else:
         preamble = r"(?s)^.*most recent failure: .*?executor \w+\): |^Py4JJavaError: .*?\n: "
-        line = re.sub(preamble, "", text).splitlines()[0]
+        line = " ".join(re.sub(preamble, "", text).split())
     return line.strip()[:_LONGEST_CAUSE].rstrip(".") + "."

@@ -28,16 +28,23 @@ class Session:
     def running(self) -> Iterator[None]:
         """Within this, Spark's failures are InputErrors and Ctrl-C cancels the jobs started."""
         with explained():
-            self.spark.addTag(self._tag)
+            add, cancel, remove = self._tagging()
+            add(self._tag)
             try:
                 yield
             except KeyboardInterrupt:
                 with suppress(Exception):  # Ctrl-C may have ended Spark too.
-                    self.spark.interruptTag(self._tag)
+                    cancel(self._tag)
                 raise
             finally:
                 with suppress(Exception):
-                    self.spark.removeTag(self._tag)
+                    remove(self._tag)
+
+    def _tagging(self) -> tuple[Any, Any, Any]:
+        """A classic session's own tags belong to a Java thread, which Ctrl-C cuts off."""
+        if (context := getattr(self.spark, "sparkContext", None)) is not None:
+            return context.addJobTag, context.cancelJobsWithTag, context.removeJobTag
+        return self.spark.addTag, self.spark.interruptTag, self.spark.removeTag
 
     def mapped(self, frame: Frame, function: Callable[[Any], Any], schema: str) -> Frame:
         if schema not in self._schemas:  # Parsing is a call to Spark.

@@ -9,9 +9,10 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints, Label
+from surescore.engines.order import first_true
 from surescore.engines.parted import each, total
 from surescore.inputs.coding import recoded, used_codes
-from surescore.inputs.rowwise import first_true, taken, tallied
+from surescore.inputs.rowwise import taken, tallied
 from surescore.inputs.spelling import lowest
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))

@@ -2,19 +2,10 @@
 
 import errno
 import os
-import tempfile
-from contextlib import ExitStack
 
 from surescore.engines.disk import scratch_failure
 
 _FULL = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
-
-
-def scratch_folder(stack: ExitStack) -> str:
-    try:
-        return stack.enter_context(tempfile.TemporaryDirectory(prefix="surescore-"))
-    except OSError as error:
-        raise scratch_failure(error.strerror) from error
 
 
 def machine_failure(error: BaseException) -> BaseException | None:

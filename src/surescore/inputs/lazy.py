@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from surescore.engines.disk import scratch_folder
 from surescore.engines.memory import blocks
 from surescore.engines.parted import Parted, each
 from surescore.engines.workspace import Workspace
-from surescore.inputs.failures import scratch_folder
 from surescore.inputs.frames import DictTable, NarwhalsTable, RelationTable, reading
 from surescore.inputs.nested import Leaf
 from surescore.inputs.parts.piece import Piece

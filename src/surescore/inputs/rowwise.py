@@ -19,16 +19,6 @@ from surescore.engines.parted import (
 )
 
 
-def first_true(rows: Bools) -> int:
-    """The first of these rows, of which there is one."""
-    start = 0
-    for size, first in by_part(lambda r: (len(r), int(r.argmax()) if r.any() else None), rows):
-        if first is not None:
-            return start + first
-        start += size
-    raise AssertionError
-
-
 def first_value(values: Any, cells: Bools) -> Any:
     """What the first of these cells holds."""
     return next(found[0] for found in by_part(lambda v, c: v[c][:1], values, cells) if len(found))

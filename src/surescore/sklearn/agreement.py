@@ -3,11 +3,11 @@
 from math import inf, isnan, nan
 from typing import Any
 
-from surescore.errors import InputError
+from surescore.errors import InputError, warn
 from surescore.messages import listing
 from surescore.results import Estimate
 from surescore.sklearn import arguments
-from surescore.sklearn.conventions import filled, rescaled, stand_in, warn
+from surescore.sklearn.conventions import filled, rescaled, stand_in
 from surescore.sklearn.sample import Sample, Task
 
 _CORRELATIONS = (-1.0, 1.0)

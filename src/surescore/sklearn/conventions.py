@@ -3,17 +3,12 @@
 A stand-in is no measurement, so an interval allows for any value in its place.
 """
 
-import warnings
-from inspect import currentframe
 from math import isnan
-from pathlib import Path
 
-from surescore.errors import SurescoreWarning
 from surescore.inference.laws import Bounds
 from surescore.results import Estimate
 from surescore.results.estimate import details
 
-_FOLDER = str(Path(__file__).parent)
 UNIT: Bounds = (0.0, 1.0)
 
 
@@ -54,11 +49,3 @@ def blended(
         n=defined.n,
         reason=reason,
     )
-
-
-def warn(text: str) -> None:
-    """Points at the caller's line."""
-    frame, level = currentframe(), 1
-    while frame is not None and frame.f_code.co_filename.startswith(_FOLDER):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(text, SurescoreWarning, stacklevel=level)

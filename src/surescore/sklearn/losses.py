@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.errors import InputError
+from surescore.errors import InputError, warn
 from surescore.inputs.column import NumberColumn
 from surescore.inputs.containers import as_array
 from surescore.inputs.rows import refuse_cells
@@ -13,7 +13,7 @@ from surescore.messages import listing
 from surescore.results import Estimate
 from surescore.sklearn import arguments
 from surescore.sklearn.arguments import Target
-from surescore.sklearn.conventions import rescaled, warn
+from surescore.sklearn.conventions import rescaled
 from surescore.sklearn.sample import Sample, Task
 
 

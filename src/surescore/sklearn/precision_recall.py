@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Ints, Label
-from surescore.errors import InputError
+from surescore.errors import InputError, warn
 from surescore.messages import counted, listing
 from surescore.results import Estimate
 from surescore.sklearn import arguments
 from surescore.sklearn.arguments import Target
 from surescore.sklearn.array import EstimateArray
 from surescore.sklearn.averages import over_first_classes, share_of_positives
-from surescore.sklearn.conventions import blended, filled, warn
+from surescore.sklearn.conventions import blended, filled
 from surescore.sklearn.sample import Sample, Task
 
 _AVERAGES = ("binary", "micro", "macro", "weighted", "samples", None)

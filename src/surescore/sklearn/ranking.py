@@ -8,7 +8,7 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.analyses.options import checked_whole
-from surescore.errors import InputError
+from surescore.errors import InputError, warn
 from surescore.inputs.column import NumberColumn
 from surescore.messages import counted
 from surescore.metrics.labels import specificity
@@ -21,7 +21,7 @@ from surescore.sklearn import arguments
 from surescore.sklearn.arguments import Target
 from surescore.sklearn.array import EstimateArray
 from surescore.sklearn.averages import ROC_AUC_OVO_WEIGHTED, share_of_positives
-from surescore.sklearn.conventions import blended, filled, rescaled, stand_in, warn
+from surescore.sklearn.conventions import blended, filled, rescaled, stand_in
 from surescore.sklearn.sample import Sample, Task
 
 _AVERAGES = ("micro", "macro", "weighted", "samples", None)

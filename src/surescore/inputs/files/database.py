@@ -13,9 +13,9 @@ from typing import Any, NamedTuple, TypeVar
 import duckdb
 
 from surescore.engines.budget import Budget
-from surescore.engines.disk import awaited
+from surescore.engines.disk import awaited, scratch_folder
 from surescore.errors import InputError
-from surescore.inputs.failures import machine_failure, scratch_folder
+from surescore.inputs.failures import machine_failure
 from surescore.messages import option
 from surescore.progress import meanwhile
 

@@ -56,11 +56,7 @@ def read_in_parts(
         return {use: _end_to_end(use, own) for use, own in pieces.items()}
 
     origins = {use: chained_origin([one.origin(use) for one in readings], sizes) for use in uses}
-    return loaded_in_parts(each(of_part, _numbers(engine, len(parts))), origins, untyped)
-
-
-def _numbers(engine: Engine, n_parts: int) -> Any:
-    return Parted(engine, n_parts)
+    return loaded_in_parts(each(of_part, Parted(engine, len(parts))), origins, untyped)
 
 
 def _overlaps(edges: Any, rows: slice) -> Iterator[tuple[int, int, int]]:
@@ -78,7 +74,7 @@ def _checked_witnesses(reading: Reading, use: Use, engine: Engine, size: int) ->
             pieces = reading.fetch(cursor, [use], parts[part].start, parts[part].stop)
         return Witnesses.of(Piece.chained([Piece.coded(*columns[use]) for columns in pieces]))
 
-    found = total(of_part, _numbers(engine, len(parts)), merge=Witnesses.merged)
+    found = total(of_part, Parted(engine, len(parts)), merge=Witnesses.merged)
     found.check_numbers(reading.origin(use), reading.table.decimal_comma)
     return found.cells
 
