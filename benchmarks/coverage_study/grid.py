@@ -126,13 +126,14 @@ def metrics_of(kind):
     scenario = Scenario(100, classes=2 if kind == "two classes" else 3, source=source)
     sample, fitting = Population(scenario).sample(0, 0), []
     for name in [*registered_names(), *_WITH_PARAMETERS]:
+        if kind == "two classes" and name not in (*METRICS, *_WITH_PARAMETERS):
+            continue  # Averages are studied on many classes.
         try:
             report = scenario.compare(sample, name)
         except ss.InputError:
             continue
         lines = sum(entry.metric == name and not entry.versus for entry in report.entries)
-        is_average = name not in (*METRICS, *_WITH_PARAMETERS)
-        if lines == 2 and not (kind == "two classes" and is_average):
+        if lines == 2:
             fitting.append(name)
     return fitting
 

@@ -1,4 +1,6 @@
-"""Coverage by the number of rows, for each method on the same cells."""
+"""Coverage by the number of rows, for each method on the same cells. A dot is a scenario's mean."""
+
+from collections import defaultdict
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -19,13 +21,18 @@ def draw(cells, path):
     figure = Figure(figsize=(9, 3.9), layout="constrained")
     random = np.random.default_rng(0)
     for axes, paired in zip(figure.subplots(1, 2, sharey=True), (False, True), strict=True):
-        shown = [each for each in cells if each.is_paired == paired]
-        place = np.array([np.abs(np.log(sizes / each.scenario.rows)).argmin() for each in shown])
+        shown = defaultdict(list)
+        for cell in cells:
+            if cell.is_paired == paired:
+                shown[cell.scenario].append(cell)
+        place = np.array([np.abs(np.log(sizes / each.rows)).argmin() for each in shown])
         for shift, method in zip((-0.27, 0, 0.27), METHODS, strict=True):
             label, colour = _LOOKS[method]
-            coverage = np.array([each.coverage(method) for each in shown])
+            coverage = np.array(
+                [np.mean([c.coverage(method) for c in each]) for each in shown.values()]
+            )
             across = place + shift + random.uniform(-0.09, 0.09, len(shown))
-            axes.scatter(across, coverage.clip(_LOWEST), 7, colour, alpha=0.5, lw=0, label=label)
+            axes.scatter(across, coverage.clip(_LOWEST), 14, colour, alpha=0.7, lw=0, label=label)
             for at in np.unique(place):
                 axes.plot(at + shift, coverage[place == at].mean(), "_k", ms=15, mew=1.8)
         axes.axhline(0.95, color="black", lw=0.7, ls="--", zorder=0)
@@ -37,5 +44,5 @@ def draw(cells, path):
     first.set_yticks(ticks, [f"≤ {_LOWEST:.0%}", *(f"{each:.0%}" for each in ticks[1:])])
     first.set_ylabel("95% intervals that held the truth")
     handles = first.get_legend_handles_labels()
-    figure.legend(*handles, loc="outside lower center", ncols=3, frameon=False, markerscale=3)
+    figure.legend(*handles, loc="outside lower center", ncols=3, frameon=False, markerscale=2)
     figure.savefig(path, dpi=110)

@@ -46,9 +46,10 @@ class Record:
         return held.sum(axis=1), defined.sum(axis=1)
 
     def is_unclear(self, metric):
+        """Under the bar, but not so far that more samples could not lift it."""
         held, samples = self.held("auto", metric)
         errors = errors_above_bar(held, samples, self.scenario.level)
-        return ((samples > 0) & (errors > -4) & (errors < 1)).any()
+        return ((samples > 0) & (errors > -4) & (errors < 0)).any()
 
 
 def _limits(report, metrics):
@@ -66,7 +67,7 @@ class Simulation:
         self._population = Population(record.scenario)
 
     def run(self, metrics, least, most, rivals):
-        """`least` samples, doubled up to `most` while unclear; `rivals` for the other methods."""
+        """`least` samples, doubled up to `most` while under the bar; `rivals` of the others."""
         record = self.record
         self._find_truth([name for name in metrics if name not in record.truth])
         self._forget_what_changed(metrics)

@@ -79,6 +79,8 @@ def _excuse(record, metric, defined):
 
 
 def _width_ratio(record, method, metric, subject):
+    if ("classic", metric) not in record.limits:
+        return np.nan
     own, classic = (np.array(record.limits[each, metric]) for each in (method, "classic"))
     shared = min(len(own), len(classic))
     with np.errstate(invalid="ignore", divide="ignore"):
