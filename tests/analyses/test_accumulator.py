@@ -97,6 +97,12 @@ def test_spellings_are_judged_on_all_rows_and_not_on_the_first():
     assert_same_report(accumulator, columns)
 
 
+def test_a_few_fractions_in_many_rows_are_classes():
+    grades = np.tile([0.5, 1.5, 2.5], 10)
+    columns = {"y_true": grades, "y_pred": grades}
+    assert_same_report(whole(columns, size=1), columns)
+
+
 def test_named_columns_name_the_model_and_the_classes():
     columns = sample("y_score", "groups", classes=3)
     columns = {
