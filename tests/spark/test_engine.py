@@ -27,7 +27,7 @@ def checkpoints(classic):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -120,12 +120,12 @@ def test_stores_go_once_unused_and_the_session_is_as_it_was(classic):
         assert total(int, second) == 1
         assert checkpoints(classic) == before + 1
     assert checkpoints(classic) == before
-    assert (classic.conf.getAll, classic.getTags()) == (settings, set())
+    assert (classic.conf.getAll, classic.sparkContext.getJobTags()) == (settings, set())
     assert own.storageLevel.useMemory
     own.unpersist()
 
 
-@on("connect")
+@pytest.mark.parametrize("spark", ["classic", "connect"], indirect=True)
 def test_ctrl_c_cancels_the_job(spark, classic, tmp_path):
     def linger(part):
         (tmp_path / "started").touch()
