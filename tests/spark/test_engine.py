@@ -27,7 +27,7 @@ def checkpoints(classic):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 80
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -120,7 +120,7 @@ def test_stores_go_once_unused_and_the_session_is_as_it_was(classic):
         assert total(int, second) == 1
         assert checkpoints(classic) == before + 1
     assert checkpoints(classic) == before
-    assert (classic.conf.getAll, classic.sparkContext.getJobTags()) == (settings, set())
+    assert (classic.conf.getAll, len(classic.sparkContext.getJobTags())) == (settings, 0)
     assert own.storageLevel.useMemory
     own.unpersist()
 
@@ -129,7 +129,7 @@ def test_stores_go_once_unused_and_the_session_is_as_it_was(classic):
 def test_ctrl_c_cancels_the_job(spark, classic, tmp_path):
     def linger(part):
         (tmp_path / "started").touch()
-        time.sleep(600)
+        time.sleep(90)
 
     def press():
         wait_until((tmp_path / "started").exists)

@@ -1,6 +1,7 @@
 """The user's Spark session: running jobs in it, and leaving it as it was."""
 
 import re
+import sys
 import threading
 import uuid
 import warnings
@@ -30,12 +31,18 @@ class Session:
         with explained():
             add, cancel, remove = self._tagging()
             add(self._tag)
+            outer = sys.exception()
             try:
                 yield
-            except KeyboardInterrupt:
-                with suppress(Exception):  # Ctrl-C may have ended Spark too.
-                    cancel(self._tag)
-                raise
+            except BaseException as error:
+                if (interrupt := _interrupt_behind(error, outer)) is None:
+                    raise
+                # Ctrl-C makes Py4J close connections, and the next call may meet a closed one.
+                for _ in range(3):
+                    with suppress(Exception):
+                        cancel(self._tag)
+                        break
+                raise interrupt from None
             finally:
                 with suppress(Exception):
                     remove(self._tag)
@@ -100,3 +107,14 @@ class Session:
             finally:
                 with suppress(AnalysisException):
                     settings.unset(_ADAPTIVE) if before is None else settings.set(_ADAPTIVE, before)
+
+
+def _interrupt_behind(
+    error: BaseException | None, outer: BaseException | None
+) -> KeyboardInterrupt | None:
+    """Py4J may fail as it tidies up after Ctrl-C. `outer` was being handled before the job."""
+    while error is not None and error is not outer:
+        if isinstance(error, KeyboardInterrupt):
+            return error
+        error = error.__context__
+    return None
