@@ -3,7 +3,7 @@
 import pytest
 
 from surescore import InputError
-from surescore.engines.spark_failures import explained
+from surescore.engines.spark.failures import explained
 
 ABORTED = (
     "An error occurred while calling o51.collectToPython.\n: org.apache.spark.SparkException: Job "

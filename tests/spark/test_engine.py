@@ -12,7 +12,7 @@ from surescore import InputError
 from surescore.engines import spark as spark_engine
 from surescore.engines.budget import Budget
 from surescore.engines.parted import Parted, by_part, each, exchanged, part_numbers, stored, total
-from surescore.engines.spark_tasks import partition_keys
+from surescore.engines.spark.tasks import partition_keys
 from surescore.engines.workspace import Workspace
 
 

@@ -9,7 +9,7 @@ from surescore.engines.engine import Engine
 from surescore.engines.memory import using_threads
 
 if TYPE_CHECKING:
-    from surescore.engines.spark import SparkEngine
+    from surescore.engines.spark.engine import SparkEngine
 
 
 class Workspace(ExitStack):
@@ -33,7 +33,7 @@ class Workspace(ExitStack):
 
     def spark(self, session: Any) -> "SparkEngine":
         """One for all the frames of a call, so that their parts can meet."""
-        from surescore.engines.spark import SparkEngine
+        from surescore.engines.spark.engine import SparkEngine
 
         self._spark = self._spark or SparkEngine(session, self.budget, self)
         return self._spark

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from surescore.engines.parted import Parted, by_part, each
-from surescore.engines.spark_failures import explained
-from surescore.engines.spark_tasks import arrow_table
+from surescore.engines.spark.failures import explained
+from surescore.engines.spark.tasks import arrow_table
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.inputs.column import position

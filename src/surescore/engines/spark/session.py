@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from surescore.cached import cached_property
-from surescore.engines.spark_failures import explained
+from surescore.engines.spark.failures import explained
 
 Frame = Any
 """A PySpark DataFrame, classic or Connect."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from surescore.aliases import Ints
 from surescore.engines.budget import Budget
-from surescore.engines.spark_failures import CANNOT_IMPORT
+from surescore.engines.spark.failures import CANNOT_IMPORT
 from surescore.errors import InputError
 from surescore.version import __version__
 

@@ -1,4 +1,4 @@
-"""The engine for Spark, classic or Connect: parts wait on the executors' disks.
+"""Parts wait on the executors' disks.
 
 A store is a checkpointed frame with one partition for each part. Spark knows that all stores are
 hashed alike, so it lays several side by side without a shuffle, and a pass is a single stage.
@@ -12,11 +12,11 @@ from functools import partial
 from itertools import accumulate, chain, count
 from typing import Any
 
-from surescore.engines import spark_tasks
 from surescore.engines.budget import Budget
 from surescore.engines.engine import Engine, Plan, Store
-from surescore.engines.spark_session import Frame, Session
-from surescore.engines.spark_tasks import CHUNKS, END, FAILED, FULL_LOAD, NOTHING, PIECES, Task
+from surescore.engines.spark import tasks
+from surescore.engines.spark.session import Frame, Session
+from surescore.engines.spark.tasks import CHUNKS, END, FAILED, FULL_LOAD, NOTHING, PIECES, Task
 from surescore.progress import Passes
 from surescore.version import __version__
 
@@ -47,7 +47,7 @@ class SparkEngine(Engine):
             rows = self._applied(task).collect()
         answers = _by_part(rows)
         for part in chain([first], parts):
-            yield spark_tasks.unpickled(answers.pop(part))
+            yield tasks.unpickled(answers.pop(part))
 
     def keep(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Store:
         return self._kept(plan, stores, n_parts, None)
@@ -61,7 +61,7 @@ class SparkEngine(Engine):
         A part's value is a dict of first row to Arrow stream. The frame's query runs once.
         """
         next(self._passes.over(1))
-        cut, reading = partial(spark_tasks.pieces, self.budget, numbers_beside), next(self._numbers)
+        cut, reading = partial(tasks.pieces, self.budget, numbers_beside), next(self._numbers)
         with self.session.running():
             pieces = self.session.fixed(self.session.mapped(frame, cut, PIECES))
             self._frames[reading] = pieces
@@ -74,7 +74,7 @@ class SparkEngine(Engine):
         part = f"({_entry(loads, 'origin')} + load) div {-(-loads[-1] // n_parts)}"
         with self.session.running():
             chunks = pieces.where(f"chunk != {END}").selectExpr(
-                f"int({_entry(spark_tasks.partition_keys(n_parts), part)}) AS key",
+                f"int({_entry(tasks.partition_keys(n_parts), part)}) AS key",
                 f"int({part}) AS part",
                 f"{number} AS store",
                 f"{_entry(firsts, 'origin')} + first AS source",
@@ -153,7 +153,7 @@ def _by_part(rows: list[Any]) -> dict[int, dict[int, bytes]]:
     for row in rows:
         (failures if row.store == FAILED else answers)[row.part][row.chunk] = row.data
     if failures:
-        raise spark_tasks.unpickled(failures[min(failures)])
+        raise tasks.unpickled(failures[min(failures)])
     return answers
 
 
