@@ -90,10 +90,9 @@ class AreaReading(Reading):
         if self.classes is not None:
             few = np.minimum(rows, self.design.n - rows)[self.classes]
         seen = difference.largest_effect() + np.abs(difference.value) * part
-        few = few / self.design.reach
         unseen = np.maximum(FADE / few, self.most_of_a_row * difference.unlikeness) * part
         faded = np.minimum(self.most_of_a_row * part, np.maximum(0.6 * seen, unseen))
-        step = np.where(few < 3, part, faded)
+        step = np.where(few < 3 * self.design.reach, part, faded)
         return -step, step
 
 
