@@ -1,11 +1,13 @@
 import signal
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from surescore.cli import main, verbs
+from surescore.engines.disk import DiskEngine
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 
@@ -56,3 +58,25 @@ def test_ctrl_c_that_a_library_turns_into_another_error(monkeypatch, capsys):
 def test_the_command_runs_off_the_main_thread():
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(main, ["metrics", "f1"]).result() == 0
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_being_told_to_stop_leaves_no_file(name, tmp_path, monkeypatch):
+    number, held = getattr(signal, name), []
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    (path := tmp_path / "rows.csv").write_text("y_true,y_pred\n" + "1,0\n0,0\n" * 50)
+
+    def stop(*_):
+        held.extend(scratch.iterdir())
+        assert callable(signal.getsignal(number))  # or the signal would end the tests
+        signal.raise_signal(number)
+
+    monkeypatch.setattr(DiskEngine, "results", stop)
+    before = signal.signal(number, signal.SIG_DFL)
+    try:
+        assert main(["evaluate", str(path), "--memory-limit", "10KB"]) == 128 + number
+    finally:
+        assert signal.signal(number, before) is signal.SIG_DFL
+    assert held
+    assert not list(scratch.iterdir())

@@ -221,3 +221,13 @@ def test_a_damaged_part_file_is_named(folder, damage):
     spoiled = {"empty": b"", "cut": content[:-20], "page": b"PAR1" + b"\xff" * 30 + content[34:]}
     path.write_bytes(spoiled[damage])
     assert refused_alike("y", y_score="s", data=folder).startswith(f"{path} cannot be read")
+
+
+@pytest.mark.parametrize("kind", ["lazy", "relation", "parquet", "csv"])
+@pytest.mark.parametrize("letters", [1, 2000])
+def test_long_texts_count_against_the_memory(tmp_path, kind, letters):
+    frame = pl.DataFrame({"y": ["a", "b"] * 50, "p": ["a", "b" * letters] * 50})
+    data = source(kind, frame, tmp_path)
+    with Workspace(Budget(memory=100_000)) as workspace:
+        dataset = read_dataset("y", "p", data=data, workspace=workspace)
+        assert is_parted(dataset.rows.truth) == (letters > 1)

@@ -103,3 +103,12 @@ def test_the_verdict_says_what_is_wrong_with_the_risks(power, said):
     report = ss.evaluate(truth, y_score=odds / (1 + odds), metrics=["roc_auc", "calibration_slope"])
     assert (f"The risks are {said}." in report.verdict) if said else "risks" not in report.verdict
     assert "undefined" not in notes(report)
+
+
+@pytest.mark.parametrize("easy", [10**10, 10**11])
+def test_the_slope_among_billions_of_easy_rows(easy):
+    """Two risks, so the fitted line passes through both observed log odds."""
+    table = {"y": [0, 1, 0, 1], "risk": [0.01, 0.01, 0.95, 0.95], "n": [easy, 55, 75, easy]}
+    report = ss.evaluate("y", y_score="risk", counts="n", data=table, metrics="calibration_slope")
+    slope = (np.log(easy / 75) + np.log(easy / 55)) / (np.log(19) + np.log(99))
+    assert report["calibration_slope"] == pytest.approx(slope, rel=1e-9)

@@ -97,8 +97,8 @@ def compare(
         )
         if len(dataset.models) < 2:
             raise InputError(
-                f"There is one model, {dataset.models[0].name!r}, and nothing to compare it with. Name "
-                f"two or more in {option('y_pred')} or {option('y_score')}, or use evaluate."
+                f"There is one model, {dataset.models[0].name!r}, and nothing to compare it with. "
+                f"Name two or more in {option('y_pred')} or {option('y_score')}, or use evaluate."
             )
         draft = assess(
             dataset,

@@ -3,11 +3,17 @@
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 __all__ = ["main"]
 
-BUG, INTERRUPTED = 70, 130
+BUG, SIGNALLED = 70, 128
+
+_DEFAULTS: dict[int, Callable[..., object] | int] = {
+    signal.SIGINT: signal.default_int_handler,
+    signal.SIGTERM: signal.SIG_DFL,
+    getattr(signal, "SIGHUP", signal.SIGTERM): signal.SIG_DFL,  # Windows has none.
+}
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -23,7 +29,7 @@ def main(words: Sequence[str] | None = None) -> int:
         # A library may pass an interruption on as an error of its own.
         if ctrl_c.pressed or isinstance(error, KeyboardInterrupt):
             print("Interrupted.", file=sys.stderr)
-            return INTERRUPTED
+            return SIGNALLED + (ctrl_c.pressed or signal.SIGINT)
         import traceback
 
         # Python would exit with 1, which a release gate takes for a model that failed.
@@ -33,26 +39,32 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 class _CtrlC:
-    """Stands in for Python's own handler, if that is the one in use."""
+    """Stands in for the default handlers, so that `kill` and a closed terminal tidy up too."""
 
-    pressed = False
+    pressed = 0
+    """The signal that came."""
     at_once = True
     """During the first imports, which can swallow an exception and leave nothing to tidy up."""
 
     def __enter__(self) -> None:
-        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            try:
-                signal.signal(signal.SIGINT, self)
-            except ValueError:  # Only the main thread may.
-                return
+        for number, default in _DEFAULTS.items():
+            if signal.getsignal(number) is default:
+                try:
+                    signal.signal(number, self)
+                except ValueError:  # Only the main thread may.
+                    return
 
     def __exit__(self, *_: object) -> None:
-        if signal.getsignal(signal.SIGINT) is self:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+        for number, default in _DEFAULTS.items():
+            if signal.getsignal(number) is self:
+                signal.signal(number, default)
 
-    def __call__(self, *_: object) -> None:
-        self.pressed = True
+    def __call__(self, number: int, _: object) -> None:
+        # `timeout` and a closing terminal signal twice, which must not cut the tidying short.
+        if self.pressed and number != signal.SIGINT:
+            return
+        self.pressed = number
         if self.at_once:
             os.write(2, b"Interrupted.\n")
-            os._exit(INTERRUPTED)
+            os._exit(SIGNALLED + number)
         raise KeyboardInterrupt

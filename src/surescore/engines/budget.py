@@ -12,9 +12,14 @@ DEFAULT_MEMORY = 2 * 10**9
 
 _SIZE = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+) *(?:([kmgt])(i?)b?|b)")
 # Bytes for each row at the hungriest kernel's peak, with room for the interpreter and the reader.
-_ROW_IN_A_PART, _ROW_IN_MEMORY, _FURTHER_NUMBER = 800, 200, 50
+_ROW_IN_A_PART, _ROW_IN_MEMORY, _FURTHER_NUMBER = 800, 400, 50
 _FEWEST_ROWS, _MOST_ROWS = 16, 2**24
 _ON_THREADS_AT_LEAST = 2**18
+
+
+def text_width(letters: float) -> int:
+    """How many numbers a row take as much memory as a column of texts this long on average."""
+    return 1 + int(letters) // 16
 
 
 class Budget(NamedTuple):
@@ -37,7 +42,7 @@ class Budget(NamedTuple):
     def rows_in_memory(self, width: int) -> int:
         """The most rows, of this many columns, that are read whole."""
         # A matrix of class scores is worked on a few columns at a time.
-        return self.memory // (_ROW_IN_MEMORY + _FURTHER_NUMBER * (width + min(width, 8)) // 2)
+        return self.memory // (_ROW_IN_MEMORY + _FURTHER_NUMBER * (width + min(width, 8)))
 
     def rows_in_a_part(self, width: int, at_once: int) -> int:
         """The same for each of several parts that are worked on at once."""

@@ -3,6 +3,7 @@
 import mmap
 import os
 import pickle
+import struct
 import tempfile
 import threading
 import weakref
@@ -51,7 +52,7 @@ class DiskEngine(Engine):
         """Its files last as long as `stack`."""
         self.budget = budget
         self.beyond_memory = (
-            f"These rows go over {option('memory_limit')} ({budget.memory / 1e9:.3g} GB), so they "
+            f"These rows go over {option('memory_limit')} ({budget.memory / 1e6:,.6g} MB), so they "
             "are never held all at once. Raise it, or pass a sample of the rows."
         )
         self._folder = scratch_folder(stack)
@@ -75,12 +76,10 @@ class DiskEngine(Engine):
 
     def exchange(self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int) -> Store:
         file = self._new_file()
-        edges = np.array(
-            list(self._run(plan, stores, n_parts, lambda sent: file.write_pieces(sent, n_targets)))
+        starts = list(
+            self._run(plan, stores, n_parts, lambda sent: file.write_pieces(sent, n_targets))
         )
-        return Store(
-            self, n_targets, lambda target: file.read_pieces(edges[:, target : target + 2])
-        )
+        return Store(self, n_targets, lambda target: file.read_pieces(starts, target))
 
     def _new_file(self) -> "_File":
         return _File(os.path.join(self._folder, str(next(self._names))))
@@ -143,19 +142,23 @@ class _File:
         )
         return pickle.loads(pickled, buffers=buffers)
 
-    def write_pieces(self, pieces: dict[int, Any], n_targets: int) -> list[int]:
-        chunks = [b""] * n_targets
-        for target, piece in pieces.items():
-            chunks[target] = pickle.dumps(piece, 5)
-        return self._append(chunks, 1)
+    def write_pieces(self, pieces: dict[int, Any], n_targets: int) -> int:
+        """Where they start. Their index leads them: in memory it would grow as parts squared."""
+        chunks = {target: pickle.dumps(pieces[target], 5) for target in sorted(pieces)}
+        sizes = np.zeros(n_targets + 1, np.int64)
+        sizes[0] = sizes.nbytes
+        sizes[1:][list(chunks)] = list(map(len, chunks.values()))
+        return self._append([sizes.cumsum().tobytes(), *chunks.values()], 1)[0]
 
-    def read_pieces(self, edges: Any) -> dict[int, Any]:
+    def read_pieces(self, starts: list[int], target: int) -> dict[int, Any]:
         pieces = {}
         with open(self._path, "rb", buffering=0) as stream:
-            for source, (start, stop) in enumerate(edges.tolist()):
-                if stop > start:
-                    stream.seek(start)
-                    pieces[source] = pickle.loads(stream.read(stop - start))
+            for source, start in enumerate(starts):
+                stream.seek(start + 8 * target)
+                first, last = struct.unpack("2q", stream.read(16))
+                if last > first:
+                    stream.seek(start + first)
+                    pieces[source] = pickle.loads(stream.read(last - first))
         return pieces
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from surescore.engines.budget import text_width
 from surescore.engines.disk import scratch_folder
 from surescore.engines.memory import blocks
 from surescore.engines.parted import Parted, each
@@ -60,9 +61,10 @@ class _Spooling(DictTable):
 
 def _width(head: Any) -> int:
     """About how many numbers a row these first cells hold."""
-    cells = () if isinstance(head, Piece) else head
-    lists = (cell for cell in cells if not isinstance(cell, str | bytes) and np.ndim(cell))
-    return max(map(len, lists), default=1)
+    cells = head.unpacked()[1] if isinstance(head, Piece) else head
+    if letters := [len(cell) for cell in cells if isinstance(cell, str | bytes)]:
+        return text_width(sum(letters) / len(letters))
+    return max((len(cell) for cell in cells if np.ndim(cell)), default=1)
 
 
 class _Parts(PartedTable):

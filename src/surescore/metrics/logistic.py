@@ -49,12 +49,13 @@ class _Rows(NamedTuple):
 
     def sums(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
         """The log likelihood, its gradient and the information."""
-        linear, terms = self.linear(coefficients), self.terms
-        risk = expit(linear)
+        sign, terms = np.where(self.happened, 1.0, -1.0), self.terms
+        signed = sign * self.linear(coefficients)
+        miss = expit(-signed)  # 1 - risk would lose the digits that billions of easy rows add up
         return (
-            dot(self.weight, log_expit(np.where(self.happened, linear, -linear))),
-            np.einsum("ki,i->k", terms, self.weight * (self.happened - risk)),
-            np.einsum("ki,li->kl", terms * (self.weight * risk * (1 - risk)), terms),
+            dot(self.weight, log_expit(signed)),
+            np.einsum("ki,i->k", terms, self.weight * sign * miss),
+            np.einsum("ki,li->kl", terms * (self.weight * miss * (1 - miss)), terms),
         )
 
     def sensitivity(self, coefficients: Floats, inverse: Floats, which: int) -> tuple[Floats, ...]:

@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 
 from surescore.aliases import Ints
+from surescore.engines.budget import text_width
 from surescore.inputs.column import Origin
 from surescore.inputs.files.fetching import Texts, fetched
 from surescore.inputs.files.file_table import FileTable
@@ -97,6 +98,12 @@ class Reading:
             condition = f"ltrim({name}) LIKE '[%'"
         elif use[0] == "number" and self.kind(use) == "list":
             length, condition = f"len({name})", f"{name} NOTNULL"
+        elif use[0] == "label" and self.kind(use) != "number" and use not in self._known:
+            with self._reading():
+                found = self._staged.first(
+                    self.table.run, f"strlen({name})", f"{name} NOTNULL", 1000
+                )
+            return text_width(np.concatenate(found).mean() if found else 0)
         else:
             return 1
         with self._reading():
