@@ -110,3 +110,18 @@ def test_losses_get_students_interval_and_paired_test():
     assert (*limits(gap), gap.p_value) == pytest.approx(
         (*paired.confidence_interval(), paired.pvalue)
     )
+
+
+def test_small_groups_keep_their_digits_among_billions_of_rows():
+    """Two giant groups with the mix of the whole have no effect, so only the scale changes."""
+    rng = np.random.default_rng(0)
+    truth, answers = np.tile(rng.integers(0, 2, (2, 600)), 3)
+    groups = np.concatenate([np.arange(600) // 3, np.repeat([-1, -2], 600)])
+
+    def scaled_widths(copies):
+        counts = np.repeat([1, copies, copies], 600)
+        options = {"groups": groups, "counts": counts, "method": "classic"}
+        report = ss.evaluate(truth, answers, metrics=["f1", "mcc"], **options)
+        return [(report[name].high - report[name].low) * counts.sum() for name in ("f1", "mcc")]
+
+    assert scaled_widths(10**8) == pytest.approx(scaled_widths(1000), rel=1e-3)

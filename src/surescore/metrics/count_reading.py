@@ -1,6 +1,7 @@
 """The influence of rows and groups on any function of counts, found by changing the counts."""
 
 from abc import abstractmethod
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,13 @@ from surescore.metrics.metric import Reading
 from surescore.summaries.influence import GroupEffects, Influence, sandwich_factor
 from surescore.summaries.sums import Tally
 
-_NUDGE = 1e-5  # Relative step of a central difference, good to ten digits.
+
+def _nudge(share: Any) -> Any:
+    """The relative step of a central difference, for what is this share of all rows.
+
+    1e-5 is good to ten digits, but of one row in billions it would be lost in rounding.
+    """
+    return np.clip(np.cbrt(1e-18 / share), 1e-5, 0.1)
 
 
 def known(changes: Floats) -> Floats:
@@ -45,7 +52,7 @@ class CountReading(Reading):
         if not classic:
             row = self.step * self.typical_weight()
             return self.cell_changes(row) / row
-        nudge = _NUDGE * self.cells.weight
+        nudge = _nudge(self.cells.weight / self.design.total) * self.cells.weight
         return known((self.cell_changes(nudge) - self.cell_changes(-nudge)) / (2 * nudge))
 
     def leaving_out(self) -> Floats:
@@ -59,8 +66,9 @@ class CountReading(Reading):
         factor = sandwich_factor(self.design.n_groups)
         if not classic:
             return self.group_changes(-1.0).scaled(-1 / factor)
-        change = self.group_changes(_NUDGE).folded(self.group_changes(-_NUDGE))
-        return change.scaled(factor / (2 * _NUDGE))
+        nudge = float(_nudge(1 / self.design.n))
+        change = self.group_changes(nudge).folded(self.group_changes(-nudge))
+        return change.scaled(factor / (2 * nudge))
 
     def find_influence(self, classic: bool) -> Influence:
         slopes = self.slopes(classic)
