@@ -59,7 +59,7 @@ bench: .venv/dev-installed
 bench-scale: .venv/dev-installed
 	$(BIN)/python benchmarks/scale.py $(ROWS)
 
-# About half an hour. `make coverage ONLY="groups --metrics f1"` runs a part; ONLY=--help says more.
+# About 40 minutes. `make coverage ONLY="groups --metrics f1"` runs a part; ONLY=--help says more.
 coverage: .venv/dev-installed
 	PYTHONPATH=benchmarks $(BIN)/python -m coverage_study $(ONLY) --picture docs/coverage.png
 

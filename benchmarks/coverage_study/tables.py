@@ -101,4 +101,4 @@ def tables(cells):
     yield _overview("No promise", lambda cell: cell.excuse, excused)
     yield _rivals(usual)
     yield _widths([each for each in cells if each.part == "widths"])
-    yield _listed([each for each in cells if each.errors_above_bar < -CLEARLY])
+    yield _listed([each for each in cells if each.errors_above_bar < 0])

@@ -85,7 +85,7 @@ def _width_ratio(record, method, metric, subject):
     shared = min(len(own), len(classic))
     with np.errstate(invalid="ignore", divide="ignore"):
         own, classic = (np.diff(each[:shared, subject, 1:])[:, 0] for each in (own, classic))
-        ratios = (own / classic)[np.isfinite(classic) & (classic > 1e-12)]
+        ratios = (own / classic)[np.isfinite(classic) & (classic > 1e-8)]
     ratios = ratios[~np.isnan(ratios)]
     return float(np.median(ratios)) if len(ratios) else np.nan
 
