@@ -10,6 +10,8 @@ from support.recipes import placement_terms
 from support.reports import Z, assert_none, limits, standard_error
 from support.samples import DESIGNS, draw
 
+import surescore as ss
+
 
 def sandwich_error(sample, slopes):
     """The standard error from each row's slope, and its quantile."""

@@ -9,9 +9,9 @@ from support.parts import cut
 from support.spark import in_sweep, on
 
 from surescore import InputError
-from surescore.engines import spark as spark_engine
 from surescore.engines.budget import Budget
 from surescore.engines.parted import Parted, by_part, each, exchanged, part_numbers, stored, total
+from surescore.engines.spark import engine as spark_engine
 from surescore.engines.spark.tasks import partition_keys
 from surescore.engines.workspace import Workspace
 
