@@ -5,6 +5,9 @@ PREDICTIONS := examples/predictions
 REPORT := examples/predictions/report.html
 CODE := src tests benchmarks examples docs/hooks
 
+# Tests start many Pythons, each of which would compile its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo docs test test-spark test-package test-lowest pin lint bench bench-scale coverage lock
 
 demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
@@ -20,12 +23,13 @@ demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	@echo
 	@echo "Open $(REPORT) in a browser to see the second of these as a page."
 
+# SWEEP=1, here and below, adds the slow variations.
 test: .venv/dev-installed $(PREDICTIONS)/digits.csv
 	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || echo \
 	    "The browser tests were SKIPPED: no chromium on PATH. On Debian: apt-get install chromium"
 
-# Needs Java 17. `make test-spark SWEEP=1` adds every metric and the slower failures.
+# Needs Java 17.
 test-spark: .venv/spark-installed
 	$(BIN)/python -m pytest -q tests/spark
 

@@ -2,11 +2,18 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.sweep import SWEEPING
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 collect_ignore = ["spark"]  # `make test-spark` names the folder.
+
+
+def pytest_collection_modifyitems(config, items):
+    slow = [] if SWEEPING else [item for item in items if item.get_closest_marker("sweep")]
+    config.hook.pytest_deselected(items=slow)
+    items[:] = [item for item in items if item not in slow]
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from support.parts import assert_same, in_tiny_parts
 from support.reports import quietly
-from support.samples import DESIGNS, EVERY_METRIC, draw
+from support.samples import EVERY_METRIC, draw
+from support.sweep import swept
 
 import surescore as ss
 
@@ -30,14 +31,14 @@ def two_models(rows=150, digits=1, design="both", seed=0):
     }
 
 
-@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("design", ["plain", "both", *swept("weighted", "grouped")])
 def test_every_metric_of_two_classes(design):
     sample = draw(2, design, rows=90, outside=True)
     agree(sample.compare, curves=True)
     agree(sample.evaluate, metrics=[name for name in EVERY_METRIC if "@" not in name])
 
 
-@pytest.mark.parametrize("design", ["plain", "both"])
+@pytest.mark.parametrize("design", ["plain", *swept("both")])
 def test_every_metric_of_three_classes(design):
     sample = draw(3, design, outside=True)
     agree(sample.compare, curves=True)
@@ -83,7 +84,7 @@ def test_awkward_scores(shape, design):
     agree(ss.evaluate, **columns)
 
 
-@pytest.mark.parametrize("others", [0, 60])
+@pytest.mark.parametrize("others", [*swept(0), 60])
 def test_groups_larger_than_a_part(others):
     columns = two_models(260)
     columns["groups"] = np.append(np.arange(260 - others) % 3, np.arange(others) // 2 + 3)
@@ -92,7 +93,7 @@ def test_groups_larger_than_a_part(others):
     agree(ss.compare, **columns, metrics=names[:2], threshold="f1", by=np.arange(260) % 2)
 
 
-@pytest.mark.parametrize("design", ["plain", "both"])
+@pytest.mark.parametrize("design", [*swept("plain"), "both"])
 @pytest.mark.parametrize(
     "options",
     [

@@ -10,12 +10,16 @@ from hypothesis import strategies as st
 from support.parts import assert_same, differences
 from support.reports import quietly
 from support.samples import EVERY_METRIC
+from support.sweep import SWEEPING
 
 import surescore as ss
 from surescore.engines.disk import DiskEngine
 
 QUICK = settings(
-    max_examples=20, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+    max_examples=60 if SWEEPING else 12,
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
 METRICS = st.lists(st.sampled_from(EVERY_METRIC), min_size=2, max_size=3, unique=True)
 

@@ -3,6 +3,7 @@ from functools import cached_property
 import pytest
 from support.reports import figures
 from support.samples import draw
+from support.sweep import swept
 
 # Classes, design, whether some answers lie outside the classes, and method. Past 8 and past 48
 # classes, sparse paths take over.
@@ -10,12 +11,14 @@ CASES = [
     (2, "plain", False, "auto"),
     (2, "plain", True, "classic"),
     (2, "both", True, "auto"),
-    (2, "weighted", False, "classic"),
     (4, "weighted", False, "auto"),
-    (4, "grouped", True, "classic"),
-    (10, "grouped", False, "auto"),
     (10, "both", False, "classic"),
     (50, "plain", True, "auto"),
+    *swept(
+        (2, "weighted", False, "classic"),
+        (4, "grouped", True, "classic"),
+        (10, "grouped", False, "auto"),
+    ),
 ]
 
 

@@ -12,6 +12,7 @@ from functools import cache
 import pytest
 from support.every_report import ESCAPE_SPELT_OUT, NAMES, ODD_TEXTS, report_of, scored
 from support.reports import quietly
+from support.sweep import swept
 
 import surescore as ss
 from surescore.render.html import notebook_view, page, slider
@@ -20,6 +21,8 @@ from surescore.render.tables.lineup import Lineup
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
 PAPER = {"width": 688, "height": 1000}  # A4, less the margins.
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+SLOW = ["twelve_models", "class_scores", "sliced", "cross_validate", "one_model", "reports"]
+PAGES = [*(name for name in NAMES if name not in SLOW), *swept(*SLOW)]
 
 
 @cache
@@ -61,7 +64,7 @@ def opened(browser, tmp_path):
     return open_
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", PAGES)
 def test_the_page_is_small_and_refers_to_nothing_outside_it(name):
     html = page_of(name)
     assert len(html.encode()) < 2_000_000
@@ -76,7 +79,7 @@ def test_a_loaded_report_gives_the_same_page(name, tmp_path):
     assert page(ss.load(tmp_path / "saved.json")) == page_of(name)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", PAGES)
 def test_the_page_opens_cleanly_and_fits_a_desktop_a_phone_and_paper(name, opened):
     with opened(page_of(name)) as tab:
         verdict = report_of(name).verdict

@@ -6,7 +6,8 @@ import time
 import numpy as np
 import pytest
 from support.parts import cut
-from support.spark import in_sweep, on
+from support.spark import on
+from support.sweep import in_sweep
 
 from surescore import InputError
 from surescore.engines.budget import Budget

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from support.spark import SMALL_PARTS, connect_to, in_sweep, on, without_pandas_warning
+from support.spark import SMALL_PARTS, connect_to, on, without_pandas_warning
+from support.sweep import in_sweep
 
 import surescore as ss
 from surescore.engines.budget import Budget

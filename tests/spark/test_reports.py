@@ -1,6 +1,5 @@
 """A Spark frame gives the report that its rows give in memory."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from support.parts import assert_same
 from support.samples import AVERAGES, EVERY_METRIC, draw
-from support.spark import SMALL_PARTS, agree, frame_of, in_sweep, on
+from support.spark import SMALL_PARTS, agree, frame_of, on
+from support.sweep import SWEEPING, in_sweep
 
 import surescore as ss
 
@@ -69,7 +69,7 @@ def test_frames_joined_on_id(spark):
     assert_same(found, compare(pa.table))
 
 
-@settings(max_examples=12 if os.environ.get("SWEEP") else 2, phases=[Phase.generate])
+@settings(max_examples=12 if SWEEPING else 2, phases=[Phase.generate])
 @given(
     rows=st.integers(70, 150),
     digits=st.sampled_from([1, 0, 2, 15]),

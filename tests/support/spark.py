@@ -1,6 +1,5 @@
 """Starting a small cluster on this machine, and comparing its reports with those in memory."""
 
-import os
 import socket
 import sys
 import warnings
@@ -12,11 +11,10 @@ import pytest
 
 from support.parts import assert_same
 from support.reports import quietly
+from support.sweep import swept
 
 SMALL_PARTS = "60KB"
 """A memory_limit that gives parts of about 60 rows."""
-
-in_sweep = pytest.mark.skipif(not os.environ.get("SWEEP"), reason="make test-spark SWEEP=1")
 
 # These JVMs live for a minute on few cores, so they are tuned to start quickly.
 _JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn256m"
@@ -25,7 +23,7 @@ _JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn256m"
 def on(kind):
     """Gives a test `spark` as this kind of session, and in the sweep as the other kind too."""
     (other,) = {"classic", "connect"} - {kind}
-    kinds = [kind, pytest.param(other, marks=in_sweep)]
+    kinds = [kind, *swept(other)]
     return pytest.mark.parametrize("spark", kinds, indirect=True)
 
 
