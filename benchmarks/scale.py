@@ -91,7 +91,7 @@ def used_disk() -> int:
 
 
 def in_own_process(job: str, *arguments: object) -> Run:
-    """From start to end, imports included. This process stays small, as a child inherits its peak."""
+    """Imports are timed too. This process stays small, since a child inherits its peak."""
     started, before, disk = time.perf_counter(), used_disk(), 0
     words = [sys.executable, __file__, "--job", job, json.dumps(arguments)]
     with subprocess.Popen(words, stdout=subprocess.PIPE) as child:

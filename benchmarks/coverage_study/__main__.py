@@ -2,12 +2,21 @@
 
 import argparse
 import sys
-import warnings
 from pathlib import Path
 
-import surescore as ss
+from populations import run_cells
+
 from coverage_study import grid, picture, simulation, tables
 from coverage_study.tally import tally
+
+
+def simulate(asked, part, scenario, metrics):
+    print(f"{part}: {scenario}", file=sys.stderr, flush=True)
+    folder = asked.cache / f"seed {asked.seed}"
+    drawing = simulation.Simulation(simulation.load(folder, scenario), asked.seed)
+    record = drawing.run(metrics, asked.least, asked.most, asked.rivals)
+    simulation.save(folder, record)
+    return list(tally(part, record, metrics))
 
 
 def main():
@@ -21,17 +30,13 @@ def main():
     parser.add_argument("--cache", type=Path, default=Path("build/coverage"))
     parser.add_argument("--picture", type=Path, help="drawn if every cell is run")
     asked = parser.parse_args()
-    warnings.simplefilter("ignore", ss.SurescoreWarning)
 
-    folder, cells = asked.cache / f"seed {asked.seed}", []
+    jobs = []
     for part, scenario, metrics in grid.cells():
         metrics = [name for name in metrics if name in (asked.metrics or metrics)]
         if metrics and all(word in f"{part}: {scenario}" for word in asked.words):
-            print(f"{part}: {scenario}", file=sys.stderr, flush=True)
-            drawing = simulation.Simulation(simulation.load(folder, scenario), asked.seed)
-            record = drawing.run(metrics, asked.least, asked.most, asked.rivals)
-            simulation.save(folder, record)
-            cells += tally(part, record, metrics)
+            jobs.append((asked, part, scenario, metrics))
+    cells = [cell for found in run_cells(simulate, jobs) for cell in found]
     if not cells:
         parser.error("no cell fits these words and metrics")
     print(*tables.tables(cells), sep="\n\n")
