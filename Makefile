@@ -86,8 +86,8 @@ $(BIN)/uv: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint requirements-dev.txt --editable '.[sklearn]'
 	@touch $@
 
-.venv/dev-installed: pyproject.toml requirements-dev.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt --editable .
+.venv/dev-installed: pyproject.toml requirements-dev.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirement requirements-dev.txt --editable .
 	@touch $@ .venv/demo-installed
 
 # PySpark comes as source, and compressing its jars into a wheel would take most of the time.
