@@ -9,13 +9,13 @@ import numpy as np
 from surescore.aliases import Ints, Label
 from surescore.errors import InputError, warn
 from surescore.messages import counted, listing
+from surescore.metrics.unlisted_averages import over_first_classes
 from surescore.results import Estimate
 from surescore.sklearn import arguments
 from surescore.sklearn.arguments import Target
 from surescore.sklearn.array import EstimateArray
-from surescore.sklearn.averages import over_first_classes, share_of_positives
 from surescore.sklearn.conventions import blended, filled
-from surescore.sklearn.sample import Sample, Task
+from surescore.sklearn.sample import Sample, Task, share_of_positives
 
 _AVERAGES = ("binary", "micro", "macro", "weighted", "samples", None)
 

@@ -16,13 +16,13 @@ from surescore.metrics.metric import Metric
 from surescore.metrics.multi_label import over_labels
 from surescore.metrics.operating import Floor
 from surescore.metrics.partial_area import partial_area
+from surescore.metrics.unlisted_averages import ROC_AUC_OVO_WEIGHTED
 from surescore.results import Estimate
 from surescore.sklearn import arguments
 from surescore.sklearn.arguments import Target
 from surescore.sklearn.array import EstimateArray
-from surescore.sklearn.averages import ROC_AUC_OVO_WEIGHTED, share_of_positives
 from surescore.sklearn.conventions import blended, filled, rescaled, stand_in
-from surescore.sklearn.sample import Sample, Task
+from surescore.sklearn.sample import Sample, Task, share_of_positives
 
 _AVERAGES = ("micro", "macro", "weighted", "samples", None)
 

@@ -157,3 +157,13 @@ def _read_groups(groups: Any, true: Target) -> LabelColumn:
     if (missing := column.missing()) is not None:
         raise InputError(f"groups has a missing value {first_place(column, missing)}. Fill it in.")
     return column
+
+
+def share_of_positives(sample: Sample, task: Task, part: Sequence[int], whole: int) -> Estimate:
+    """The weight that these classes have in a weighted average over the first `whole`."""
+    in_part = np.zeros(len(task.classes), np.uint8)
+    in_part[list(part)] = 1
+    if task.truth.ndim == 2:
+        return sample.estimate("recall_micro", Task(task.truth, task.classes, task.truth & in_part))
+    in_whole = (task.truth < whole).view(np.uint8)
+    return sample.estimate("recall", Task.binary(in_whole, predicted=in_part.take(task.truth)))

@@ -1,6 +1,5 @@
 """Averages that scikit-learn has and the registry has not, made of the registry's readings."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -15,8 +14,6 @@ from surescore.metrics.metric import Metric, Reading
 from surescore.metrics.registry import find
 from surescore.metrics.row_reading import SlopeReading
 from surescore.metrics.scores import roc_auc
-from surescore.results import Estimate
-from surescore.sklearn.sample import Sample, Task
 from surescore.summaries.class_ranking import Ranking
 from surescore.summaries.model import Summaries
 
@@ -35,16 +32,6 @@ class FirstClasses(ClassMetric):
 
 def over_first_classes(name: str, first: int) -> Metric:
     return FirstClasses(**vars(find(name)), first=first)
-
-
-def share_of_positives(sample: Sample, task: Task, part: Sequence[int], whole: int) -> Estimate:
-    """The weight that these classes have in a weighted average over the first `whole`."""
-    in_part = np.zeros(len(task.classes), np.uint8)
-    in_part[list(part)] = 1
-    if task.truth.ndim == 2:
-        return sample.estimate("recall_micro", Task(task.truth, task.classes, task.truth & in_part))
-    in_whole = (task.truth < whole).view(np.uint8)
-    return sample.estimate("recall", Task.binary(in_whole, predicted=in_part.take(task.truth)))
 
 
 @dataclass(frozen=True, kw_only=True)
