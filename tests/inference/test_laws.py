@@ -23,6 +23,11 @@ def test_beta_quantiles_of_two_huge_shapes_are_normal(shape):
     assert (quantile - 0.25) / np.sqrt(3 / 16 / (4 * shape)) == pytest.approx(-1.96, abs=1e-3)
 
 
+def test_a_beta_law_without_spread_stands_beside_a_plain_one():
+    quantiles = beta_quantile(np.array([1e30, 2]), np.array([1e30, 5]), 0.025)
+    assert quantiles == pytest.approx([0.5, stats.beta.ppf(0.025, 2, 5)])
+
+
 @pytest.mark.parametrize("df", [1, 9, np.inf])
 def test_few_degrees_of_freedom_move_the_tail_out(df):
     sure = confidence(0.9, df)

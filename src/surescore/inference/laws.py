@@ -43,12 +43,13 @@ def confidence(level: float, df: float = inf) -> Confidence:
 
 def beta_quantile(a: Floats, b: Floats, tail: float) -> Floats:
     """The lower quantile of Beta(a, b)."""
-    quantile: Floats = special.betaincinv(a, b, tail)
     huge = np.maximum(a, b) > _HUGE_SHAPE
     if not np.count_nonzero(huge):
-        return quantile
-    # SciPy's inverse goes astray here: at a = 1000, b = 1e9 it gives twice the mean. But
-    # -log(1 - X) for small X, or -log(X) for large X, is then Gamma to many digits.
+        return np.asarray(special.betaincinv(a, b, tail))
+    # SciPy's inverse must not see these: at a = 1000, b = 1e9 it gives twice the mean, and at
+    # a = b = 1e30 version 1.13 never returns. But -log(1 - X) for small X, or -log(X) for large X,
+    # is then Gamma to many digits.
+    quantile = special.betaincinv(np.where(huge, 1, a), np.where(huge, 1, b), tail)
     small, large = np.minimum(a, b), np.maximum(a, b) - 0.5
     mean, variance = np.log1p(small / large), small / (large * (small + large))
     shape, scale = mean * mean / variance, variance / mean
