@@ -123,8 +123,9 @@ def test_a_damaged_part_file_is_named(spark, tmp_path):
 
 
 def test_a_stopped_session(classic, port):
-    with connect_to(port) as spark:
-        frame = spark.range(5)
+    spark = connect_to(port)
+    frame = spark.range(5)
+    spark.stop()
     with pytest.raises(ss.InputError, match="session has stopped"):
         ss.evaluate("id", "id", data=frame)
 
