@@ -6,6 +6,7 @@ import json
 import sys
 
 import duckdb
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -115,18 +116,119 @@ BODY = "a,x,1\nb,x,2\nc,y,4\nd,y,8\n"
         (f"{BODY}Total (n=4),x,15\n", 6),
         (f"{BODY},,15\n", 6),
         (f"{BODY}\n,,3.75\n", 7),
+        (f"{BODY},,3.8\n", 6),
+        (f"{BODY}Total score,x,15\n", 6),
+        (f"{BODY}Mean value,x,3.8\n", 6),
+        (f"{BODY}All,All,15\n", 6),
+        (f"{BODY}e,Total,15\n", 6),
+        (f"{BODY},x Total,15\n{BODY},y Total,15\n,Grand Total,30\n", 12),
+        (f"{BODY},x Total,15\n{BODY},y Total,15\n", 11),
+        (f"{BODY * 3}Totaal,x,45\n", 14),
     ],
-    ids=["subtotals", "midway", "with a remark", "a bare sum", "a bare mean"],
+    ids=lambda given: given.splitlines()[-1] if isinstance(given, str) else "",
 )
 def test_totals_are_named(write, rows, line):
     with refused(f"line {line} of", "looks like a total"):
         ss.means("value", data=write("name,kind,value\n" + rows))
 
 
-@pytest.mark.parametrize("rows", [f"{BODY},,9\n", f"a,x,3\ntotal,x,3\ntotal,y,2\n{BODY}"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        f"{BODY},,9\n",
+        f"a,x,3\ntotal,x,3\ntotal,y,2\n{BODY}",
+        f"{BODY}e,y,15\n",
+        f"{BODY}e,y,3.75\n",
+        f"{BODY}e,y,900\n",
+        f"{BODY}Average product,y,4\n",
+        f"{BODY}e,total,2\n",
+        f"{BODY.replace('x', 'all')}e,all,3.75\n",
+    ],
+)
 def test_ordinary_rows_are_not_taken_for_totals(write, rows):
     report = ss.means("value", data=write("name,kind,value\n" + rows))
     assert report["mean"].n == rows.count("\n")
+
+
+@pytest.mark.parametrize("rows", [8, 5000])
+@pytest.mark.parametrize("labels", ["não sim", "adulto niño", "où à", "12€ £5", "37°C µg"])
+def test_western_windows_text_keeps_its_letters(write, labels, rows):
+    pair = labels.split()
+    lines = "".join(f"{pair[at % 2]},{pair[at % 3 % 2]}\r\n" for at in range(rows))
+    path = write(f"diagnóstico,predicción\r\n{lines}".encode("cp1252"))
+    assert list(read_dataset("diagnóstico", "predicción", data=path).classes) == pair
+
+
+def test_another_script_keeps_its_classes_apart_and_errors_name_the_encoding(write):
+    rows = ["y_true,y_pred,сайт", "да,да,1", "нет,да,1", "нет,нет,2"]
+    path = write("\n".join(rows).encode("cp1251"))
+    assert ss.evaluate(data=path, metrics="accuracy")["accuracy"].value == 2 / 3
+    with refused("No column 'сайт'", "not UTF-8"):
+        read_dataset(data=path, by="сайт")
+
+
+@pytest.mark.parametrize("separator", ",\t;")
+@pytest.mark.parametrize("between", [0, 3])
+def test_rows_between_stray_quotes_are_not_swallowed(write, separator, between):
+    rows = ["y_true|text|y_pred", "0|fine|0", '1|"Great|0', *["1|so so|1"] * between, '0|15"|1']
+    with refused("opens on line 3 of", f"closes on line {4 + between}"):
+        read_dataset(data=write("\n".join(rows).replace("|", separator)))
+
+
+@pytest.mark.parametrize(
+    "texts", [["Well, yes\nand, no"], ["a,b\nc,d", "two\nlines"], ["one", "two", "x\nsum\n"]]
+)
+def test_a_quoted_text_may_hold_separators_and_lines(write, texts):
+    rows = "".join(f'1,"{text}",0\n' for text in texts)
+    dataset = read_dataset(data=write(f"y_true,text,y_pred\n0,,0\n{rows}"))
+    assert len(dataset.rows.truth) == 1 + len(texts)
+
+
+def test_semicolons_cast_doubt_on_a_mark_of_thousands(write):
+    for count, above in [("2.000", 70), ("2.000 €", 2), ("2,000", 2)]:
+        with refused(f"'{count}' at line {above + 2}", "or thousands"):
+            ss.means("n", data=write("id;n\n" + "1;150\n" * above + f"2;{count}\n"))
+
+
+def test_semicolons_leave_clear_numbers_alone(write):
+    for one, other, mean in [("2.000", "0.5", 1.25), ("2.000", "1.000.000", 501_000)]:
+        report = ss.means("n", data=write(f"id;n\n1;{one}\n2;{other}\n"))
+        assert report["mean"].value == mean
+
+
+@pytest.mark.parametrize("header", ["\ufeffy_true,y_pred", "Y_TRUE,Y_Pred"])
+def test_a_header_repeated_in_another_spelling(write, header):
+    with refused("line 4 of", "repeats the header"):
+        read_dataset(data=write(f"y_true,y_pred\n0,1\n1,1\n{header}\n0,0\n"))
+
+
+def test_an_underscore_is_no_digit(write):
+    with refused("'0_5' at line 3"):
+        read_dataset(data=write("y_true,y_score\n0,0.1\n1,0_5\n"))
+
+
+@pytest.mark.parametrize(
+    ("labels", "noted"),
+    [("0 1 NA", True), ("no yes n/a", True), ("EU NA SA", False), ("1 NA", False)],
+)
+def test_a_word_for_missing_among_plain_labels_gets_a_note(write, labels, noted):
+    rows = "".join(f"{label},{label}\n" for label in labels.split())
+    dataset = read_dataset(data=write(f"y_true,y_pred\n{rows}"))
+    assert ("missing_as_class" in [note.code for note in dataset.notes]) == noted
+
+
+@pytest.mark.parametrize(("classes", "noted"), [(10, False), (11, True)])
+def test_unnamed_scores_get_a_note_if_the_classes_sort_two_ways(classes, noted):
+    truth = [f"LABEL_{at}" for at in range(classes)]
+    dataset = read_dataset(truth, y_score=np.eye(classes))
+    assert ("matched_by_order" in [note.code for note in dataset.notes]) == noted
+
+
+@pytest.mark.parametrize("threshold", ["55%", "0,55"])
+def test_a_threshold_as_people_type_it(write, capsys, threshold):
+    words = [write(PLAIN), "--pos-label", "007", "--threshold", threshold, "--json"]
+    assert main(["evaluate", *words]) == 0
+    assert json.loads(capsys.readouterr().out)["settings"]["threshold"] == 0.55
 
 
 def test_text_that_is_not_utf8_only_far_down(write):

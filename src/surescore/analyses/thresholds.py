@@ -14,6 +14,7 @@ from surescore.columns import Dataset, Model
 from surescore.engines import parted
 from surescore.engines.parted import shaped_like, stored
 from surescore.errors import InputError
+from surescore.inputs.spelling import as_number
 from surescore.messages import Note, counted, listing, option
 from surescore.summaries.groups import group_sums
 from surescore.summaries.score_table import threshold_scale
@@ -81,7 +82,8 @@ def threshold_number(threshold: Any) -> float | None:
         try:
             threshold = float(threshold or "cost")
         except ValueError:
-            return None
+            if (threshold := as_number(threshold)) is None:  # 50% or 0,5
+                return None
     if isinstance(threshold, bool) or not isinstance(threshold, Real) or threshold != threshold:
         raise InputError(
             f"{option('threshold')} must be a number, a metric such as 'f1' or a floor such as "

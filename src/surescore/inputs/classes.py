@@ -10,6 +10,7 @@ from surescore.inputs.coding import recoded
 from surescore.inputs.column import LabelColumn, Origin, first_place
 from surescore.inputs.containers import label_column
 from surescore.inputs.spelling import (
+    MISSING_WORDS,
     ClassIndex,
     Key,
     as_number,
@@ -62,6 +63,7 @@ def classes_in(
     _refuse_continuous(truth, rows, labels)
     by_key = {loose_key(label): label for label in labels}
     _refuse_mistyped(truth, labels, by_key)
+    _note_missing_as_class(truth, by_key, notes)
     if len(by_key) < len(labels):
         labels = _merged_spellings(truth, predictions, notes)
     return in_order(label.strip() if isinstance(label, str) else label for label in labels)
@@ -93,6 +95,19 @@ def _refuse_mistyped(truth: LabelColumn, labels: list[Label], by_key: dict[Key, 
                 f"{truth.origin.title} holds {label!r} {place}, which looks like {meant!r} "
                 f"mistyped. Correct it, or if it is a class, list them all in {option('labels')}."
             )
+
+
+def _note_missing_as_class(truth: LabelColumn, by_key: dict[Key, Label], notes: list[Note]) -> None:
+    """'NA' may be North America among words, but hardly beside 0 and 1."""
+    gaps = [label for key, label in by_key.items() if key in MISSING_WORDS]
+    others = by_key.keys() - MISSING_WORDS
+    are_plain = all(isinstance(key, int) for key in others) or others in map(set, _PAIRS)
+    if gaps and len(others) > 1 and are_plain:
+        text = (
+            f"{listing(gaps)} in {truth.origin.title} counts as a class. If it marks a missing "
+            f"label, empty those cells and pass {option('missing', 'drop')}."
+        )
+        notes.append(Note("missing_as_class", text))
 
 
 def _merged_spellings(

@@ -11,10 +11,11 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.errors import InputError
 from surescore.inputs.column import Origin
+from surescore.inputs.spelling import MISSING_WORDS
 from surescore.messages import listing
 
 _WORDS = {
-    **dict.fromkeys(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"], math.nan),
+    **dict.fromkeys(["", *MISSING_WORDS], math.nan),
     **dict.fromkeys(["inf", "+inf", "infinity"], math.inf),
     **dict.fromkeys(["-inf", "-infinity"], -math.inf),
     "true": 1.0,

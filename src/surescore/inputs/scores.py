@@ -11,7 +11,13 @@ from surescore.engines.parted import by_part, each
 from surescore.errors import InputError
 from surescore.inputs.column import NumberColumn, first_place
 from surescore.inputs.rowwise import first_value, rows_at
-from surescore.inputs.spelling import ClassIndex, exact_key, in_order, typed_from_text
+from surescore.inputs.spelling import (
+    ClassIndex,
+    exact_key,
+    in_natural_order,
+    in_order,
+    typed_from_text,
+)
 from surescore.messages import Note, counted, listing, option
 
 Scale = Literal["probability", "logit", "raw"]
@@ -70,6 +76,12 @@ def column_order(
             f"The score columns {listing([scores.headers[column] for column in order])} name no "
             f"class, so they were taken for {listing(classes)}, in that order. "
             f"{option('labels')} sets another."
+        )
+        notes.append(Note("matched_by_order", text))
+    elif len(texts) == width and in_natural_order(texts) != texts:
+        text = (
+            f"The scores in {title} were taken for the classes in text order: {listing(classes)}. "
+            f"If they follow the classes' numbers, give that order in {option('labels')}."
         )
         notes.append(Note("matched_by_order", text))
     return order

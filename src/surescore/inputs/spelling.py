@@ -10,6 +10,8 @@ from surescore.aliases import Label
 
 Key = int | str
 
+MISSING_WORDS = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "null", "none"])
+
 # 1, +1, 1.0, 1,0 and NumPy's 1.000e+00, but neither 007 nor 1e3, which may be codes.
 _WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,39}))(?:\.0+|,00?)?")
 _EXPONENT = re.compile(r"-?[0-9]\.[0-9]+[eE][-+][0-9]{2}")

@@ -25,7 +25,7 @@ from surescore.inputs.files.workbook import SheetTable
 from surescore.inputs.tables import Table
 from surescore.messages import option
 
-_FORMATS = "Save it as CSV, TSV, Parquet, JSON, JSON Lines or xlsx."
+_FORMATS = "Save it as CSV, TSV, JSON or JSON Lines in UTF-8, or as Parquet or xlsx."
 _CHUNK = 1 << 20
 
 

@@ -11,10 +11,12 @@ from surescore.errors import InputError
 from surescore.inputs.files.database import MAX_LINE, File, Query
 from surescore.inputs.files.file_table import FileTable
 from surescore.inputs.files.layout import HEAD_ROWS, find_layout, records
-from surescore.inputs.files.skimming import Lines, Run, rows_of
+from surescore.inputs.files.skimming import Lines, Run, last_rows, rows_of
 from surescore.inputs.files.staging import Staged
 from surescore.inputs.files.totals import MARKS, find_total
 from surescore.messages import counted, listing
+
+_ENOUGH_ROWS = 200
 
 
 class DelimitedTable(FileTable):
@@ -114,7 +116,8 @@ class DelimitedTable(FileTable):
         # Only a row whose first cell is empty needs a look at its other cells.
         first = f"coalesce(nullif(trim(t0), ''), ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
         query = f"""
-            SELECT {selected}, {first} AS first_cell, t0 IS NULL AS starts_empty
+            SELECT {selected}, {first} AS first_cell, t0 IS NULL AS starts_empty,
+                contains(concat({", ".join(cells)}), chr(10)) AS spans_lines
             FROM read_csv(
                 $path, columns = $columns, delim = $separator, header = true, auto_detect = false,
                 quote = '"', escape = '"', strict_mode = true, hive_partitioning = false,
@@ -128,24 +131,49 @@ class DelimitedTable(FileTable):
         }
 
     def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
+        selected = {**selected, **MARKS, "spans_lines": "spans_lines"}
         try:
-            return super().stage({**selected, **MARKS}, positions, on_disk)
+            return super().stage(selected, positions, on_disk)
         except (duckdb.InvalidInputException, duckdb.NotImplementedException):
             if self._is_tidy:
                 raise
             self._is_tidy, self._scanned = True, None  # mends what is harmless and names the rest
-            return super().stage({**selected, **MARKS}, positions, on_disk)
+            return super().stage(selected, positions, on_disk)
 
     def check_rows(self, staged: Staged, labels: Sequence[int], numbers: Sequence[int]) -> None:
-        if (summary := find_total(self, staged, sorted({*labels, *numbers}))) is not None:
+        if staged.first(self.run, "1", "spans_lines"):
+            self._refuse_stray_quotes()
+        tail = last_rows(self.file.path, self.layout, min(staged.rows, _ENOUGH_ROWS))
+        if (summary := find_total(self, staged, sorted({*labels, *numbers}), tail)) is not None:
             raise InputError(
                 f"{self.place(summary)} looks like a total or an average of the rows above it. "
                 "Remove it, or if it is an ordinary row, move it to the top."
             )
-        names: dict[str, Any] = {f"name{at}": self.columns[at] for at in labels}
-        is_header = " AND ".join(f"label{at} = $name{at}" for at in labels)
+        names: dict[str, Any] = {f"name{at}": _spellings(self.columns[at]) for at in labels}
+        is_header = " AND ".join(f"list_contains($name{at}, label{at})" for at in labels)
         if len(names) > 1 and (repeats := staged.first(self.run, "place", is_header, **names)):
             raise InputError(
                 f"{self.place(int(repeats[0][0]))} repeats the header. Remove it, or pass "
                 "the files that were pasted together one by one."
             )
+
+    def _refuse_stray_quotes(self) -> None:
+        """Where cells are not quoted, two quotes in texts make one cell of the rows between."""
+        separator, width = self.layout.separator, len(self.columns)
+        texts = ((at, separator.join(row)) for at, row in self._skimmed() if isinstance(row, list))
+        spanning = list(islice(((at, text) for at, text in texts if "\n" in text), _ENOUGH_ROWS))
+        lines = [line for _, text in spanning for line in text.split("\n") if line.strip()]
+        is_prose = any(", " in line for line in lines) and separator == ","
+        if lines and not is_prose and {line.count(separator) for line in lines} == {width - 1}:
+            first, text = spanning[0]
+            last = first + text.count("\n")
+            raise InputError(
+                f"A quote opens on {self._line(first)} and closes on line {last:,}, but each of "
+                'these lines looks like a row. Put such texts in quotes, with "" for a quote.'
+            )
+
+
+def _spellings(name: str) -> list[str]:
+    """How a header may come again in files pasted together."""
+    cases = dict.fromkeys([name, name.lower(), name.upper(), name.title()])
+    return [*cases, f"\N{ZERO WIDTH NO-BREAK SPACE}{name}"]

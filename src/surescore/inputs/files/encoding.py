@@ -7,6 +7,9 @@ from surescore.errors import InputError
 from surescore.inputs.files.database import File
 
 _LARGEST_TO_CONVERT = 200_000_000
+# A table has too few words to tell code pages apart: given a choice, the guess is often wrong.
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ANY_MESS = 100
 
 
 def in_utf8(file: File) -> File | None:
@@ -18,12 +21,13 @@ def in_utf8(file: File) -> File | None:
             f"{file.name} is not UTF-8 text, and other encodings are read only up to "
             f"{_LARGEST_TO_CONVERT / 1e6:g} MB. Save it as UTF-8, as iconv can, or as Parquet."
         )
-    import charset_normalizer
+    from charset_normalizer import from_path
 
-    if (text := charset_normalizer.from_path(file.path).best()) is None:
+    if (text := from_path(file.path, threshold=_ANY_MESS, cp_isolation=_ENCODINGS).best()) is None:
         return None
     Path(copy := file.database.scratch_path()).write_bytes(str(text).encode())
-    return file._replace(path=copy)
+    remark = "" if text.bom else f" (not UTF-8, so read as {text.encoding})"
+    return file._replace(path=copy, name=file.name + remark)
 
 
 def _is_utf8(path: str) -> bool:

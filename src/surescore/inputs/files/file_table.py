@@ -83,6 +83,7 @@ class FileTable(Header):
         if self.kinds[at] in ("number", "list"):
             return f"c{at}"
         text = f"translate(c{at}, ',.', '.?')" if self.decimal_comma else f"c{at}"
+        text = f"if(contains(c{at}, '_'), NULL, {text})"  # DuckDB would read 0_5 as 5.
         # Infinity marks text that is no plain number, for a second look.
         other = f"if(c{at} IS NULL OR c{at} IN ('NA', 'null', 'NULL', 'None'), 'nan', 'inf')"
         return f"coalesce(try_cast({text} AS DOUBLE), {other}::DOUBLE)"

@@ -22,6 +22,7 @@ _DECIMAL_COMMA, _DECIMAL_POINT = (
     re.compile(rf"-?(0{mark}\d+|\d+{mark}(\d\d?|\d{{4,}})|\d+({other}\d{{3}})+{mark}\d+) ?%?")
     for mark, other in ((",", "[.]"), ("[.]", ","))
 )
+_COMMA_IN_NUMBER = re.compile(r"\W*[\d.]+,\d+\W*")
 
 
 class Layout(NamedTuple):
@@ -95,8 +96,14 @@ def _layout(head: str, separator: str, rows: Sequence[tuple[int, list[str]]]) ->
     ):
         names.insert(0, "")
     cells = [cell.strip() for cells in body for cell in cells]
-    decimal_comma = any(map(_DECIMAL_COMMA.fullmatch, cells)) and (
-        separator in ";\t" or not any(map(_DECIMAL_POINT.fullmatch, cells))
-    )
+    decimal_comma = _has_decimal_commas(cells, separator)
     is_regular = separator in ",;\t" and separator + " " not in lines[line - 1]
     return Layout(separator, names, line, decimal_comma, is_regular and len(names) == len(header))
+
+
+def _has_decimal_commas(cells: Sequence[str], separator: str) -> bool:
+    has_points = any(map(_DECIMAL_POINT.fullmatch, cells))
+    if any(map(_DECIMAL_COMMA.fullmatch, cells)):
+        return separator in ";\t" or not has_points
+    # Semicolons alone put 2.000 in doubt. They do not settle 2,000.
+    return separator == ";" and not has_points and not any(map(_COMMA_IN_NUMBER.fullmatch, cells))

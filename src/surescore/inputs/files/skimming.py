@@ -1,8 +1,10 @@
 """The rows of a delimited file, with runs of ordinary ones passed over unparsed."""
 
 import csv
+import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple, TextIO
 
 from surescore.errors import InputError
@@ -70,3 +72,19 @@ def rows_of(lines: Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Run
                 yield from lines.runs(ordinary)
     except csv.Error as error:
         raise csv.Error(error.args[0] + lines.skipped) from None
+
+
+def last_rows(path: str, layout: Layout, most: int) -> list[list[str]]:
+    """The last lines as rows, roughly. Empty if the very last row spans lines."""
+    with open(path, "rb") as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - 4 * _BLOCK))
+        lines = stream.read().rstrip().splitlines()
+    rows: list[list[str]] = []
+    width = len(layout.names)
+    for line in reversed(lines):
+        if len(rows) == most or (not rows and line.count(b'"') % 2):
+            break
+        with suppress(csv.Error):
+            for _, cells in records([line.decode(errors="replace")], layout.separator):
+                rows.append([cell.strip() for cell in cells[:width]] + [""] * (width - len(cells)))
+    return rows[::-1]

@@ -1,15 +1,26 @@
 """Rows that sum up other rows, which must not be counted among them."""
 
+import re
 from collections.abc import Sequence
+from math import isclose
+from statistics import median
 
 from surescore.inputs.files.file_table import FileTable
 from surescore.inputs.files.staging import Staged
+from surescore.inputs.spelling import as_number
+
+Rows = Sequence[Sequence[str]]
 
 _TOTALS = r"(grand |sub[ -]?)?totals?|sum|summe|gesamt"
 _END = r"( ?\([^()]*\))?[:.]?"
 _TOTAL = f"(?i)({_TOTALS}){_END}"
 _SUMMARY = f"(?i)({_TOTALS}|mean|average|avg|overall){_END}"
+_SOME_TOTAL = rf"(?i)(\S+ ){{0,2}}({_TOTALS}){_END}"
+_HINT = rf"(?i)(\S+ ){{0,2}}({_TOTALS}|mean|average|avg|overall|all)( \S+){{0,2}}{_END}"
 _ROWS_TO_A_RARE_ONE = 100
+_TOWERING = 4
+"""Times the largest number above. In a small table of counts, less could be a sum by chance."""
+_SUM_OF_ROUNDED = 0.002
 
 MARKS = {
     "is_summary": f"if(first_cell < 'A', false, regexp_full_match(first_cell, '{_SUMMARY}'))",
@@ -18,8 +29,8 @@ MARKS = {
 """What `find_total` needs among the staged columns."""
 
 
-def find_total(table: FileTable, staged: Staged, used: Sequence[int]) -> int | None:
-    """The first row that looks like a total. An ordinary file is not read again."""
+def find_total(table: FileTable, staged: Staged, used: Sequence[int], tail: Rows) -> int | None:
+    """The first row that looks like a total, given the last few. Few files are read again."""
     [(sql, parameters)] = staged.queries(0, rows := staged.rows)
     query = f"SELECT min(place) FILTER (is_summary), min(place) FILTER (is_blank) FROM ({sql})"
     [(named, unnamed)] = table.run(query, parameters).fetchall()
@@ -28,7 +39,9 @@ def find_total(table: FileTable, staged: Staged, used: Sequence[int]) -> int | N
         return int(named)
     if named and (subtotal := _subtotal(table, rows)) is not None:
         return subtotal
-    return unnamed if rows > 3 and unnamed == rows - 1 and _ends_in_sum(table, used) else None
+    if len(tail) > 3 and _ends_in_total(table, used, tail, unnamed == rows - 1):
+        return rows - 1
+    return None
 
 
 def _subtotal(table: FileTable, rows: int) -> int | None:
@@ -47,20 +60,39 @@ def _subtotal(table: FileTable, rows: int) -> int | None:
     return first if emptier or (totals <= 3 and totals * _ROWS_TO_A_RARE_ONE <= rows) else None
 
 
-def _ends_in_sum(table: FileTable, used: Sequence[int]) -> bool:
-    """Whether a column's last number is the sum or the mean of those above, as a formula leaves."""
-    scan, parameters = table.scan(used)
+def _ends_in_total(table: FileTable, used: Sequence[int], tail: Rows, is_unnamed: bool) -> bool:
+    """A sum or a mean may be chance, so the last row must also stand out from those above."""
+    *above, last = tail
+    new = [cell for at, cell in enumerate(last) if all(row[at] != cell for row in above)]
+    is_emptier = last.count("") > median(row.count("") for row in above)
+    if is_emptier and any(re.fullmatch(_SOME_TOTAL, cell) for cell in new):
+        return True
+    is_named = is_unnamed or any(re.fullmatch(_HINT, cell) for cell in new)
     for at in used:
-        query = f"""
-            SELECT arg_max(number, place), sum(number), count(*), min(number) < max(number)
-            FROM (
-                SELECT row_number() OVER () AS place, {table.as_number(at)} AS number,
-                    starts_empty
-                FROM ({scan}))
-            WHERE isfinite(number) HAVING bool_or(starts_empty)
-        """
-        for last, total, count, varies in table.run(query, parameters).fetchall():
-            above = total - last
-            if varies and last and min(abs(above / last - k) / k for k in (1, count - 1)) < 1e-6:
-                return True
+        number = as_number(last[at])
+        if not number:
+            continue
+        others = [as_number(row[at]) or 0 for row in above]
+        towers = min(others) >= 0 and number >= _TOWERING * max(others) > 0
+        if not (is_named or towers) or (found := _above_last(table, at)) is None:
+            continue
+        total, count = found
+        decimals = re.search(r"[.,](\d+)$", last[at])
+        digit = 10.0 ** -len(decimals[1]) if decimals else 0
+        if isclose(number, total, rel_tol=_SUM_OF_ROUNDED, abs_tol=digit):
+            return True
+        if is_named and isclose(number, total / count, rel_tol=1e-6, abs_tol=digit):
+            return True
     return False
+
+
+def _above_last(table: FileTable, at: int) -> tuple[float, int] | None:
+    """The sum and count of a column's numbers but the last. None if all are the same."""
+    scan, parameters = table.scan([at])
+    query = f"""
+        SELECT sum(number) - arg_max(number, place), count(*) - 1
+        FROM (SELECT row_number() OVER () AS place, {table.as_number(at)} AS number FROM ({scan}))
+        WHERE isfinite(number) HAVING min(number) < max(number)
+    """
+    found: tuple[float, int] | None = table.run(query, parameters).fetchone()
+    return found
