@@ -1,6 +1,7 @@
 """Memory, files read in tiny parts, and any split into accumulators give one report."""
 
 import pickle
+import re
 
 import numpy as np
 import pyarrow as pa
@@ -56,8 +57,11 @@ def in_tiny_parts(verb, table, folder, patch, **options):
 
 
 def assert_same(found, wanted):
-    """But for the verdict, in which a value such as 0.125 may round either way."""
-    assert not list(differences(*(each.to_dict() | {"verdict": None} for each in (found, wanted))))
+    """But for the verdict's decimals, since a value such as 0.125 may round either way."""
+    stored = [each.to_dict() for each in (found, wanted)]
+    for each in stored:
+        each["verdict"] = re.sub(r"\d+\.\d+", "#", each["verdict"])
+    assert not list(differences(*stored))
 
 
 def named(table):
