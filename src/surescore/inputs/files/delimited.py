@@ -149,8 +149,11 @@ class DelimitedTable(FileTable):
                 f"{self.place(summary)} looks like a total or an average of the rows above it. "
                 "Remove it, or if it is an ordinary row, move it to the top."
             )
-        names: dict[str, Any] = {f"name{at}": _spellings(self.columns[at]) for at in labels}
-        is_header = " AND ".join(f"list_contains($name{at}, label{at})" for at in labels)
+        names: dict[str, Any] = {f"name{at}": self.columns[at] for at in labels}
+        # A file that was pasted on brings its byte-order mark along.
+        is_header = " AND ".join(
+            f"lower(ltrim(label{at}, chr(65279))) = lower($name{at})" for at in labels
+        )
         if len(names) > 1 and (repeats := staged.first(self.run, "place", is_header, **names)):
             raise InputError(
                 f"{self.place(int(repeats[0][0]))} repeats the header. Remove it, or pass "
@@ -171,9 +174,3 @@ class DelimitedTable(FileTable):
                 f"A quote opens on {self._line(first)} and closes on line {last:,}, but each of "
                 'these lines looks like a row. Put such texts in quotes, with "" for a quote.'
             )
-
-
-def _spellings(name: str) -> list[str]:
-    """How a header may come again in files pasted together."""
-    cases = dict.fromkeys([name, name.lower(), name.upper(), name.title()])
-    return [*cases, f"\N{ZERO WIDTH NO-BREAK SPACE}{name}"]
