@@ -4,7 +4,6 @@ import inspect
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -82,9 +81,6 @@ def _keyword(flag: str, value: Any) -> Any:
         return value[0]
     if flag == "cost":
         return _costs(value)
-    if flag == "threshold":
-        with suppress(ValueError):
-            return float(value)
     return value
 
 

@@ -12,11 +12,13 @@ from surescore.inputs.spelling import as_number
 Rows = Sequence[Sequence[str]]
 
 _TOTALS = r"(grand |sub[ -]?)?totals?|sum|summe|gesamt"
+_SUMMARIES = f"{_TOTALS}|mean|average|avg|overall"
+_START = r"(\S+ ){0,2}"
 _END = r"( ?\([^()]*\))?[:.]?"
 _TOTAL = f"(?i)({_TOTALS}){_END}"
-_SUMMARY = f"(?i)({_TOTALS}|mean|average|avg|overall){_END}"
-_SOME_TOTAL = rf"(?i)(\S+ ){{0,2}}({_TOTALS}){_END}"
-_HINT = rf"(?i)(\S+ ){{0,2}}({_TOTALS}|mean|average|avg|overall|all)( \S+){{0,2}}{_END}"
+_SUMMARY = f"(?i)({_SUMMARIES}){_END}"
+_SOME_TOTAL = f"(?i){_START}({_TOTALS}){_END}"
+_HINT = rf"(?i){_START}({_SUMMARIES}|all)( \S+){{0,2}}{_END}"
 _ROWS_TO_A_RARE_ONE = 100
 _TOWERING = 4
 """Times the largest number above. In a small table of counts, less could be a sum by chance."""
@@ -68,22 +70,22 @@ def _ends_in_total(table: FileTable, used: Sequence[int], tail: Rows, is_unnamed
     if is_emptier and any(re.fullmatch(_SOME_TOTAL, cell) for cell in new):
         return True
     is_named = is_unnamed or any(re.fullmatch(_HINT, cell) for cell in new)
-    for at in used:
-        number = as_number(last[at])
-        if not number:
-            continue
-        others = [as_number(row[at]) or 0 for row in above]
-        towers = min(others) >= 0 and number >= _TOWERING * max(others) > 0
-        if not (is_named or towers) or (found := _above_last(table, at)) is None:
-            continue
-        total, count = found
-        decimals = re.search(r"[.,](\d+)$", last[at])
-        digit = 10.0 ** -len(decimals[1]) if decimals else 0
-        if isclose(number, total, rel_tol=_SUM_OF_ROUNDED, abs_tol=digit):
-            return True
-        if is_named and isclose(number, total / count, rel_tol=1e-6, abs_tol=digit):
-            return True
-    return False
+    return any(_sums_up(table, at, [row[at] for row in tail], is_named) for at in used)
+
+
+def _sums_up(table: FileTable, at: int, cells: Sequence[str], is_named: bool) -> bool:
+    """Whether the last of a column's cells is the sum of all above, or if named, their mean."""
+    if not (number := as_number(cells[-1])):
+        return False
+    others = [as_number(cell) or 0 for cell in cells[:-1]]
+    towers = min(others) >= 0 and number >= _TOWERING * max(others) > 0
+    if not (is_named or towers) or (found := _above_last(table, at)) is None:
+        return False
+    total, count = found
+    decimals = re.search(r"[.,](\d+)$", cells[-1])
+    digit = 10.0 ** -len(decimals[1]) if decimals else 0
+    is_mean = isclose(number, total / count, rel_tol=1e-6, abs_tol=digit)
+    return isclose(number, total, rel_tol=_SUM_OF_ROUNDED, abs_tol=digit) or (is_named and is_mean)
 
 
 def _above_last(table: FileTable, at: int) -> tuple[float, int] | None:
