@@ -10,8 +10,8 @@ import numpy as np
 from scipy import special, stats
 
 import surescore as ss
-from surescore.analyses import dependence_measures as measures
-from surescore.inference.correlation import pearson, spearman
+from surescore.api.dependence import measures as measures
+from surescore.inference.dependence.correlation import pearson, spearman
 from surescore.inputs import read_variables
 
 

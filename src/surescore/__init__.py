@@ -26,18 +26,18 @@ __all__ = [
 
 # Imported on first use, or the command would spend its start where it cannot catch Ctrl-C.
 _HOMES = {
-    "Accumulator": "analyses.accumulator",
+    "Accumulator": "streaming.accumulator",
     "Estimate": "results",
     "Report": "results",
-    "compare": "analyses.compare",
-    "cross_validate": "analyses.cross_validate",
-    "dependence": "analyses.dependence",
-    "evaluate": "analyses.evaluate",
+    "compare": "api.compare",
+    "cross_validate": "api.cross_validate.verb",
+    "dependence": "api.dependence.verb",
+    "evaluate": "api.evaluate",
     "load": "results",
-    "means": "analyses.means",
-    "plan": "analyses.plan",
-    "proportion": "analyses.proportion",
-    "rank": "analyses.rank",
+    "means": "api.means",
+    "plan": "api.plan.verb",
+    "proportion": "api.proportion",
+    "rank": "api.rank",
 }
 # `sklearn` is not in __all__, as `import *` must not hide scikit-learn.
 _MODULES = ("information", "sklearn")
@@ -46,16 +46,16 @@ TYPE_CHECKING = False  # Even importing typing takes a while.
 if TYPE_CHECKING:
     from surescore import information
     from surescore import sklearn as sklearn
-    from surescore.analyses.accumulator import Accumulator
-    from surescore.analyses.compare import compare
-    from surescore.analyses.cross_validate import cross_validate
-    from surescore.analyses.dependence import dependence
-    from surescore.analyses.evaluate import evaluate
-    from surescore.analyses.means import means
-    from surescore.analyses.plan import plan
-    from surescore.analyses.proportion import proportion
-    from surescore.analyses.rank import rank
+    from surescore.api.compare import compare
+    from surescore.api.cross_validate.verb import cross_validate
+    from surescore.api.dependence.verb import dependence
+    from surescore.api.evaluate import evaluate
+    from surescore.api.means import means
+    from surescore.api.plan.verb import plan
+    from surescore.api.proportion import proportion
+    from surescore.api.rank import rank
     from surescore.results import Estimate, Report, load
+    from surescore.streaming.accumulator import Accumulator
 else:
 
     def __getattr__(name: str) -> object:

@@ -16,7 +16,7 @@ def split_average(name: str) -> tuple[str, str | None]:
     return (stem, suffix) if stem and suffix in AVERAGES else (name, None)
 
 
-def split_floor(typed: str) -> tuple[str, str, float] | None:
+def split_constraint(typed: str) -> tuple[str, str, float] | None:
     """`("precision", ">=", 0.5)` for `PPV >= 50%`; None if it is no floor."""
     if len(typed := typed.strip()) > _LONGEST_FLOOR or not (floor := _FLOOR.fullmatch(typed)):
         return None
@@ -29,7 +29,7 @@ def main_name(typed: str) -> str:
     stem, average = split_average(typed.strip().lower())
     target, at, condition = stem.partition("@")
     if at:
-        floor = split_floor(condition)
+        floor = split_constraint(condition)
         target = main_name(f"{target.strip()}_{average}" if average else target)
         return f"{target}@{floor[0]}{floor[1]}{floor[2]:.15g}" if floor else f"{target}@{condition}"
     if re.fullmatch(r"f(\d+\.?\d*|\.\d+)", stem):

@@ -6,9 +6,9 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from surescore.inference import paired
-from surescore.inference.laws import confidence
+from surescore.inference.bootstrap import percentile_test
+from surescore.inference.distributions import confidence
 from surescore.inference.power import fewest_rows
-from surescore.inference.resampling import percentile_test
 
 
 @given(st.lists(st.sampled_from([0, 0.001, 0.02, 0.3, 1, np.nan]), max_size=7))

@@ -14,7 +14,7 @@ from inputs.reading import notes, predicted, refused, scores, truth
 
 from surescore.errors import InputError
 from surescore.inputs import read_dataset, read_models, read_numbers, read_results_table
-from surescore.inputs.coding import code_array
+from surescore.io.columns.coding import code_array
 
 
 class Tensor:

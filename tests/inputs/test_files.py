@@ -241,7 +241,7 @@ def test_a_workbook_names_its_rows_and_sheets(workbook):
 
 
 def test_the_limit_on_a_workbook(workbook, monkeypatch):
-    monkeypatch.setattr("surescore.inputs.files.workbook_archive.MAX_WORKBOOK", 100)
+    monkeypatch.setattr("surescore.io.files.workbook_archive.MAX_WORKBOOK", 100)
     with refused("limit for a workbook", "CSV or Parquet"):
         read_dataset(data=workbook(data=SHEET))
 
@@ -302,7 +302,7 @@ def test_a_pattern_in_another_case_keeps_its_separator(write):
 
 
 def test_only_utf8_may_be_of_any_size(write, monkeypatch):
-    monkeypatch.setattr("surescore.inputs.files.encoding._LARGEST_TO_CONVERT", 10)
+    monkeypatch.setattr("surescore.io.files.encoding._LARGEST_TO_CONVERT", 10)
     assert truth(read_dataset(data=write(CLEAN.encode())))
     with refused("not UTF-8", "Save it as UTF-8"):
         read_dataset(data=write(CLEAN.encode("utf-16")))

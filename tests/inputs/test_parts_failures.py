@@ -15,7 +15,7 @@ from inputs.reading import refused
 from surescore.engines.budget import Budget
 from surescore.engines.workspace import Workspace
 from surescore.inputs import read_dataset
-from surescore.inputs.files.parquet import ParquetTable
+from surescore.io.files.parquet import ParquetTable
 
 resource = pytest.importorskip("resource")
 ENDLESS = "(SELECT sum(hash(range) % 2) FROM range(10_000_000_000))::DOUBLE"

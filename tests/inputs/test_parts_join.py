@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support.parted_input import read_alike, refused_alike
 
 from surescore.engines.budget import Budget
-from surescore.inputs.parts import labels
+from surescore.io.partitioned import labels
 
 IDS = {
     "numbers": lambda n: n * 7 - 50,

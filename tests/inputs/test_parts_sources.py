@@ -15,12 +15,13 @@ from support.parts import assert_same
 
 from surescore import evaluate
 from surescore.engines.budget import Budget
-from surescore.engines.parted import as_parted, is_parted
+from surescore.engines.partitioned import as_partitioned, is_partitioned
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.inputs import frames, lazy, read_dataset
-from surescore.inputs.files import parquet
-from surescore.inputs.parts import table as parted_table
+from surescore.inputs import read_dataset
+from surescore.io import frames, lazy
+from surescore.io.files import parquet
+from surescore.io.partitioned import table as parted_table
 
 ROWS = 50
 USE = {"y_true": "y", "y_score": "s", "by": "meta.site", "sample_weight": "w"}
@@ -135,7 +136,9 @@ def test_a_lazy_query_runs_once():
     spy = pl.col("s").map_batches(lambda s: (seen.append(len(s)), s)[1], pl.Float32)
     for data in (relation, table().lazy().with_columns(spy)):
         with Workspace(TINY) as workspace:
-            assert is_parted(read_dataset("y", y_score="s", data=data, workspace=workspace).rows)
+            assert is_partitioned(
+                read_dataset("y", y_score="s", data=data, workspace=workspace).rows
+            )
     assert sum(seen) == ROWS == connection.sql("SELECT currval('calls')").fetchall()[0][0]
 
 
@@ -202,7 +205,7 @@ def test_the_keys_of_a_partitioned_folder_are_columns(folder):
     assert dataset.slicings[0].codes.tolist() == [[1, 0, 2][row % 3] for row in rows]
     with Workspace(TINY) as workspace:
         parted = read_dataset("y", y_score="s", data=folder, workspace=workspace)
-        assert as_parted(parted.rows.truth).n_parts == 4
+        assert as_partitioned(parted.rows.truth).n_parts == 4
     with refused("No column 'year'"):
         read_dataset("y", y_score="s", data=folder, by="year")
 
@@ -230,4 +233,4 @@ def test_long_texts_count_against_the_memory(tmp_path, kind, letters):
     data = source(kind, frame, tmp_path)
     with Workspace(Budget(memory=100_000)) as workspace:
         dataset = read_dataset("y", "p", data=data, workspace=workspace)
-        assert is_parted(dataset.rows.truth) == (letters > 1)
+        assert is_partitioned(dataset.rows.truth) == (letters > 1)

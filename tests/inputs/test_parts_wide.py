@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from support.parted_input import read_alike, refused_alike
 
 from surescore.engines.budget import Budget
-from surescore.inputs import classes, slices
-from surescore.inputs.parts import labels
-from surescore.inputs.parts.keys import alike, coded_keys, decoded, hashed
-from surescore.inputs.spelling import exact_key
+from surescore.inputs.design import slices
+from surescore.inputs.targets import classes
+from surescore.io.partitioned import labels
+from surescore.io.partitioned.keys import alike, coded_keys, decoded, hashed
+from surescore.io.text.spelling import exact_key
 
 ROWS = 1000
 PARTS = Budget(memory=300_000, n_jobs=1)

@@ -243,13 +243,13 @@ def test_a_bad_file_exits_with_2(monkeypatch, capsys):
 
 
 def test_a_long_json_line_is_named(write, monkeypatch):
-    monkeypatch.setattr("surescore.inputs.files.json_records.MAX_LINE", 100)
+    monkeypatch.setattr("surescore.io.files.json_records.MAX_LINE", 100)
     path = write(f'{{"y_true": 1}}\n{{"y_true": "{"x" * 100}"}}\n', "a.jsonl")
     with refused("line 2 of", "limit of 16 MB"):
         read_dataset(data=path)
 
 
 def test_a_line_of_endless_cells_is_no_header(write, monkeypatch):
-    monkeypatch.setattr("surescore.inputs.files.layout.MAX_COLUMNS", 3)
+    monkeypatch.setattr("surescore.io.files.layout.MAX_COLUMNS", 3)
     with refused("No predictions", "are 'a,a,a,a'"):
         read_dataset(data=write("a,a,a,a\n1\n"))

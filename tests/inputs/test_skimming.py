@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from inputs.reading import refused
 
 from surescore.inputs import read_dataset
-from surescore.inputs.files import skimming
-from surescore.inputs.files.layout import Layout, records
+from surescore.io.files import csv_scan as skimming
+from surescore.io.files.layout import Layout, records
 
 LINES = ["1,a", '"x ""y""",2', "", ",", "---,---", '"two\n1,a\nlines",1', '5",2', " 1, 2", "1,2,3"]
 

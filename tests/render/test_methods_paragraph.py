@@ -7,7 +7,7 @@ import pytest
 from support.every_report import NAMES, report_of, scored
 
 import surescore as ss
-from surescore.analyses.options import METHODS
+from surescore.pipeline.checks import METHODS
 from surescore.render.html import methods
 from surescore.results import Entry, Estimate
 

@@ -11,7 +11,15 @@ from support.sweep import in_sweep
 
 from surescore import InputError
 from surescore.engines.budget import Budget
-from surescore.engines.parted import Parted, by_part, each, exchanged, part_numbers, stored, total
+from surescore.engines.partitioned import (
+    PartitionedArray,
+    collect,
+    exchanged,
+    map_partitions,
+    map_reduce,
+    part_numbers,
+    persist,
+)
 from surescore.engines.spark import engine as spark_engine
 from surescore.engines.spark.tasks import partition_keys
 from surescore.engines.workspace import Workspace
@@ -38,13 +46,17 @@ def wait_until(condition):
 def test_stores_meet_without_a_shuffle_on_the_executors(spark, monkeypatch, capsys):
     with Workspace(Budget()) as workspace:
         engine = workspace.spark(spark)
-        large = stored(each(lambda part: np.arange(part, 100_000.0), Parted(engine, 3)))
-        sent = each(lambda values, part: {part % 2: (values,)}, large, part_numbers(large))
+        large = persist(
+            map_partitions(lambda part: np.arange(part, 100_000.0), PartitionedArray(engine, 3))
+        )
+        sent = map_partitions(
+            lambda values, part: {part % 2: (values,)}, large, part_numbers(large)
+        )
         received = exchanged(sent, 3)
 
         applied = engine._applied
         monkeypatch.setattr(engine, "_applied", lambda task: applied(task).transform(explained))
-        found = by_part(
+        found = collect(
             lambda own, got: (own[0], {at: v.sum() for at, (v,) in got.items()}, os.getppid()),
             large,
             received,
@@ -67,7 +79,7 @@ def test_stores_meet_by_a_shuffle_where_spark_cannot_tell(classic, engine):
     classic.conf.set("spark.sql.unionOutputPartitioning", "false")
     try:
         x = cut(engine, {"x": np.arange(100)}, 30)["x"]
-        assert (x * stored(x + 1)).sum() == (np.arange(100) * np.arange(1, 101)).sum()
+        assert (x * persist(x + 1)).sum() == (np.arange(100) * np.arange(1, 101)).sum()
     finally:
         classic.conf.unset("spark.sql.unionOutputPartitioning")
 
@@ -78,7 +90,9 @@ def test_each_part_has_a_partition_of_its_own(classic):
     assert row[0] == list(range(300))
 
 
-@pytest.mark.parametrize("run", [total, lambda *step: stored(each(*step))], ids=["total", "store"])
+@pytest.mark.parametrize(
+    "run", [map_reduce, lambda *step: persist(map_partitions(*step))], ids=["total", "store"]
+)
 def test_the_earliest_parts_error_is_raised_without_retries(engine, tmp_path, run):
     def refuse(part):
         with open(tmp_path / "tries", "a") as tries:
@@ -88,25 +102,25 @@ def test_the_earliest_parts_error_is_raised_without_retries(engine, tmp_path, ru
         return 0
 
     with pytest.raises(InputError, match=r"^part 1$"):
-        run(refuse, Parted(engine, 3))
+        run(refuse, PartitionedArray(engine, 3))
     assert sorted((tmp_path / "tries").read_text()) == ["0", "1", "2"]
 
 
 def test_any_other_error_is_itself_with_the_executors_trace(engine):
     with pytest.raises(ZeroDivisionError) as raised:
-        total(lambda part: 1 // part, Parted(engine, 1))
+        map_reduce(lambda part: 1 // part, PartitionedArray(engine, 1))
     assert "1 // part" in raised.value.__notes__[0]
 
 
 def test_a_package_missing_on_the_executors(engine):
     with pytest.raises(InputError, match=r"executors cannot import absent\. Install"):
-        total(lambda _: __import__("absent"), Parted(engine, 1))
+        map_reduce(lambda _: __import__("absent"), PartitionedArray(engine, 1))
 
 
 def test_another_version_on_the_executors_is_refused(engine, monkeypatch):
     monkeypatch.setattr(spark_engine, "__version__", "0.0")
     with pytest.raises(InputError, match=r"the driver 0\.0\. Install the same version"):
-        total(int, Parted(engine, 1))
+        map_reduce(int, PartitionedArray(engine, 1))
 
 
 def test_stores_go_once_unused_and_the_session_is_as_it_was(classic):
@@ -114,11 +128,11 @@ def test_stores_go_once_unused_and_the_session_is_as_it_was(classic):
     own.collect()
     settings, before = classic.conf.getAll, checkpoints(classic)
     with Workspace(Budget()) as workspace:
-        first = stored(each(float, Parted(workspace.spark(classic), 1)))
-        second = stored(first + 1)
+        first = persist(map_partitions(float, PartitionedArray(workspace.spark(classic), 1)))
+        second = persist(first + 1)
         assert checkpoints(classic) == before + 2
         del first
-        assert total(int, second) == 1
+        assert map_reduce(int, second) == 1
         assert checkpoints(classic) == before + 1
     assert checkpoints(classic) == before
     assert (classic.conf.getAll, len(classic.sparkContext.getJobTags())) == (settings, 0)
@@ -141,7 +155,7 @@ def test_ctrl_c_cancels_the_job(spark, classic, tmp_path):
     threading.Thread(target=press, daemon=True).start()
     try:
         with pytest.raises(KeyboardInterrupt), Workspace(Budget()) as workspace:
-            total(linger, Parted(workspace.spark(spark), 1))
+            map_reduce(linger, PartitionedArray(workspace.spark(spark), 1))
     finally:
         signal.signal(signal.SIGINT, handler)
     wait_until(lambda: not classic.sparkContext.statusTracker().getActiveJobsIds())
@@ -149,7 +163,7 @@ def test_ctrl_c_cancels_the_job(spark, classic, tmp_path):
 
 @in_sweep
 def test_stores_outlive_an_executor(classic, engine):
-    x = stored(cut(engine, {"x": np.arange(100)}, 25)["x"] * 2)
+    x = persist(cut(engine, {"x": np.arange(100)}, 25)["x"] * 2)
     executors = classic.sparkContext._jsc.sc().getExecutorIds
     lost = executors().head()
     assert classic.sparkContext._jsc.sc().killAndReplaceExecutor(lost)

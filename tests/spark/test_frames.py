@@ -12,9 +12,9 @@ from support.sweep import in_sweep
 
 import surescore as ss
 from surescore.engines.budget import Budget
-from surescore.engines.parted import by_part
+from surescore.engines.partitioned import collect
 from surescore.engines.workspace import Workspace
-from surescore.inputs.frames import frame_table
+from surescore.io.frames import frame_table
 
 
 @on("connect")
@@ -49,7 +49,7 @@ def test_types_and_odd_names(spark):
         loaded = frame_table(frame, "the data", workspace).read(labels, numbers)
         columns = [column.codes for column in loaded.labels.values()]
         columns += [column.values for column in loaded.numbers.values()]
-        (found,) = by_part(lambda *arrays: arrays, *columns)
+        (found,) = collect(lambda *arrays: arrays, *columns)
         for (name, column), codes in zip(loaded.labels.items(), found, strict=False):
             assert [column.values[code] for code in codes] == labels[name]
     for values, wanted in zip(found[len(labels) :], numbers.values(), strict=True):
@@ -68,7 +68,7 @@ def test_one_huge_partition_among_empty_ones_is_read_once_into_even_parts(classi
         frame = frame.mapInArrow(noted, frame.schema)
     with Workspace(Budget.checked(SMALL_PARTS, None)) as workspace:
         values = frame_table(frame, "the data", workspace).read([], ["id"]).numbers["id"].values
-        parts = by_part(np.array, values)
+        parts = collect(np.array, values)
     assert np.concatenate(parts).tolist() == list(range(300, 500))
     assert [60 < len(part) < 75 for part in parts] == [True] * 3
     assert len((tmp_path / "read").read_text()) == 200

@@ -8,9 +8,9 @@ from support.recipes import placement_terms, precision_terms
 from support.reports import assert_same, figures
 from support.samples import draw
 
-from surescore.summaries import ranking
-from surescore.summaries.areas import PRECISION_RECALL, ROC, Totals
-from surescore.summaries.sorting import score_keys
+from surescore.summaries.ranking import ranges as ranking
+from surescore.summaries.ranking.areas import PRECISION_RECALL, ROC, Totals
+from surescore.summaries.ranking.sorting import score_keys
 from surescore.summaries.sums import Moments, distinct
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surescore.summaries.sorting import score_keys, score_ranges, sort_with_rows
+from surescore.summaries.ranking.sorting import score_keys, score_ranges, sort_with_rows
 
 NEAR_ONE = 1 - np.arange(12) * 2.0**-53
 

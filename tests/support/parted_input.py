@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from surescore.engines import datasets
+from surescore.data import partitions as datasets
 from surescore.engines.budget import Budget
-from surescore.engines.parted import by_part, is_parted
+from surescore.engines.partitioned import collect, is_partitioned
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.inputs import read_models
@@ -17,11 +17,11 @@ TINY = Budget(memory=1000, n_jobs=2)
 
 
 def whole(column):
-    parts = by_part(np.array, column)
+    parts = collect(np.array, column)
     assert all(map(len, parts))
     assert len({part.dtype for part in parts}) == 1
     joined = np.concatenate(parts)
-    assert joined.shape == (column._shape if is_parted(column) else column.shape)
+    assert joined.shape == (column._shape if is_partitioned(column) else column.shape)
     return joined
 
 
@@ -32,8 +32,8 @@ def _rows(dataset):
     if dataset.groups_given is None:
         return types, {name: column.tolist() for name, column in columns.items()}
     group = columns.pop("group", np.arange(len(columns["truth"])))
-    if dataset.rows.group is not None and is_parted(dataset.rows):
-        group = np.concatenate(by_part(np.array, datasets.group_keys(dataset.rows)))
+    if dataset.rows.group is not None and is_partitioned(dataset.rows):
+        group = np.concatenate(collect(np.array, datasets.group_keys(dataset.rows)))
     table = np.column_stack(list(columns.values()))
     return types, sorted(sorted(table[group == key].tolist()) for key in np.unique(group))
 
@@ -49,7 +49,7 @@ def read_alike(*arguments, budget=TINY, large=None, **options):
     with Workspace(budget) as workspace:
         options["data"] = options["data"] if large is None else large
         found = read_models(*arguments, **options, workspace=workspace)
-        assert is_parted(found.rows)
+        assert is_partitioned(found.rows)
         assert _facts(found) == _facts(wanted)
         assert _rows(found) == _rows(wanted)
     return wanted

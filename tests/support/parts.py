@@ -7,11 +7,11 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from surescore.engines import datasets
+from surescore.data import partitions as datasets
 from surescore.engines.budget import Budget
 from surescore.engines.engine import Plan, Slot
 from surescore.engines.memory import blocks
-from surescore.engines.parted import Parted, shaped_like
+from surescore.engines.partitioned import PartitionedArray, shaped_like
 from surescore.engines.regroup import entry
 from surescore.engines.workspace import Workspace
 from surescore.inputs import read_dataset, read_models
@@ -24,7 +24,7 @@ def cut(engine, columns, size=None):
     def of_part(part):
         return {name: np.array(column[parts[part]]) for name, column in columns.items()}
 
-    kept = Parted.of(engine.keep(Plan([(of_part, [Slot(0)])]), [], len(parts)))
+    kept = PartitionedArray.of(engine.keep(Plan([(of_part, [Slot(0)])]), [], len(parts)))
     return {name: shaped_like(entry(kept, name), column.shape) for name, column in columns.items()}
 
 
@@ -44,11 +44,9 @@ def in_tiny_parts(memory_limit="60KB", engine=None):
 
     with Workspace(Budget.checked(memory_limit, 2)) as space, pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            import_module("surescore.analyses.evaluate"), "read_dataset", cutting(read_dataset)
+            import_module("surescore.api.evaluate"), "read_dataset", cutting(read_dataset)
         )
-        patch.setattr(
-            import_module("surescore.analyses.compare"), "read_models", cutting(read_models)
-        )
+        patch.setattr(import_module("surescore.api.compare"), "read_models", cutting(read_models))
         yield
 
 

@@ -1,1 +1,1 @@
-"""The verbs, one to a file, and what they share."""
+"""Only for stored pickles, which name `surescore.analyses.accumulator`."""

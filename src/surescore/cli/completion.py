@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from surescore.analyses.options import METHODS
 from surescore.metrics.registry import METRICS
+from surescore.pipeline.checks import METHODS
 
 
 def completable(command: Callable[..., int | None]) -> Callable[..., None]:

@@ -7,21 +7,27 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
-from surescore.engines.parted import Parted, as_parted, by_part, each, part_numbers
+from surescore.engines.partitioned import (
+    PartitionedArray,
+    as_partitioned,
+    collect,
+    map_partitions,
+    part_numbers,
+)
 
 _SAMPLES_OF_A_RANGE = 256
 
 
 def of_parts(values: Any, like: Any) -> Any:
     """A stand-in that is `values[part]` in each part."""
-    return each(getitem, values, part_numbers(like))
+    return map_partitions(getitem, values, part_numbers(like))
 
 
 def sums_around(values: Floats) -> tuple[Any, Any]:
     """For each part, the sum of the parts before it, and of those after."""
-    if not isinstance(values, Parted):
+    if not isinstance(values, PartitionedArray):
         return 0.0, 0.0
-    sums = np.array(by_part(np.sum, values))
+    sums = np.array(collect(np.sum, values))
     before, after = np.append(0, sums.cumsum()[:-1]), np.append(sums[:0:-1].cumsum()[::-1], 0)
     return of_parts(before, values), of_parts(after, values)
 
@@ -30,15 +36,15 @@ def sums_beside(values: Floats) -> tuple[Floats, Floats]:
     """For each entry, the sum of those before it, and of those after."""
     before, after = sums_around(values)
     return (
-        each(lambda own, more: own.cumsum() - own + more, values, before),
-        each(lambda own, more: own[::-1].cumsum()[::-1] - own + more, values, after),
+        map_partitions(lambda own, more: own.cumsum() - own + more, values, before),
+        map_partitions(lambda own, more: own[::-1].cumsum()[::-1] - own + more, values, after),
     )
 
 
 def first_true(mask: Bools) -> int:
     """Its place, there being one."""
     start = 0
-    for size, first in by_part(lambda own: (len(own), own.argmax() if own.any() else None), mask):
+    for size, first in collect(lambda own: (len(own), own.argmax() if own.any() else None), mask):
         if first is not None:
             return start + int(first)
         start += size
@@ -54,7 +60,7 @@ def entries_at(values: Floats, starts: Any, places: Sequence[int]) -> Floats:
         return here, own[wanted[here] - int(start)]
 
     found = np.empty(len(wanted))
-    for here, own in by_part(held, values, starts):
+    for here, own in collect(held, values, starts):
         found[here] = own
     return found
 
@@ -71,5 +77,7 @@ def range_edges(values: Sequence[Any], size: int) -> Floats:
         starts: Ints = np.random.default_rng(part).integers(step, size=len(own))
         return np.concatenate([one[start::step] for one, start in zip(own, starts, strict=True)])
 
-    sampled = np.sort(np.concatenate(by_part(sample, part_numbers(as_parted(values[0])), *values)))
+    sampled = np.sort(
+        np.concatenate(collect(sample, part_numbers(as_partitioned(values[0])), *values))
+    )
     return np.unique(sampled[:: size // step])

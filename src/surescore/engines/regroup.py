@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Ints
-from surescore.engines.parted import each, exchanged, shaped_like, stored, total
+from surescore.engines.partitioned import (
+    exchanged,
+    map_partitions,
+    map_reduce,
+    persist,
+    shaped_like,
+)
 
 Columns = dict[Any, Any]
 
@@ -58,7 +64,7 @@ def places(codes: Ints) -> dict[int, Ints]:
 
 def stored_together(columns: Mapping[Any, Any]) -> Columns:
     """Stand-ins, worked out in one pass and kept in one store."""
-    kept = stored(each(lambda *arrays: tuple(map(by_column, arrays)), *columns.values()))
+    kept = persist(map_partitions(lambda *arrays: tuple(map(by_column, arrays)), *columns.values()))
     return {
         name: shaped_like(entry(kept, at), column)
         for at, (name, column) in enumerate(columns.items())
@@ -67,7 +73,7 @@ def stored_together(columns: Mapping[Any, Any]) -> Columns:
 
 def entry(values: Any, key: Any) -> Any:
     """One entry of each part's tuple or dict."""
-    return each(lambda of_part: of_part[key], values)
+    return map_partitions(lambda of_part: of_part[key], values)
 
 
 def by_column(array: Any) -> Any:
@@ -80,7 +86,7 @@ def regrouped(columns: Mapping[Any, Any], target: Any, n_targets: int) -> tuple[
 
     No part is empty, so this also gives the targets that were used.
     """
-    sizes, widths = total(
+    sizes, widths = map_reduce(
         lambda to, *arrays: (
             np.bincount(to + 1, None, n_targets + 1)[1:],
             [a.shape[1:] for a in arrays],
@@ -102,7 +108,11 @@ def regrouped(columns: Mapping[Any, Any], target: Any, n_targets: int) -> tuple[
     def joined(received: dict[int, tuple[Any, ...]]) -> tuple[Any, ...]:
         return tuple(by_column(np.concatenate(one)) for one in zip(*received.values(), strict=True))
 
-    kept = stored(each(joined, exchanged(each(pieces, target, *columns.values()), len(used))))
+    kept = persist(
+        map_partitions(
+            joined, exchanged(map_partitions(pieces, target, *columns.values()), len(used))
+        )
+    )
     moved = {
         name: shaped_like(entry(kept, at), (int(sizes.sum()), *width))
         for at, (name, width) in enumerate(zip(columns, widths, strict=True))

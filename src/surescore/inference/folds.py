@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.inference.laws import confidence
-from surescore.inference.paired import Tested, two_sided_p
+from surescore.inference.distributions import confidence
+from surescore.inference.paired import TestResult, two_sided_p
 
 METHOD = "nadeau_bengio"
 
@@ -28,11 +28,11 @@ def fold_mean(values: Floats) -> FoldMean:
     return FoldMean(mean, np.sqrt(squares / (folds - 1)), folds)
 
 
-def corrected_test(mean: FoldMean, test_to_train: float, level: float) -> Tested:
+def corrected_test(mean: FoldMean, test_to_train: float, level: float) -> TestResult:
     """Folds share training rows, so their mean is far less sure than their number suggests."""
     error = mean.deviation * np.sqrt(1 / mean.folds + test_to_train)
     error = np.where(np.isnan(error), np.inf, error)  # One fold, or an infinite value.
     df = np.maximum(mean.folds - 1, 1)
     margin = error * np.array([confidence(level, each).quantile for each in df.tolist()])
     p_value = np.where(mean.value == 0, 1.0, two_sided_p(mean.value / error, df))
-    return Tested(mean.value - margin, mean.value + margin, METHOD, p_value, error)
+    return TestResult(mean.value - margin, mean.value + margin, METHOD, p_value, error)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from surescore.aliases import Floats
-from surescore.inference.laws import Confidence, Interval, beta_limits
+from surescore.inference.distributions import Confidence, Interval, beta_limits
 
 METHOD = "one_more_row"
 

@@ -12,11 +12,11 @@ import numpy as np
 from scipy import special
 
 from surescore.aliases import Bools, Floats
-from surescore.inference.laws import Bounds, Confidence, Interval, confidence, farthest
+from surescore.inference.distributions import Bounds, Confidence, Interval, confidence, farthest
 from surescore.inference.one_more_row import METHOD
 
 
-class Tested(NamedTuple):
+class TestResult(NamedTuple):
     low: Floats
     high: Floats
     method: str
@@ -26,14 +26,14 @@ class Tested(NamedTuple):
     least_p: Floats | float = 0.0
     """The floor that the sign test puts under the p-value."""
 
-    def on(self, lines: slice) -> "Tested":
+    def on(self, lines: slice) -> "TestResult":
         least_p = (
             self.least_p[lines]
             if isinstance(self.least_p, np.ndarray) and self.least_p.ndim
             else self.least_p
         )
         low, high, method, p_value, error, _ = self
-        return Tested(low[lines], high[lines], method, p_value[lines], error[lines], least_p)
+        return TestResult(low[lines], high[lines], method, p_value[lines], error[lines], least_p)
 
 
 def two_sided_p(statistic: Floats, df: Floats | float) -> Floats:
@@ -42,13 +42,13 @@ def two_sided_p(statistic: Floats, df: Floats | float) -> Floats:
     return 2 * tail
 
 
-def normal_test(value: Floats, variance: Floats, sure: Confidence, method: str) -> Tested:
+def normal_test(value: Floats, variance: Floats, sure: Confidence, method: str) -> TestResult:
     error = np.sqrt(variance)
     p_value = np.where(value == 0, 1.0, two_sided_p(value / error, sure.df))
     margin = sure.quantile * error
     if sure.quantile == inf:  # Nothing is known, even where nothing varied.
         margin, p_value = np.full_like(value, inf), np.ones_like(value)
-    return Tested(value - margin, value + margin, method, p_value, error)
+    return TestResult(value - margin, value + margin, method, p_value, error)
 
 
 def one_more_row_test(
@@ -58,7 +58,7 @@ def one_more_row_test(
     up: Floats,
     bias: Floats | float,
     sure: Confidence,
-) -> Tested:
+) -> TestResult:
     """The extra row is as likely to favour either model."""
     mean = value - bias + (down + up) / 2
     low, high, _, p_value, error, _ = normal_test(
@@ -66,16 +66,16 @@ def one_more_row_test(
     )
     # Stretched to hold the estimate, an interval on the other side of zero holds zero too.
     p_value = np.where(mean * value > 0, p_value, 1.0)
-    return Tested(np.minimum(low, value), np.maximum(high, value), METHOD, p_value, error)
+    return TestResult(np.minimum(low, value), np.maximum(high, value), METHOD, p_value, error)
 
 
-def at_least_sign_test(tested: Tested, differing: Floats | float, level: float) -> Tested:
+def at_least_sign_test(tested: TestResult, differing: Floats | float, level: float) -> TestResult:
     """With k rows or groups that differ, no honest test gives a p-value under 2^(1 - k)."""
     least = np.minimum(np.exp2(1.0 - np.asarray(differing)), 1.0)
     return with_p_at_least(tested, least, level)._replace(least_p=least)
 
 
-def with_p_at_least(tested: Tested, least: Floats | float, level: float) -> Tested:
+def with_p_at_least(tested: TestResult, least: Floats | float, level: float) -> TestResult:
     open_question = least >= 1 - level
     return tested._replace(
         low=np.where(open_question, np.minimum(tested.low, 0), tested.low),
@@ -84,7 +84,7 @@ def with_p_at_least(tested: Tested, least: Floats | float, level: float) -> Test
     )
 
 
-def stricter(tested: Tested, other: Tested) -> Tested:
+def stricter(tested: TestResult, other: TestResult) -> TestResult:
     """With limits and a p-value that allow for another test of the same difference."""
     return tested._replace(
         low=np.fmin(tested.low, other.low),
@@ -93,7 +93,7 @@ def stricter(tested: Tested, other: Tested) -> Tested:
     )
 
 
-def within(tested: Tested, first: Bounds, second: Bounds) -> Tested:
+def within(tested: TestResult, first: Bounds, second: Bounds) -> TestResult:
     """Clipped to the differences that values within these bounds can have."""
     return tested._replace(
         low=np.fmax(tested.low, first[0] - second[1]),
@@ -101,16 +101,18 @@ def within(tested: Tested, first: Bounds, second: Bounds) -> Tested:
     )
 
 
-def joined_tests(tests: Sequence[Tested]) -> Tested:
+def joined_tests(tests: Sequence[TestResult]) -> TestResult:
     """The lines of several as one."""
     low, high, p_value, error, least_p = (
         np.concatenate([np.broadcast_to(getattr(each, name), each.low.shape) for each in tests])
         for name in ("low", "high", "p_value", "error", "least_p")
     )
-    return Tested(low, high, tests[0].method, p_value, error, least_p)
+    return TestResult(low, high, tests[0].method, p_value, error, least_p)
 
 
-def mcnemar_test(only_first: Floats, only_second: Floats, n: Floats, sure: Confidence) -> Tested:
+def mcnemar_test(
+    only_first: Floats, only_second: Floats, n: Floats, sure: Confidence
+) -> TestResult:
     """McNemar's exact p-value with Tango's score interval."""
     value = (only_first - only_second) / n
 
@@ -123,7 +125,9 @@ def mcnemar_test(only_first: Floats, only_second: Floats, n: Floats, sure: Confi
     low, high = (farthest(accepts, value, end) for end in (-1.0, 1.0))
     fewer, both = np.minimum(only_first, only_second), only_first + only_second
     p_value = np.minimum(2 * _coin_tail(fewer, both), 1)
-    return Tested(low, high, "mcnemar_tango", p_value, np.sqrt(both / n - value * value) / n**0.5)
+    return TestResult(
+        low, high, "mcnemar_tango", p_value, np.sqrt(both / n - value * value) / n**0.5
+    )
 
 
 def mcnemar_variants(only_first: float, only_second: float) -> dict[str, tuple[float, float]]:
@@ -160,12 +164,12 @@ def cochran_q(right_by_model: Floats, squared_right_by_row: float) -> tuple[floa
 
 def unpaired_test(
     first: Floats,
-    first_limits: Interval | Tested,
+    first_limits: Interval | TestResult,
     second: Floats,
-    second_limits: Interval | Tested,
+    second_limits: Interval | TestResult,
     level: float,
     correlation: Floats | float = 0.0,
-) -> Tested:
+) -> TestResult:
     """From the estimates' own intervals (Newcombe's square-and-add)."""
 
     def added(one: Floats, other: Floats) -> Floats:
@@ -178,7 +182,7 @@ def unpaired_test(
     above = added(first_limits.high - first, second - second_limits.low)
     error = np.where(value > 0, below, above) / quantile
     p_value = np.where(value == 0, 1.0, two_sided_p(value / error, inf))
-    return Tested(value - below, value + above, "square_and_add", p_value, error)
+    return TestResult(value - below, value + above, "square_and_add", p_value, error)
 
 
 def welch_df(first: tuple[float, float], second: tuple[float, float]) -> float:

@@ -5,7 +5,7 @@ from math import ceil
 
 from scipy.special import ndtri
 
-from surescore.inference.laws import confidence
+from surescore.inference.distributions import confidence
 
 MOST_ROWS = 10**15
 

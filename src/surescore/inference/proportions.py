@@ -5,7 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Bools, Floats
-from surescore.inference.laws import Confidence, Interval, beta_limits, farthest, normal_interval
+from surescore.inference.distributions import (
+    Confidence,
+    Interval,
+    beta_limits,
+    farthest,
+    normal_interval,
+)
 from surescore.inference.one_more_row import METHOD
 
 NAMED_METHODS = ("wilson", "clopper_pearson", "jeffreys", "wald")

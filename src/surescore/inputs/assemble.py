@@ -6,20 +6,25 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Ints, Label
-from surescore.columns import Dataset, Model
-from surescore.engines.parted import each, shaped_like
+from surescore.data.dataset import Dataset, Model
+from surescore.engines.partitioned import map_partitions, shaped_like
 from surescore.errors import InputError
-from surescore.inputs import classes as naming
-from surescore.inputs.coding import recoded
-from surescore.inputs.column import LabelColumn
-from surescore.inputs.completion import keep_complete_rows, shared_parts
-from surescore.inputs.containers import plain_label
-from surescore.inputs.costs import cost_columns, only_where_due, row_costs
+from surescore.inputs.design.completion import keep_complete_rows, shared_parts
+from surescore.inputs.design.costs import cost_columns, only_where_due, row_costs
+from surescore.inputs.design.rows import require_finite
 from surescore.inputs.gather import Answers, Gathered
 from surescore.inputs.request import Request
-from surescore.inputs.rows import require_finite
-from surescore.inputs.scores import classes_named_by, column_order, one_against_rest, scale_of
-from surescore.inputs.spelling import ClassIndex
+from surescore.inputs.targets import classes as naming
+from surescore.inputs.targets.scores import (
+    classes_named_by,
+    column_order,
+    one_against_rest,
+    scale_of,
+)
+from surescore.io.columns.coding import recoded
+from surescore.io.columns.column import LabelColumn
+from surescore.io.columns.containers import plain_label
+from surescore.io.text.spelling import ClassIndex
 from surescore.messages import Note, counted, listing, option
 
 
@@ -51,13 +56,13 @@ def assemble(
     for answers in found.models:
         predicted = _predicted(answers, index, found)
         if merge and predicted is not None:
-            predicted = shaped_like(each(recoded, predicted, merge), predicted)
+            predicted = shaped_like(map_partitions(recoded, predicted, merge), predicted)
         only = scored if merge or len(classes) == 2 else None
         models.append(
             _model(answers, predicted, sorted_index, only, logits, labels is not None, notes)
         )
     if merge and positive is not None:
-        codes, chosen = shaped_like(each(recoded, codes, merge), codes), classes[positive]
+        codes, chosen = shaped_like(map_partitions(recoded, codes, merge), codes), classes[positive]
         classes, positive = [f"not {chosen}", chosen], 1
 
     costs = row_costs(found, request, codes, classes, positive) if request.has_costs else None
@@ -191,7 +196,9 @@ def _model(
     order = column_order(scores, index, labels_given, notes) if values.ndim == 2 else None
     scale, unsummed = scale_of(scores, logits)
     if order and only is not None:
-        values = shaped_like(each(one_against_rest, values, order[only], logits), (len(scores),))
+        values = shaped_like(
+            map_partitions(one_against_rest, values, order[only], logits), (len(scores),)
+        )
         if scale == "raw":
             text = (
                 f"{scores.origin.title} is not probabilities, so rows are ranked by the column of "
@@ -199,5 +206,5 @@ def _model(
             )
             notes.append(Note("one_score_column", text))
     elif order and order != sorted(order):
-        values = shaped_like(each(np.take, values, order, 1), values)
+        values = shaped_like(map_partitions(np.take, values, order, 1), values)
     return Model(answers.name, predicted, values, scale, unsummed)

@@ -6,30 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from surescore.columns import Dataset
-from surescore.engines.parted import is_parted
+from surescore.data.dataset import Dataset
+from surescore.engines.partitioned import is_partitioned
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.inputs.assemble import assemble
-from surescore.inputs.confusion import gather_matrix
-from surescore.inputs.costs import request_costs
+from surescore.inputs.design.costs import request_costs
+from surescore.inputs.design.rows import check_missing_option
+from surescore.inputs.design.slices import request_slices
+from surescore.inputs.design.tuning import request_tuning
+from surescore.inputs.fast_path import plain_two_classes
 from surescore.inputs.gather import Gathered, gather
-from surescore.inputs.join import audit_notes, gather_joined
-from surescore.inputs.multi_label import (
+from surescore.inputs.join.files import audit_notes, gather_joined
+from surescore.inputs.partitioned.layout import laid_out
+from surescore.inputs.request import ModelRequest, Request, given, several_models, title_of
+from surescore.inputs.targets.confusion import gather_matrix
+from surescore.inputs.targets.multi_label import (
     assemble_multi_label,
     check_multi_label_options,
     is_matrix,
     names_several_columns,
     rows_as_one_model,
 )
-from surescore.inputs.parts.layout import laid_out
-from surescore.inputs.request import ModelRequest, Request, given, several_models, title_of
-from surescore.inputs.rows import check_missing_option
-from surescore.inputs.shortcut import plain_two_classes
-from surescore.inputs.slices import request_slices
-from surescore.inputs.sources import open_table, open_tables
-from surescore.inputs.tables import Table
-from surescore.inputs.tuning import request_tuning
+from surescore.io.sources import open_table, open_tables
+from surescore.io.tables import Table
 from surescore.messages import listing, option
 
 
@@ -152,7 +152,7 @@ def _read(
             dataset = assemble_multi_label(found, request, labels, logits, missing)
         else:
             dataset = assemble(found, request, pos_label, labels, logits, missing)
-        if not is_parted(dataset.rows):
+        if not is_partitioned(dataset.rows):
             return dataset
         is_as_read = found.labels is as_read and not any(
             model.scores is not None and model.scores.values.ndim > 1 for model in found.models

@@ -11,14 +11,14 @@ import numpy as np
 from surescore.aliases import Bools, Label
 from surescore.engines.engine import Engine
 from surescore.engines.memory import blocks
-from surescore.engines.parted import each, is_parted, shaped_like
+from surescore.engines.partitioned import is_partitioned, map_partitions, shaped_like
 from surescore.errors import InputError
-from surescore.inputs.column import AnyColumn, LabelColumn, NumberColumn, Origin, both_bounds
-from surescore.inputs.containers import label_column, number_column
-from surescore.inputs.parts.layout import cut, cut_like, stand_in
+from surescore.inputs.design.rows import check_aligned, require_single
+from surescore.inputs.partitioned.layout import cut, cut_like, stand_in
 from surescore.inputs.request import ModelRequest, Request, check_distinct, names_in, title_of
-from surescore.inputs.rows import check_aligned, require_single
-from surescore.inputs.tables import Loaded, Table, name_key
+from surescore.io.columns.column import AnyColumn, LabelColumn, NumberColumn, Origin, both_bounds
+from surescore.io.columns.containers import label_column, number_column
+from surescore.io.tables import Loaded, Table, name_key
 from surescore.messages import Note, counted, listing, option
 
 _UNITS = (
@@ -86,7 +86,7 @@ class Fetcher:
     def cut(self, engine: Engine, size: int) -> None:
         """Put what was read whole into parts, for a join with a table that is in parts."""
         first = self.loaded.columns[0]
-        if not is_parted(stand_in(first)):
+        if not is_partitioned(stand_in(first)):
             sizes = [rows.stop - rows.start for rows in blocks(len(first), size)]
             self.loaded = Loaded(
                 {name: cut(column, engine, sizes) for name, column in self.loaded.labels.items()},
@@ -121,7 +121,7 @@ class Fetcher:
     def _beside_table(self, column: AnyColumn) -> AnyColumn:
         """An array follows the table's columns into parts."""
         read = () if self.table is None else self.loaded.columns
-        return cut_like(column, read[0]) if read and is_parted(stand_in(read[0])) else column
+        return cut_like(column, read[0]) if read and is_partitioned(stand_in(read[0])) else column
 
     def marks(self, spec: Any, title: str) -> NumberColumn:
         try:
@@ -150,8 +150,10 @@ def side_by_side(columns: Mapping[str, NumberColumn], title: str) -> NumberColum
         return first
     check_aligned([first, *others])
     values = [require_single(column).values for column in columns.values()]
-    if is_parted(first.values):
-        matrix = shaped_like(each(lambda *own: np.stack(own).T, *values), (len(first), len(values)))
+    if is_partitioned(first.values):
+        matrix = shaped_like(
+            map_partitions(lambda *own: np.stack(own).T, *values), (len(first), len(values))
+        )
     else:
         matrix = np.column_stack(values)
     origin = Origin(f"{title} ({listing(list(columns), 3)})", None, first.origin.place)

@@ -6,12 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from surescore.columns import Numbers
+from surescore.data.dataset import Numbers
 from surescore.errors import InputError
-from surescore.inputs.column import Column, LabelColumn, NumberColumn
-from surescore.inputs.gather import Fetcher
-from surescore.inputs.request import check_distinct, check_model_count, entries, given
-from surescore.inputs.rows import (
+from surescore.inputs.design.rows import (
     build_rows,
     check_aligned,
     check_missing_option,
@@ -19,8 +16,11 @@ from surescore.inputs.rows import (
     require_single,
     select_rows,
 )
-from surescore.inputs.sources import open_table
-from surescore.inputs.spelling import exact_key
+from surescore.inputs.gather import Fetcher
+from surescore.inputs.request import check_distinct, check_model_count, entries, given
+from surescore.io.columns.column import Column, LabelColumn, NumberColumn
+from surescore.io.sources import open_table
+from surescore.io.text.spelling import exact_key
 from surescore.messages import listing, option
 
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats, Ints, Label
-from surescore.columns import ResultsTable
+from surescore.data.dataset import ResultsTable
 from surescore.errors import InputError
-from surescore.inputs.column import LabelColumn, NumberColumn, first_place
+from surescore.inputs.design.rows import check_aligned, ranked, require_finite, require_single
 from surescore.inputs.request import check_distinct, check_model_count, names_in
-from surescore.inputs.rows import check_aligned, ranked, require_finite, require_single
-from surescore.inputs.sources import open_table
-from surescore.inputs.tables import Table
+from surescore.io.columns.column import LabelColumn, NumberColumn, first_place
+from surescore.io.sources import open_table
+from surescore.io.tables import Table
 from surescore.messages import counted, option
 
 

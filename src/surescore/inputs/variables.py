@@ -7,29 +7,29 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Label
-from surescore.columns import Variable, VariablePair
+from surescore.data.dataset import Variable, VariablePair
 from surescore.errors import InputError
-from surescore.inputs.categories import (
+from surescore.inputs.design.categories import (
     category_table,
     has_leading_zeros,
     measured_values,
     named_like_a_code,
 )
-from surescore.inputs.classes import MAX_CLASSES
-from surescore.inputs.column import Column, LabelColumn, NumberColumn, Origin
-from surescore.inputs.containers import number_column
-from surescore.inputs.dates import months_of
-from surescore.inputs.gather import Fetcher
-from surescore.inputs.number_text import parse_numbers
-from surescore.inputs.rows import (
+from surescore.inputs.design.rows import (
     check_aligned,
     check_missing_option,
     require_finite,
     require_single,
     select_rows,
 )
-from surescore.inputs.sources import open_table
-from surescore.inputs.spelling import as_number, is_fraction
+from surescore.inputs.gather import Fetcher
+from surescore.inputs.targets.classes import MAX_CLASSES
+from surescore.io.columns.column import Column, LabelColumn, NumberColumn, Origin
+from surescore.io.columns.containers import number_column
+from surescore.io.sources import open_table
+from surescore.io.text.dates import months_of
+from surescore.io.text.number_text import parse_numbers
+from surescore.io.text.spelling import as_number, is_fraction
 from surescore.messages import Note, listing, option
 
 MOST_LEVELS = 10

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from surescore.aliases import Floats, Ints
-from surescore.inference.laws import Bounds
+from surescore.inference.distributions import Bounds
 from surescore.metrics.metric import Metric, Reading, declare
 from surescore.metrics.table_reading import TableReading
+from surescore.summaries.counts.perturbations import Perturbations
 from surescore.summaries.model import Summaries
-from surescore.summaries.variations import Variations
 
 TRUE, PREDICTED = 0, 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class AgreementMetric(Metric):
-    formula: Callable[[Variations], Floats]
+    formula: Callable[[Perturbations], Floats]
     bounds: Bounds = (-1.0, 1.0)
     chance_text: str = "0"
     undefined: str = "the truth and the predictions are all one class"
@@ -30,17 +30,17 @@ class AgreementReading(TableReading):
     def __init__(self, metric: AgreementMetric, summaries: Summaries) -> None:
         super().__init__(metric, summaries)
         self._formula = metric.formula
-        self.value = self._formula(Variations.unchanged(self.table)).clip(*self.bounds)
+        self.value = self._formula(Perturbations.unchanged(self.table)).clip(*self.bounds)
 
     def chance(self) -> Floats:
         return np.zeros(1)
 
-    def changes(self, variations: Variations) -> Floats:
-        return self._formula(variations) - self.value
+    def changes(self, perturbations: Perturbations) -> Floats:
+        return self._formula(perturbations) - self.value
 
 
 @declare(AgreementMetric, undefined="the truth has only one class")
-def mcc(t: Variations) -> Floats:
+def mcc(t: Perturbations) -> Floats:
     """Matthews' correlation between the truth and the predictions.
 
     High only if the model does well on every class. Zero when it always predicts one class.
@@ -53,13 +53,13 @@ def mcc(t: Variations) -> Floats:
 
 
 @declare(AgreementMetric)
-def kappa(t: Variations) -> Floats:
+def kappa(t: Perturbations) -> Floats:
     """Cohen's kappa: 1 - errors / the errors of the same predictions shuffled."""
     return _kappa(t, t.mean_over_rows(np.not_equal), t.chance_of_differing(TRUE, PREDICTED))
 
 
 @declare(AgreementMetric, ordered=True)
-def kappa_linear(t: Variations) -> Floats:
+def kappa_linear(t: Perturbations) -> Floats:
     """Kappa for ordered classes, in which an error costs its distance.
 
     The order is that of `labels`.
@@ -68,7 +68,7 @@ def kappa_linear(t: Variations) -> Floats:
 
 
 @declare(AgreementMetric, ordered=True)
-def kappa_quadratic(t: Variations) -> Floats:
+def kappa_quadratic(t: Perturbations) -> Floats:
     """Kappa for ordered classes, in which an error costs its distance squared.
 
     The order is that of `labels`.
@@ -76,7 +76,7 @@ def kappa_quadratic(t: Variations) -> Floats:
     return _weighted_kappa(t, 2)
 
 
-def _weighted_kappa(t: Variations, power: int) -> Floats:
+def _weighted_kappa(t: Perturbations, power: int) -> Floats:
     size = t.table.n_classes
 
     def cost(true: Ints, predicted: Ints) -> Floats:
@@ -86,6 +86,6 @@ def _weighted_kappa(t: Variations, power: int) -> Floats:
     return _kappa(t, t.mean_over_rows(cost), t.mean_chance_distance(power))
 
 
-def _kappa(t: Variations, observed: Floats, by_chance: Floats) -> Floats:
+def _kappa(t: Perturbations, observed: Floats, by_chance: Floats) -> Floats:
     involved = t.sum_over_classes(lambda actual, predicted: np.sign(actual + predicted))
     return np.where(involved > 1, 1 - observed / by_chance, np.nan)

@@ -4,16 +4,16 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.cached import cached_property
-from surescore.engines import parted
-from surescore.inference.laws import Confidence, Interval, confidence
+from surescore.engines import partitioned
+from surescore.inference.distributions import Confidence, Interval, confidence
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.count_reading import known
 from surescore.metrics.difference import Difference
 from surescore.metrics.forms import EACH_KIND, Share
 from surescore.metrics.metric import Metric, Reading
 from surescore.metrics.outcome_reading import OutcomeReading, RatioReading
+from surescore.summaries.counts.outcomes import FN, FP, TN, TP
 from surescore.summaries.influence import GroupEffects, Influence, sandwich_factor
-from surescore.summaries.outcomes import FN, FP, TN, TP
 from surescore.summaries.pairs import Pair, Units
 from surescore.summaries.sums import Tally, dot, sum_by
 
@@ -68,11 +68,11 @@ class AverageReading(Reading):
             lone = known(self._shares * (value - self.value) / self.design.classes.weight)
             pull = np.where(self.design.class_groups == 1, lone, pull)
         of_cell = pull[self._table.true] * sandwich_factor(self.design.n_groups)
-        pulled = parted.each(
+        pulled = partitioned.map_partitions(
             lambda group, cell, weight: sum_by(group, weight * of_cell[cell], 0),
             *self._table.by_group,
         )
-        return GroupEffects(parted.as_line(effects + pulled))
+        return GroupEffects(partitioned.as_line(effects + pulled))
 
     @cached_property
     def _small_class_terms(self) -> tuple[float, float]:

@@ -9,9 +9,9 @@ from scipy.special import ndtr, softmax
 
 from surescore.aliases import Bools, Floats, Ints
 from surescore.cached import cached_property
-from surescore.engines.parted import each, total
+from surescore.engines.partitioned import map_partitions, map_reduce
 from surescore.engines.regroup import entry
-from surescore.inference.laws import Bounds, Confidence, Interval
+from surescore.inference.distributions import Bounds, Confidence, Interval
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.difference import Difference
 from surescore.metrics.lines import TwoClassMetric
@@ -20,7 +20,7 @@ from surescore.metrics.metric import Better, Metric, Needs, Value
 from surescore.metrics.row_reading import SlopeReading
 from surescore.summaries.groups import GroupCells, group_cells
 from surescore.summaries.model import Summaries
-from surescore.summaries.score_table import threshold_scale
+from surescore.summaries.ranking.score_table import threshold_scale
 from surescore.summaries.sums import dot, sum_by
 
 BINS = 10
@@ -33,7 +33,7 @@ def outcomes_and_risks(summaries: Summaries) -> tuple[Bools, Floats]:
     truth, scores = summaries.rows.truth, summaries.scores
     if scores.ndim == 1:
         return truth == summaries.positive, threshold_scale(summaries.model).astype(np.float64)
-    both = each(_top_label, truth, scores, summaries.model.scale == "logit")
+    both = map_partitions(_top_label, truth, scores, summaries.model.scale == "logit")
     return entry(both, 0), entry(both, 1)
 
 
@@ -59,7 +59,7 @@ class CalibrationMetric(TwoClassMetric):
 class ObservedExpectedReading(SlopeReading):
     def __init__(self, metric: CalibrationMetric, summaries: Summaries) -> None:
         self._happened, self._risk = outcomes_and_risks(summaries)
-        self._expected = np.float64(dot(self._risk, summaries.masses))
+        self._expected = np.float64(dot(self._risk, summaries.total_weights))
         observed = summaries.design.classes.weight[summaries.sides[0]]
         super().__init__(metric, summaries, observed / self._expected if self._expected else np.nan)
 
@@ -80,18 +80,18 @@ class EceReading(SlopeReading):
         happened, self._risk = outcomes_and_risks(summaries)
         self._bin: Ints = np.minimum((self._risk * BINS).astype(np.intp), BINS - 1)
         self._miss = (happened - self._risk) / summaries.design.total
-        self._gaps = sum_by(self._bin, self._miss * summaries.masses, BINS)
+        self._gaps = sum_by(self._bin, self._miss * summaries.total_weights, BINS)
         super().__init__(metric, summaries, min(np.abs(self._gaps).sum(), 1))
 
     def find_slopes(self) -> Floats:
-        slopes: Floats = each(np.take, np.sign(self._gaps), self._bin) * self._miss
+        slopes: Floats = map_partitions(np.take, np.sign(self._gaps), self._bin) * self._miss
         return slopes - float(self.value[0]) / self.design.total
 
     @cached_property
     def _errors(self) -> Floats:
         """Each bin's standard error: as seen, or as its risks promise, whichever is larger."""
         rows = self.summaries.rows
-        squared = 1.0 if rows.squared_mass is None else rows.squared_mass
+        squared = 1.0 if rows.squared_weight is None else rows.squared_weight
         spreads = self._miss**2, self._risk * (1 - self._risk) / self.design.total**2
         variances = [sum_by(self._bin, one * squared, BINS) for one in spreads]
         if rows.group is not None and rows.n_groups > 1:
@@ -101,8 +101,8 @@ class EceReading(SlopeReading):
                 squares = (found.weight - mean.take(found.cell)) ** 2
                 return sum_by(found.cell, squares, BINS), sum_by(found.cell, None, BINS)
 
-            misses = self._miss * self.summaries.masses
-            squares, present = total(spread, group_cells(rows, self._bin, BINS, misses))
+            misses = self._miss * self.summaries.total_weights
+            squares, present = map_reduce(spread, group_cells(rows, self._bin, BINS, misses))
             squares += (rows.n_groups - present) * mean**2
             variances.append(squares * rows.n_groups / (rows.n_groups - 1))
         errors: Floats = np.sqrt(np.max(variances, axis=0))
@@ -154,7 +154,7 @@ class EceMetric(Metric):
 def spiegelhalter(summaries: Summaries) -> float:
     """The z statistic of the test that plain rows' risks are the true ones."""
     happened, risk = outcomes_and_risks(summaries)
-    tilt = (1 - 2 * risk) * summaries.masses
+    tilt = (1 - 2 * risk) * summaries.total_weights
     return float(
         dot(happened - risk, tilt) / np.sqrt(dot(tilt, (1 - 2 * risk) * risk * (1 - risk)))
     )

@@ -11,10 +11,10 @@ from surescore.metrics.average_reading import AverageReading
 from surescore.metrics.forms import EACH_KIND, Counts, Form, Formula
 from surescore.metrics.metric import Metric, Reading
 from surescore.metrics.outcome_reading import OutcomeReading, read_outcomes
-from surescore.summaries.counts import count_table
+from surescore.summaries.counts.outcomes import answer_outcomes
+from surescore.summaries.counts.table import count_table
 from surescore.summaries.design import Design
 from surescore.summaries.model import Summaries
-from surescore.summaries.outcomes import answer_outcomes
 
 _FLAGGED = EACH_KIND.tp + EACH_KIND.fp
 

@@ -6,8 +6,8 @@ from math import inf
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.engines.parted import each
-from surescore.inference.laws import Bounds
+from surescore.engines.partitioned import map_partitions
+from surescore.inference.distributions import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.mean_reading import MeanReading
 from surescore.metrics.metric import Metric, Reading, Value
@@ -41,7 +41,9 @@ class CostReading(PayoffReading):
     def __init__(self, metric: Metric, summaries: Summaries) -> None:
         rows = summaries.rows
         assert rows.costs is not None
-        self._totals = sum_by(rows.truth, rows.costs * (1 if rows.mass is None else rows.mass), 2)
+        self._totals = sum_by(
+            rows.truth, rows.costs * (1 if rows.total_weight is None else rows.total_weight), 2
+        )
         dearest = np.array([rows.costs.max(where=rows.truth == code, initial=0) for code in (0, 1)])
         super().__init__(
             metric, summaries, rows.costs * (summaries.answered(None) != rows.truth), dearest
@@ -61,7 +63,9 @@ class NetBenefitReading(PayoffReading):
         self._odds = risk / (1 - risk) if 0 <= risk < 1 else np.nan
         gains = np.where(np.arange(2) == positive, 1.0, -self._odds)
         treated = summaries.answered(None) == positive
-        super().__init__(metric, summaries, each(gains.take, summaries.rows.truth) * treated, gains)
+        super().__init__(
+            metric, summaries, map_partitions(gains.take, summaries.rows.truth) * treated, gains
+        )
 
     @property
     def bounds(self) -> Bounds:

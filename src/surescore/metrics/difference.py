@@ -4,9 +4,9 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.cached import cached_property
-from surescore.engines.parted import each, total
+from surescore.engines.partitioned import map_partitions, map_reduce
 from surescore.inference import paired
-from surescore.inference.paired import Tested
+from surescore.inference.paired import TestResult
 from surescore.metrics.metric import Reading
 from surescore.summaries.influence import Influence
 from surescore.summaries.pairs import Pair
@@ -36,8 +36,8 @@ class Difference:
         assert first.slopes is not None
         assert second.slopes is not None
         own, other, squared, _ = self.units
-        slopes = each(lambda a, b: a[:, own] - b[:, other], first.slopes, second.slopes)
-        variance = total(_sum_of_squares, slopes, squared) + first.unshared + second.unshared
+        slopes = map_partitions(lambda a, b: a[:, own] - b[:, other], first.slopes, second.slopes)
+        variance = map_reduce(_sum_of_squares, slopes, squared) + first.unshared + second.unshared
         groups = first.groups and second.groups and first.groups.minus(second.groups)
         return Influence(variance, groups, slopes)
 
@@ -45,7 +45,7 @@ class Difference:
         """Where slopes are by row: the most that any one row does to the difference."""
         slopes, weight = self.influence.slopes, self.first.summaries.rows.weight
         assert slopes is not None
-        return total(_largest, slopes if weight is None else slopes * weight, merge=np.maximum)
+        return map_reduce(_largest, slopes if weight is None else slopes * weight, merge=np.maximum)
 
     @cached_property
     def lightness(self) -> Floats | float:
@@ -73,7 +73,7 @@ class Difference:
         ratio: Floats = np.sqrt(np.fmin(self.influence.variance() / (apart + _NO_VARIANCE), 1))
         return ratio
 
-    def test(self, method: str, level: float) -> Tested:
+    def test(self, method: str, level: float) -> TestResult:
         first = self.first
         if first.takes_classic_test(method):
             return paired.within(self._classic_test(level), first.bounds, self.second.bounds)
@@ -89,7 +89,7 @@ class Difference:
         tested = paired.at_least_sign_test(tested, first.differing(self), level)
         return paired.within(tested, first.bounds, self.second.bounds)
 
-    def _from_own_limits(self, level: float) -> Tested:
+    def _from_own_limits(self, level: float) -> TestResult:
         first, second = self.first, self.second
         a, b = first.influence.variance(), second.influence.variance()
         correlation = (a + b - self.influence.variance()) / (2 * np.sqrt(a * b))
@@ -99,7 +99,7 @@ class Difference:
             first.value, own, second.value, other, level, correlation.clip(-1, 1)
         )
 
-    def _classic_test(self, level: float) -> Tested:
+    def _classic_test(self, level: float) -> TestResult:
         sure = self.first.classic_confidence(level)
         if discordant := self.first.discordant(self.pair):
             return paired.mcnemar_test(*discordant, sure)

@@ -10,14 +10,14 @@ from scipy.special import entr, xlog1py, xlogy
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
-from surescore.inference.laws import Bounds, Confidence, Interval
+from surescore.inference.distributions import Bounds, Confidence, Interval
 from surescore.inference.one_more_row import Recipe, one_more_row
 from surescore.metrics.metric import Better, Metric, Reading, declare
 from surescore.metrics.table_reading import TableReading
+from surescore.summaries.counts.perturbations import Perturbations
 from surescore.summaries.influence import Influence, sandwich_factor
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import changed, dot, sum_by
-from surescore.summaries.variations import Variations
 
 _LN2 = log(2)
 
@@ -78,18 +78,18 @@ class EntropyReading(TableReading):
         true, predicted, _ = self._entropies
         return self._of(Entropies(true, predicted, true + predicted))
 
-    def changes(self, variations: Variations) -> Floats:
-        copy, code, more_actual, more_predicted = variations.margin_changes
+    def changes(self, perturbations: Perturbations) -> Floats:
+        copy, code, more_actual, more_predicted = perturbations.margin_changes
         actual, predicted, _ = self._weights
-        cell_weight = self.table.find(variations.true, variations.predicted)[1]
+        cell_weight = self.table.find(perturbations.true, perturbations.predicted)[1]
         parts = (
             (copy, actual[code], more_actual),
             (copy, predicted[code], more_predicted),
-            (variations.copy, cell_weight, variations.amount),
+            (perturbations.copy, cell_weight, perturbations.amount),
         )
         changes = Entropies(
             *(
-                _entropy_change(before, self.design.total, variations.added, *part)
+                _entropy_change(before, self.design.total, perturbations.added, *part)
                 for before, part in zip(self._entropies, parts, strict=True)
             )
         )
@@ -97,7 +97,7 @@ class EntropyReading(TableReading):
         if not self._metric.of_truth:
             return change
         change = (change - self._plug_in * changes.true) / (self._unit + changes.true)
-        return np.where(variations.occurring()[0] > 1, change, np.nan)
+        return np.where(perturbations.occurring()[0] > 1, change, np.nan)
 
     def find_influence(self, classic: bool) -> Influence:
         influence = super().find_influence(classic)

@@ -8,13 +8,13 @@ from scipy.special import expit
 
 from surescore.aliases import Floats
 from surescore.cached import cached_property
-from surescore.inference.laws import Confidence, Interval
+from surescore.inference.distributions import Confidence, Interval
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics import labels
 from surescore.metrics.count_reading import known
 from surescore.metrics.lines import TwoClassMetric
 from surescore.metrics.metric import Metric, Needs, Reading, Value
-from surescore.metrics.operating import Candidates, Floor
+from surescore.metrics.operating import Candidates, Constraint
 from surescore.metrics.row_reading import SlopeReading
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import weighted_sum
@@ -24,14 +24,14 @@ from surescore.summaries.sums import weighted_sum
 class AtFloor(TwoClassMetric):
     target: Metric | None
     """None for the threshold itself."""
-    floor: Floor
+    floor: Constraint
     needs: Needs = "scores"
     size_biased: bool = True
     chance_text: str = "scores that are independent of the truth"
 
     def read_two(self, summaries: Summaries) -> Value:
         table = summaries.score_table
-        candidates = Candidates(table.scores, *table.by_class(summaries.rows.mass))
+        candidates = Candidates(table.scores, *table.by_class(summaries.rows.total_weight))
         chosen = self.floor.choose(candidates) if summaries.design.classes.rows.all() else None
         if self.target is not None:
             return FloorReading(self, summaries, candidates, chosen)
@@ -42,7 +42,7 @@ class AtFloor(TwoClassMetric):
         return threshold
 
 
-def at_floor(name: str, target: Metric | None, floor: Floor) -> AtFloor:
+def at_floor(name: str, target: Metric | None, floor: Constraint) -> AtFloor:
     return AtFloor(
         name=name,
         doc=f"{'The' if target is None else target.name + ' at the'} threshold that just meets "
@@ -184,5 +184,5 @@ class FloorReading(SlopeReading):
         )
 
 
-_HIGH_SPECIFICITY = Floor(labels.specificity, ">=", 0.9)
+_HIGH_SPECIFICITY = Constraint(labels.specificity, ">=", 0.9)
 recall_at_specificity = at_floor(f"recall@{_HIGH_SPECIFICITY}", labels.recall, _HIGH_SPECIFICITY)

@@ -8,10 +8,10 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
-from surescore.engines.parted import stored
-from surescore.inference.laws import Bounds, Interval
+from surescore.engines.partitioned import persist
+from surescore.inference.distributions import Bounds, Interval
 from surescore.inference.one_more_row import Recipe
-from surescore.inference.paired import Tested, joined_tests
+from surescore.inference.paired import TestResult, joined_tests
 from surescore.metrics.count_reading import known
 from surescore.metrics.difference import Difference
 from surescore.metrics.metric import Metric, Reading, Value
@@ -52,7 +52,7 @@ class Lines(Value):
 
 def paired_test(
     first: Value, second: Value, pair: Pair, method: str, level: float
-) -> tuple[Floats, Tested]:
+) -> tuple[Floats, TestResult]:
     """The paired difference on the shown lines, and its test."""
     if isinstance(first, Lines) and isinstance(second, Lines):
         values, tests = zip(
@@ -115,14 +115,14 @@ class MeanOfLines(SlopeReading):
             slopes += share * own
             positive = one.summaries.positive
             if self.metric.average == "weighted":
-                squared = 1.0 if rows.squared_mass is None else rows.squared_mass
+                squared = 1.0 if rows.squared_weight is None else rows.squared_weight
                 lift = (own * squared).sum(where=one.summaries.rows.truth == positive)
                 bias += float(lift / self._total)
             # As for classes: a row moves its label's share, and a lone row stands for its spread.
             if self.metric.average == "weighted" or one.design.classes.rows[positive] == 1:
                 pull = share * (value - self.value[0]) / one.design.classes.weight[positive]
                 slopes += pull * (one.summaries.rows.truth == positive)
-        return stored(slopes), bias
+        return persist(slopes), bias
 
     def find_slopes(self) -> Floats:
         return self._summed[0]

@@ -7,7 +7,7 @@ from scipy.special import expit, log_expit, logit
 
 from surescore.aliases import Bools, Floats
 from surescore.cached import cached_property
-from surescore.engines.parted import by_part, each, stored, total
+from surescore.engines.partitioned import collect, map_partitions, map_reduce, persist
 from surescore.engines.regroup import entry
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.metric import Metric
@@ -75,11 +75,11 @@ class LogisticReading(SlopeReading):
 
     def __init__(self, metric: Metric, summaries: Summaries, slope: bool, which: int) -> None:
         self._happened, self._which = summaries.rows.truth == summaries.positive, which
-        odds = stored(_log_odds(summaries))
-        self._rows = each(_Rows, self._happened, odds, summaries.masses, slope)
+        odds = persist(_log_odds(summaries))
+        self._rows = map_partitions(_Rows, self._happened, odds, summaries.total_weights, slope)
         fits = summaries.design.classes.rows.all()
         if fits and slope:
-            highest, lowest = total(_Rows.ranges, self._rows, merge=np.maximum).T
+            highest, lowest = map_reduce(_Rows.ranges, self._rows, merge=np.maximum).T
             fits = (-lowest < highest[::-1]).all()
         unknown: tuple[Floats, Floats] = (
             np.full(1 + slope, np.nan),
@@ -91,15 +91,17 @@ class LogisticReading(SlopeReading):
     def _fit(self, size: int) -> tuple[Floats, Floats] | None:
         """Newton's method, halving any step that does not raise the likelihood."""
         coefficients = np.zeros(size)
-        reached, gradient, information = total(_Rows.sums, self._rows, coefficients)
+        reached, gradient, information = map_reduce(_Rows.sums, self._rows, coefficients)
         for _ in range(200):
             step = np.linalg.pinv(information, 1e-18) @ gradient
             if (np.abs(step) <= 1e-9 * (1 + np.abs(coefficients))).all():
-                return coefficients + step, total(_Rows.sums, self._rows, coefficients + step)[2]
+                return coefficients + step, map_reduce(_Rows.sums, self._rows, coefficients + step)[
+                    2
+                ]
             step *= min(1, 10 * (1 + np.abs(coefficients).max()) / np.abs(step).max())
-            while (tried := total(_Rows.sums, self._rows, coefficients + step))[0] < reached * (
-                1 + 1e-13
-            ):
+            while (tried := map_reduce(_Rows.sums, self._rows, coefficients + step))[
+                0
+            ] < reached * (1 + 1e-13):
                 step /= 2
             coefficients, (reached, gradient, information) = coefficients + step, tried
         return None
@@ -107,7 +109,9 @@ class LogisticReading(SlopeReading):
     @cached_property
     def _sensitivity(self) -> list[Floats]:
         inverse = np.linalg.pinv(self._information, 1e-18)
-        found = each(_Rows.sensitivity, self._rows, self._coefficients, inverse, self._which)
+        found = map_partitions(
+            _Rows.sensitivity, self._rows, self._coefficients, inverse, self._which
+        )
         return [entry(found, at) for at in range(3)]
 
     def find_slopes(self) -> Floats:
@@ -121,7 +125,7 @@ class LogisticReading(SlopeReading):
         # The sandwich runs low on few rows; leaving each out does not.
         rows, leverage = self.summaries.rows, self._sensitivity[2]
         kept = np.maximum(1 - leverage * (1 if rows.weight is None else rows.weight), 0.1)
-        return row_influence(self.row_slopes() / kept, rows, self.summaries.keeps_slopes)
+        return row_influence(self.row_slopes() / kept, rows, self.summaries.keeps_influence)
 
     def recipe(self) -> Recipe:
         """One more row has any of the risks seen, and either outcome."""
@@ -132,6 +136,6 @@ class LogisticReading(SlopeReading):
             answer * (outcome - risk) * extra / (1 + leverage * extra)
             for outcome, extra in zip((1, 0), extras, strict=True)
         ]
-        ends = np.array(by_part(lambda *both: (np.min(both), np.max(both)), *effects))
+        ends = np.array(collect(lambda *both: (np.min(both), np.max(both)), *effects))
         down, up = ends[:, :1].min(axis=0), ends[:, 1:].max(axis=0)
         return Recipe(self.influence.variance(), down, up, lean=0.5, law="normal")

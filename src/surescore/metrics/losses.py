@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import entr
 
 from surescore.aliases import Floats
-from surescore.engines.parted import each
-from surescore.inference.laws import Bounds
+from surescore.engines.partitioned import map_partitions
+from surescore.inference.distributions import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.mean_reading import MeanReading
 from surescore.metrics.metric import Better, Metric, Needs, Reading, declare
-from surescore.summaries.losses import Forecast
+from surescore.summaries.means import Forecast
 from surescore.summaries.model import Loss, Summaries
 from surescore.summaries.sums import weighted_sum
 
@@ -61,7 +61,8 @@ class LossReading(MeanReading):
         assert first.influence.slopes is not None
         assert second.influence.slopes is not None
         centred = (
-            each(np.ravel, first.influence.slopes - second.influence.slopes) * self.design.total
+            map_partitions(np.ravel, first.influence.slopes - second.influence.slopes)
+            * self.design.total
         )
         gaps = np.abs(centred + first.value - second.value)
         # At least Brier's, since two sure models agree on every wrong label until one errs.

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from math import inf
 
-from surescore.inference.laws import Bounds, Confidence
+from surescore.inference.distributions import Bounds, Confidence
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.mean_reading import MeanReading
 from surescore.metrics.metric import Metric, Reading
-from surescore.summaries.losses import Forecast
+from surescore.summaries.means import Forecast
 from surescore.summaries.model import Summaries
 
 

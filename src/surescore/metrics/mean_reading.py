@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from surescore.inference.laws import Confidence, confidence
+from surescore.inference.distributions import Confidence, confidence
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.metric import Metric
 from surescore.metrics.row_reading import ByRowReading
 from surescore.summaries.influence import Influence
-from surescore.summaries.losses import MeanSummary
+from surescore.summaries.means import MeanSummary
 from surescore.summaries.model import Summaries
 
 

@@ -12,14 +12,20 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
-from surescore.engines.parted import each
-from surescore.inference.laws import Bounds, Confidence, Interval, confidence, normal_interval
+from surescore.engines.partitioned import map_partitions
+from surescore.inference.distributions import (
+    Bounds,
+    Confidence,
+    Interval,
+    confidence,
+    normal_interval,
+)
 from surescore.inference.one_more_row import Recipe, one_more_row
 from surescore.names import AVERAGES
-from surescore.summaries.class_ranking import Ranking
 from surescore.summaries.influence import Influence
 from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import Pair, Units
+from surescore.summaries.ranking.classes import Ranking
 
 if TYPE_CHECKING:
     from surescore.metrics.difference import Difference
@@ -159,7 +165,7 @@ class Reading(Value, ABC):
     def row_slopes(self) -> Floats:
         """For combining readings of two classes: the shown line's slope for each row."""
         assert self.influence.slopes is not None
-        slopes: Floats = each(getitem, self.influence.slopes, self.shown.start or 0)
+        slopes: Floats = map_partitions(getitem, self.influence.slopes, self.shown.start or 0)
         return slopes
 
     def bias(self) -> float:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
-from surescore.columns import Model, Rows
+from surescore.data.dataset import Model, Rows
 from surescore.engines.memory import BLOCK, blocks
-from surescore.engines.parted import each, shaped_like, stored
+from surescore.engines.partitioned import map_partitions, persist, shaped_like
 from surescore.engines.regroup import hashed
-from surescore.inference.laws import Bounds
+from surescore.inference.distributions import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics import labels
 from surescore.metrics.class_metric import ClassMetric
@@ -19,12 +19,12 @@ from surescore.metrics.forms import Counts
 from surescore.metrics.lines import Lines, MeanOfLines
 from surescore.metrics.metric import Metric, Reading, Value
 from surescore.metrics.row_reading import SlopeReading
-from surescore.summaries.areas import ROC
-from surescore.summaries.class_ranking import Ranking
 from surescore.summaries.influence import Influence
 from surescore.summaries.merged import MergedRows
 from surescore.summaries.model import Summaries
-from surescore.summaries.score_table import ScoreTable, as_score
+from surescore.summaries.ranking.areas import ROC
+from surescore.summaries.ranking.classes import Ranking
+from surescore.summaries.ranking.score_table import ScoreTable, as_score
 from surescore.summaries.sums import weighted_sum
 
 
@@ -75,7 +75,7 @@ def _labels_hit(summaries: Summaries) -> int:
 
 
 def _flat(matrix: Any) -> Any:
-    return shaped_like(each(np.ravel, matrix), (prod(matrix.shape),))
+    return shaped_like(map_partitions(np.ravel, matrix), (prod(matrix.shape),))
 
 
 class PooledReading(SlopeReading):
@@ -84,7 +84,7 @@ class PooledReading(SlopeReading):
     def __init__(self, metric: OverLabels, summaries: Summaries) -> None:
         rows, model = summaries.rows, summaries.model
         weight, count = (
-            None if column is None else each(np.repeat, column, rows.truth.shape[1])
+            None if column is None else map_partitions(np.repeat, column, rows.truth.shape[1])
             for column in (rows.weight, rows.count)
         )
         flat = replace(
@@ -109,7 +109,9 @@ class PooledReading(SlopeReading):
 
     def find_slopes(self) -> Floats:
         width = self.summaries.rows.truth.shape[1]
-        slopes: Floats = each(np.reshape, self._pooled.row_slopes(), (-1, width)).sum(axis=1)
+        slopes: Floats = map_partitions(np.reshape, self._pooled.row_slopes(), (-1, width)).sum(
+            axis=1
+        )
         return slopes
 
     def find_influence(self, classic: bool) -> Influence:
@@ -134,9 +136,9 @@ class SamplesReading(SlopeReading):
     def __init__(self, metric: OverLabels, summaries: Summaries) -> None:
         rows, inner = summaries.rows, metric.inner
         answers = summaries.answered(None) if isinstance(inner, ClassMetric) else summaries.scores
-        self._values = stored(each(_of_rows, inner, rows.truth, answers))
+        self._values = persist(map_partitions(_of_rows, inner, rows.truth, answers))
         self._defined = ~np.isnan(self._values)
-        weight = self._defined * (1.0 if rows.mass is None else rows.mass)
+        weight = self._defined * (1.0 if rows.total_weight is None else rows.total_weight)
         self._total = weight.sum()
         value = (self._values * weight).sum(where=self._defined) / self._total
         super().__init__(metric, summaries, np.clip(value, *metric.bounds))
@@ -195,8 +197,10 @@ class WholeRowMetric(Metric):
 class SubsetLine(Lines):
     def chance(self) -> Floats:
         rows = self.summaries.rows
-        label_set = each(lambda truth: as_score(hashed(*np.packbits(truth, axis=1).T)), rows.truth)
-        sizes, _ = ScoreTable.of(label_set, label_set >= 0).by_class(rows.mass)
+        label_set = map_partitions(
+            lambda truth: as_score(hashed(*np.packbits(truth, axis=1).T)), rows.truth
+        )
+        sizes, _ = ScoreTable.of(label_set, label_set >= 0).by_class(rows.total_weight)
         return np.array([sizes.max() / self.design.total])
 
 

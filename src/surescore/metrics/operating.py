@@ -8,18 +8,18 @@ import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
 from surescore.cached import cached_property
-from surescore.columns import Model, Rows
+from surescore.data.dataset import Model, Rows
 from surescore.engines.order import entries_at, first_true, sums_around
-from surescore.engines.parted import by_part, each, part_numbers
+from surescore.engines.partitioned import collect, map_partitions, part_numbers
 from surescore.engines.regroup import entry
 from surescore.metrics import labels
 from surescore.metrics.class_metric import AnswerMetric, ClassMetric
 from surescore.metrics.forms import Counts
 from surescore.metrics.metric import Metric
 from surescore.metrics.table_reading import TableReading
+from surescore.summaries.counts.perturbations import Perturbations
 from surescore.summaries.design import describe
 from surescore.summaries.model import Summaries
-from surescore.summaries.variations import Variations
 
 _TIE = 1e-12  # Values this close differ only by rounding.
 
@@ -38,7 +38,7 @@ class Candidates:
 
     def _by_candidate(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """The function is also given the steps, and how many infinite candidates lead them."""
-        return each(
+        return map_partitions(
             lambda positives, part, *rest: function(positives.nonzero()[0], int(not part), *rest),
             self.positives,
             part_numbers(self.positives),
@@ -74,15 +74,15 @@ class Candidates:
     @cached_property
     def counts(self) -> Counts:
         (tp, fn), (fp, tn) = self.split(self.positives), self.split(self.negatives)
-        return each(Counts, tp, fn, fp, tn, *[0 * tp] * 2)
+        return map_partitions(Counts, tp, fn, fp, tn, *[0 * tp] * 2)
 
     @cached_property
     def totals(self) -> tuple[float, float]:
         """The weight of all positives, and of all negatives."""
-        return by_part(lambda c: (float(c.fn[:1].sum()), float(c.tn[:1].sum())), self.counts)[0]
+        return collect(lambda c: (float(c.fn[:1].sum()), float(c.tn[:1].sum())), self.counts)[0]
 
     def values(self, metric: Metric) -> Floats:
-        return each(_values, metric, self.counts, *self.totals)
+        return map_partitions(_values, metric, self.counts, *self.totals)
 
     def best(self, metric: Metric) -> int | None:
         return highest(self.values(metric) * (-1 if metric.better == "lower" else 1))
@@ -120,7 +120,7 @@ def _of_tables(metric: Metric, c: Counts, positives: float, negatives: float) ->
     size = len(c.tp)
     true, predicted = np.repeat([[0, 0, 1, 1], [0, 1, 0, 1]], size, axis=1)
     moved = np.concatenate([-c.fp, c.fp, c.fn, -c.fn])
-    copies = Variations(perfect.table, size, np.tile(np.arange(size), 4), true, predicted, moved)
+    copies = Perturbations(perfect.table, size, np.tile(np.arange(size), 4), true, predicted, moved)
     return perfect.value + perfect.changes(copies)
 
 
@@ -133,7 +133,7 @@ def highest(values: Floats, allowed: Bools | bool = True) -> int | None:
     return first_true(values >= (best if best == np.inf else best - _TIE * abs(best)))
 
 
-class Floor(NamedTuple):
+class Constraint(NamedTuple):
     """Such as precision >= 0.5: the threshold that meets it and finds the most positives."""
 
     metric: Metric

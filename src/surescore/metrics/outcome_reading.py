@@ -7,17 +7,15 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.engines.memory import BLOCK, blocks
-from surescore.engines.parted import each, stored
+from surescore.engines.partitioned import map_partitions, persist
 from surescore.inference import proportions
-from surescore.inference.laws import Bounds, Confidence, Interval
+from surescore.inference.distributions import Bounds, Confidence, Interval
 from surescore.inference.proportions import Side
 from surescore.metrics.count_reading import CountReading, known
 from surescore.metrics.difference import Difference
 from surescore.metrics.forms import Counts, Formula, Ratio, Share, form_of, row_worths
 from surescore.metrics.metric import Metric
-from surescore.summaries.influence import GroupEffects
-from surescore.summaries.model import Summaries
-from surescore.summaries.outcomes import (
+from surescore.summaries.counts.outcomes import (
     FEW_LINES,
     FN,
     FP,
@@ -28,6 +26,8 @@ from surescore.summaries.outcomes import (
     GroupOutcomes,
     Outcomes,
 )
+from surescore.summaries.influence import GroupEffects
+from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import Pair, Units
 from surescore.summaries.sums import changed
 
@@ -69,14 +69,14 @@ class OutcomeReading(CountReading):
         assert size is not None
         assert cells is not None
         if len(self.value) <= FEW_LINES:
-            return GroupEffects(stored(each(self._every_change, *cells, times)))
+            return GroupEffects(persist(map_partitions(self._every_change, *cells, times)))
         # A group that holds none of a class changes only its true negatives, and by little.
         per_size, touched = (
             self.slopes(classic=True)[:, TN],
-            each(self.outcomes.where_touched, *cells, size),
+            map_partitions(self.outcomes.where_touched, *cells, size),
         )
         size = times * size / (1 + times * size / self.design.total)
-        direct = stored(each(self._changes_beyond, touched, times, per_size, size))
+        direct = persist(map_partitions(self._changes_beyond, touched, times, per_size, size))
         return GroupEffects(direct, per_size, size)
 
     def _every_change(self, group: Ints, cell: Ints, weight: Floats, times: float) -> Floats:
@@ -111,7 +111,7 @@ class OutcomeReading(CountReading):
         shown = self.shown.start or 0
         by_cell = np.empty(4)
         by_cell[cell[line == shown]] = self.leaving_out()[shown, kind[line == shown]]
-        return each(by_cell.take, 2 * rows.truth + answers)
+        return map_partitions(by_cell.take, 2 * rows.truth + answers)
 
     def units(self, pair: Pair) -> Units:
         return pair.by_outcome(self.outcomes, self.metric.top)

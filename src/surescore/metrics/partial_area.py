@@ -6,22 +6,22 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.engines.order import sums_beside
-from surescore.inference.laws import Bounds
+from surescore.inference.distributions import Bounds
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics import labels
 from surescore.metrics.lines import TwoClassMetric
 from surescore.metrics.metric import Needs, Value
-from surescore.metrics.operating import Floor
+from surescore.metrics.operating import Constraint
 from surescore.metrics.row_reading import SlopeReading
-from surescore.summaries.areas import per_row
 from surescore.summaries.model import Summaries
+from surescore.summaries.ranking.areas import per_row
 
 _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
 class PartialArea(TwoClassMetric):
-    floor: Floor
+    floor: Constraint
     standardized: bool
     needs: Needs = "scores"
     chance_text: str = "the area under the diagonal; standardized, 0.5"
@@ -30,7 +30,7 @@ class PartialArea(TwoClassMetric):
         return PartialAreaReading(self, summaries)
 
 
-def partial_area(name: str, floor: Floor, *, standardized: bool) -> PartialArea:
+def partial_area(name: str, floor: Constraint, *, standardized: bool) -> PartialArea:
     width = 1 - floor.limit
     least = width * width / 2
     return PartialArea(
@@ -53,7 +53,7 @@ class PartialAreaReading(SlopeReading):
         self._turned = -1 if metric.floor.metric.name == "recall" else 1
         self._sides = summaries.sides[:: self._turned]
         self._totals = summaries.design.classes.weight[self._sides]
-        weights = summaries.score_table.by_class(summaries.rows.mass)[:: self._turned]
+        weights = summaries.score_table.by_class(summaries.rows.total_weight)[:: self._turned]
         self._rise, self._run = (a / b for a, b in zip(weights, self._totals, strict=True))
         # The part of each step of the curve that lies within the floor, and the width left after.
         left = width - sums_beside(self._run)[:: self._turned][0]
@@ -98,5 +98,5 @@ class PartialAreaReading(SlopeReading):
 
 
 partial_auc = partial_area(
-    "partial_auc@specificity>=0.9", Floor(labels.specificity, ">=", 0.9), standardized=False
+    "partial_auc@specificity>=0.9", Constraint(labels.specificity, ">=", 0.9), standardized=False
 )

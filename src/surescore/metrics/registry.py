@@ -20,8 +20,8 @@ from surescore.metrics import (
 )
 from surescore.metrics.class_metric import ClassMetric
 from surescore.metrics.metric import Metric
-from surescore.metrics.operating import Floor
-from surescore.names import SYNONYMS, main_name, split_average, split_floor
+from surescore.metrics.operating import Constraint
+from surescore.names import SYNONYMS, main_name, split_average, split_constraint
 
 _MODULES = (
     labels,
@@ -66,7 +66,7 @@ def _split(name: str) -> tuple[Metric, str | None]:
     target, at, condition = name.partition("@")
     stem, average = split_average(target)
     if at:
-        return _find_at_floor(stem, find_floor(condition)), average
+        return _find_at_floor(stem, find_constraint(condition)), average
     return _find_plain(stem, name), average
 
 
@@ -107,13 +107,13 @@ def find_label_metric(typed: str) -> Metric:
     return metric
 
 
-def find_floor(typed: str) -> Floor:
-    parts = split_floor(typed)
+def find_constraint(typed: str) -> Constraint:
+    parts = split_constraint(typed)
     if parts is None:
         raise InputError(
             f"{listing([typed])} is not a floor. One is like 'precision>=0.5' or 'fpr<=0.1'."
         )
-    floor = Floor(find_label_metric(parts[0]), *parts[1:])
+    floor = Constraint(find_label_metric(parts[0]), *parts[1:])
     low, high = floor.metric.bounds
     wanted = ">=" if floor.metric.better == "higher" else "<="
     if floor.comparison != wanted or not low <= floor.limit <= high:
@@ -124,7 +124,7 @@ def find_floor(typed: str) -> Floor:
     return floor
 
 
-def _find_at_floor(stem: str, floor: Floor) -> Metric:
+def _find_at_floor(stem: str, floor: Constraint) -> Metric:
     name = f"{stem}@{floor}"
     if stem not in _PARTIAL_AREAS:
         return floors.at_floor(
@@ -132,7 +132,7 @@ def _find_at_floor(stem: str, floor: Floor) -> Metric:
         )
     if floor.metric is labels.fpr or floor.metric is labels.fnr:
         opposite = labels.specificity if floor.metric is labels.fpr else labels.recall
-        floor = Floor(opposite, ">=", 1 - floor.limit)
+        floor = Constraint(opposite, ">=", 1 - floor.limit)
     if floor.metric.name not in ("specificity", "recall") or floor.limit == 1:
         raise InputError(f"{stem} takes a floor under 1 on specificity or recall, not {floor}.")
     return partial_area.partial_area(name, floor, standardized=stem != "partial_auc")

@@ -70,7 +70,7 @@ class SlopeReading(ByRowReading):
 
     @cached_property
     def _by_row(self) -> Influence:
-        return row_influence(self.row_slopes(), self.summaries.rows, self.summaries.keeps_slopes)
+        return row_influence(self.row_slopes(), self.summaries.rows, self.summaries.keeps_influence)
 
     def find_influence(self, classic: bool) -> Influence:
         return self._by_row

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from surescore.aliases import Bools, Floats
-from surescore.inference.laws import Confidence, Interval, farthest
+from surescore.inference.distributions import Confidence, Interval, farthest
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.count_reading import known
 from surescore.metrics.difference import FADE, Difference
 from surescore.metrics.metric import Metric, Needs, Reading
-from surescore.summaries.areas import PRECISION_RECALL, ROC, Area
-from surescore.summaries.class_ranking import Ranking, class_shares
 from surescore.summaries.influence import Influence
 from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import Pair, Units
+from surescore.summaries.ranking.areas import PRECISION_RECALL, ROC, Area
+from surescore.summaries.ranking.classes import Ranking, class_shares
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats, Ints
-from surescore.engines.parted import each, stored
+from surescore.engines.partitioned import map_partitions, persist
 from surescore.metrics.count_reading import CountReading, known
 from surescore.metrics.metric import Metric
+from surescore.summaries.counts.perturbations import Perturbations
 from surescore.summaries.groups import GroupCells
 from surescore.summaries.influence import GroupEffects
 from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import Pair, Units
 from surescore.summaries.sums import Tally
-from surescore.summaries.variations import Variations
 
 _TRY_EVERY_CELL = 48  # classes
 
@@ -26,17 +26,17 @@ class TableReading(CountReading):
         self.cells = Tally(*(sums[None] for sums in self.table.cells))
 
     @abstractmethod
-    def changes(self, variations: Variations) -> Floats:
+    def changes(self, perturbations: Perturbations) -> Floats:
         """How far each copy's value is from the table's."""
 
     def units(self, pair: Pair) -> Units:
         return pair.by_cell()
 
     def row_slopes(self) -> Floats:
-        cell = each(
+        cell = map_partitions(
             self.table.cell_of_rows, self.summaries.rows.truth, self.summaries.answered(None)
         )
-        slopes: Floats = each(self.leaving_out()[0].take, cell)
+        slopes: Floats = map_partitions(self.leaving_out()[0].take, cell)
         return slopes
 
     def cell_changes(self, amounts: Floats) -> Floats:
@@ -44,11 +44,11 @@ class TableReading(CountReading):
 
     def group_changes(self, times: float) -> GroupEffects:
         def changes(*groups: Any) -> Floats:
-            variations = Variations.of_groups(self.table, GroupCells(*groups), times)
-            return known(self.changes(variations))[None]
+            perturbations = Perturbations.of_groups(self.table, GroupCells(*groups), times)
+            return known(self.changes(perturbations))[None]
 
         assert self.table.by_group is not None
-        return GroupEffects(stored(each(changes, *self.table.by_group)))
+        return GroupEffects(persist(map_partitions(changes, *self.table.by_group)))
 
     def extra_row_changes(self) -> tuple[Floats, Floats]:
         codes, extra = np.arange(self.table.n_classes), self.design.extra
@@ -75,4 +75,4 @@ class TableReading(CountReading):
         return np.concatenate([ranked[:3], ranked[-3:], row[:1], codes[[0, -1]]])
 
     def _on_adding(self, true: Ints, predicted: Ints, amounts: Floats) -> Floats:
-        return known(self.changes(Variations.of_cells(self.table, true, predicted, amounts)))
+        return known(self.changes(Perturbations.of_cells(self.table, true, predicted, amounts)))

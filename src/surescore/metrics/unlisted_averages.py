@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.columns import Model, Rows
+from surescore.data.dataset import Model, Rows
 from surescore.inference.one_more_row import Recipe
 from surescore.metrics.average_reading import AverageReading
 from surescore.metrics.class_metric import ClassMetric
@@ -14,8 +14,8 @@ from surescore.metrics.metric import Metric, Reading
 from surescore.metrics.registry import find
 from surescore.metrics.row_reading import SlopeReading
 from surescore.metrics.scores import roc_auc
-from surescore.summaries.class_ranking import Ranking
 from surescore.summaries.model import Summaries
+from surescore.summaries.ranking.classes import Ranking
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,7 +58,7 @@ class Confusion:
     @cached_property
     def weighted(self) -> Floats:
         """The summed weights of each cell: the counts, if there are no weights."""
-        return self._dense(self._mass, np.float64)
+        return self._dense(self._total_weight, np.float64)
 
     @cached_property
     def percent(self) -> Floats:
@@ -68,7 +68,7 @@ class Confusion:
     @property
     def cell_percent(self) -> Floats:
         """`percent` for the non-empty cells alone, aligned with `true` and `predicted`."""
-        return 100 * (self._mass / float(self._mass.sum()))
+        return 100 * (self._total_weight / float(self._total_weight.sum()))
 
     @property
     def column_labels(self) -> list[Label]:
@@ -120,11 +120,11 @@ class Confusion:
         return "\n".join(lines)
 
     @property
-    def _mass(self) -> Floats:
+    def _total_weight(self) -> Floats:
         return self.rows if self.weight is None else self.weight
 
     def _cells(self) -> set[tuple[float, ...]]:
-        return set(zip(self.true, self.predicted, self.rows, self._mass, strict=True))
+        return set(zip(self.true, self.predicted, self.rows, self._total_weight, strict=True))
 
     def _dense(self, values: Floats, dtype: DTypeLike) -> NDArray[Any]:
         matrix = np.zeros(self.shape, dtype=dtype)

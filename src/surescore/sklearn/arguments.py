@@ -7,10 +7,10 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints, Label
 from surescore.errors import InputError
-from surescore.inputs.coding import code_array, recoded, used_codes
-from surescore.inputs.column import NumberColumn, Origin
-from surescore.inputs.containers import as_array, number_column
-from surescore.inputs.rows import refuse_cells
+from surescore.inputs.design.rows import refuse_cells
+from surescore.io.columns.coding import code_array, recoded, used_codes
+from surescore.io.columns.column import NumberColumn, Origin
+from surescore.io.columns.containers import as_array, number_column
 from surescore.messages import counted, listing
 
 Choice = TypeVar("Choice")

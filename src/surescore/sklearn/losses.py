@@ -6,9 +6,9 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.errors import InputError, warn
-from surescore.inputs.column import NumberColumn
-from surescore.inputs.containers import as_array
-from surescore.inputs.rows import refuse_cells
+from surescore.inputs.design.rows import refuse_cells
+from surescore.io.columns.column import NumberColumn
+from surescore.io.columns.containers import as_array
 from surescore.messages import listing
 from surescore.results import Estimate
 from surescore.sklearn import arguments

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.analyses.options import checked_whole
 from surescore.errors import InputError, warn
-from surescore.inputs.column import NumberColumn
+from surescore.io.columns.column import NumberColumn
 from surescore.messages import counted
 from surescore.metrics.labels import specificity
 from surescore.metrics.metric import Metric
 from surescore.metrics.multi_label import over_labels
-from surescore.metrics.operating import Floor
+from surescore.metrics.operating import Constraint
 from surescore.metrics.partial_area import partial_area
 from surescore.metrics.unlisted_averages import ROC_AUC_OVO_WEIGHTED
+from surescore.pipeline.checks import checked_whole
 from surescore.results import Estimate
 from surescore.sklearn import arguments
 from surescore.sklearn.arguments import Target
@@ -90,7 +90,7 @@ def _partial_area(max_fpr: Any) -> Metric | None:
         return None
     if width < 1e-9:  # 1 - width would lose its digits.
         raise InputError(f"max_fpr is {width:g}, which leaves no area. Give a larger rate.")
-    floor = Floor(specificity, ">=", 1 - width)
+    floor = Constraint(specificity, ">=", 1 - width)
     return partial_area(f"partial_auc_standardized@{floor}", floor, standardized=True)
 
 

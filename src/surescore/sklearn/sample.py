@@ -7,18 +7,18 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints, Label
-from surescore.analyses.assessment import check_groups
-from surescore.analyses.entries import Names, make_entries
-from surescore.analyses.measuring import Measurement
-from surescore.analyses.question import Asked
-from surescore.columns import Dataset, Model
+from surescore.data.dataset import Dataset, Model
 from surescore.errors import InputError
-from surescore.inputs.column import LabelColumn, NumberColumn, Origin, first_place
-from surescore.inputs.containers import label_column
-from surescore.inputs.rows import build_rows, refuse_cells, require_single
+from surescore.inputs.design.rows import build_rows, refuse_cells, require_single
+from surescore.io.columns.column import LabelColumn, NumberColumn, Origin, first_place
+from surescore.io.columns.containers import label_column
 from surescore.messages import listing
 from surescore.metrics.metric import Metric
 from surescore.metrics.registry import find, find_for_labels
+from surescore.pipeline.estimation.measurement import Measurement
+from surescore.pipeline.options import Options
+from surescore.pipeline.reporting.entries import Names, make_entries
+from surescore.pipeline.run import check_groups
 from surescore.results import Estimate
 from surescore.results.estimate import details
 from surescore.sklearn.arguments import Target, check_length, read_numbers
@@ -73,7 +73,7 @@ class Sample:
     length: int
     weights: NumberColumn | None
     groups: LabelColumn | None
-    asked: Asked
+    asked: Options
 
     @classmethod
     def read(cls, true: Target, sample_weight: Any, groups: Any, level: Any) -> Self:
@@ -81,7 +81,7 @@ class Sample:
             len(true.codes),
             None if sample_weight is None else _read_weights(sample_weight, true),
             None if groups is None else _read_groups(groups, true),
-            Asked.checked("evaluate", level, "auto", 2000, 0, None),
+            Options.checked("evaluate", level, "auto", 2000, 0, None),
         )
 
     @property

@@ -6,8 +6,8 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
-from surescore.columns import Rows
-from surescore.engines.parted import column_of, stored, total
+from surescore.data.dataset import Rows
+from surescore.engines.partitioned import column_of, map_reduce, persist
 from surescore.inference.extra_weight import extra_weights, group_reach
 from surescore.summaries.groups import GroupCells, group_cells, group_sums
 from surescore.summaries.sums import Tally, dot, sum_by
@@ -63,14 +63,16 @@ def describe(rows: Rows) -> Design:
     extra: Floats = np.ones(rows.n_classes)
     if rows.weight is not None:
         weight, squared = float(classes.weight.sum()), float(classes.squared.sum())
-        extra = total(_heaviest, rows.truth, rows.weight, rows.n_classes, merge=np.maximum)
+        extra = map_reduce(_heaviest, rows.truth, rows.weight, rows.n_classes, merge=np.maximum)
     reach, group_weight, class_groups = 1.0, None, None
     if rows.group is not None:
-        sizes = stored(group_sums(rows, rows.count))
+        sizes = persist(group_sums(rows, rows.count))
         cells = group_cells(rows, rows.truth, rows.n_classes, rows.count)
-        class_groups, alike = total(_class_groups, cells, rows.n_classes)
+        class_groups, alike = map_reduce(_class_groups, cells, rows.n_classes)
         reach = group_reach(dot(sizes, sizes) / n, alike / n, classes.rows)
-        group_weight = sizes if rows.weight is None else stored(group_sums(rows, rows.mass))
+        group_weight = (
+            sizes if rows.weight is None else persist(group_sums(rows, rows.total_weight))
+        )
     if rows.weight is not None:
         extra = extra_weights(*classes, extra, reach)
     elif rows.group is not None:

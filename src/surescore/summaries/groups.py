@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from surescore.aliases import Floats, Ints
-from surescore.columns import Rows
-from surescore.engines.parted import by_part, each, part_numbers, shaped_like
+from surescore.data.dataset import Rows
+from surescore.engines.partitioned import collect, map_partitions, part_numbers, shaped_like
 from surescore.summaries.sums import distinct, sum_by
 
 Sums = TypeVar("Sums")
@@ -25,7 +25,7 @@ def group_sums(rows: Rows, amounts: Any) -> Floats:
     """None counts one for each line."""
     sums = _at_owners(
         rows,
-        each(sum_by, rows.group, amounts, 0),
+        map_partitions(sum_by, rows.group, amounts, 0),
         lambda pieces: np.add.reduce(pieces) if pieces else np.zeros(0),
     )
     return shaped_like(sums, (rows.n_groups,))
@@ -51,7 +51,7 @@ def group_cells(rows: Rows, cell: Ints, size: int, amounts: Floats | None) -> Gr
             return GroupCells(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
         return summed(*map(np.concatenate, zip(*pieces, strict=True)))
 
-    return _at_owners(rows, each(summed, rows.group, cell, amounts), merged)
+    return _at_owners(rows, map_partitions(summed, rows.group, cell, amounts), merged)
 
 
 def _at_owners(rows: Rows, sums: Sums, merged: Callable[[Sequence[Sums]], Sums]) -> Sums:
@@ -59,7 +59,7 @@ def _at_owners(rows: Rows, sums: Sums, merged: Callable[[Sequence[Sums]], Sums])
     if (owners := rows.owners) is None:
         return sums
     is_piece, part = np.bincount(owners)[owners] > 1, part_numbers(sums)
-    pieces: Any = by_part(lambda part, sums: sums if is_piece[part] else None, part, sums)
+    pieces: Any = collect(lambda part, sums: sums if is_piece[part] else None, part, sums)
     whole = {
         at: merged([pieces[other] for other in (owners == at).nonzero()[0]])
         for at in is_piece.nonzero()[0].tolist()
@@ -68,16 +68,16 @@ def _at_owners(rows: Rows, sums: Sums, merged: Callable[[Sequence[Sums]], Sums])
     def owned(part: int, sums: Sums) -> Sums:
         return whole.get(part, sums)
 
-    return each(owned, part, sums)
+    return map_partitions(owned, part, sums)
 
 
 def of_each_row(rows: Rows, by_group: Any) -> Any:
     """What each row's group has."""
     if (owners := rows.owners) is not None:
-        firsts = by_part(lambda values: values[:1], by_group)
-        by_group = each(
+        firsts = collect(lambda values: values[:1], by_group)
+        by_group = map_partitions(
             lambda part, values: values if len(values) else firsts[owners[part]],
             part_numbers(by_group),
             by_group,
         )
-    return each(np.take, by_group, rows.group)
+    return map_partitions(np.take, by_group, rows.group)

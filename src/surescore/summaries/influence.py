@@ -11,8 +11,8 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.cached import cached_property
-from surescore.columns import Rows
-from surescore.engines.parted import as_line, each, end_to_end, total
+from surescore.data.dataset import Rows
+from surescore.engines.partitioned import as_line, end_to_end, map_partitions, map_reduce
 from surescore.summaries.groups import group_sums
 from surescore.summaries.sums import dot
 
@@ -35,7 +35,7 @@ class GroupEffects:
 
     @cached_property
     def _variance(self) -> Floats:
-        return np.maximum(total(_squared_effects, self.direct, self.per_size, self.size), 0)
+        return np.maximum(map_reduce(_squared_effects, self.direct, self.per_size, self.size), 0)
 
     def scaled(self, factor: float | Floats) -> "GroupEffects":
         """Times a number, or, if `direct` is all there is, a number for each group."""
@@ -44,7 +44,7 @@ class GroupEffects:
 
     def averaged(self, shares: Floats) -> Floats:
         """Each group's effect on a weighted mean of the estimates."""
-        effects: Floats = each(lambda direct: shares @ direct, self.direct)
+        effects: Floats = map_partitions(lambda direct: shares @ direct, self.direct)
         if self.per_size is None or self.size is None:
             return effects
         return effects + dot(shares, self.per_size) * self.size
@@ -96,11 +96,11 @@ def sandwich_factor(n_groups: int) -> float:
 
 def row_influence(slopes: Floats, rows: Rows, keep: bool) -> Influence:
     """The influence on one estimate, from each row's slope."""
-    squared = rows.squared_mass
+    squared = rows.squared_weight
     variance = dot(slopes, slopes if squared is None else slopes * squared)
     groups = None
     if rows.group is not None:
-        weight = rows.mass
+        weight = rows.total_weight
         sums = group_sums(rows, slopes if weight is None else slopes * weight)
         groups = GroupEffects(as_line(sums) * sandwich_factor(rows.n_groups))
     return Influence(np.array([variance]), groups, as_line(slopes) if keep else None)

@@ -12,14 +12,14 @@ import numpy as np
 
 from surescore.aliases import Ints
 from surescore.cached import cached_property
-from surescore.summaries.areas import Totals
-from surescore.summaries.class_ranking import Ranking, RankSummary
+from surescore.summaries.counts.outcomes import KINDS, KINDS_OF_TWO, LOST_POSITIVE, Outcomes
 from surescore.summaries.design import Design
 from surescore.summaries.influence import Influence
 from surescore.summaries.model import Summaries
-from surescore.summaries.outcomes import KINDS, KINDS_OF_TWO, LOST_POSITIVE, Outcomes
-from surescore.summaries.ranking import plain_areas
-from surescore.summaries.sorting import score_keys
+from surescore.summaries.ranking.areas import Totals
+from surescore.summaries.ranking.classes import Ranking, RankSummary
+from surescore.summaries.ranking.ranges import plain_areas
+from surescore.summaries.ranking.sorting import score_keys
 from surescore.summaries.sums import Tally, sum_by
 
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
-from surescore.columns import Rows
+from surescore.data.dataset import Rows
 from surescore.summaries.influence import row_influence
-from surescore.summaries.losses import MeanSummary
+from surescore.summaries.means import MeanSummary
 from surescore.summaries.sums import distinct, sum_by
 
 Table = dict[str, NDArray[Any]]
@@ -38,16 +38,18 @@ class LossSums(NamedTuple):
     smallest: Floats
     largest: Floats
 
-    def pooled(self, line: Ints, size: int, mass: Floats, squared_mass: Floats) -> "LossSums":
+    def pooled(
+        self, line: Ints, size: int, total_weight: Floats, squared_weight: Floats
+    ) -> "LossSums":
         smallest = _extreme(np.minimum, self.smallest, line, size)
         largest = _extreme(np.maximum, self.largest, line, size)
 
         def average(values: Floats, weight: Floats) -> Floats:
             return sum_by(line, values * weight, size) / sum_by(line, weight, size)
 
-        mean = average(self.mean, mass).clip(smallest, largest)
-        centre = average(self.centre, squared_mass).clip(smallest, largest)
-        spread = average(self.spread + (self.centre - centre[line]) ** 2, squared_mass)
+        mean = average(self.mean, total_weight).clip(smallest, largest)
+        centre = average(self.centre, squared_weight).clip(smallest, largest)
+        spread = average(self.spread + (self.centre - centre[line]) ** 2, squared_weight)
         return LossSums(mean, centre, spread, smallest, largest)
 
 
@@ -79,16 +81,16 @@ def merged(table: Table) -> Table:
     fewer = {name: column[example] for name, column in codes.items()}
     for name in _EXTREMES.keys() & table.keys():
         fewer[name] = _extreme(_EXTREMES[name], table[name], line, size)
-    mass = squared_mass = table["count"]
-    fewer["count"] = sum_by(line, mass, size)
+    total_weight = squared_weight = table["count"]
+    fewer["count"] = sum_by(line, total_weight, size)
     if "heaviest" in table:
         unit = table["heaviest"] / fewer["heaviest"][line]
-        mass, squared_mass = table["mass"] * unit, table["squared_mass"] * unit**2
-        fewer["mass"] = sum_by(line, mass, size)
-        fewer["squared_mass"] = sum_by(line, squared_mass, size)
+        total_weight, squared_weight = table["mass"] * unit, table["squared_mass"] * unit**2
+        fewer["mass"] = sum_by(line, total_weight, size)
+        fewer["squared_mass"] = sum_by(line, squared_weight, size)
     for name, column in table.items():
         if name.startswith(LOSS):
-            sums = LossSums(*column.T).pooled(line, size, mass, squared_mass)
+            sums = LossSums(*column.T).pooled(line, size, total_weight, squared_weight)
             fewer[name] = np.column_stack(sums)
     return {name: fewer[name] for name in table}
 
@@ -135,11 +137,11 @@ class MergedRows(Rows):
         return cls(**plain, sums=sums, top_answers=top_answers)
 
     @cached_property
-    def mass(self) -> Floats | None:
+    def total_weight(self) -> Floats | None:
         return self.count if self.weight is None else self.weight * self.sums["mass"]
 
     @cached_property
-    def squared_mass(self) -> Floats | None:
+    def squared_weight(self) -> Floats | None:
         return self.count if self.weight is None else self.weight**2 * self.sums["squared_mass"]
 
     def by_label(self) -> "MergedRows":
@@ -151,14 +153,16 @@ class MergedRows(Rows):
         sums = {name: column.repeat(labels, axis=0) for name, column in self.sums.items()}
         return MergedRows(self.truth.ravel(), 2, weight, count, sums=sums)
 
-    def loss(self, name: str, keep_slopes: bool) -> MeanSummary:
+    def loss(self, name: str, keep_influence: bool) -> MeanSummary:
         """Groups sum each line's mean, but the rows' variance needs their spread within it."""
         lines = LossSums(*self.sums[LOSS + name].T)
         ones = np.ones(len(lines.mean))
-        mass, squared = (ones if each is None else each for each in (self.mass, self.squared_mass))
-        pooled = lines.pooled(np.zeros(len(ones), np.intp), 1, mass, squared)
+        total_weight, squared = (
+            ones if each is None else each for each in (self.total_weight, self.squared_weight)
+        )
+        pooled = lines.pooled(np.zeros(len(ones), np.intp), 1, total_weight, squared)
         mean, centre, spread, smallest, largest = (float(each[0]) for each in pooled)
-        variance = squared.sum() * (spread + np.square(centre - mean)) / mass.sum() ** 2
-        by_line = row_influence((lines.mean - mean) / mass.sum(), self, keep_slopes)
+        variance = squared.sum() * (spread + np.square(centre - mean)) / total_weight.sum() ** 2
+        by_line = row_influence((lines.mean - mean) / total_weight.sum(), self, keep_influence)
         influence = replace(by_line, row_variance=np.array([variance]))
         return MeanSummary(mean, influence, smallest, largest)

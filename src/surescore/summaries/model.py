@@ -8,18 +8,25 @@ from scipy.special import log_softmax
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
-from surescore.columns import Model, Rows
+from surescore.data.dataset import Model, Rows
 from surescore.engines.memory import BLOCK, blocks
-from surescore.engines.parted import Parted, column_of, each, shaped_like, stored, total
+from surescore.engines.partitioned import (
+    PartitionedArray,
+    column_of,
+    map_partitions,
+    map_reduce,
+    persist,
+    shaped_like,
+)
 from surescore.engines.regroup import by_column
-from surescore.summaries.class_ranking import ClassRanker, Ranking, RankSummary
-from surescore.summaries.counts import CountTable, count_table
+from surescore.summaries.counts.outcomes import Outcomes, answer_outcomes, class_outcomes
+from surescore.summaries.counts.table import CountTable, count_table
 from surescore.summaries.design import Design, describe
-from surescore.summaries.losses import Forecast, MeanSummary, mean_summary
+from surescore.summaries.means import Forecast, MeanSummary, mean_summary
 from surescore.summaries.merged import MergedRows
-from surescore.summaries.outcomes import Outcomes, answer_outcomes, class_outcomes
-from surescore.summaries.score_table import ScoreTable
-from surescore.summaries.sorted_scores import SortedScores
+from surescore.summaries.ranking.classes import ClassRanker, Ranking, RankSummary
+from surescore.summaries.ranking.score_table import ScoreTable
+from surescore.summaries.ranking.sorted_scores import SortedScores
 from surescore.summaries.sums import filled
 
 Loss = Callable[[Forecast], Floats]
@@ -36,10 +43,10 @@ class Summaries:
         positive: int | None,
         rankings: Collection[Ranking] = (),
         *,
-        keep_slopes: bool = False,
+        keep_influence: bool = False,
     ) -> None:
         self.rows, self.design, self.model, self.positive = rows, design, model, positive
-        self._rankings, self.keeps_slopes = rankings, keep_slopes
+        self._rankings, self.keeps_influence = rankings, keep_influence
         self._losses: dict[Loss, MeanSummary] = {}
         self._two_classes: dict[int, Summaries] = {}
         self._top_answers: dict[int, Ints] = {}
@@ -66,7 +73,7 @@ class Summaries:
             # A second class's column is the first's negated, which is no probability.
             probabilities=self.model.scale == "probability"
             and (self.scores.ndim == 2 or not any(one.average for one in self._rankings)),
-            keep_slopes=self.keeps_slopes,
+            keep_influence=self.keeps_influence,
         )
         pooled = [one for one in self._rankings if one.average == "micro"]
         others = [one for one in self._rankings if one.average != "micro"]
@@ -110,12 +117,12 @@ class Summaries:
     def beside(self, rows: Rows, model: Model) -> "Summaries":
         """Of a two-class task derived from this one, whose slopes will be combined by row."""
         rankings = [Ranking(one.area, None) for one in self._rankings]
-        return Summaries(rows, describe(rows), model, 1, set(rankings), keep_slopes=True)
+        return Summaries(rows, describe(rows), model, 1, set(rankings), keep_influence=True)
 
     @property
-    def masses(self) -> Floats:
+    def total_weights(self) -> Floats:
         """The weight that each row stands for, even if always 1."""
-        return filled(self.rows, 1.0) if self.rows.mass is None else self.rows.mass
+        return filled(self.rows, 1.0) if self.rows.total_weight is None else self.rows.total_weight
 
     def class_rows(self) -> list[int]:
         """The rows of each class, or that have each label."""
@@ -124,12 +131,12 @@ class Summaries:
             counted = (
                 rows.truth.sum(axis=0)
                 if rows.count is None
-                else total(np.matmul, rows.count, rows.truth)
+                else map_reduce(np.matmul, rows.count, rows.truth)
             )
         return [round(count) for count in counted.tolist()]
 
     def mean_of(self, values: Floats) -> MeanSummary:
-        return mean_summary(np.asarray, [values], self.rows, keep_slopes=self.keeps_slopes)
+        return mean_summary(np.asarray, [values], self.rows, keep_influence=self.keeps_influence)
 
     @cached_property
     def score_table(self) -> ScoreTable:
@@ -137,7 +144,7 @@ class Summaries:
 
     def sorted_scores(self, code: int, scores: Floats) -> SortedScores:
         """Of this class and the rest. Beyond memory, areas and curves share the sort."""
-        if isinstance(scores, Parted) and scores is self.scores and code == self.positive:
+        if isinstance(scores, PartitionedArray) and scores is self.scores and code == self.positive:
             return self._sorted_scores
         return SortedScores(scores, self.rows.truth == code)
 
@@ -147,14 +154,14 @@ class Summaries:
 
     def loss(self, loss: Loss) -> MeanSummary:
         if isinstance(self.rows, MergedRows):
-            return self.rows.loss(loss.__name__, self.keeps_slopes)
+            return self.rows.loss(loss.__name__, self.keeps_influence)
         if loss not in self._losses:
             positive, logits = self.positive, self.model.scale == "logit"
             self._losses[loss] = mean_summary(
                 lambda truth, scores: loss(Forecast.of(truth, scores, positive, logits)),
                 [self.rows.truth, self.scores],
                 self.rows,
-                keep_slopes=self.keeps_slopes,
+                keep_influence=self.keeps_influence,
             )
         return self._losses[loss]
 
@@ -166,8 +173,8 @@ class Summaries:
         if isinstance(self.rows, MergedRows):
             return self.rows.top_answers[top]
         if top not in self._top_answers:
-            answers = each(self._find_top_answers, self.rows.truth, self.scores, top)
-            self._top_answers[top] = shaped_like(stored(answers), self.rows.truth)
+            answers = map_partitions(self._find_top_answers, self.rows.truth, self.scores, top)
+            self._top_answers[top] = shaped_like(persist(answers), self.rows.truth)
         return self._top_answers[top]
 
     def _find_top_answers(self, truth: Ints, scores: Floats, k: int) -> Ints:
@@ -192,11 +199,11 @@ class Summaries:
         """A matrix whose columns rank the rows, which logits do only once normalised."""
         if self.model.scale != "logit":
             return self.scores
-        normalised: Floats = each(
+        normalised: Floats = map_partitions(
             lambda logits: log_softmax(logits.astype(np.float64), axis=1), self.scores
         )
-        if isinstance(normalised, Parted):
-            normalised = shaped_like(stored(each(by_column, normalised)), self.scores)
+        if isinstance(normalised, PartitionedArray):
+            normalised = shaped_like(persist(map_partitions(by_column, normalised)), self.scores)
         return normalised
 
     def _column(self, code: int) -> Floats:
@@ -207,7 +214,7 @@ class Summaries:
 
     def _columns(self, codes: range) -> Sequence[Floats]:
         """The scores of these classes."""
-        if self.scores.ndim == 2 and not isinstance(self.scores, Parted):
+        if self.scores.ndim == 2 and not isinstance(self.scores, PartitionedArray):
             return list(np.ascontiguousarray(self._comparable[:, codes.start : codes.stop].T))
         return [self._column(code) for code in codes]
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats, Ints
+from surescore.summaries.counts.outcomes import KINDS, TN, Outcomes
 from surescore.summaries.groups import group_sums
 from surescore.summaries.model import Summaries
-from surescore.summaries.outcomes import KINDS, TN, Outcomes
 from surescore.summaries.sums import Tally, distinct, sum_by, tally_keys
 
 
@@ -49,7 +49,7 @@ class Pair:
         return self._joint[top]
 
     def by_row(self) -> Units:
-        return Units(slice(None), slice(None), self.first.rows.squared_mass)
+        return Units(slice(None), slice(None), self.first.rows.squared_weight)
 
     def by_cell(self) -> Units:
         true, first, second, cells = self.joint(None)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats, Ints
-from surescore.columns import Rows
-from surescore.engines.parted import Parted, each, shaped_like, total
+from surescore.data.dataset import Rows
+from surescore.engines.partitioned import PartitionedArray, map_partitions, map_reduce, shaped_like
 from surescore.engines.regroup import numbered
 
 _TOO_FEW_FOR_THREADS = 8192
@@ -15,27 +15,27 @@ _TOO_FEW_FOR_THREADS = 8192
 
 def dot(a: Floats, b: Floats) -> float:
     """Sum of products. Long ones are kept from BLAS, whose spinning threads would starve ours."""
-    if isinstance(a, Parted):
-        return total(dot, a, b)
+    if isinstance(a, PartitionedArray):
+        return map_reduce(dot, a, b)
     return float(a.dot(b) if len(a) <= _TOO_FEW_FOR_THREADS else np.einsum("i,i->", a, b))
 
 
 def sum_by(bins: Ints, amounts: Floats | None, size: int) -> Floats:
     """The amounts summed in each bin, in float64; None counts one each."""
-    if isinstance(bins, Parted):
-        return total(sum_by, bins, amounts, size)
+    if isinstance(bins, PartitionedArray):
+        return map_reduce(sum_by, bins, amounts, size)
     return np.bincount(bins, amounts, size).astype(np.float64, copy=False)
 
 
 def filled(rows: Rows, number: float) -> Floats:
     """The same number for each row."""
     return shaped_like(
-        each(lambda truth: np.full(len(truth), number), rows.truth), (len(rows.truth),)
+        map_partitions(lambda truth: np.full(len(truth), number), rows.truth), (len(rows.truth),)
     )
 
 
 def weighted_sum(values: Floats, rows: Rows) -> float:
-    return float(values.sum()) if rows.mass is None else dot(values, rows.mass)
+    return float(values.sum()) if rows.total_weight is None else dot(values, rows.total_weight)
 
 
 def _is_sparse(keys: Ints, size: int) -> bool:
@@ -77,13 +77,15 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, bins: Ints, size: int, rows: Rows) -> "Tally":
-        if isinstance(bins, Parted):
-            return total(cls.of, bins, size, rows, merge=cls.plus)
+        if isinstance(bins, PartitionedArray):
+            return map_reduce(cls.of, bins, size, rows, merge=cls.plus)
         bins = bins.astype(np.intp, copy=False)
         counted = sum_by(bins, rows.count, size)
         if rows.weight is None:
             return cls(counted, counted, counted)
-        return cls(counted, sum_by(bins, rows.mass, size), sum_by(bins, rows.squared_mass, size))
+        return cls(
+            counted, sum_by(bins, rows.total_weight, size), sum_by(bins, rows.squared_weight, size)
+        )
 
     def at(self, bins: Ints) -> "Tally":
         return self.changed(lambda sums: sums[bins])
@@ -101,8 +103,8 @@ class Tally(NamedTuple):
 
 def tally_keys(keys: Ints, size: int, rows: Rows) -> tuple[Ints, Tally]:
     """The keys that occur among `size` possible ones, and their tally."""
-    if isinstance(keys, Parted):
-        return total(tally_keys, keys, size, rows, merge=joined_tallies)
+    if isinstance(keys, PartitionedArray):
+        return map_reduce(tally_keys, keys, size, rows, merge=joined_tallies)
     found, place = distinct(keys, size)
     return found, Tally.of(place, len(found), rows)
 

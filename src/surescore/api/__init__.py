@@ -1,0 +1,1 @@
+"""The verbs: public signatures, one file or folder each."""

@@ -1,0 +1,1 @@
+"""Fitting estimators on folds, to compare learning algorithms."""

@@ -1,0 +1,186 @@
+"""Which learning algorithm is better on this task?"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from surescore.data.dataset import Dataset
+from surescore.errors import InputError
+from surescore.inputs import read_dataset, read_models
+from surescore.messages import listing
+from surescore.pipeline import checks
+from surescore.pipeline.estimation.folds import Splitting, check_method_suits_folds
+from surescore.pipeline.metric_choice import check_metric_names
+from surescore.pipeline.options import Options
+from surescore.pipeline.reporting.gate import check_rules_apply
+from surescore.pipeline.run import assess
+from surescore.progress import with_progress
+from surescore.results import Report
+
+if TYPE_CHECKING:
+    from surescore.api.cross_validate.fitting import Answers, Fold
+
+_OWN_COLUMNS = ("row", "repeat", "fold", "y_true", "groups", "sample_weight")
+
+
+def cross_validate(
+    estimators: Any,
+    X: Any,
+    y: Any,
+    *,
+    cv: Any = 5,
+    repeats: int = 5,
+    groups: Any = None,
+    n_jobs: int | None = None,
+    params: Mapping[str, Any] | None = None,
+    baseline: str | None = None,
+    pos_label: Any = None,
+    labels: Any = None,
+    sample_weight: Any = None,
+    metrics: Any = None,
+    threshold: float | str | None = None,
+    require: str | Sequence[str] | None = None,
+    level: float = 0.95,
+    method: str = "auto",
+    random_state: int = 0,
+) -> Report:
+    """Which learning algorithm is better on this task?
+
+    Every estimator is fitted on the same folds. Estimates are means over the folds, with Nadeau
+    and Bengio's corrected variance. The report's `predictions` is a dict of columns: `row`,
+    `repeat`, `fold`, `y_true`, each model's labels under its name, and its scores under
+    `<name>_score` or `<name>_score_<class>`. The other arguments are those of `compare`.
+
+    Args:
+        estimators: A scikit-learn estimator or pipeline, a list of them, or a dict by name.
+        X: The features.
+        y: The true labels.
+        cv: The number of stratified, shuffled folds; or a splitter, or (train, test) pairs.
+        repeats: How often to shuffle and split again, if `cv` is a number.
+        groups: Rows with the same value stay in one fold.
+        n_jobs: How many fits to run at once; -1 for one on each core.
+        params: Passed to each `fit`. A value with an entry for each row is cut to the fold.
+        sample_weight: Sampling weights for judging. To fit with weights, give them in `params`.
+        random_state: Seeds the folds, and every estimator whose own is None.
+    """
+    if find_spec("sklearn") is None:
+        raise InputError("cross_validate needs scikit-learn. Install it: pip install scikit-learn")
+    from joblib import Parallel, delayed
+
+    from surescore.api.cross_validate import fitting
+
+    asked = Options.checked("cross_validate", level, method, 2000, random_state, require)
+    named = {name: fitting.seeded(each, random_state) for name, each in _named(estimators).items()}
+    # All that can be refused is, before the first fit.
+    check_rules_apply(asked.rules, len(named), checks.baseline_index(baseline, list(named)))
+    check_method_suits_folds(asked.method)
+    check_metric_names(metrics, [rule.metric for rule in asked.rules])
+    shared = {"pos_label": pos_label, "labels": labels}
+    whole = read_dataset(y, y, groups=groups, sample_weight=sample_weight, **shared)
+    if whole.multi_label:
+        raise InputError(
+            "cross_validate takes one label a row. For several, save out-of-fold predictions and "
+            "pass them to compare with their fold."
+        )
+    y = np.asarray(y).ravel()
+    folds = fitting.make_folds(cv, repeats, X, y, groups, random_state)
+
+    jobs = [
+        (name, each, X, y, fold, params or {}) for name, each in named.items() for fold in folds
+    ]
+    fits = Parallel(n_jobs, return_as="generator")(
+        delayed(fitting.fit_and_answer)(*job) for job in jobs
+    )
+    answers = list(with_progress(fits, len(jobs), "Fitting"))
+    by_model = {name: answers[at * len(folds) :][: len(folds)] for at, name in enumerate(named)}
+
+    columns = _row_columns(folds, y, groups, sample_weight)
+    roles: dict[str, Any] = {name: name for name in columns if name != "row"}
+    scores = _add_answers(columns, by_model, y, whole)
+    dataset = read_models(
+        y_pred={name: name for name in named if threshold is None or name not in scores} or None,
+        y_score=scores or None,
+        data=columns,
+        **roles,
+        **shared,
+    )
+    # A decision function may lie within [0, 1] by chance.
+    models = tuple(
+        each
+        if by_model[each.name][0].are_probabilities
+        else replace(each, scale="raw", unsummed=None)
+        for each in dataset.models
+    )
+    dataset = replace(dataset, models=models, column_names={})
+    tested, trained = len(columns["row"]), sum(len(fold.train) for fold in folds)
+    splitting = Splitting(tested / trained, min(tested / folds[-1].repeat / len(y), 1.0))
+    draft = assess(
+        dataset,
+        asked,
+        metrics=metrics,
+        threshold=threshold,
+        keep_curves=None,
+        baseline=baseline,
+        splitting=splitting,
+    )
+    draft.predictions = columns
+    return draft.report()
+
+
+def _named(estimators: Any) -> dict[str, Any]:
+    if isinstance(estimators, Mapping):
+        pairs = [(str(name), each) for name, each in estimators.items()]
+    else:
+        several = estimators if isinstance(estimators, list | tuple) else [estimators]
+        pairs = [
+            each if isinstance(each, tuple) else (type(each).__name__, each) for each in several
+        ]
+    names = [name for name, _ in pairs]
+    if not names or len(set(names)) < len(names) or set(names) & set(_OWN_COLUMNS):
+        raise InputError(
+            f"The estimators need distinct names, other than {listing(_OWN_COLUMNS)}, and have "
+            f"{listing(names) or 'none'}. Pass a dict of name to estimator."
+        )
+    for name, each in pairs:
+        if isinstance(each, type) or not all(
+            hasattr(each, needed) for needed in ("fit", "get_params")
+        ):
+            raise InputError(f"{name!r} is not a scikit-learn estimator. Pass one such as SVC().")
+    return dict(pairs)
+
+
+def _row_columns(folds: list["Fold"], y: Any, groups: Any, sample_weight: Any) -> dict[str, Any]:
+    row, sizes = np.concatenate([fold.test for fold in folds]), [len(fold.test) for fold in folds]
+    given = {"y_true": y, "groups": groups, "sample_weight": sample_weight}
+    return {
+        "row": row,
+        "repeat": np.repeat([fold.repeat for fold in folds], sizes),
+        "fold": np.repeat([fold.number for fold in folds], sizes),
+        **{name: np.asarray(each).ravel()[row] for name, each in given.items() if each is not None},
+    }
+
+
+def _add_answers(
+    columns: dict[str, Any], by_model: dict[str, list["Answers"]], y: Any, whole: Dataset
+) -> dict[str, Any]:
+    """Add each model's labels and scores to the columns, and return its scores."""
+    spelt = np.unique(y)
+    codes = read_dataset(spelt, spelt, labels=whole.classes).rows.truth
+    scores = {}
+    for name, answers in by_model.items():
+        columns[name] = np.concatenate([each.predicted for each in answers])
+        by_fold = [each.scores for each in answers if each.scores is not None]
+        # Scores of two classes are read for the positive one, so without one only labels are.
+        unnamed = len(whole.classes) == 2 and whole.positive is None
+        if len(by_fold) < len(answers) or len(spelt) != len(whole.classes) or unnamed:
+            continue
+        scores[name] = np.concatenate(by_fold)[:, codes.argsort()]
+        if len(whole.classes) == 2:
+            scores[name] = columns[f"{name}_score"] = scores[name][:, whole.positive]
+        else:
+            for label, column in zip(whole.classes, scores[name].T, strict=True):
+                columns[f"{name}_score_{label}"] = column
+    return scores

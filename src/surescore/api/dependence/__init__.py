@@ -1,0 +1,1 @@
+"""Correlation and mutual information of two columns."""

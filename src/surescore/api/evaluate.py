@@ -1,0 +1,119 @@
+"""How good is this model, and how sure is that?"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from surescore.engines.budget import Budget
+from surescore.engines.workspace import Workspace
+from surescore.inputs import read_dataset
+from surescore.pipeline.options import Options
+from surescore.pipeline.run import assess
+from surescore.pipeline.thresholds.decide import tuning_settings
+from surescore.results import Report
+
+
+def evaluate(
+    y_true: Any = None,
+    y_pred: Any = None,
+    *,
+    y_score: Any = None,
+    data: Any = None,
+    counts: Any = None,
+    pos_label: Any = None,
+    labels: Any = None,
+    sample_weight: Any = None,
+    groups: Any = None,
+    by: Any = None,
+    id: str | None = None,
+    fold: Any = None,
+    repeat: Any = None,
+    metrics: Any = None,
+    threshold: float | str | None = None,
+    tune_on: Any = None,
+    cost: Mapping[str, Any] | None = None,
+    curves: bool | None = None,
+    logits: bool = False,
+    missing: str = "error",
+    sheet: str | None = None,
+    require: str | Sequence[str] | None = None,
+    level: float = 0.95,
+    method: str = "auto",
+    resamples: int = 2000,
+    random_state: int = 0,
+    memory_limit: int | str | None = None,
+    n_jobs: int | None = None,
+) -> Report:
+    """How good is this model, and how sure is that?
+
+    A column is an array or, when `data` is given, a name in it.
+
+    >>> report = evaluate(counts=[[17, 3], [2, 8]])
+    >>> round(report["f1"], 4), round(report["f1"].low, 4), round(report["f1"].high, 4)
+    (0.7619, 0.4993, 0.9181)
+
+    Args:
+        y_true: The true labels; for rows with several, a matrix of 0 and 1.
+        y_pred: The predicted labels.
+        y_score: For two classes one column, higher meaning positive; for more, a column for each
+            class. Scores between 0 and 1 count as probabilities.
+        data: A frame (lazy ones and Spark's too), a DuckDB relation, or a path, folder, glob or
+            list of paths.
+        counts: A confusion matrix (rows true, columns predicted, negative first), or a column
+            that says how many identical rows each row stands for.
+        pos_label: The positive class. Known for 0/1, -1/1, false/true, no/yes and
+            negative/positive.
+        labels: The classes, in order. By default those in `y_true`, sorted.
+        sample_weight: Sampling weights. Multiplying them all by a constant changes nothing.
+        groups: Rows with the same value are not independent: a patient, a user, a document.
+        by: Columns to slice by, beside the whole. Numbers are cut into quartiles, dates by month.
+        id: The column on which to join the files.
+        fold: The fold of saved cross-validation predictions.
+        repeat: The repeat of saved cross-validation predictions.
+        metrics: Names, "all", "clinical", or functions `f(y_true, y_pred_or_score)`, which are
+            bootstrapped. The first is the verdict's. By default up to eight that fit the input.
+        threshold: A score at or above it is positive; 0.5 for probabilities. Or a metric to make
+            best ("f1"), or a floor ("precision>=0.5") at which to find the most positives.
+        tune_on: The rows that choose the threshold ("split==valid"), which are then left out.
+            Without it, each row is judged at a threshold chosen on the others.
+        cost: What a false positive and a false negative cost, each a number or a column:
+            `{"fp": 5, "fn": "amount"}`. The threshold of least cost is chosen, unless one is given.
+        curves: Whether to keep curves. By default yes, but for named metrics on over 100,000
+            scores.
+        logits: Whether the scores are logits.
+        missing: "error", or "drop" to leave out, and count, the rows with a missing value.
+        sheet: The sheet of a workbook.
+        require: Rules such as "recall>=0.9", which the whole interval must meet.
+        level: The confidence level.
+        method: "auto", "classic" (the textbook's), "bootstrap", or one method's name.
+        resamples: How many resamples a bootstrap draws.
+        random_state: The seed of a bootstrap, and of the folds that choose a threshold.
+        memory_limit: Files, relations and lazy frames too large for this much memory ("2GB" by
+            default) are worked on in parts, with the same results.
+        n_jobs: How many cores to use; by default up to 8.
+    """
+    asked = Options.checked("evaluate", level, method, resamples, random_state, require)
+    with Workspace(Budget.checked(memory_limit, n_jobs)) as workspace:
+        dataset = read_dataset(
+            y_true,
+            y_pred,
+            y_score=y_score,
+            data=data,
+            counts=counts,
+            by=by,
+            tune_on=tune_on,
+            cost=cost,
+            id=id,
+            fold=fold,
+            repeat=repeat,
+            pos_label=pos_label,
+            labels=labels,
+            sample_weight=sample_weight,
+            groups=groups,
+            logits=logits,
+            missing=missing,
+            sheet=sheet,
+            workspace=workspace,
+        )
+        draft = assess(dataset, asked, metrics=metrics, threshold=threshold, keep_curves=curves)
+    draft.settings |= tuning_settings(tune_on, cost)
+    return draft.report()

@@ -1,0 +1,1 @@
+"""Sample sizes for a margin or a difference."""

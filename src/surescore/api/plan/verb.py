@@ -1,0 +1,209 @@
+"""How many rows do I need?"""
+
+from math import sqrt
+
+import numpy as np
+from scipy.special import ndtri
+
+from surescore.api.plan.scenarios import RocScenario, Scenario, ShareScenario
+from surescore.errors import InputError
+from surescore.inference.distributions import confidence
+from surescore.inference.power import fewest_rows
+from surescore.messages import Note, counted, option
+from surescore.metrics.class_metric import AnswerMetric, ClassMetric
+from surescore.metrics.forms import EACH_KIND, Share
+from surescore.metrics.labels import ONE_SIDED
+from surescore.metrics.registry import find
+from surescore.pipeline import checks
+from surescore.render.digits import level_percent
+from surescore.results import Entry, Estimate, Report
+from surescore.version import __version__
+
+
+def plan(
+    metric: str,
+    *,
+    expected: float,
+    margin: float | None = None,
+    difference: float | None = None,
+    power: float = 0.8,
+    prevalence: float | None = None,
+    correlation: float | None = None,
+    disagreement: float | None = None,
+    level: float = 0.95,
+) -> Report:
+    """How many rows do I need? The metric `rows` holds the answer.
+
+    >>> int(plan("accuracy", expected=0.9, margin=0.02)["rows"])
+    889
+
+    Args:
+        metric: A proportion (accuracy, recall, precision ...), an F-score or roc_auc.
+        expected: The value that you expect of the model, or of the first of two.
+        margin: The half-width that you want of its interval.
+        difference: What a second model adds to `expected`, which you want to detect on the same
+            rows.
+        power: The chance of detecting that difference.
+        prevalence: The share of rows that are positive. By default a half; but recall then
+            counts only positive rows, and specificity only negative ones.
+        correlation: Between the two models' errors or, for roc_auc, their scores within a class.
+            By default 0, which is cautious: similar models need fewer rows.
+        disagreement: For accuracy, the share of rows on which just one model is right. In place
+            of `correlation`.
+        level: The confidence level.
+    """
+    level, power = checks.checked_share("level", level), checks.checked_share("power", power)
+    expected = checks.checked_share("expected", expected)
+    if (margin is None) == (difference is None):
+        raise InputError(
+            f"Give either {option('margin')}, the half-width that you want of the interval, or "
+            f"{option('difference')}, the gap between two models that you want to detect."
+        )
+    name = find(str(metric)).name
+    scenario, notes = _scenario(name, expected, prevalence)
+    with np.errstate(all="ignore"):
+        if margin is not None:
+            rows = _rows_for_margin(scenario, checks.checked_share("margin", margin), level)
+            purpose = (
+                f"give {name} a {level_percent(level)} interval of {expected:g} +/- {margin:g}"
+            )
+        else:
+            other = _checked_other(scenario, difference)
+            if correlation is None and disagreement is None:
+                notes.append(_on_independence(name))
+            together = _correlation(name, expected, other, correlation, disagreement)
+            rows = _rows_to_detect(scenario, other, together, level, power)
+            purpose = (
+                f"give {level_percent(power)} power to tell {name} of {other:.6g} from "
+                f"{expected:g} on the same rows"
+            )
+    if rows is None:
+        raise InputError("No sample could be that large. Ask for a wider margin or difference.")
+    unit = "row"
+    if prevalence is None and name in ONE_SIDED:
+        unit = "positive row" if ONE_SIDED[name] else "negative row"
+    asked = {
+        "expected": expected,
+        "margin": margin,
+        "difference": difference,
+        "prevalence": prevalence,
+    }
+    asked |= {"power": power, "correlation": correlation, "disagreement": disagreement}
+    return Report(
+        verdict=f"{counted(rows, unit)} {purpose}.",
+        data={"rows": None},
+        settings={
+            "verb": "plan",
+            "level": level,
+            "metrics": ["rows"],
+            "planned": name,
+            **{key: None if value is None else float(value) for key, value in asked.items()},
+            "version": __version__,
+        },
+        entries=[Entry("rows", None, Estimate(rows, level=level))],
+        notes=notes,
+    )
+
+
+def _scenario(name: str, expected: float, prevalence: float | None) -> tuple[Scenario, list[Note]]:
+    metric, notes = find(name), []
+    if prevalence is not None:
+        prevalence = checks.checked_share("prevalence", prevalence)
+    elif name in ONE_SIDED:
+        prevalence = abs(ONE_SIDED[name] - 1e-12)
+    else:
+        prevalence = 0.5
+        if not isinstance(metric, AnswerMetric):
+            text = f"This takes half the rows to be positive. If not, give {option('prevalence')}."
+            notes.append(Note("assumed_prevalence", text))
+    if name == "roc_auc":
+        return RocScenario(expected, prevalence), notes
+    countable = (
+        isinstance(metric, ClassMetric | AnswerMetric) and not metric.average and metric.better
+    )
+    share = metric.formula(EACH_KIND) if countable and hasattr(metric, "formula") else None
+    if not isinstance(share, Share):
+        raise InputError(
+            f"plan covers proportions such as accuracy and recall, F-scores and roc_auc, not "
+            f"{name}. For any metric, compare a pilot sample: its verdict says how many more rows "
+            "it needs."
+        )
+    hits, misses = share.hits[:4], share.misses[:4]
+    if isinstance(metric, AnswerMetric):  # A true negative is a right answer too.
+        hits, misses = hits[[0, 1, 1, 0]], misses[[0, 1, 1, 0]]
+    scenario = ShareScenario(expected, prevalence, Share(hits, misses))
+    _check_reachable(scenario, expected)
+    return scenario, notes
+
+
+def _check_reachable(scenario: Scenario, value: float) -> None:
+    if not 0 < value < 1 or (isinstance(scenario, ShareScenario) and not scenario.reaches(value)):
+        raise InputError(
+            f"A value of {value:.6g} is out of this metric's reach. Check {option('expected')}, "
+            f"{option('difference')} and {option('prevalence')}."
+        )
+
+
+def _checked_other(scenario: Scenario, difference: float | None) -> float:
+    gap = checks.checked_number("difference", difference)
+    if gap == 0:
+        raise InputError(
+            f"No sample detects a {option('difference')} of 0. Give the least that matters."
+        )
+    _check_reachable(scenario, scenario.expected + gap)
+    return scenario.expected + gap
+
+
+def _correlation(
+    name: str, first: float, second: float, correlation: float | None, disagreement: float | None
+) -> float:
+    if disagreement is None:
+        together = checks.checked_number("correlation", correlation or 0.0)
+        if not -1 <= together < 1:
+            raise InputError(
+                f"{option('correlation')} must be from -1 to under 1, not {together:g}."
+            )
+        return together
+    if correlation is not None or name not in ("accuracy", "error_rate"):
+        raise InputError(
+            f"{option('disagreement')} is for accuracy, in place of {option('correlation')}. "
+            "Give only the correlation."
+        )
+    least, most = abs(first - second), min(first + second, 2 - first - second)
+    if not least - 1e-12 <= checks.checked_share("disagreement", disagreement) <= most + 1e-12:
+        raise InputError(
+            f"Models with {name} {first:g} and {second:.6g} disagree on {least:.6g} to {most:.6g} "
+            f"of the rows, not {disagreement:g}. Check {option('disagreement')}."
+        )
+    both = (first + second - disagreement) / 2
+    return (both - first * second) / sqrt(first * (1 - first) * second * (1 - second))
+
+
+def _on_independence(name: str) -> Note:
+    by_pilot = f" or {option('disagreement')}" if name in ("accuracy", "error_rate") else ""
+    return Note(
+        "assumed_independence",
+        "This takes the two models to err independently, which is cautious. Most err on the same "
+        f"rows, and then far fewer will do: give {option('correlation')}{by_pilot}.",
+    )
+
+
+def _rows_for_margin(scenario: Scenario, margin: float, level: float) -> int | None:
+    def suffices(rows: float) -> bool:
+        low, high, _ = scenario.interval(rows, confidence(level))
+        return bool(high[0] - low[0] <= 2 * margin)
+
+    return fewest_rows(suffices)
+
+
+def _rows_to_detect(
+    scenario: Scenario, other: float, correlation: float, level: float, power: float
+) -> int | None:
+    variance, step, scatter = scenario.paired(other, correlation)
+    gap, quantile = abs(other - scenario.expected), confidence(level).quantile
+
+    def suffices(rows: float) -> bool:
+        needed = quantile * sqrt(variance / rows + (step / rows) ** 2)
+        return bool(gap >= needed + ndtri(power) * scatter * sqrt(variance / rows))
+
+    return fewest_rows(suffices)

@@ -1,0 +1,1 @@
+"""The checked dataset, and taking some of its rows."""

@@ -1,0 +1,1 @@
+"""Estimates and tests of dependence between two columns."""

@@ -1,0 +1,1 @@
+"""How the rows were sampled and are to be used: weights, groups, slices and costs."""

@@ -1,0 +1,80 @@
+"""What every kind of truth shares: the rows that count, and their weights, groups and slices."""
+
+from typing import Any
+
+from surescore.aliases import Floats, Ints
+from surescore.inputs.design.rows import build_rows, check_aligned, fold_codes, select_rows
+from surescore.inputs.design.slices import slicings
+from surescore.inputs.design.tuning import mixed_split_notes, tuning_rows
+from surescore.inputs.gather import Answers, Gathered
+from surescore.inputs.request import Request, check_distinct
+from surescore.io.columns.column import Column
+from surescore.io.columns.rowwise import taken
+
+_SIZES = ("sample_weight", "counts")
+
+
+def keep_complete_rows(found: Gathered, missing: str) -> int:
+    """Cut every column to the rows that count, and return how many were dropped."""
+    check_distinct([model.name for model in found.models])
+    sizes = {key: column for key, column in found.amounts.items() if key in _SIZES}
+    required: list[Column] = [c for key, c in found.labels.items() if not key.startswith("by:")]
+    required += [column for key, column in found.amounts.items() if key not in _SIZES]
+    for _, predicted, scores, marks in found.models:
+        if predicted is not None and found.audit is None:
+            required.append(predicted)
+        required += [column for column in (scores, marks) if column is not None]
+    sliced = [column for key, column in found.labels.items() if key.startswith("by:")]
+    check_aligned([*required, *sizes.values(), *sliced])
+    rows, dropped, notes = select_rows(required, sizes, missing)
+    if rows is not None:
+        found.notes += notes
+        found.labels = {name: column.take(rows) for name, column in found.labels.items()}
+        found.amounts = {name: column.take(rows) for name, column in found.amounts.items()}
+        found.unanswered = {name: taken(gaps, rows) for name, gaps in found.unanswered.items()}
+        found.models = [
+            Answers(
+                name,
+                predicted and predicted.take(rows),
+                scores and scores.take(rows),
+                marks and marks.take(rows),
+            )
+            for name, predicted, scores, marks in found.models
+        ]
+    return dropped
+
+
+def shared_parts(
+    found: Gathered, request: Request, truth: Ints, n_classes: int, costs: Floats | None = None
+) -> dict[str, Any]:
+    """The fields of a `Dataset` that do not depend on the classes or the models."""
+    groups, tune_on = found.labels.get("groups"), found.labels.get("tune_on")
+    rows, unit, n_groups = build_rows(truth, n_classes, found.amounts, groups, costs)
+    fold, fold_names = fold_codes(found.labels.get("fold"), found.labels.get("repeat"))
+    cut = slicings(found, request, rows.count) if request.slice_names else ()  # adds notes
+    if tune_on is not None:
+        found.notes += mixed_split_notes(tune_on, request.condition)
+    return {
+        "rows": rows,
+        "weight_unit": unit,
+        "groups_given": n_groups,
+        "column_names": _column_names(found),
+        "paths": found.paths,
+        "notes": tuple(found.notes),
+        "fold": fold,
+        "fold_names": fold_names,
+        "audit": found.audit,
+        "slicings": cut,
+        "tuning": None if tune_on is None else tuning_rows(tune_on, request.condition),
+    }
+
+
+def _column_names(found: Gathered) -> dict[str, str]:
+    columns: dict[str, Column | None] = {**found.labels, **found.amounts}
+    if len(found.models) == 1:
+        _, columns["y_pred"], columns["y_score"], _ = found.models[0]
+    return {
+        key: column.origin.name
+        for key, column in columns.items()
+        if column is not None and column.origin.name and not key.startswith("by:")
+    }

@@ -1,0 +1,207 @@
+"""Which rows count: lengths, missing values, weights, counts, groups and folds."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Bools, Floats, Ints, Label
+from surescore.data.dataset import Rows
+from surescore.engines.partitioned import is_partitioned, map_partitions, map_reduce
+from surescore.errors import InputError
+from surescore.io.columns.column import Column, LabelColumn, NumberColumn, first_place
+from surescore.io.columns.rowwise import first_value, looked_up, numbers_of
+from surescore.io.text.spelling import exact_key
+from surescore.messages import Note, counted, option
+
+MAX_COUNT = 2.0**53
+
+
+class Selection(NamedTuple):
+    rows: Ints | None
+    """The rows to keep; None for all."""
+    dropped: int = 0
+    notes: tuple[Note, ...] = ()
+
+
+def check_missing_option(missing: object) -> None:
+    if not isinstance(missing, str) or missing not in ("error", "drop"):
+        raise InputError(f"{option('missing')} must be 'error' or 'drop', not {missing!r}.")
+
+
+def check_aligned(columns: Sequence[Column]) -> None:
+    """Refuse columns whose rows do not pair up."""
+    first, length, indexed = columns[0], len(columns[0]), None
+    for column in columns:
+        if len(column) != length:
+            raise InputError(
+                f"{first.origin.title} has {counted(length, 'row')}, but {column.origin.title} has "
+                f"{len(column):,}. Give one value a row in each."
+            )
+        if (index := column.origin.index) is None:
+            continue
+        indexed = indexed or column.origin
+        if index is not indexed.index and not index.equals(indexed.index):
+            raise InputError(
+                f"{indexed.title} and {column.origin.title} have different pandas indexes, so "
+                "their rows could pair up by position or by index. For position pass "
+                ".to_numpy(); for index, first align them with .reindex() or .loc[]."
+            )
+    if not length:
+        raise InputError(f"{first.origin.title} has no rows. Give at least one.")
+
+
+def select_rows(
+    required: Sequence[Column], amounts: Mapping[str, NumberColumn], missing: str
+) -> Selection:
+    """Leave out rows of weight or count zero, then refuse or drop rows with a missing value."""
+    absent: Bools | None = None
+    for name, amount in amounts.items():
+        if (zeros := _zeros(amount, is_count=name == "counts")) is not None:
+            absent = zeros if absent is None else absent | zeros
+    gaps: list[tuple[Column, Bools]] = []
+    for column in (*required, *amounts.values()):
+        if (rows := column.missing()) is None:
+            continue
+        if (rows := rows if absent is None else rows & ~absent).any():
+            gaps.append((column, rows))
+    if not gaps and absent is None:
+        return _ALL_ROWS
+    if gaps and missing == "error":
+        column, rows = gaps[0]
+        raise InputError(
+            f"{column.origin.title} has a missing value {first_place(column, rows)}. Fill it in, "
+            f"or pass {option('missing', 'drop')} to leave such rows out."
+        )
+    lost = [rows for _, rows in gaps]
+    kept = numbers_of(~reduce(operator.or_, lost if absent is None else [*lost, absent]))
+    if not len(kept):
+        cause = "has a missing value" if gaps else "has a weight or count of zero"
+        raise InputError(f"No rows are left: every row {cause}. Check the columns given.")
+    if not gaps:
+        return Selection(kept)
+
+    def size(rows: Bools) -> int:
+        if "counts" not in amounts:
+            return int(np.count_nonzero(rows))
+        return int(map_reduce(_counted_rows, amounts["counts"].values, rows))
+
+    causes = ", ".join(f"{size(rows):,} in {column.origin.title}" for column, rows in gaps)
+    dropped = size(reduce(operator.or_, lost))
+    text = f"Dropped {counted(dropped, 'row')} with a missing value: {causes}."
+    return Selection(kept, dropped, (Note("dropped", text),))
+
+
+def _counted_rows(counts: Floats, rows: Bools) -> float:
+    return float(np.nan_to_num(counts[rows], nan=1).sum(dtype=np.float64))
+
+
+_ALL_ROWS = Selection(None)
+
+
+def _zeros(amount: NumberColumn, is_count: bool) -> Bools | None:
+    """Check weights or counts, and find the rows that they make absent."""
+    values = require_single(amount).values
+    require_finite(amount)
+    lowest = map_reduce(np.fmin.reduce, values, merge=np.fmin)
+    if lowest < 0:
+        refuse_cells(amount, values < 0, "Weights and counts cannot be negative: correct it.")
+    if is_count and (fractional := np.floor(values) < values).any():
+        mend = (
+            "Counts are whole numbers of rows: shares without the number of rows give no "
+            f"interval. Sampling weights go in {option('sample_weight')}."
+        )
+        refuse_cells(amount, fractional, mend)
+    if is_count and (huge := values > MAX_COUNT).any():
+        refuse_cells(amount, huge, f"The limit for a count is {MAX_COUNT:.0e}. Is this the column?")
+    return values == 0 if lowest == 0 else None
+
+
+def require_single(column: NumberColumn) -> NumberColumn:
+    if column.values.ndim != 1:
+        raise InputError(
+            f"{column.origin.title} has {column.values.shape[1]:,} numbers a row. Give one a row."
+        )
+    return column
+
+
+def require_finite(column: NumberColumn) -> None:
+    if not column.finite and (infinite := np.isinf(column.values)).any():
+        refuse_cells(column, infinite, "Replace infinite values with finite ones.")
+
+
+def refuse_cells(column: NumberColumn, cells: Bools, mend: str) -> None:
+    value, place = first_value(column.values, cells), first_place(column, column.where(cells))
+    raise InputError(f"{column.origin.title} holds {value:.10g} {place}. {mend}")
+
+
+def build_rows(
+    truth: Ints,
+    n_classes: int,
+    amounts: Mapping[str, NumberColumn],
+    groups: LabelColumn | None,
+    costs: Floats | None = None,
+) -> tuple[Rows, float | None, int | None]:
+    """The rows, with the weights' unit and the number of groups given."""
+    weight: Floats | None = None
+    count: Floats | None = None
+    group, n_groups, unit = None, None, None
+    if (weights := amounts.get("sample_weight")) is not None:
+        lowest, unit = float(weights.values.min()), float(weights.values.max())
+        if lowest / unit == 0:
+            refuse_cells(
+                weights, weights.values == lowest, f"Beside {unit:g} it is too small to use."
+            )
+        if lowest < unit:
+            weight = weights.values.astype(np.float64, copy=False) / unit
+    if (counts := amounts.get("counts")) is not None and counts.values.max() > 1:
+        count = counts.values.astype(np.float64, copy=False)
+    if groups is not None and not is_partitioned(
+        truth
+    ):  # in parts, rows move to their groups later
+        group, names = ranked(groups)
+        n_groups = len(names)
+        if n_groups == len(truth) and count is None:
+            group = None
+    rows = Rows(
+        truth, n_classes, weight, count, group, 0 if group is None else n_groups or 0, costs
+    )
+    return rows, unit, n_groups
+
+
+def ranked(column: LabelColumn) -> tuple[Ints, Sequence[Label]]:
+    """Codes from 0, each one used, and their values. Sorted, so row order does not matter."""
+    values = column.values
+    if isinstance(values, range) and values.stop < 2**63:
+        occurs = np.zeros(len(values), np.bool_)
+        occurs[column.codes] = True
+        if occurs.all():
+            return column.codes.astype(np.intp, copy=False), values
+        ranks = np.cumsum(occurs) - 1
+        return ranks.take(column.codes, mode="clip"), (occurs.nonzero()[0] + values.start).tolist()
+    table = np.zeros(len(values), np.intp)
+    keys = [exact_key(label) for label in column.distinct()]
+    distinct = set(keys)
+    names: list[Label] = [*sorted(key for key in distinct if isinstance(key, int))]
+    names += sorted(key for key in distinct if isinstance(key, str))
+    rank = {name: code for code, name in enumerate(names)}
+    table[column.used] = [rank[key] for key in keys]
+    return looked_up(table, column.codes), names
+
+
+def fold_codes(
+    fold: LabelColumn | None, repeat: LabelColumn | None
+) -> tuple[Ints | None, tuple[tuple[Label | None, Label], ...]]:
+    """A code for each (repeat, fold) pair that occurs, and the pairs."""
+    if fold is None:
+        return None, ()
+    codes, folds = ranked(fold)
+    if repeat is None:
+        return codes, tuple((None, name) for name in folds)
+    repeat_codes, repeats = ranked(repeat)
+    codes = repeat_codes * len(folds) + codes
+    pairs = map_reduce(np.unique, codes, merge=np.union1d)
+    codes = map_partitions(pairs.searchsorted, codes)
+    return codes, tuple((repeats[p // len(folds)], folds[p % len(folds)]) for p in pairs.tolist())

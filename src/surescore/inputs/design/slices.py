@@ -1,0 +1,129 @@
+"""`by`: each row's slice. Categories stay whole, numbers go by quartile and dates by month."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Floats, Ints
+from surescore.data.dataset import Slicing
+from surescore.engines.partitioned import map_partitions, persist
+from surescore.errors import InputError
+from surescore.inputs.design.categories import (
+    category_table,
+    is_code,
+    measured_values,
+    named_like_a_code,
+)
+from surescore.inputs.design.quartiles import quartiles
+from surescore.inputs.gather import Gathered
+from surescore.inputs.partitioned.selection import landmarks
+from surescore.inputs.partitioned.wide import by_day, measured_rows
+from surescore.inputs.request import Request, check_distinct, entries
+from surescore.io.columns.column import LabelColumn
+from surescore.io.columns.rowwise import looked_up, tallied
+from surescore.io.partitioned.labels import PartedLabels
+from surescore.io.text.dates import months_of
+from surescore.messages import Note, listing, option
+
+MAX_SLICES = 10_000
+MOST_WHOLE = 10
+"""A numeric column with more distinct values than this is cut."""
+
+
+def request_slices(request: Request, by: Any, has_data: bool) -> None:
+    if hasattr(type(by), "columns") and hasattr(type(by), "shape"):
+        names = getattr(by, "column_names", None) or by.columns
+        by = {name: by[name] for name in names}
+    if isinstance(by, list | tuple | Mapping) and not by:
+        return
+    specs = entries(by, has_data)
+    if len(specs) > 100:
+        raise InputError(
+            f"{option('by')} has {len(specs):,} entries, and each is one column to slice by. "
+            "Give at most 100, and one column's values as an array."
+        )
+    for number, (name, spec) in enumerate(specs, 1):
+        request.labels[f"by:{number}"] = spec
+        request.slice_names[f"by:{number}"] = name
+
+
+def slicings(found: Gathered, request: Request, count: Floats | None) -> tuple[Slicing, ...]:
+    """One for each column of `by`. Notes on those that were cut go into `found`."""
+    made: list[Slicing] = []
+    for key, given in request.slice_names.items():
+        column = found.labels[key]
+        unnamed = "slice" if len(request.slice_names) == 1 else re.sub("by:", "slice_", key)
+        name = given or column.origin.name or unnamed
+        room = MAX_SLICES - sum(len(slicing.values) for slicing in made)
+        made.append(_slicing(name, column, count, room, found.notes))
+    check_distinct([slicing.name for slicing in made])
+    return tuple(made)
+
+
+def _slicing(
+    name: str, column: LabelColumn, count: Floats | None, room: int, notes: list[Note]
+) -> Slicing:
+    if column.origin.typing in ("category", "ordered"):
+        pass
+    elif (cut := _by_quartile(name, column, count)) is not None:
+        text = (
+            f"{name!r} is numeric, so it was cut at its quartiles. If its values are codes, give "
+            "them as text or categories, or end the column's name in _id."
+        )
+        notes.append(Note("cut_into_quartiles", text))
+        return cut
+    elif (months := _by_month(column)) is not None:
+        notes.append(Note("cut_by_month", f"{name!r} holds dates, so it was cut by month."))
+        column = months
+    # Spellings of one value can shrink the count, but hardly by half.
+    if not column.is_wide and len({column.values[code] for code in column.used}) <= 2 * room:
+        table, names = category_table(column)
+        if len(names) <= room:
+            return Slicing(name, _renumbered(column.codes, table), tuple(names))
+    examples = column.lowest(3)
+    raise InputError(
+        f"Slicing by {name!r}, which holds values such as {listing(examples)}, goes over the "
+        f"limit of {MAX_SLICES:,} slices. Is it an id? To tie rows that are not independent, use "
+        f"{option('groups')}; else merge its values into fewer."
+    )
+
+
+def _by_quartile(name: str, column: LabelColumn, count: Floats | None) -> Slicing | None:
+    if isinstance(column, PartedLabels) and column.is_wide:
+        return _wide_by_quartile(name, column, count)
+    if len(column.used) <= MOST_WHOLE or (numbers := measured_values(column)) is None:
+        return None
+    known = ~np.isnan(numbers)
+    distinct, ranks = np.unique(numbers[known], return_inverse=True)
+    if len(distinct) <= MOST_WHOLE or is_code(name, distinct):
+        return None
+    used = np.asarray(column.used)
+    rows = tallied(column.codes, len(column.values), count)[used[known]]
+    quarter, names = quartiles(distinct, np.bincount(ranks, rows))
+    table = np.full(len(column.values), len(names), np.uint8)
+    table[used[known]] = quarter[ranks]
+    return Slicing(name, looked_up(table, column.codes), (*names, *([] if known.all() else [None])))
+
+
+def _wide_by_quartile(name: str, column: PartedLabels, count: Floats | None) -> Slicing | None:
+    if (numbers := measured_rows(column)) is None:
+        return None
+    if named_like_a_code(name) and not (np.floor(numbers) < numbers).any():
+        return None
+    marks, rows = landmarks(numbers, count)
+    quarter, names = quartiles(marks, rows)
+    table = np.append(quarter, len(names)).astype(np.uint8)
+    codes = persist(looked_up(table, map_partitions(marks.searchsorted, numbers)))
+    return Slicing(name, codes, (*names, *([None] if np.isnan(numbers).any() else [])))
+
+
+def _by_month(column: LabelColumn) -> LabelColumn | None:
+    if isinstance(column, PartedLabels) and column.is_wide:
+        column = by_day(column)
+    return None if column.is_wide else months_of(column)
+
+
+def _renumbered(codes: Ints, table: Ints) -> Ints:
+    return codes if (table == np.arange(len(table))).all() else looked_up(table, codes)

@@ -1,0 +1,41 @@
+"""A short way for NumPy input that needs no names, notes or mending.
+
+On a few hundred rows the general way costs more than the statistics, which matters inside
+a grid search or a simulation. A test holds the two ways to the same result.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from surescore.data.dataset import Dataset, Model, Rows
+from surescore.io.columns.coding import small_codes
+from surescore.io.columns.column import FLOATS, NumberColumn, Origin
+
+
+def plain_two_classes(y_true: Any, y_pred: Any, y_score: Any) -> Dataset | None:
+    """The dataset for integer labels 0 and 1 and finite scores; None for anything else."""
+    if not _is_column(y_true, "iu") or (y_pred is None and y_score is None):
+        return None
+    size, predicted = len(y_true), None
+    if y_pred is not None and not (_is_column(y_pred, "iu") and len(y_pred) == size):
+        return None
+    if y_score is not None and not (
+        _is_column(y_score, "f") and y_score.dtype in FLOATS and len(y_score) == size
+    ):
+        return None
+    if not size or (truth := small_codes(y_true, below=2)) is None:
+        return None
+    if y_pred is not None and (predicted := small_codes(y_pred, below=2)) is None:
+        return None
+    if y_score is None:
+        model = Model("model", predicted)
+    elif (scores := NumberColumn(Origin("y_score"), y_score)).finite:
+        model = Model("model", predicted, y_score, "probability" if scores.within_unit else "raw")
+    else:
+        return None
+    return Dataset(Rows(truth, 2), (model,), (0, 1), 1)
+
+
+def _is_column(array: Any, kinds: str) -> bool:
+    return type(array) is np.ndarray and array.ndim == 1 and array.dtype.kind in kinds

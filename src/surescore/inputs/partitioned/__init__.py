@@ -1,0 +1,1 @@
+"""Checks and layouts for columns beyond memory."""

@@ -1,0 +1,73 @@
+"""Laying columns out in the parts that the rest of the work needs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from surescore.data import partitions as datasets
+from surescore.data.dataset import Dataset
+from surescore.engines.engine import Engine
+from surescore.engines.partitioned import (
+    PartitionedArray,
+    as_partitioned,
+    collect,
+    map_partitions,
+    persist,
+    shaped_like,
+)
+from surescore.engines.regroup import by_column, stored_together
+from surescore.io.columns.column import AnyColumn, Column, LabelColumn, NumberColumn
+from surescore.io.partitioned.label_chunk import LabelChunk
+from surescore.io.partitioned.labels import PartedLabels
+
+
+def stand_in(column: Column) -> Any:
+    """What holds the column's rows, in parts or not."""
+    if isinstance(column, PartedLabels):
+        return column.pieces
+    return column.values if isinstance(column, NumberColumn) else column.codes
+
+
+def part_sizes(column: Column) -> list[int]:
+    return collect(lambda c: len(c.cells if isinstance(c, LabelChunk) else c), stand_in(column))
+
+
+def cut(column: AnyColumn, engine: Engine, sizes: Sequence[int]) -> AnyColumn:
+    """A column in memory, in parts of these sizes."""
+    edges = np.cumsum([0, *sizes]).tolist()
+    rows: Any = map_partitions(
+        lambda part: slice(edges[part], edges[part + 1]), PartitionedArray(engine, len(sizes))
+    )
+    if isinstance(column, LabelColumn):
+        codes, labels = column.codes, column.values
+        piece = LabelChunk.coded if column.origin.typing == "ordered" else LabelChunk.of_used
+        pieces = persist(map_partitions(lambda own: piece(codes[own], labels), rows))
+        return PartedLabels.glanced(column.origin, pieces, len(column))
+    values = column.values
+    kept = shaped_like(
+        persist(map_partitions(lambda own: by_column(values[own]), rows)), values.shape
+    )
+    return NumberColumn(column.origin, kept, column.headers, (column.finite, column.within_unit))
+
+
+def cut_like(column: AnyColumn, parted: Column) -> AnyColumn:
+    """An array given beside a large table. One of another length is refused later."""
+    if len(column) != len(parted):
+        return column
+    return cut(column, as_partitioned(stand_in(parted)).engine, part_sizes(parted))
+
+
+def laid_out(dataset: Dataset, groups: LabelColumn | None, is_as_read: bool) -> Dataset:
+    """With whole groups in each part, and with nothing dear left to work out in every pass."""
+    columns, length = datasets.columns_of(dataset), len(dataset.rows.truth)
+    rows, slices = dataset.rows, [slicing.codes for slicing in dataset.slicings]
+    for column in (rows.weight, rows.count, rows.costs, dataset.fold, dataset.tuning, *slices):
+        shaped_like(column, (length,))
+    if isinstance(groups, PartedLabels):
+        grouped = datasets.in_whole_groups(dataset, groups.group_keys())
+        return replace(grouped, groups_given=grouped.rows.n_groups or length)
+    if is_as_read and all(column.ndim == 1 for column in columns.values()):
+        return dataset
+    return datasets.with_columns(dataset, stored_together(columns))

@@ -1,1 +1,0 @@
-"""Columns whose rows are beyond memory. The checks are those of any other column."""

@@ -1,0 +1,1 @@
+"""The truth, and the answers matched to it."""

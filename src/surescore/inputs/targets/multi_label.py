@@ -1,0 +1,137 @@
+"""Rows that can have several labels: 0/1 matrices with a column for each label."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Floats, Ints
+from surescore.data.dataset import Dataset, Model
+from surescore.engines.partitioned import map_partitions, shaped_like
+from surescore.errors import InputError
+from surescore.inputs.design.completion import keep_complete_rows, shared_parts
+from surescore.inputs.design.rows import refuse_cells, require_finite
+from surescore.inputs.gather import Answers, Gathered
+from surescore.inputs.request import Request, distinct_names
+from surescore.inputs.targets.label_matching import LabelColumns
+from surescore.inputs.targets.scores import Scale
+from surescore.io.columns.column import NumberColumn
+from surescore.io.tables import Table, names_matching
+from surescore.messages import Note, option
+
+_AS_MATRIX = (
+    "Several labels a row are a 0/1 matrix with a column for each label, as scikit-learn's "
+    "MultiLabelBinarizer makes."
+)
+
+
+def is_matrix(spec: Any) -> bool:
+    """Whether this is an array, a frame or nested lists with two or more columns."""
+    if isinstance(spec, list | tuple):
+        return bool(spec) and _is_row(spec[0]) and len(spec[0]) > 1 and _is_even(spec)
+    shape: Any = getattr(spec, "shape", ())
+    return isinstance(shape, tuple) and len(shape) == 2 and bool(shape[1] > 1)
+
+
+def _is_row(cell: Any) -> bool:
+    if isinstance(cell, list | tuple):
+        return bool(cell) and not hasattr(cell[0], "__len__")
+    return getattr(cell, "ndim", 0) == 1
+
+
+def _is_even(rows: Sequence[Any]) -> bool:
+    return all(hasattr(row, "__len__") and len(row) == len(rows[0]) for row in rows)
+
+
+def names_several_columns(spec: Any, tables: Sequence[Table]) -> bool:
+    names = distinct_names(spec)
+    if len(names) == 1:
+        return "*" in names[0] and any(len(names_matching(names[0], t.columns)) > 1 for t in tables)
+    return any(table.has(name) for table in tables for name in names[:10])
+
+
+def rows_as_one_model(spec: Any) -> Any:
+    """Where a list is of models, nested lists of numbers are still one model's matrix."""
+    is_rows = isinstance(spec, list | tuple) and spec and _is_row(spec[0])
+    return [spec] if is_rows and len(spec) > 1 and np.ndim(spec[0]) == 1 else spec
+
+
+def check_multi_label_options(request: Request, pos_label: Any) -> None:
+    if pos_label is not None or request.has_costs:
+        raise InputError(
+            f"{option('cost' if pos_label is None else 'pos_label')} is for one label a row, but "
+            f"{option('y_true')} has a column for each of several. Leave it out, or give one "
+            "label's column alone. Turn one-hot rows into labels with argmax."
+        )
+
+
+def assemble_multi_label(
+    found: Gathered, request: Request, labels: Any, logits: bool, missing: str
+) -> Dataset:
+    """Check the matrices and put their columns in one order. `found` is used up."""
+    dropped = keep_complete_rows(found, missing)
+    truth = found.amounts["y_true"]
+    if truth.values.ndim != 2:
+        raise InputError(f"{truth.origin.title} is one column. Give its name, not a pattern.")
+    marked = _zeros_and_ones(truth, _AS_MATRIX)
+    is_one_hot = bool((marked.sum(axis=1) == 1).all())
+    answers = [c for model in found.models for c in (model.marks, model.scores) if c is not None]
+    for column in answers:
+        _require_matrix(column, truth, is_one_hot)
+    by_pattern = any("*" in name for name in distinct_names(request.amounts["y_true"]))
+    columns = LabelColumns(truth, answers, labels, by_pattern, found.notes)
+    models = tuple(_model(answers, columns, logits) for answers in found.models)
+    if is_one_hot:
+        text = (
+            f"Every row of {truth.origin.title} has exactly one label, yet each label was judged "
+            "on its own. If a row can have only one, pass class labels instead: argmax(axis=1)."
+        )
+        found.notes.append(Note("one_hot", text))
+    return Dataset(
+        models=models,
+        classes=tuple(columns.labels),
+        dropped=dropped,
+        multi_label=True,
+        **shared_parts(found, request, _in_order(marked, columns.truth_order), 2),
+    )
+
+
+def _zeros_and_ones(column: NumberColumn, mend: str) -> Ints:
+    ones = column.values == 1
+    if (others := ~ones & (column.values != 0)).any():
+        refuse_cells(column, others, f"Each cell must be 0 or 1. {mend}")
+    marked: Ints = ones.view(np.uint8)
+    return marked
+
+
+def _require_matrix(column: NumberColumn, truth: NumberColumn, is_one_hot: bool) -> None:
+    if column.values.ndim == 2:
+        return
+    mend = "Give it a column for each label too."
+    if is_one_hot:
+        mend = "Its rows are one-hot: turn them into labels with argmax(axis=1)."
+    raise InputError(
+        f"{column.origin.title} is one value a row, but {truth.origin.title} has "
+        f"{truth.values.shape[1]:,} columns. {mend}"
+    )
+
+
+def _model(answers: Answers, columns: LabelColumns, logits: bool) -> Model:
+    predicted: Ints | None = None
+    if (marks := answers.marks) is not None:
+        marked = _zeros_and_ones(marks, f"Pass scores as {option('y_score')}.")
+        predicted = _in_order(marked, columns.order_of(marks))
+    if (scores := answers.scores) is None:
+        return Model(answers.name, predicted)
+    require_finite(scores)
+    scale: Scale = "logit" if logits else "probability" if scores.within_unit else "raw"
+    values: Floats = _in_order(scores.values, columns.order_of(scores))
+    return Model(answers.name, predicted, values, scale)
+
+
+def _in_order(matrix: Any, order: list[int]) -> Any:
+    return (
+        matrix
+        if order == sorted(order)
+        else shaped_like(map_partitions(np.take, matrix, order, 1), matrix)
+    )

@@ -1,0 +1,1 @@
+"""Raw columns of labels or numbers, from any container."""

@@ -1,0 +1,282 @@
+"""Lists, arrays and the series of any frame library, as label or number columns.
+
+No library is imported to recognise its objects: whoever holds one has imported it already.
+"""
+
+import datetime
+import enum
+import math
+import numbers
+import sys
+import uuid
+from collections.abc import Iterator, Mapping, Sequence, Set
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surescore.aliases import Floats, Label
+from surescore.errors import InputError
+from surescore.io.columns.coding import Coded, code_array, code_objects
+from surescore.io.columns.column import FLOATS, LabelColumn, NumberColumn, Origin
+from surescore.io.text.number_text import parse_numbers
+from surescore.messages import listing, option
+
+MAX_SPARSE_CELLS = 200_000_000
+
+
+def label_column(source: Any, origin: Origin) -> LabelColumn:
+    """One label a row, from any container."""
+    if type(source) is np.ndarray and source.ndim == 1 and source.dtype.kind in "iub":
+        return LabelColumn(origin, *code_array(source))
+    _note_origin(source, origin)
+    try:
+        codes, values = _own_coding(source, origin) or _code(source, origin)
+    except TypeError:  # an unhashable cell
+        raise InputError(
+            f"{origin.title} holds lists or other containers, but needs one label a row. "
+            f"Pass class probabilities as {option('y_score')}, and several labels a row as a 0/1 "
+            "matrix with a column for each label."
+        ) from None
+    if not isinstance(values, range):
+        values = [plain_label(value, origin.title) for value in values]
+    return LabelColumn(origin, codes, values)
+
+
+def number_column(source: Any, origin: Origin) -> NumberColumn:
+    """One number, or one list of numbers, a row, from any container."""
+    if type(source) is np.ndarray and source.ndim == 1 and source.dtype in FLOATS:
+        return NumberColumn(origin, source)
+    _note_origin(source, origin)
+    if isinstance(source, np.ma.MaskedArray) and source.dtype.kind in "fiub" and source.mask.any():
+        source = np.ma.filled(source.astype(np.float64), np.nan)
+    array = as_array(source, origin.title)
+    if array.dtype == object and array.ndim == 1 and any(map(is_sequence, array[:100])):
+        array = _stacked(array, origin)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim > 2 or 0 in array.shape[1:]:
+        raise InputError(f"{origin.title} has shape {array.shape}: give a column or a matrix.")
+    values: Floats
+    if array.dtype.kind in "fiub":
+        narrow = array.dtype.kind == "f" and array.itemsize <= 4
+        values = array.astype("f4" if narrow else "f8", copy=False)
+    elif array.ndim == 2:
+        values = np.column_stack([_parsed(column, origin) for column in array.T])
+    else:
+        values = _parsed(array, origin)
+    return NumberColumn(origin, values, headers_of(source) if values.ndim == 2 else ())
+
+
+def plain_label(value: Any, title: str) -> Label | None:
+    """A cell as a built-in value; None if it is missing."""
+    if type(value) is str:
+        return value if value.strip() else None
+    if type(value) in (int, bool, float):
+        return value if value == value else None
+    if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
+        return None
+    if isinstance(value, enum.Enum):
+        return plain_label(value.value, title)
+    if isinstance(value, bytes):
+        return plain_label(value.decode(errors="backslashreplace"), title)
+    if isinstance(value, str | datetime.date | datetime.time | datetime.timedelta | uuid.UUID):
+        return plain_label(str(value), title)
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real) or type(value).__name__ == "Decimal":
+        return float(value) if value == value else None
+    if getattr(value, "shape", None) == () and hasattr(value, "item"):
+        return plain_label(value.item(), title)
+    if type(value).__name__ in ("Interval", "Period"):
+        return str(value)
+    raise InputError(
+        f"{title} holds {listing([value])}, of type {type(value).__name__}. "
+        "Give one text, number or boolean a row."
+    )
+
+
+def headers_of(source: Any) -> list[str]:
+    """A frame's column names, unless they are only its library's default numbering."""
+    names = list(getattr(source, "column_names", None) or getattr(source, "columns", ()))
+    numbered = range(len(names))
+    if names in (list(numbered), [f"column_{number}" for number in numbered]):
+        return []
+    return [str(name) for name in names]
+
+
+def as_array(source: Any, title: str) -> NDArray[Any]:
+    """A NumPy array of at least one dimension, in which nothing has been turned into text."""
+    if isinstance(source, np.ma.MaskedArray):
+        if source.dtype.kind in "Mm" and source.ndim:
+            return np.where(np.ma.getmaskarray(source), np.array("NaT", source.dtype), source.data)
+        if np.ma.is_masked(source) and source.ndim:
+            return np.where(np.ma.getmaskarray(source), np.array(None), source.data.astype(object))
+        source = source.data
+    if is_sparse(source):
+        return _dense(source, title)
+    if _library(source) == "pyspark" and type(source).__name__ in ("DataFrame", "Column", "Series"):
+        raise InputError(
+            f"{title} is a Spark {type(source).__name__}. Pass the Spark frame as "
+            f"{option('data')}, and name its columns."
+        )
+    if isinstance(source, Iterator):
+        source = list(source)
+    if hasattr(source, "detach"):  # a tensor that records gradients refuses to convert
+        source = source.detach()
+    try:
+        array = np.asarray(source)
+        if isinstance(source, Sequence) and array.dtype.kind in "US":
+            array = np.array(source, object)
+    except Exception as error:  # each library has its own way to refuse
+        if not isinstance(source, Sequence):
+            raise InputError(f"{title} cannot be read as an array: {error}") from error
+        array = np.fromiter(source, object, len(source))
+    if array.ndim == 0:
+        mend = "Give a list or an array with one value a row."
+        if isinstance(source, str):
+            mend = f"To use it as a column's name, also pass {option('data')}."
+        kind = f"a {type(source).__name__}"
+        what = kind if isinstance(source, Mapping | Set) else listing([source])
+        raise InputError(f"{title} is {what}, not a column. {mend}")
+    return array
+
+
+def plain_array(source: Any) -> NDArray[Any] | None:
+    """A column of numbers or of dates without a time zone, if NumPy holds it exactly."""
+    library = _library(source)
+    if library == "polars":
+        dtype = source.dtype
+        is_plain = dtype.is_numeric() or (
+            dtype.is_temporal() and not getattr(dtype, "time_zone", 0)
+        )
+        is_plain = is_plain and "128" not in str(dtype) and not source.null_count()
+    elif library == "pyarrow":
+        is_plain = sys.modules["pyarrow"].types.is_primitive(source.type)
+        is_plain = is_plain and not source.null_count and not getattr(source.type, "tz", None)
+    else:
+        is_plain = isinstance(source, np.ndarray) and not np.ma.is_masked(source)
+    if not is_plain:
+        return None
+    array = np.asarray(source)
+    return array if array.ndim == 1 and array.dtype.kind in "iufM" else None
+
+
+def is_sparse(source: Any) -> bool:
+    return _library(source) == "scipy" and hasattr(source, "toarray")
+
+
+def _dense(matrix: Any, title: str) -> NDArray[Any]:
+    if math.prod(matrix.shape) > MAX_SPARSE_CELLS:
+        raise InputError(
+            f"{title} has shape {matrix.shape}, and the limit for a sparse matrix is "
+            f"{MAX_SPARSE_CELLS:,} cells, zeros included. Judge fewer labels at a time."
+        )
+    return np.asarray(matrix.toarray())
+
+
+def _library(source: Any) -> str:
+    return type(source).__module__.partition(".")[0]
+
+
+def _note_origin(source: Any, origin: Origin) -> None:
+    if _library(index := getattr(source, "index", None)) == "pandas":
+        origin.index = index
+    if origin.name is None and isinstance(name := getattr(source, "name", None), str):
+        origin.name = name or None
+
+
+def _own_coding(source: Any, origin: Origin) -> Coded | None:
+    """The frame library's dictionary encoding, which beats making a Python object a row."""
+    library = _library(source)
+    if library == "pandas" and hasattr(type(source), "factorize"):
+        if isinstance(source.dtype, np.dtype):
+            return None
+        array = getattr(source, "array", source)
+        categorical = hasattr(array, "categories")
+        codes, values = (array.codes, array.categories) if categorical else array.factorize()
+        if categorical:
+            origin.typing = "ordered" if array.ordered else "category"
+        shifted = codes.astype(np.uint8 if len(values) < 255 else np.intp)
+        shifted += 1  # missing is -1
+        return shifted, [None, *values.tolist()]
+    if library == "polars" and hasattr(source, "dtype"):
+        polars = sys.modules["polars"]
+        if getattr(source.dtype, "time_zone", None):  # NumPy would get UTC, not the local date
+            source = source.dt.to_string()
+        if source.dtype in (polars.String, polars.Categorical, polars.Enum):
+            if source.dtype == polars.Enum:
+                origin.typing, values = "ordered", source.dtype.categories.to_list()
+            else:
+                origin.typing = "plain" if source.dtype == polars.String else "category"
+                values = source.unique().drop_nulls().cast(polars.String).to_list()
+            codes = source.cast(polars.Enum(values)).to_physical()
+            if source.null_count():
+                codes = codes.cast(polars.Int64).fill_null(len(values))
+            return codes.to_numpy(), [*values, None]
+        if source.null_count():  # NumPy would get floats, which cannot hold every integer
+            return code_objects(source.to_list())
+    if library == "pyarrow" and hasattr(source, "dictionary_encode"):
+        types = sys.modules["pyarrow"].types
+        if types.is_nested(source.type):
+            raise TypeError
+        if types.is_dictionary(source.type):
+            origin.typing = "ordered" if source.type.ordered else "category"
+        is_zoned = getattr(source.type, "tz", None)
+        if source.null_count or is_zoned or not types.is_primitive(source.type):
+            coded = source.dictionary_encode()
+            coded = coded.combine_chunks() if hasattr(coded, "chunks") else coded
+            values = coded.dictionary.to_pylist()
+            return coded.indices.cast("int64").fill_null(len(values)).to_numpy(), [*values, None]
+    return None
+
+
+def _code(source: Any, origin: Origin) -> Coded:
+    if isinstance(source, list | tuple) and not (source and is_sequence(source[0])):
+        return code_objects(source)
+    array = as_array(source, origin.title)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim > 1:
+        raise InputError(
+            f"{origin.title} has shape {array.shape}, but needs one label a row. Pass class "
+            f"probabilities as {option('y_score')}; turn one-hot rows into labels with argmax."
+        )
+    return code_array(array)
+
+
+def is_sequence(cell: Any) -> bool:
+    return isinstance(cell, list | tuple) or bool(getattr(cell, "ndim", 0))
+
+
+def _stacked(cells: NDArray[Any], origin: Origin) -> NDArray[Any]:
+    """A matrix from a column whose cells are lists."""
+    width = len(next(filter(is_sequence, cells)))
+    rows = []
+    for row, cell in enumerate(cells):
+        if not is_sequence(cell) and plain_label(cell, origin.title) is None:
+            cell = [np.nan] * width
+        if not is_sequence(cell) or len(cell) != width:
+            raise InputError(
+                f"{origin.title} holds {listing([cell])} at {origin.place(row)}, where the first "
+                f"list has {width} numbers. Give every row the same length."
+            )
+        rows.append(cell.tolist() if np.ma.is_masked(cell) else cell)  # stacking drops masks
+    return as_array(rows, origin.title)
+
+
+def _parsed(cells: NDArray[Any], origin: Origin) -> Floats:
+    """Numbers from objects or text."""
+    if cells.dtype.kind in "Mm":
+        raise InputError(f"{origin.title} holds dates or durations. Convert them to numbers.")
+    if (texts := number_texts(cells, origin)) is None:
+        return cells.astype(np.float64)
+    return parse_numbers(origin, *code_objects(texts))
+
+
+def number_texts(cells: NDArray[Any], origin: Origin) -> list[str | None] | None:
+    """The cells as text to be parsed; None if they are all floats already."""
+    items = cells.tolist()
+    if set(map(type, items)) <= {float, bool, type(None)}:
+        return None
+    return [None if (v := plain_label(item, origin.title)) is None else str(v) for item in items]

@@ -1,0 +1,176 @@
+"""CSV, TSV and the like. DuckDB reads a regular file in place, and any other from a tidy copy."""
+
+import csv
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, TextIO
+
+import duckdb
+
+from surescore.errors import InputError
+from surescore.io.files.csv_scan import Lines, Run, last_rows, rows_of
+from surescore.io.files.database import MAX_LINE, File, Query
+from surescore.io.files.file_table import FileTable
+from surescore.io.files.layout import HEAD_ROWS, find_layout, records
+from surescore.io.files.staging import Staged
+from surescore.io.files.totals import MARKS, find_total
+from surescore.messages import counted, listing
+
+_ENOUGH_ROWS = 200
+
+
+class DelimitedTable(FileTable):
+    """Every cell is text. Blank rows are passed over; no other row ever is."""
+
+    # A single column is read with the first, so that its decimal commas stay whole.
+    separators = ";,\t| "
+
+    def __init__(self, file: File, wanted: Sequence[str]) -> None:
+        super().__init__(file)
+        file.database.stack.callback(csv.field_size_limit, csv.field_size_limit(MAX_LINE))
+        with self._open() as stream:
+            head = "".join(islice(Lines(stream, self._line), 2 * HEAD_ROWS))
+        layout = find_layout(head, wanted, self.separators)
+        if layout is None:
+            raise InputError(
+                f"{self.name} has no header and no rows. Check the step that wrote it."
+            )
+        self.layout = layout
+        self.columns = layout.names
+        self.kinds = ["text"] * len(layout.names)
+        self.decimal_comma = layout.decimal_comma
+        self._is_tidy = not layout.is_regular
+        self._scanned: File | None = None
+
+    def _open(self) -> TextIO:
+        return open(self.file.path, encoding="utf-8-sig", newline="")
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The rows below the header, with their lines."""
+        for line, found in self._skimmed():
+            if isinstance(found, Run):
+                lines = found.text.split("\n")
+                yield from (
+                    (line + at - 1, row) for at, row in records(lines, self.layout.separator)
+                )
+            else:
+                yield line, found
+
+    def _skimmed(self) -> Iterator[tuple[int, list[str] | Run]]:
+        with self._open() as stream:
+            try:
+                yield from rows_of(Lines(stream, self._line), self.layout)
+            except csv.Error as error:
+                raise InputError(
+                    f"{self._line(error.args[0])} has a quote that is not closed at the end of "
+                    'its cell. Put the whole cell in quotes, and write "" for a quote inside it.'
+                ) from None
+
+    def _line(self, number: int) -> str:
+        return f"line {number:,} of {self.name}"
+
+    def place(self, row: int) -> str:
+        for line, found in self._skimmed():
+            if row < (rows := found.rows if isinstance(found, Run) else 1):
+                return self._line(line + row)
+            row -= rows
+        return f"the end of {self.name}"
+
+    def _from_header(self) -> File:
+        """The file itself, or a copy without the lines above its header."""
+        if self.layout.header_line == 1:
+            return self.file
+        copy = self.file._replace(path=self.file.database.scratch_path())
+        with self._open() as source, open(copy.path, "w", encoding="utf-8", newline="") as target:
+            target.writelines(islice(source, self.layout.header_line - 1, None))
+        return copy
+
+    def _tidy_copy(self) -> File:
+        """The header and rows alone, with one kind of line end. A ragged row is refused."""
+        width = len(self.columns)
+        named = max(at for at, name in enumerate(self.columns, 1) if name)
+        copy = self.file._replace(path=self.file.database.scratch_path())
+        with open(copy.path, "w", encoding="utf-8", newline="") as stream:
+            writer = csv.writer(
+                stream, delimiter=self.layout.separator, quoting=csv.QUOTE_ALL, lineterminator="\n"
+            )
+            writer.writerow(range(width))
+            for line, cells in self._skimmed():
+                if isinstance(cells, Run):
+                    stream.write(cells.text.replace("\r", ""))
+                    continue
+                if len(cells) < named or "".join(cells[width:]).strip():
+                    raise InputError(
+                        f"{self._line(line)} has {counted(len(cells), 'cell')}, but the header "
+                        f"has {width}: {listing([self.layout.separator.join(cells)])}. Correct or "
+                        "remove it, and put quotes around a value that holds the separator."
+                    )
+                writer.writerow(cells[:width] + [""] * (width - len(cells)))
+        return copy
+
+    def scan(self, positions: Sequence[int]) -> Query:
+        if self._scanned is None:
+            self._scanned = self._tidy_copy() if self._is_tidy else self._from_header()
+        cells = [f"t{at}" for at in range(len(self.columns))]
+        selected = ", ".join(f"nullif(trim(t{at}), '') AS c{at}" for at in positions)
+        # Only a row whose first cell is empty needs a look at its other cells.
+        first = f"coalesce(nullif(trim(t0), ''), ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
+        query = f"""
+            SELECT {selected}, {first} AS first_cell, t0 IS NULL AS starts_empty,
+                contains(concat({", ".join(cells)}), chr(10)) AS spans_lines
+            FROM read_csv(
+                $path, columns = $columns, delim = $separator, header = true, auto_detect = false,
+                quote = '"', escape = '"', strict_mode = true, hive_partitioning = false,
+                compression = 'none', max_line_size = {MAX_LINE}, buffer_size = {2 * MAX_LINE})
+            WHERE trim(first_cell, ' \t') <> ''
+        """
+        return query, {
+            "path": self._scanned.literal_path,
+            "columns": dict.fromkeys(cells, "VARCHAR"),
+            "separator": self.layout.separator,
+        }
+
+    def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
+        selected = {**selected, **MARKS, "spans_lines": "spans_lines"}
+        try:
+            return super().stage(selected, positions, on_disk)
+        except (duckdb.InvalidInputException, duckdb.NotImplementedException):
+            if self._is_tidy:
+                raise
+            self._is_tidy, self._scanned = True, None  # mends what is harmless and names the rest
+            return super().stage(selected, positions, on_disk)
+
+    def check_rows(self, staged: Staged, labels: Sequence[int], numbers: Sequence[int]) -> None:
+        if staged.first(self.run, "1", "spans_lines"):
+            self._refuse_stray_quotes()
+        tail = last_rows(self.file.path, self.layout, min(staged.rows, _ENOUGH_ROWS))
+        if (summary := find_total(self, staged, sorted({*labels, *numbers}), tail)) is not None:
+            raise InputError(
+                f"{self.place(summary)} looks like a total or an average of the rows above it. "
+                "Remove it, or if it is an ordinary row, move it to the top."
+            )
+        names: dict[str, Any] = {f"name{at}": self.columns[at] for at in labels}
+        # A file that was pasted on brings its byte-order mark along.
+        is_header = " AND ".join(
+            f"lower(ltrim(label{at}, chr(65279))) = lower($name{at})" for at in labels
+        )
+        if len(names) > 1 and (repeats := staged.first(self.run, "place", is_header, **names)):
+            raise InputError(
+                f"{self.place(int(repeats[0][0]))} repeats the header. Remove it, or pass "
+                "the files that were pasted together one by one."
+            )
+
+    def _refuse_stray_quotes(self) -> None:
+        """Where cells are not quoted, two quotes in texts make one cell of the rows between."""
+        separator, width = self.layout.separator, len(self.columns)
+        texts = ((at, separator.join(row)) for at, row in self._skimmed() if isinstance(row, list))
+        spanning = list(islice(((at, text) for at, text in texts if "\n" in text), _ENOUGH_ROWS))
+        lines = [line for _, text in spanning for line in text.split("\n") if line.strip()]
+        is_prose = any(", " in line for line in lines) and separator == ","
+        if lines and not is_prose and {line.count(separator) for line in lines} == {width - 1}:
+            first, text = spanning[0]
+            last = first + text.count("\n")
+            raise InputError(
+                f"A quote opens on {self._line(first)} and closes on line {last:,}, but each of "
+                'these lines looks like a row. Put such texts in quotes, with "" for a quote.'
+            )

@@ -1,0 +1,41 @@
+"""Text files in UTF-8, the one encoding that DuckDB reads."""
+
+import os
+from pathlib import Path
+
+from surescore.errors import InputError
+from surescore.io.files.database import File
+
+_LARGEST_TO_CONVERT = 200_000_000
+# A table has too few words to tell code pages apart: given a choice, the guess is often wrong.
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ANY_MESS = 100
+
+
+def in_utf8(file: File) -> File | None:
+    """The file itself, or a converted copy. None if it is not text."""
+    if _is_utf8(file.path):  # charset-normalizer would load it whole
+        return file
+    if os.path.getsize(file.path) > _LARGEST_TO_CONVERT:
+        raise InputError(
+            f"{file.name} is not UTF-8 text, and other encodings are read only up to "
+            f"{_LARGEST_TO_CONVERT / 1e6:g} MB. Save it as UTF-8, as iconv can, or as Parquet."
+        )
+    from charset_normalizer import from_path
+
+    if (text := from_path(file.path, threshold=_ANY_MESS, cp_isolation=_ENCODINGS).best()) is None:
+        return None
+    Path(copy := file.database.scratch_path()).write_bytes(str(text).encode())
+    remark = "" if text.bom else f" (not UTF-8, so read as {text.encoding})"
+    return file._replace(path=copy, name=file.name + remark)
+
+
+def _is_utf8(path: str) -> bool:
+    try:
+        with open(path, encoding="utf-8", newline="") as stream:
+            start = stream.read(4)
+            while stream.read(1 << 20):
+                pass
+    except UnicodeDecodeError:
+        return False
+    return "\0" not in start  # plain letters in UTF-16 pass for UTF-8

@@ -1,0 +1,101 @@
+"""What all file formats share: one pass through DuckDB, casting each column by its role."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Literal
+
+from surescore.errors import InputError
+from surescore.io.files.database import File, Query, outside_failure
+from surescore.io.files.staging import Staged
+from surescore.io.tables import Header
+from surescore.messages import option
+
+Kind = Literal["text", "string", "number", "list"]
+"""What a column holds. "text" is untyped, as in a CSV; "string" is typed as text."""
+
+
+class FileTable(Header):
+    """A file that DuckDB scans. A format supplies the scan and the places of its rows."""
+
+    kinds: Sequence[Kind]
+    decimal_comma = False
+    row_marks: tuple[bytes, ...] = (b"\n", b"\r")
+    """Every row but one has one of these."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.name = file.name
+        self.run = file.database.run
+
+    @abstractmethod
+    def scan(self, positions: Sequence[int]) -> Query:
+        """A query that gives these columns as `c<position>`, and its parameters."""
+
+    @abstractmethod
+    def place(self, row: int) -> str:
+        """Where a row is, as the user would look for it."""
+
+    def is_quoted(self, at: int) -> bool:
+        """Whether the format marks this column as text, even where it spells numbers."""
+        return False
+
+    def is_timed(self, at: int) -> bool:
+        """Whether the format marks this column as dates with a time of day."""
+        return False
+
+    def known_texts(self, at: int) -> list[str | None] | None:
+        """A column's texts, if they are known unread. `scan` then also gives `code<position>`."""
+        return None
+
+    def damaged(self, error: Exception) -> InputError:
+        return unreadable(self.file, error)
+
+    def rows_at_most(self, enough: int) -> int:
+        """Without parsing the file, and counting no further than `enough`."""
+        if (size := os.path.getsize(self.file.path)) < enough // 8:
+            return size
+        marks = [1] * len(self.row_marks)
+        with open(self.file.path, "rb") as stream:
+            for block in iter(partial(stream.read, 2**20), b""):
+                marks = [n + block.count(m) for n, m in zip(marks, self.row_marks, strict=True)]
+                if max(marks) > enough:
+                    break
+        return max(marks)
+
+    def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
+        """Expressions of these columns, by the name that they are to have."""
+        return Staged.of(self.file.database, selecting(selected, self.scan(positions)), on_disk)
+
+    def check_roles(self, labels: Sequence[int], numbers: Sequence[int]) -> None:
+        """Refuse columns that cannot be read like this."""
+        if lists := [self.columns[at] for at in labels if self.kinds[at] == "list"]:
+            raise InputError(
+                f"column {lists[0]!r} of {self.name} holds lists, but needs one label a row. "
+                f"Pass class probabilities as {option('y_score')}."
+            )
+
+    def check_rows(self, staged: Staged, labels: Sequence[int], numbers: Sequence[int]) -> None:
+        """Refuse rows that are no data. `staged` has the columns `label<position>`."""
+
+    def as_number(self, at: int) -> str:
+        if self.kinds[at] in ("number", "list"):
+            return f"c{at}"
+        text = f"translate(c{at}, ',.', '.?')" if self.decimal_comma else f"c{at}"
+        text = f"if(contains(c{at}, '_'), NULL, {text})"  # DuckDB would read 0_5 as 5.
+        # Infinity marks text that is no plain number, for a second look.
+        other = f"if(c{at} IS NULL OR c{at} IN ('NA', 'null', 'NULL', 'None'), 'nan', 'inf')"
+        return f"coalesce(try_cast({text} AS DOUBLE), {other}::DOUBLE)"
+
+
+def selecting(selected: Mapping[str, str], query: Query) -> Query:
+    columns = ", ".join(f"{value} AS {name}" for name, value in selected.items())
+    return f"SELECT {columns} FROM ({query[0]})", query[1]
+
+
+def unreadable(file: File, error: Exception) -> InputError:
+    if isinstance(failure := outside_failure(error), InputError):
+        return failure
+    cause = str(error).splitlines()[0].split("Error: ")[-1].replace(file.path, file.name)
+    return InputError(f"{file.name} cannot be read: {cause[:300]}. Write or copy it again.")

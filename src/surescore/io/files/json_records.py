@@ -1,0 +1,161 @@
+"""JSON and JSON Lines: one object a row."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import duckdb
+
+from surescore.errors import InputError
+from surescore.io.files.database import MAX_LINE, File, Query
+from surescore.io.files.file_table import FileTable, Kind
+from surescore.io.nested import Fields, leaves
+
+_SOURCE = (
+    "read_json_objects($path, format = 'auto', compression = 'uncompressed', "
+    f"hive_partitioning = false, maximum_object_size = {MAX_LINE})"
+)
+_SHAPE = 'Write one object a row, like {"y_true": 1, "y_pred": 0}.'
+
+
+class JsonTable(FileTable):
+    """Nested fields are columns named like `meta.site`."""
+
+    row_marks = (b"{",)
+
+    def __init__(self, file: File) -> None:
+        super().__init__(file)
+        self._by_line = True
+        records, structure = self._survey()
+        if records == 1 and isinstance(structure, dict) and self._unwrap():
+            records, structure = self._survey()
+        if not records:
+            raise InputError(f"{self.name} has no rows. Check the step that wrote it.")
+        if not isinstance(structure, dict):
+            query = f"SELECT json_type(json) FROM {_SOURCE}"
+            types = self.run(query, {"path": self.file.literal_path}).fetchall()
+            row = next((row for row, (type_,) in enumerate(types) if type_ != "OBJECT"), 0)
+            raise InputError(f"{self.place(row)} is not an object with keys. {_SHAPE}")
+        self._fields = list(leaves(structure.items(), _within))
+        self.columns = [field.name for field in self._fields]
+        self.kinds = [_kind(field.type) for field in self._fields]
+
+    def _survey(self) -> tuple[int, Any]:
+        """The number of records, and the keys and types of all of them."""
+        # One record of each shape is enough, and merging all of them would hold them in memory.
+        query = f"""
+            SELECT sum(records), json_group_structure(example), max(longest) FROM (
+                SELECT count(*) AS records, min(json::VARCHAR)::JSON AS example,
+                    max(strlen(json)) AS longest
+                FROM {_SOURCE}
+                GROUP BY json_structure(json) ORDER BY records DESC, example)
+        """
+        try:
+            [(records, structure, longest)] = self.run(
+                query, {"path": self.file.literal_path}
+            ).fetchall()
+            if records and longest > MAX_LINE:  # DuckDB lets twice its limit pass
+                raise self._too_long()
+            return records, json.loads(structure or "null")
+        except (duckdb.Error, RecursionError) as error:
+            raise self.damaged(error) from error
+
+    def _unwrap(self) -> bool:
+        """Rewrite one object that holds a whole table: a list of rows, or columns by name."""
+        with open(self.file.path, encoding="utf-8-sig") as stream:
+            try:
+                whole = json.load(stream)
+            except ValueError as error:
+                raise self.damaged(error) from error
+        if (rows := _rows_within(whole)) is None:
+            return False
+        self.file = self.file._replace(path=self.file.database.scratch_path())
+        with open(self.file.path, "w", encoding="utf-8") as copy:
+            copy.writelines(json.dumps(row) + "\n" for row in rows)
+        self._by_line = False
+        return True
+
+    def scan(self, positions: Sequence[int]) -> Query:
+        pointers, selected = [], []
+        for number, at in enumerate(positions, 1):
+            keys, _, type_ = self._fields[at]
+            pointers.append("".join("/" + k.replace("~", "~0").replace("/", "~1") for k in keys))
+            cast = "::BOOLEAN" if type_ == "BOOLEAN" else ""
+            cast = "::DOUBLE[]" if self.kinds[at] == "list" else cast
+            selected.append(f"cells[{number}]{cast} AS c{at}")
+        cells = f"SELECT json_extract_string(json, $pointers) AS cells FROM {_SOURCE}"
+        parameters = {"path": self.file.literal_path, "pointers": pointers}
+        return f"SELECT {', '.join(selected)} FROM ({cells})", parameters
+
+    def is_quoted(self, at: int) -> bool:
+        return bool(self._fields[at].type == "VARCHAR")
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        with open(self.file.path, encoding="utf-8-sig") as stream:
+            for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE + 1), ""), 1):
+                if text := line.strip():
+                    yield number, text
+
+    def _is_json_lines(self) -> bool:
+        first = next(self._lines(), (0, ""))[1]
+        return first.startswith("{") and first != "{"
+
+    def place(self, row: int) -> str:
+        if self._by_line and self._is_json_lines():
+            lines = (number for number, text in self._lines())
+            if line := next(islice(lines, row, None), None):
+                return f"line {line:,} of {self.name}"
+        return f"record {row + 1:,} of {self.name}"
+
+    def _too_long(self) -> InputError:
+        lines = self._lines() if self._is_json_lines() else ()
+        line = next((number for number, text in lines if len(text.encode()) > MAX_LINE), None)
+        where = f"line {line:,} of {self.name}" if line else self.name
+        return InputError(f"{where} has a record over the limit of 16 MB. {_SHAPE}")
+
+    def damaged(self, error: Exception) -> InputError:
+        if "maximum_object_size" in str(error):
+            return self._too_long()
+        # DuckDB's line numbers are approximate, so Python's parser finds the place.
+        line = 1
+        try:
+            if self._is_json_lines():
+                for line, text in self._lines():  # noqa: B007
+                    json.loads(text)
+            elif os.path.getsize(self.file.path) < 16 * MAX_LINE:
+                with open(self.file.path, encoding="utf-8-sig") as stream:
+                    json.load(stream)
+        except json.JSONDecodeError as fault:
+            near = fault.doc[max(fault.pos - 20, 0) : fault.pos + 20]
+            return InputError(
+                f"line {line + fault.lineno - 1:,} of {self.name} is not valid JSON, near "
+                f"{near!r}: {fault.msg}. Correct or remove it."
+            )
+        except (RecursionError, ValueError):
+            pass
+        return super().damaged(error)
+
+
+def _within(type_: Any) -> Fields | None:
+    return type_.items() if isinstance(type_, dict) else None
+
+
+def _kind(type_: Any) -> Kind:
+    return "list" if isinstance(type_, list) else "number" if type_ == "BOOLEAN" else "text"
+
+
+def _rows_within(whole: Any) -> list[Any] | None:
+    """The rows of `{"rows": [...]}`, of `{"y": [...]}` or of pandas' `{"y": {"0": ...}}`."""
+    if not isinstance(whole, dict):
+        return None
+    lists = {key: value for key, value in whole.items() if isinstance(value, list)}
+    tables = [rows for rows in lists.values() if rows and isinstance(rows[0], dict)]
+    if tables:
+        return tables[0] if len(tables) == 1 else None
+    columns = {key: dict(enumerate(values)) for key, values in lists.items()}
+    if not columns and all(isinstance(value, dict) for value in whole.values()):
+        columns = whole
+    rows = dict.fromkeys(row for column in columns.values() for row in column)
+    return [{key: column.get(row) for key, column in columns.items()} for row in rows] or None

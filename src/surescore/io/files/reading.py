@@ -1,0 +1,141 @@
+"""The used columns of one file, or of several like Parquet files, a stretch of rows at a time."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from surescore.aliases import Ints
+from surescore.engines.budget import text_width
+from surescore.io.columns.column import Origin
+from surescore.io.files.fetching import Texts, fetched
+from surescore.io.files.file_table import FileTable
+from surescore.io.partitioned.table import Use
+
+
+class Unread(Exception):
+    """Carries DuckDB's error out of a thread, with the table that can explain it."""
+
+    def __init__(self, table: FileTable, error: duckdb.Error) -> None:
+        self.table, self.error = table, error
+
+
+class Reading:
+    """Numbers are cast as they are scanned. A column that spells them is `spelled`, and text."""
+
+    def __init__(
+        self, table: FileTable, at: Mapping[Use, int], on_disk: bool, only_sliced: Collection[str]
+    ) -> None:
+        self.table, self.at, self._only_sliced = table, at, only_sliced
+        self._labels, self._numbers = (
+            [at for (role, _), at in at.items() if role == wanted] for wanted in ("label", "number")
+        )
+        table.check_roles(self._labels, self._numbers)
+        self._known = {
+            use: texts
+            for use in at
+            if use[0] == "label" and (texts := table.known_texts(at[use])) is not None
+        }
+        self.spelled: set[Use] = set()
+        with self._reading():
+            self._stage(on_disk)
+            self.spelled = set(filter(self._spells_numbers, at))
+            if self.spelled:
+                self._stage(on_disk)
+        self.rows = self._staged.rows
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except duckdb.Error as error:
+            raise Unread(self.table, error) from error
+
+    def _name(self, use: Use) -> str:
+        return f"{use[0]}{self.at[use]}"
+
+    def _stage(self, on_disk: bool) -> None:
+        selected = {}
+        for use, at in self.at.items():
+            value = f"c{at}"
+            if use[0] == "sample":
+                value = f"if(c{at} IS NULL, NULL, hash(c{at}))"
+            elif use in self._known:
+                value = f"code{at}"
+            elif use[0] == "number" and use not in self.spelled:
+                value = self.table.as_number(at)
+            elif use[0] == "label" and use[1] in self._only_sliced and self.table.is_timed(at):
+                value = f"split_part(c{at}, ' ', 1)"
+            selected[self._name(use)] = value
+        self._staged = self.table.stage(selected, sorted(set(self.at.values())), on_disk)
+
+    def _spells_numbers(self, use: Use) -> bool:
+        if use[0] != "number" or self.kind(use) in ("number", "list"):
+            return False
+        return bool(self._staged.first(self.table.run, "1", f"isinf({self._name(use)})"))
+
+    def kind(self, use: Use) -> str:
+        return self.table.kinds[self.at[use]]
+
+    def origin(self, use: Use) -> Origin:
+        name = self.table.columns[self.at[use]]
+        origin = Origin(f"column {name!r}", name, self.table.place)
+        if (
+            use[0] == "label"
+            and self.kind(use) == "text"
+            and not self.table.is_quoted(self.at[use])
+        ):
+            origin.typing = "untyped"
+        return origin
+
+    def width(self, use: Use) -> int:
+        """About how many numbers a row the column holds."""
+        name = self._name(use)
+        if use in self.spelled:
+            length = f"len(regexp_split_to_array({name}, '[,; ]+'))"
+            condition = f"ltrim({name}) LIKE '[%'"
+        elif use[0] == "number" and self.kind(use) == "list":
+            length, condition = f"len({name})", f"{name} NOTNULL"
+        elif use[0] == "label" and self.kind(use) != "number" and use not in self._known:
+            with self._reading():
+                found = self._staged.first(
+                    self.table.run, f"strlen({name})", f"{name} NOTNULL", 1000
+                )
+            return text_width(np.concatenate(found).mean() if found else 0)
+        else:
+            return 1
+        with self._reading():
+            found = self._staged.first(self.table.run, length, condition)
+        return int(found[0][0]) if found else 1
+
+    def sample(self, use: Use, most: int) -> Ints:
+        name = self._name(use)
+        with self._reading():
+            arrays = self._staged.first(self.table.run, name, f"{name} NOTNULL", most)
+        return np.concatenate([np.zeros(0, np.uint64), *arrays])
+
+    def check_rows(self) -> None:
+        with self._reading():
+            self.table.check_rows(self._staged, self._labels, self._numbers)
+
+    def fetch(
+        self, cursor: duckdb.DuckDBPyConnection, uses: list[Use], start: int, stop: int
+    ) -> list[dict[Use, Any]]:
+        """The rows in one piece or a few, each column as `fetched` gives it."""
+        texts = {
+            self._name(use)
+            for use in set(uses) - set(self._known)
+            if use in self.spelled or (use[0] == "label" and self.kind(use) != "number")
+        }
+        lists = {self._name(use) for use in uses if self.kind(use) == "list"}
+        plain = sorted(set(map(self._name, uses)) - texts - lists)
+        with self._reading():
+            queries = self._staged.queries(start, stop)
+            pieces = [fetched(cursor, query, plain, texts, lists) for query in queries]
+        return [{use: self._cells(use, piece) for use in uses} for piece in pieces]
+
+    def _cells(self, use: Use, piece: dict[str, Any]) -> Any:
+        cells = piece[self._name(use)]
+        return Texts(cells, self._known[use]) if use in self._known else cells

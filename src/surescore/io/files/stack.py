@@ -1,0 +1,117 @@
+"""Files one below another as a table, read whole if it fits and otherwise in parts."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+
+import numpy as np
+
+from surescore.engines.workspace import Workspace
+from surescore.errors import InputError
+from surescore.io.columns.column import LabelColumn, NumberColumn
+from surescore.io.columns.containers import label_column, number_column
+from surescore.io.files.fetching import Texts
+from surescore.io.files.file_table import FileTable
+from surescore.io.files.in_parts import read_in_parts
+from surescore.io.files.reading import Reading, Unread
+from surescore.io.partitioned.table import Use, uses_of
+from surescore.io.tables import SAMPLE_ROWS, Loaded, Table, chained
+from surescore.io.text.number_text import parse_numbers
+from surescore.io.text.spelling import typed_from_text
+from surescore.messages import option
+from surescore.progress import with_progress
+
+
+class FileStack(Table):
+    """Each file has its own header, in which the columns may come in another order."""
+
+    def __init__(self, files: Sequence[FileTable], workspace: Workspace | None) -> None:
+        self.files, self.workspace = files, workspace
+        self.name = files[0].name
+        self.columns = files[0].columns
+
+    def read(
+        self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
+    ) -> Loaded:
+        try:
+            return self._read(uses_of(labels, numbers), samples)
+        except Unread as failure:
+            raise failure.table.damaged(failure.error) from failure.error
+
+    def _read(self, uses: list[Use], samples: Collection[str]) -> Loaded:
+        positions = [_positions(file, uses, samples) for file in self.files]
+        on_disk = self._may_be_large(len(uses))
+        readings = [
+            Reading(file, at, on_disk, self.only_sliced)
+            for file, at in with_progress(
+                zip(self.files, positions, strict=True), len(positions), "Reading the files"
+            )
+        ]
+        untyped = [
+            name
+            for role, name in uses
+            if role == "label" and all(one.kind((role, name)) == "text" for one in readings)
+        ]
+        filled = [reading for reading in readings if reading.rows]
+        width = sum(filled[0].width(use) for use in uses) if filled else 0
+        if self.workspace is None or sum(one.rows for one in filled) <= self._room(width):
+            loaded = _read_whole(filled or readings[:1], uses, untyped)
+        else:
+            with self.files[0].file.database.for_cursors():
+                loaded = read_in_parts(filled, uses, untyped, self.workspace.disk, width)
+        for reading in readings:
+            reading.check_rows()
+        for name in samples:
+            sample = np.zeros(0, np.uint64)
+            for reading in readings:
+                if ("sample", name) in reading.at and len(sample) < SAMPLE_ROWS:
+                    more = reading.sample(("sample", name), SAMPLE_ROWS - len(sample))
+                    sample = np.append(sample, more)
+            loaded.samples[name] = sample
+        return loaded
+
+    def _room(self, width: int) -> int:
+        assert self.workspace is not None
+        return self.workspace.budget.rows_in_memory(width + self.numbers_beside)
+
+    def _may_be_large(self, width: int) -> bool:
+        if self.workspace is None:
+            return False
+        room = self._room(width)
+        return any((room := room - file.rows_at_most(room)) < 0 for file in self.files)
+
+
+def _positions(file: FileTable, uses: list[Use], samples: Collection[str]) -> dict[Use, int]:
+    try:
+        at = {use: file.columns.index(file.find(use[1])) for use in uses}
+    except InputError as error:
+        mend = f"Files are parts of one table, unless {option('id')} joins them."
+        raise InputError(f"{error} {mend}") from None
+    return at | {("sample", n): file.columns.index(n) for n in samples if n in file.columns}
+
+
+def _read_whole(readings: Sequence[Reading], uses: list[Use], untyped: Collection[str]) -> Loaded:
+    labels: dict[str, list[LabelColumn]] = {name: [] for role, name in uses if role == "label"}
+    numbers: dict[str, list[NumberColumn]] = {name: [] for role, name in uses if role == "number"}
+    for reading in readings:
+        database = reading.table.file.database
+        fetch = partial(reading.fetch, database.connection, uses, 0, reading.rows)
+        [columns] = database.interruptibly(fetch)
+        for use, cells in columns.items():
+            origin, (role, name) = reading.origin(use), use
+            if role == "number":
+                if isinstance(cells, Texts):
+                    cells = parse_numbers(origin, *cells, reading.table.decimal_comma)
+                numbers[name].append(number_column(cells, origin))
+            elif isinstance(cells, Texts):
+                cells = cells.each_once()
+                values = cells.labels(typed=reading.kind(use) == "text" and name not in untyped)
+                labels[name].append(LabelColumn(origin, cells.codes, values))
+            else:
+                labels[name].append(label_column(cells, origin))
+    loaded = Loaded(
+        {name: chained(pieces) for name, pieces in labels.items()},
+        {name: chained(pieces) for name, pieces in numbers.items()},
+    )
+    for name in untyped:
+        loaded.labels[name].values = typed_from_text(loaded.labels[name].values)  # type: ignore[arg-type]
+    return loaded

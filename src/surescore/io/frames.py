@@ -1,0 +1,156 @@
+"""Tables held in memory or by a query engine: dicts, data frames and DuckDB relations."""
+
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+
+from surescore.engines.workspace import Workspace
+from surescore.errors import InputError
+from surescore.io.columns.column import Origin
+from surescore.io.columns.containers import label_column, number_column
+from surescore.io.nested import Fields, Leaf, duckdb_leaves, leaves
+from surescore.io.tables import SAMPLE_ROWS, Loaded, Table
+from surescore.messages import option
+
+
+def frame_table(data: Any, name: str, workspace: Workspace | None) -> Table:
+    """The table for anything but a path."""
+    if isinstance(data, Mapping):
+        return DictTable(data, list(data), name)
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return DictTable(data, data.dtype.names, name)
+    if type(data).__module__.startswith("pyspark."):
+        from surescore.io.spark.frames import SparkTable
+
+        return SparkTable(data, name, workspace)
+    if type(data).__name__ == "DuckDBPyRelation":
+        if workspace is None:
+            return RelationTable(data, name)
+        from surescore.io.lazy import LazyRelationTable
+
+        return LazyRelationTable(data, name, workspace)
+    import narwhals
+
+    try:
+        frame = narwhals.from_native(data, pass_through=True)
+        is_lazy = isinstance(frame, narwhals.LazyFrame)
+        if is_lazy and frame.implementation.is_polars() and workspace is not None:
+            from surescore.io.lazy import LazyPolarsTable
+
+            return LazyPolarsTable(frame, name, workspace)
+        if isinstance(frame, narwhals.LazyFrame | narwhals.DataFrame):
+            return NarwhalsTable(frame, name)
+    except Exception as error:  # each library has its own way to refuse
+        raise InputError(f"The data frame cannot be read: {error}") from error
+    raise InputError(
+        f"{option('data')} is of type {type(data).__name__}. Give a data frame, a dict of "
+        "columns, a DuckDB relation, or the path of a file."
+    )
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """A lazy query fails only when it is read, and in its library's own way."""
+    try:
+        yield
+    except (MemoryError, InputError):
+        raise
+    except Exception as error:
+        from surescore.io.failures import machine_failure
+
+        raise machine_failure(error) or InputError(f"Reading {name} failed: {error}") from error
+
+
+class DictTable(Table):
+    """Columns that `source[key]` gives."""
+
+    def __init__(self, source: Any, keys: Collection[Any], name: str) -> None:
+        self.source = source
+        self.keys = {str(key): key for key in keys}
+        self.columns = [str(key) for key in keys]
+        self.name = name
+
+    def fetch(self, keys: list[Any]) -> list[Any]:
+        return [self.source[key] for key in keys]
+
+    def read(
+        self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
+    ) -> Loaded:
+        names = list(dict.fromkeys([*labels, *numbers, *samples]))
+        with reading(self.name):
+            fetched = dict(zip(names, self.fetch([self.keys[n] for n in names]), strict=True))
+
+        def origin(name: str) -> Origin:
+            return Origin(f"column {name!r}", name)
+
+        loaded = Loaded(
+            {name: label_column(fetched[name], origin(name)) for name in labels},
+            {name: number_column(fetched[name], origin(name)) for name in numbers},
+        )
+        for name in samples:
+            with suppress(InputError, TypeError, KeyError):  # an unused column may hold anything
+                head = getattr(fetched[name], "iloc", fetched[name])[:SAMPLE_ROWS]
+                column = label_column(head, origin(name))
+                gaps = column.missing()
+                loaded.samples[name] = column.codes if gaps is None else column.codes[~gaps]
+        return loaded
+
+
+class NestedTable(DictTable):
+    """Its keys are fields, which may lie within struct columns."""
+
+    def __init__(self, source: Any, fields: list[Leaf], name: str) -> None:
+        super().__init__(source, [field.name for field in fields], name)
+        self.keys = {field.name: field for field in fields}
+
+
+class NarwhalsTable(NestedTable):
+    """A frame of any library. A lazy one runs once, for the columns used."""
+
+    def __init__(self, frame: Any, name: str) -> None:
+        if frame.implementation.is_pandas_like() and not any(
+            str(type_).startswith("struct") for type_ in set(frame.to_native().dtypes)
+        ):  # Narwhals would look into every column of objects for its type
+            fields = dict.fromkeys(frame.columns)
+        else:
+            fields = frame.collect_schema()
+        super().__init__(frame, list(leaves(fields.items(), _struct_fields)), name)
+
+    def fetch(self, keys: list[Leaf]) -> list[Any]:
+        frame = self.source
+        if hasattr(frame, "collect"):
+            used = sorted({field.positions[0] for field in keys})
+            frame = frame.select(sys.modules["narwhals"].nth(*used)).collect()
+        columns = []
+        for outer, *inner in (field.keys for field in keys):
+            column = frame.get_column(outer)
+            for key in inner:
+                column = column.struct.field(key)
+            columns.append(column.to_native())
+        return columns
+
+
+def _struct_fields(type_: Any) -> Fields | None:
+    return type_.to_schema().items() if isinstance(type_, sys.modules["narwhals"].Struct) else None
+
+
+class RelationTable(NestedTable):
+    """A DuckDB relation. Narwhals would need PyArrow to collect it."""
+
+    def __init__(self, relation: Any, name: str) -> None:
+        fields = duckdb_leaves(zip(relation.columns, relation.types, strict=True))
+        super().__init__(relation, fields, name)
+
+    def fetch(self, keys: list[Leaf]) -> list[Any]:
+        return list(self.projected(keys).fetchnumpy().values())
+
+    def projected(self, keys: list[Leaf]) -> Any:
+        chosen = []
+        for number, field in enumerate(keys):
+            # Without pandas, DuckDB cannot hand over an ENUM.
+            cast = "::VARCHAR" if field.type.id == "enum" else ""
+            chosen.append(f"{field.sql}{cast} AS c{number}")
+        return self.source.project(", ".join(chosen))

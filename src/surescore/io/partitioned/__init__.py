@@ -1,0 +1,1 @@
+"""Raw columns whose rows are beyond memory."""

@@ -1,0 +1,279 @@
+"""A column of labels in parts. Its values come to the caller only if they are few."""
+
+import heapq
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from surescore.aliases import Bools, Ints, Label
+from surescore.cached import cached_property
+from surescore.engines.partitioned import (
+    as_partitioned,
+    collect,
+    exchanged,
+    map_partitions,
+    map_reduce,
+    persist,
+    shaped_like,
+)
+from surescore.engines.regroup import places, scrambled
+from surescore.errors import InputError
+from surescore.io.columns.coding import recoded
+from surescore.io.columns.column import LabelColumn, Origin
+from surescore.io.partitioned.keys import alike, hashed, keys_of
+from surescore.io.partitioned.label_chunk import LabelChunk
+from surescore.io.text.spelling import lowest, typed_from_text
+
+MOST_VALUES = 100_000
+"""A column with more is wide. No fewer than the limit on classes, or twice that on slices."""
+_QUICKLY_COUNTED = 2**14
+"""Bytes of values. The loading pass counts no more, since groups and ids need no count."""
+_EXAMPLES = 6
+
+Tally = dict[Label | None, int]
+
+
+class Glance(NamedTuple):
+    """What the loading pass learns of a column."""
+
+    has_gaps: bool
+    tally: Tally | None
+
+    @classmethod
+    def at(cls, piece: LabelChunk) -> "Glance":
+        is_quick = piece.packed is not None and len(piece.packed) <= _QUICKLY_COUNTED
+        if is_quick and (tally := _tally(piece, _QUICKLY_COUNTED)) is not None:
+            return cls(bool(tally.get(None)), tally)
+        return cls(bool(piece.gaps().any()), None)
+
+    def merged(self, other: "Glance") -> "Glance":
+        return Glance(self.has_gaps or other.has_gaps, _merged(self.tally, other.tally))
+
+
+class _TooMany(Exception):
+    """Ends a pass early."""
+
+
+class PartedLabels(LabelColumn):
+    """Unless it is wide, `codes` is a stand-in and `values` are those of the whole column."""
+
+    def __init__(
+        self,
+        origin: Origin,
+        pieces: Any,
+        length: int,
+        glance: Glance,
+        untyped: bool = False,
+    ) -> None:
+        """`untyped` pieces hold a text file's cells, which only the whole column can type."""
+        self.origin, self.pieces, self.untyped = origin, pieces, untyped
+        self._length, self._glance = length, glance
+
+    @classmethod
+    def glanced(cls, origin: Origin, pieces: Any, length: int, untyped: bool = False) -> Self:
+        return cls(
+            origin, pieces, length, map_reduce(Glance.at, pieces, merge=Glance.merged), untyped
+        )
+
+    def __len__(self) -> int:
+        return self._length
+
+    @cached_property
+    def _counts(self) -> Tally | None:
+        """The rows of each value that occurs, in the order of the codes; None if too many."""
+
+        def merge(first: Tally | None, second: Tally | None) -> Tally:
+            if (merged := _merged(first, second)) is None:
+                raise _TooMany
+            return merged
+
+        try:
+            tally = self._glance.tally or map_reduce(_tally, self.pieces, MOST_VALUES, merge=merge)
+        except _TooMany:
+            return None
+        if tally is None or len(tally) > MOST_VALUES:
+            return None
+        used = [value for value, rows in tally.items() if rows and value is not None]
+        order = used if self.origin.typing == "ordered" else lowest(used)
+        return {value: tally[value] for value in [*order, None] if tally.get(value)}
+
+    @property
+    def is_wide(self) -> bool:
+        return self._counts is None
+
+    @property
+    def has_byte_codes(self) -> bool:
+        return len(self._few()) <= 256
+
+    def _few(self) -> Tally:
+        if self._counts is None:
+            raise InputError(
+                f"{self.origin.title} holds over {MOST_VALUES:,} distinct values. Is it an id or "
+                "a measurement? Give a column with fewer."
+            )
+        return self._counts
+
+    def typed(self, values: Iterable[Any]) -> list[Label | None]:
+        return typed_from_text(list(values)) if self.untyped else list(values)
+
+    @cached_property
+    def values(self) -> Sequence[Label | None]:  # type: ignore[override]
+        return self.typed(self._few())
+
+    @cached_property
+    def codes(self) -> Ints:  # type: ignore[override]
+        index = {value: code for code, value in enumerate(self._few())}
+        codes = shaped_like(map_partitions(_codes, self.pieces, index), (len(self),))
+        is_cheap = len(index) <= 256 and self._glance.tally is not None
+        return codes if is_cheap else persist(codes)
+
+    @property
+    def used(self) -> Sequence[int]:
+        return range(len(self._few()))
+
+    def rows_by_code(self) -> list[int]:
+        return list(self._few().values())
+
+    def missing(self) -> Bools | None:
+        if not self._glance.has_gaps:
+            return None
+        return shaped_like(map_partitions(LabelChunk.gaps, self.pieces), (len(self),))
+
+    def take(self, rows: Any) -> Self:
+        pieces, untyped = rows.of(self.pieces, LabelChunk.take), self.untyped
+        if untyped and self._glance.tally is not None:  # the rows left out have a say in the type
+            typed = dict(zip(self._few(), self.values, strict=True))
+            pieces, untyped = map_partitions(LabelChunk.mapped, pieces, typed.get), False
+        return self.glanced(self.origin.taking(rows), persist(pieces), len(rows), untyped)
+
+    @property
+    def _typed_pieces(self) -> Any:
+        return map_partitions(LabelChunk.typed, self.pieces) if self.untyped else self.pieces
+
+    def sample(self) -> list[Label]:
+        if not self.is_wide:
+            return super().sample()
+        most = -(-1000 // as_partitioned(self.pieces).n_parts)
+
+        def some(piece: LabelChunk) -> list[Label]:
+            codes, values = piece.take(slice(None, None, len(piece.cells) // most + 1)).unpacked()
+            return [value for code in codes.tolist() if (value := values[code]) is not None]
+
+        labels = {label for own in collect(some, self.pieces) for label in own}
+        return lowest(label for label in self.typed(labels) if label is not None)
+
+    def lowest(self, most: int, test: Callable[[Label], bool] = lambda _: True) -> list[Label]:
+        if not self.is_wide:
+            return super().lowest(most, test)
+        return map_reduce(
+            lambda piece: list(islice(filter(test, piece.in_order()), most)),
+            self._typed_pieces,
+            merge=lambda first, second: lowest({*first, *second}, most),
+        )
+
+    def narrowed(self, matters: Callable[[Label], bool]) -> LabelColumn:
+        if not self.is_wide:
+            return self
+
+        def examples(labels: Iterable[Label]) -> set[Label]:
+            """The first in either order that messages list them in."""
+            return {*lowest(labels, _EXAMPLES), *heapq.nsmallest(_EXAMPLES, labels, str)}
+
+        def of_part(piece: LabelChunk) -> tuple[set[Label], set[Label]]:
+            labels = set(piece.column().distinct())
+            kept = set(filter(matters, labels))
+            return kept, examples(labels - kept)
+
+        kept, shown = map_reduce(
+            of_part, self._typed_pieces, merge=lambda a, b: (a[0] | b[0], examples(a[1] | b[1]))
+        )
+        kept, other = kept | shown, min(shown, key=str, default=None)
+        pieces = map_partitions(
+            LabelChunk.mapped, self._typed_pieces, lambda v: v if v is None or v in kept else other
+        )
+        narrow = self.glanced(self.origin, persist(pieces), len(self))
+        narrow.unlisted = self.count_distinct() - len(narrow.used)
+        return narrow
+
+    def group_keys(self) -> Ints:
+        keys = persist(map_partitions(lambda piece: hashed(keys_of(piece)), self.pieces))
+        return shaped_like(keys, (len(self),))
+
+    def count_distinct(self) -> int:
+        if not self.is_wide:
+            return len(self.used)
+        n_parts = as_partitioned(self.pieces).n_parts
+        received = exchanged(map_partitions(_distinct_by_hash, self.pieces, n_parts), n_parts)
+        return sum(collect(_count_received, received))
+
+
+def _tally(piece: LabelChunk, most: int) -> Tally | None:
+    """Unused categories too, whose order a later part may need."""
+    if piece.packed is None:
+        distinct, counts = np.unique(piece.cells, return_counts=True)
+        if len(distinct) > most:
+            return None
+        piece, weights = LabelChunk(distinct), counts
+    else:
+        weights = None
+    codes, values = piece.unpacked()
+    if len(values) <= 2 and weights is None:
+        ones = np.count_nonzero(codes)
+        counts = np.array([len(codes) - ones, ones])
+    else:
+        counts = np.bincount(codes, weights, len(values)).astype(np.int64)
+    if np.count_nonzero(counts) > most:
+        return None
+    keeps_unused = len(values) <= most and not isinstance(values, range)
+    tally: Tally = {}
+    for code in range(len(values)) if keeps_unused else counts.nonzero()[0].tolist():
+        tally[values[code]] = tally.get(values[code], 0) + int(counts[code])
+    return tally
+
+
+def _merged(first: Tally | None, second: Tally | None) -> Tally | None:
+    if first is None or second is None:
+        return None
+    for value, rows in second.items():
+        first[value] = first.get(value, 0) + rows
+    if len(first) > MOST_VALUES:
+        first = {value: rows for value, rows in first.items() if rows}
+    return first if len(first) <= MOST_VALUES else None
+
+
+def _codes(piece: LabelChunk, index: dict[Label | None, int]) -> Ints:
+    codes, values = piece.unpacked()
+    table = [index.get(value, 0) for value in values]
+    coded = codes if table == list(range(len(table))) else recoded(codes, table)
+    return coded.astype(np.uint8 if len(index) <= 256 else np.int32, copy=False)
+
+
+def _distinct_by_hash(piece: LabelChunk, n_targets: int) -> dict[int, tuple[Any]]:
+    """Values as they are spelled, unlike keys; a fraction goes by its bits."""
+    if piece.packed is None and piece.cells.dtype.kind == "f":
+        numbers = np.unique(piece.cells.astype(np.float64) + 0.0)
+        is_whole = np.floor(numbers) == numbers
+        keys = np.append(
+            hashed(keys_of(LabelChunk(numbers[is_whole]))), numbers[~is_whole].view("i8")
+        )
+    elif piece.packed is None:
+        keys = np.unique(hashed(keys_of(piece)))
+    else:
+        column = piece.column()
+        values = [_as_spelled(column.values[code]) for code in column.used]
+        keys = hashed(keys_of(LabelChunk.coded(np.arange(len(values)), values)))
+    targets = (scrambled(keys) % np.uint64(n_targets)).astype(np.intp)
+    return {target: (keys[rows],) for target, rows in places(targets).items()}
+
+
+def _as_spelled(value: Label | None) -> Label | None:
+    if isinstance(value, float) and not value.is_integer():
+        return int(np.float64(value).view(np.int64))
+    return f"'{value}'" if isinstance(value, str) else value
+
+
+def _count_received(received: dict[int, tuple[Any]]) -> int:
+    arrays = alike([keys for (keys,) in received.values()])
+    return len(np.unique(np.concatenate(arrays))) if arrays else 0

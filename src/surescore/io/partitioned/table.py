@@ -1,0 +1,133 @@
+"""Raw columns that arrive part by part, as columns that can be checked."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from surescore.aliases import Ints
+from surescore.engines.partitioned import collect, map_partitions, map_reduce, part_numbers, persist
+from surescore.engines.regroup import entry
+from surescore.errors import InputError
+from surescore.io.columns.column import Origin, position
+from surescore.io.columns.rowwise import without_empty
+from surescore.io.partitioned.keys import hashed, keys_of
+from surescore.io.partitioned.label_chunk import LabelChunk
+from surescore.io.partitioned.labels import Glance, PartedLabels
+from surescore.io.partitioned.numbers import NumberGlance, number_cells, parted_numbers
+from surescore.io.tables import SAMPLE_ROWS, Loaded, Table
+
+Role = Literal["label", "number", "sample"]
+Use = tuple[Role, str]
+"""A column's role and name. One column may have several roles."""
+
+
+class PartedTable(Table):
+    """A table that an engine hands over in parts."""
+
+    @abstractmethod
+    def raw_parts(self, names: Sequence[str]) -> Any:
+        """A stand-in for each part's dict of name to column. It is worked out once."""
+
+    def place(self, row: int) -> str:
+        return position(row)
+
+    def read(
+        self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
+    ) -> Loaded:
+        uses = uses_of(labels, numbers, samples)
+        raw = self.raw_parts(list(dict.fromkeys(name for _, name in uses)))
+        by_use = map_partitions(lambda columns: {use: columns[use[1]] for use in uses}, raw)
+        return loaded_in_parts(
+            by_use, {use: Origin(f"column {use[1]!r}", use[1], self.place) for use in uses}
+        )
+
+
+def uses_of(
+    labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
+) -> list[Use]:
+    roles: dict[Role, Collection[str]] = {"label": labels, "number": numbers, "sample": samples}
+    return [(role, name) for role, names in roles.items() for name in dict.fromkeys(names)]
+
+
+def loaded_in_parts(
+    raw: Any, origins: Mapping[Use, Origin], untyped: Collection[str] = ()
+) -> Loaded:
+    """One pass keeps the columns, and one more learns what most checks need."""
+    kept = persist(
+        map_partitions(_cells, raw, {use: origin.title for use, origin in origins.items()})
+    )
+    sizes, glances = map_reduce(_glances, kept, merge=_merged)
+    if not (length := sum(sizes)):
+        raise InputError(f"{next(iter(origins.values())).title} has no rows. Give at least one.")
+    kept = without_empty(kept, sizes)
+    loaded = Loaded()
+    for (role, name), origin in origins.items():
+        cells = entry(entry(kept, (role, name)), 0)
+        if role == "label":
+            glance, typing = glances[role, name]
+            origin = origin if typing == "plain" else replace(origin, typing=typing)
+            loaded.labels[name] = PartedLabels(origin, cells, length, glance, name in untyped)
+        elif role == "number":
+            loaded.numbers[name] = parted_numbers(origin, cells, length, glances[role, name])
+        elif (sample := _sample(cells, [size for size in sizes if size])) is not None:
+            loaded.samples[name] = sample
+    return loaded
+
+
+def _cells(raw: Mapping[Use, Any], titles: Mapping[Use, str]) -> dict[Use, tuple[Any, str]]:
+    """Each column's cells, and what its container says of its labels."""
+    cells: dict[Use, tuple[Any, str]] = {}
+    for use, title in titles.items():
+        origin = Origin(title)
+        value: Any = None
+        if use[0] == "sample":
+            with suppress(InputError, TypeError):  # an unused column may hold anything
+                is_coded = isinstance(raw[use], LabelChunk)
+                value = LabelChunk.of(raw[use] if is_coded else raw[use][:SAMPLE_ROWS], origin)
+        else:
+            value = (LabelChunk.of if use[0] == "label" else number_cells)(raw[use], origin)
+        cells[use] = value, origin.typing
+    return cells
+
+
+def _glances(cells: Mapping[Use, tuple[Any, str]]) -> tuple[list[int], dict[Use, Any]]:
+    glances: dict[Use, Any] = {}
+    for use, (value, typing) in cells.items():
+        if use[0] == "label":
+            size, glances[use] = len(value.cells), (Glance.at(value), typing)
+        elif use[0] == "number":
+            glances[use] = NumberGlance.at(value)
+            size = glances[use].witnesses.size
+    return [size], glances if size else {}
+
+
+def _merged(first: Any, second: Any) -> tuple[list[int], dict[Use, Any]]:
+    (sizes, glances), (more, later) = first, second
+    for use, glance in later.items():
+        if (known := glances.get(use)) is None:
+            glances[use] = glance
+        elif use[0] == "label":
+            glances[use] = known[0].merged(glance[0]), known[1]
+        else:
+            glances[use] = known.merged(glance)
+    sizes += more
+    return sizes, glances
+
+
+def _sample(pieces: Any, sizes: Sequence[int]) -> Ints | None:
+    """Of the first rows that have a value, integers that are equal where it is."""
+    wanted = (SAMPLE_ROWS - np.cumsum([0, *sizes])).clip(0).tolist()
+
+    def head(piece: LabelChunk | None, part: int) -> Ints | None:
+        if piece is None or not wanted[part]:
+            return None if wanted[part] else np.zeros(0, np.int64)
+        piece = piece.take(slice(wanted[part]))
+        piece = piece.take(~piece.gaps())
+        return hashed(keys_of(piece)) if len(piece.cells) else np.zeros(0, np.int64)
+
+    heads: list[Any] = collect(head, pieces, part_numbers(pieces))
+    return None if any(one is None for one in heads) else np.concatenate(heads)

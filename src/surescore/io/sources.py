@@ -1,0 +1,115 @@
+"""The `data` argument, opened as one table or as several to join."""
+
+import glob
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from surescore.engines.workspace import Workspace
+from surescore.errors import InputError
+from surescore.io.folders import files_in
+from surescore.io.frames import frame_table
+from surescore.io.tables import Table
+from surescore.messages import option, suggestion
+
+Paths = dict[str, dict[str, str | None]]
+"""Files, each with what its folders, such as `site=north`, say of its rows."""
+
+
+def open_table(
+    data: Any,
+    wanted: Sequence[str],
+    sheet: Any,
+    stack: ExitStack,
+    workspace: Workspace | None = None,
+) -> Table:
+    """One table. `wanted` names columns, to recognise its header. It lasts as long as `stack`.
+
+    Only with a workspace may its columns come in parts.
+    """
+    paths = _paths(data)
+    if paths is None:
+        if sheet is not None:
+            raise InputError(f"{option('sheet')} is for xlsx files. Leave it out.")
+        return frame_table(data, "the data", workspace)
+    files = _each_once([item for path in paths for item in _files(path).items()])
+    return _open_files([files], wanted, sheet, stack, workspace)[0]
+
+
+def open_tables(
+    data: Any, wanted: Sequence[str], sheet: Any, stack: ExitStack, workspace: Workspace | None
+) -> dict[str, Table]:
+    """Tables by name: a dict's keys, or the stems of files and folders, sorted."""
+    if isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
+        return {
+            str(name): open_table(one, wanted, sheet, stack, workspace)
+            if _paths(one)
+            else frame_table(one, f"table {name!r}", workspace)
+            for name, one in data.items()
+        }
+    paths = _paths(data)
+    if paths is None:
+        return {"model": open_table(data, wanted, sheet, stack, workspace)}
+    paths = list(_each_once([(path, {}) for path in paths]))
+    names = [_stem(path) for path in paths]
+    if len(set(names)) < len(names):  # runs/a/answers.csv and runs/b/answers.csv
+        root = os.path.commonpath([os.path.abspath(path) for path in paths])
+        folders = [os.path.dirname(os.path.relpath(path, root)) for path in paths]
+        names = [os.path.join(folder, name) for folder, name in zip(folders, names, strict=True)]
+    if len(set(names)) < len(names):
+        names = paths
+    opened = _open_files(list(map(_files, paths)), wanted, sheet, stack, workspace)
+    tables = dict(zip(names, opened, strict=True))
+    return {name: tables[name] for name in sorted(tables)}
+
+
+def _open_files(tables: list[Paths], *how: Any) -> list[Table]:
+    from surescore.io.files import open_files  # imports DuckDB
+
+    return open_files(tables, *how)
+
+
+def _files(path: str) -> Paths:
+    return files_in(path) if os.path.isdir(path) else {path: {}}
+
+
+def _each_once(files: list[tuple[str, dict[str, str | None]]]) -> Paths:
+    found: dict[str, tuple[str, dict[str, str | None]]] = {}
+    for path, keys in files:
+        found.setdefault(os.path.realpath(path), (path, keys))
+    return dict(found.values())
+
+
+def _is_table(data: Any) -> bool:
+    return isinstance(data, str | os.PathLike | Mapping) or hasattr(type(data), "columns")
+
+
+def _stem(path: str) -> str:
+    stem, suffix = os.path.splitext(os.path.basename(os.path.normpath(path)))
+    return os.path.splitext(stem)[0] if suffix.lower() == ".gz" else stem
+
+
+def _paths(data: Any) -> list[str] | None:
+    """The files and folders that `data` names; None if it names none."""
+    entries = data if isinstance(data, list | tuple) else [data]
+    if not entries or not all(isinstance(entry, str | os.PathLike) for entry in entries):
+        return None
+    return [path for entry in entries for path in _expanded(os.fsdecode(entry))]
+
+
+def _expanded(typed: str) -> list[str]:
+    if "\0" in typed or "\n" in typed:
+        raise InputError(f"{option('data')} is a file's content. Give its path, or a data frame.")
+    path = os.path.expanduser(typed)
+    if path == "-" or os.path.exists(path):
+        return [path]
+    if matches := sorted(filter(os.path.isfile, glob.glob(path, recursive=True))):
+        return matches
+    if folders := sorted(glob.glob(path)):
+        return folders
+    if "://" in typed:
+        raise InputError(f"{typed} is not a local file. Download it first.")
+    beside = glob.glob(os.path.join(glob.escape(os.path.dirname(path)), "*"))[:1000]
+    problem = f"No file matches {typed!r}." if "*" in typed else f"There is no file {typed!r}."
+    raise InputError(problem + (suggestion(path, beside) or " Check the path."))

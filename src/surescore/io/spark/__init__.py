@@ -1,0 +1,1 @@
+"""Spark frames as tables."""

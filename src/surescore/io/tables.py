@@ -1,0 +1,159 @@
+"""Tables, whatever holds them: finding columns by name, and reading several in one pass."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from surescore.aliases import Ints, Label
+from surescore.errors import InputError
+from surescore.io.columns.column import AnyColumn, Column, LabelColumn, NumberColumn, Origin
+from surescore.io.text.spelling import as_number
+from surescore.messages import listing, option, suggestion
+
+SAMPLE_ROWS = 100_000
+
+
+@dataclass
+class Loaded:
+    """Columns by name."""
+
+    labels: dict[str, LabelColumn] = field(default_factory=dict)
+    numbers: dict[str, NumberColumn] = field(default_factory=dict)
+    samples: dict[str, Ints] = field(default_factory=dict)
+    """For the first `SAMPLE_ROWS` rows that have a value, integers that are equal where it is."""
+
+    @property
+    def columns(self) -> list[Column]:
+        return [*self.labels.values(), *self.numbers.values()]
+
+
+def name_key(name: str) -> str:
+    """Equal for `risk_new`, `Risk New` and `riskNew`."""
+    return re.sub(r"[\s_#-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def _pattern_key(name: str) -> str:
+    """As `name_key`, but `p_*` must not reach `price`."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).casefold().strip("# "))
+
+
+def names_matching(typed: str, names: Sequence[str]) -> list[str]:
+    """The names that a name or a pattern with `*` means: as typed if any, else loosely."""
+    for spell in (str, _pattern_key if "*" in typed else name_key):
+        if found := [name for name in names if spell(name) == spell(typed)]:
+            return found
+        if "*" in typed:
+            pattern = re.compile(".*".join(map(re.escape, re.split(r"\*+", spell(typed)))))
+            if found := [name for name in names if name and pattern.fullmatch(spell(name))]:
+                return found
+    return []
+
+
+class Header(ABC):
+    """The names of a table's columns."""
+
+    name: str
+    columns: Sequence[str]
+    paths: tuple[str, ...] = ()
+
+    def has(self, typed: str) -> bool:
+        return bool(names_matching(typed, self.columns))
+
+    def find(self, typed: str, argument: str | None = None) -> str:
+        """The one column that a name means."""
+        if self.columns.count(typed) == 1:
+            return typed
+        found = names_matching(typed, self.columns)
+        if not found:
+            raise self.no_column(typed, argument)
+        if len(found) > 1:
+            raise InputError(
+                f"{typed!r} could mean {len(found)} columns of {self.name}: {listing(found)}. "
+                "Name exactly one, and rename any columns that share a name."
+            )
+        return found[0]
+
+    def find_all(self, typed: str, taken: Collection[str] = ()) -> list[str]:
+        """The columns that a name or a pattern means. A pattern passes over those `taken`."""
+        if "*" not in typed:
+            return [self.find(typed)]
+        found = [name for name in names_matching(typed, self.columns) if name not in taken]
+        if not found:
+            raise self.no_column(typed)
+        return [self.find(name) for name in found]
+
+    def no_column(self, typed: str, argument: str | None = None) -> InputError:
+        names = [name for name in self.columns if name]
+        mend = suggestion(typed, names)
+        if argument and typed == argument:
+            mend = f" Name the column with {option(argument)}."
+        if self.paths and any(as_number(name) is not None for name in names):
+            mend += " The first row must hold the columns' names."
+        return InputError(
+            f"No column {listing([typed])} in {self.name}.{mend} "
+            f"Its columns are {listing(names, 20) or 'none'}."
+        )
+
+
+class Table(Header):
+    """Named columns, of which only those asked for are read."""
+
+    numbers_beside = 0
+    """How many numbers a row other tables will add to those read from this one."""
+    only_sliced: Collection[str] = ()
+    """The labels that only `by` uses, whose time of day is not needed."""
+
+    @abstractmethod
+    def read(
+        self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
+    ) -> Loaded:
+        """Read columns, named as in `columns`, each as its role demands."""
+
+
+def chained(pieces: Sequence[AnyColumn]) -> AnyColumn:
+    """Columns of one kind, one below another."""
+    if len(pieces) == 1:
+        return pieces[0]
+    if isinstance(pieces[0], LabelColumn):
+        return _chained_labels(pieces)
+    return _chained_numbers(pieces)
+
+
+def _chained_origin(pieces: Sequence[Column]) -> Origin:
+    return chained_origin([piece.origin for piece in pieces], list(map(len, pieces)))
+
+
+def chained_origin(origins: Sequence[Origin], sizes: Sequence[int]) -> Origin:
+    starts = np.cumsum([0, *sizes])
+    places = [origin.place for origin in origins]
+
+    def place(row: int) -> str:
+        part = int(np.searchsorted(starts, row, side="right")) - 1
+        return places[part](row - int(starts[part]))
+
+    return replace(origins[0], place=place, index=None)
+
+
+def _chained_labels(pieces: Sequence[LabelColumn]) -> LabelColumn:
+    index: dict[Label | None, int] = {}
+    codes = []
+    for piece in pieces:
+        table = [index.setdefault(value, len(index)) for value in piece.values]
+        codes.append(np.array(table, np.int32).take(piece.codes))
+    return LabelColumn(_chained_origin(pieces), np.concatenate(codes), list(index))
+
+
+def _chained_numbers(pieces: Sequence[NumberColumn]) -> NumberColumn:
+    pieces = [piece for piece in pieces if len(piece)] or pieces
+    for piece in pieces:
+        if piece.values.shape[1:] != pieces[0].values.shape[1:]:
+            raise InputError(
+                f"{piece.origin.title} has another count of numbers at {piece.origin.place(0)} "
+                f"than at {pieces[0].origin.place(0)}. Give every row the same length."
+            )
+    values = np.concatenate([piece.values for piece in pieces])
+    return NumberColumn(_chained_origin(pieces), values, pieces[0].headers)

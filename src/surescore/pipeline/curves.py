@@ -1,0 +1,218 @@
+"""ROC, precision-recall, threshold, calibration and decision curves, with pointwise bands."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Floats, Label
+from surescore.data.dataset import Dataset, Model, Rows
+from surescore.data.take import take
+from surescore.engines.partitioned import is_partitioned
+from surescore.inference.distributions import confidence
+from surescore.inference.one_more_row import Recipe, one_more_row
+from surescore.inference.proportions import Side, share_interval
+from surescore.metrics import labels
+from surescore.metrics.class_metric import ClassMetric
+from surescore.metrics.forms import EACH_KIND, Share
+from surescore.metrics.metric import Metric
+from surescore.pipeline.estimation.closed_form import summarise
+from surescore.results import Curve, Curves
+from surescore.summaries.model import Summaries
+from surescore.summaries.ranking.curve_counts import CurveCounts
+from surescore.summaries.sums import Tally, sum_by
+
+MOST_POINTS = 1000
+MOST_CLASSES = 100
+SMALL = 100_000
+"""Up to this many scores, curves wait until they are wanted."""
+
+_POINTS_IN_ALL = 4000
+_RISKS = np.arange(1, 100) / 100
+_RIGHT = np.array([1.0, 0, 0, 1])
+
+Points = dict[str, Any]
+
+
+def curves(
+    dataset: Dataset,
+    summaries: Sequence[Summaries],
+    metrics: Sequence[Metric],
+    level: float,
+    wanted: bool | None,
+) -> Sequence[Curve]:
+    """`wanted` is None if they should be kept only where they cost nothing."""
+    scored = [each for each in summaries if each.model.scores is not None]
+    small = sum(prod(each.scores.shape) for each in scored) <= SMALL
+    if not scored or not (small if wanted is None else wanted):
+        return ()
+    f_score = next((each for each in metrics if _is_f_score(each)), labels.f1)
+    rows, models = scored[0].rows, [each.model for each in scored]
+    if not small or is_partitioned(rows):
+        return _all_curves(scored, dataset.classes, f_score, level)
+    # Copies, since the caller may write to the arrays in the meantime.
+    rows, models = take(rows, models, np.arange(len(rows.truth)))
+    return Curves(partial(_later, rows, models, dataset.positive, dataset.classes, f_score, level))
+
+
+def _later(rows: Rows, models: Sequence[Model], positive: int | None, *rest: Any) -> list[Curve]:
+    return _all_curves(summarise(rows, models, positive, ()), *rest)
+
+
+def _is_f_score(metric: Metric) -> bool:
+    return (
+        type(metric) is ClassMetric
+        and metric.name[0] == "f"
+        and metric.name[1:].replace(".", "").isdigit()
+    )
+
+
+@np.errstate(all="ignore")
+def _all_curves(
+    summaries: Sequence[Summaries], classes: Sequence[Label], f_score: Any, level: float
+) -> list[Curve]:
+    positive = summaries[0].positive
+    codes = range(min(len(classes), MOST_CLASSES)) if positive is None else [positive]
+    most = int(np.clip(_POINTS_IN_ALL // (len(codes) * len(summaries)), 40, MOST_POINTS))
+    return [
+        Curve(kind, model.model.name, classes[code] if positive is None else None, points)
+        for model in summaries
+        for code in codes
+        for kind, points in _Drawer(model.two_classes(code), level, most).curves(f_score)
+    ]
+
+
+class _Drawer:
+    def __init__(self, summaries: Summaries, level: float, most: int) -> None:
+        model, self._design, positive = summaries.model, summaries.design, summaries.positive
+        assert positive is not None
+        self._sure = confidence(level, self._design.df)
+        self._extra = self._design.extra[summaries.sides]
+        self._prevalence = float(self._design.shares[positive])
+        self._own = np.array([] if model.threshold is None else [model.threshold])
+        self._risks = np.array([])
+        if model.scale != "raw":
+            risks = _RISKS if most >= 200 else _RISKS[4::5]
+            self._risks = np.union1d(risks, self._own[(self._own > 0) & (self._own < 1)])
+        also = np.append(self._own, self._risks)
+        self._counts = CurveCounts(summaries, most, also)
+
+    def curves(self, f_score: ClassMetric) -> Iterator[tuple[str, Points]]:
+        counts = self._counts
+        thresholds, kept = counts.thresholds.astype(np.float64), counts.is_observed.copy()
+        observed = kept.nonzero()[0]
+        own = counts.place(self._own)
+        kept[own] = True
+        shown = thresholds.copy()
+        shown[own] = self._own
+        tp, fn, fp, tn = counts.cells.rows[kept].astype(np.int64).T
+        every: Points = {"threshold": shown[kept], "tp": tp, "fp": fp, "fn": fn, "tn": tn}
+        for metric in labels.precision, labels.recall, labels.specificity, f_score:
+            (share,) = metric.formula(EACH_KIND).shares
+            every |= self._banded(metric.name, Share(share.hits[:4], share.misses[:4]), kept)
+        every |= self._banded("accuracy", Share(_RIGHT, 1 - _RIGHT), kept)
+
+        at = {name: column[counts.is_observed[kept]] for name, column in every.items()}
+        at["threshold"] = thresholds[observed]
+        fpr = 1 - at["specificity"]
+        if 0 < self._prevalence < 1:
+            roc = {"threshold": at["threshold"], "fpr": fpr, "tpr": at["recall"]}
+            roc |= {"tpr_low": at["recall_low"], "tpr_high": at["recall_high"]}
+            roc |= {"fpr_low": 1 - at["specificity_high"], "fpr_high": 1 - at["specificity_low"]}
+            yield "roc", roc | {"chance": fpr}
+            names = ("threshold", "recall", "precision", "precision_low", "precision_high")
+            chance = np.full(len(fpr) - 1, self._prevalence)
+            yield "pr", {name: at[name][1:] for name in names} | {"chance": chance}
+        yield "threshold", every
+        if len(self._risks):
+            yield "calibration", self._reliability()
+            yield "decision", self._net_benefit()
+
+    def _banded(self, name: str, share: Share, kept: Any) -> Points:
+        products = self._counts.group_products
+        cells = Tally(*(each[kept] for each in self._counts.cells))
+        return self._band(
+            name, share, cells, None if products is None else products[kept], self._extra.repeat(2)
+        )
+
+    def _band(
+        self, name: str, share: Share, cells: Tally, products: Floats | None, extra: Floats
+    ) -> Points:
+        hits, misses = (cells.weight @ side for side in share)
+        slopes = (np.outer(misses, share.hits) - np.outer(hits, share.misses)) / (hits + misses)[
+            :, None
+        ] ** 2
+        by_row, by_group = self._variances(slopes, cells, products)
+        effect = np.where(by_row > 1e-26, by_group / by_row, 1.0)
+        hit, miss = (
+            Side(
+                cells.weight @ side,
+                cells.squared @ side**2 * effect,
+                (extra * side).max(keepdims=True),
+            )
+            for side in share
+        )
+        value, (low, high, _) = hits / (hits + misses), share_interval(hit, miss, self._sure)
+        return {name: value, f"{name}_low": low + 0 * value, f"{name}_high": high + 0 * value}
+
+    def _variances(
+        self, slopes: Floats, cells: Tally, products: Floats | None
+    ) -> tuple[Floats, Floats]:
+        """If rows were independent, and as they are."""
+        by_row: Floats = (slopes * slopes * cells.squared).sum(axis=1)
+        if products is None or self._design.n_groups is None:
+            return by_row, by_row
+        by_group = np.einsum("ti,tij,tj->t", slopes, products, slopes) / (
+            1 - 1 / self._design.n_groups
+        )
+        return by_row, np.maximum(by_row, by_group)
+
+    def _reliability(self) -> Points:
+        """The blocks of an isotonic fit of the outcome to the risk."""
+        from scipy.optimize import isotonic_regression
+
+        bins, risk_sums = self._counts.bins
+        weight = bins.weight.sum(axis=1)
+        filled = weight.nonzero()[0][::-1]
+        fit = isotonic_regression(bins.weight[filled, 0] / weight[filled], weights=weight[filled])
+        block, size = np.zeros(len(weight), np.intp), len(fit.weights)
+        block[filled] = np.arange(size).repeat(np.diff(fit.blocks))
+        cells = Tally(
+            *(np.column_stack([sum_by(block, side, size) for side in each.T]) for each in bins)
+        )
+        band = self._band(
+            "observed", Share(*np.eye(2)), cells, self._counts.block_products(block), self._extra
+        )
+        return {
+            "predicted": (sum_by(block, risk_sums, size) / fit.weights).clip(0, 1),
+            **band,
+            "rows": cells.rows.sum(axis=1).astype(np.int64),
+        }
+
+    def _net_benefit(self) -> Points:
+        at, total, products = (
+            self._counts.place(self._risks),
+            self._design.total,
+            self._counts.group_products,
+        )
+        cells, odds = (
+            Tally(*(each[at] for each in self._counts.cells)),
+            self._risks / (1 - self._risks),
+        )
+        gains = np.column_stack([np.ones(len(at)), 0 * odds, -odds, 0 * odds])
+        value = (gains * cells.weight).sum(axis=1) / total
+        slopes = (gains - value[:, None]) / total
+        _, variance = self._variances(slopes, cells, None if products is None else products[at])
+        positive, negative = self._extra / (total + self._extra)
+        recipe = Recipe(variance, (-odds - value) * negative, (1 - value) * positive)
+        low, high, _ = one_more_row(value, recipe, self._sure, (-odds, 1.0))
+        return {
+            "threshold": self._risks,
+            "net_benefit": value,
+            "net_benefit_low": low,
+            "net_benefit_high": high,
+            "treat_all": self._prevalence - (1 - self._prevalence) * odds,
+            "treat_none": 0 * odds,
+        }

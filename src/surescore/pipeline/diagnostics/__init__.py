@@ -1,0 +1,1 @@
+"""Notes that speak up where a number would mislead."""

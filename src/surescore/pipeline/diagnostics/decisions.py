@@ -1,0 +1,108 @@
+"""What to say of floors that the data cannot show, and of risks not fit to be taken as they are."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from surescore.inference.paired import two_sided_p
+from surescore.messages import Note, joined, option
+from surescore.metrics.calibration import CalibrationMetric, spiegelhalter
+from surescore.pipeline.diagnostics.context import DiagnosticContext
+from surescore.pipeline.thresholds.tuning import Goal
+from surescore.render import digits
+from surescore.results import Test
+
+_SATURATED = 36
+
+# What it means to be surely under, and surely over, the ideal value.
+_FAULTS = {
+    "calibration_slope": ("too extreme", "too timid"),
+    "calibration_intercept": ("too high on the whole", "too low on the whole"),
+    "observed_expected": ("too high on the whole", "too low on the whole"),
+}
+
+
+def decision_diagnostics(subject: DiagnosticContext, goal: Goal | None) -> Iterator[Note]:
+    yield from _on_scale(subject)
+    floor = goal and goal.floor
+    if not floor:
+        return
+    unshown, missed = [], []
+    for model, summaries in enumerate(subject.summaries):
+        limits = subject.findings.of(floor.metric, model).limits
+        worst, best = (limits.low, limits.high)[:: 1 if floor.comparison == ">=" else -1]
+        of_model = f" for {summaries.model.name}" * (len(subject.summaries) > 1)
+        if summaries.model.threshold in (None, np.inf) or floor.meets(worst)[0]:
+            continue
+        if floor.meets(best)[0]:
+            unshown.append(digits.number(float(worst[0]), 2) + of_model)
+        else:
+            missed.append(digits.number(float(best[0]), 2) + of_model)
+    if missed:
+        text = f"On the rows that judge it, {floor} is not met: at best it is {joined(missed)}."
+        yield Note("floor_missed", f"{text} Check that the rows that chose it are like them.")
+    if unshown:
+        side = "low" if floor.comparison == ">=" else "high"
+        yield Note(
+            "floor_not_shown",
+            f"The data cannot show that {floor} is met: it could be as {side} as "
+            f"{joined(unshown)}. Set a stricter floor than you need, or judge on more rows.",
+        )
+
+
+def _on_scale(subject: DiagnosticContext) -> Iterator[Note]:
+    models = [each.model for each in subject.summaries if each.model.threshold is not None]
+    if any(each.scale == "probability" and 1 < (each.threshold or 0) < np.inf for each in models):
+        text = "The threshold is above 1, so no probability reaches it. For 50% give 0.5."
+        yield Note("threshold_out_of_reach", text)
+    logits = [each.scores for each in models if each.scale == "logit" and each.scores is not None]
+    if any(each.max() > _SATURATED for each in logits):
+        yield Note(
+            "saturated_logits",
+            f"Logits over {_SATURATED} are all the probability 1, so no threshold or curve tells "
+            f"them apart. If they are only scores, leave out {option('logits')}.",
+        )
+
+
+def threshold_remark(subject: DiagnosticContext, goal: Goal | None) -> str:
+    if goal is None:
+        return ""
+    models = [each.model for each in subject.summaries if each.model.threshold is not None]
+    chosen = [
+        (repr(each.threshold) if each.threshold != np.inf else "inf (nothing is flagged)")
+        + f" for {each.name}" * (len(subject.summaries) > 1)
+        for each in models
+    ]
+    return f"The threshold {'for' if goal.floor else 'by'} {goal} is {joined(chosen)}."
+
+
+def calibration_remark(subject: DiagnosticContext) -> str:
+    if subject.dataset.positive is None:
+        return ""
+    faults: dict[str, dict[str, None]] = {}
+    for metric in subject.metrics:
+        if isinstance(metric, CalibrationMetric) and metric.name in _FAULTS:
+            for model, summaries in enumerate(subject.summaries):
+                limits = subject.findings.of(metric, model).limits
+                if limits.high[0] < metric.ideal or limits.low[0] > metric.ideal:
+                    fault = _FAULTS[metric.name][bool(limits.low[0] > metric.ideal)]
+                    faults.setdefault(fault, {})[summaries.model.name] = None
+    several = len(subject.summaries) > 1
+    return " ".join(
+        f"The risks{f' of {joined(list(models))}' * several} are {fault}."
+        for fault, models in faults.items()
+    )
+
+
+def calibration_tests(subject: DiagnosticContext) -> list[Test]:
+    """Spiegelhalter's, which holds only for plain rows."""
+    dataset, rows = subject.dataset, subject.dataset.rows
+    plain = rows.weight is None and rows.group is None and dataset.fold is None
+    asked = any(isinstance(metric, CalibrationMetric) for metric in subject.metrics)
+    if not (asked and plain and rows.n_classes == 2 and dataset.positive is not None):
+        return []
+    statistics = {each.model.name: spiegelhalter(each) for each in subject.summaries}
+    return [
+        Test("spiegelhalter", "brier", z, None, float(two_sided_p(np.array(z), np.inf)), name)
+        for name, z in statistics.items()
+    ]

@@ -1,0 +1,64 @@
+"""Notes on what particular metrics need of the rows and the answers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from surescore.messages import Note, listing, option
+from surescore.metrics.entropies import EntropyMetric
+from surescore.metrics.function_metric import FunctionMetric
+from surescore.pipeline.diagnostics.context import DiagnosticContext
+from surescore.summaries.means import EPSILON, Forecast
+
+
+def metric_diagnostics(subject: DiagnosticContext) -> Iterator[Note]:
+    dataset, metrics, first = subject.dataset, subject.metrics, subject.summaries[0]
+    classes = dataset.classes
+    if any(isinstance(metric, EntropyMetric) for metric in metrics):
+        occurring = np.count_nonzero(first.design.classes.rows)
+        if first.design.effective_n < 3 * occurring**2:
+            yield Note(
+                "sparse_table",
+                f"Information needs about {3 * occurring**2:,} rows for {occurring:,} classes. "
+                "With fewer, mutual information runs high and no interval for it can be trusted.",
+            )
+    if (
+        any(metric.ordered for metric in metrics)
+        and len(classes) > 2
+        and isinstance(classes[0], str)
+    ):
+        yield Note(
+            "class_order",
+            f"Weighted kappa takes the classes in the order {listing(classes)}. If that is not "
+            f"their real order, give it with {option('labels')}.",
+        )
+    if any(metric.name == "log_loss" for metric in metrics):
+        certain = [
+            model
+            for model, each in enumerate(subject.summaries)
+            if each.model.scale == "probability"
+            and each.loss(Forecast.log_loss).largest >= -np.log(EPSILON)
+        ]
+        if certain:
+            yield Note(
+                "zero_probability",
+                f"{subject.about(certain)} gave a true class the probability 0. Each such row "
+                "costs 36.04 in log_loss, and may outweigh the rest: look at brier.",
+            )
+    functions = [m.name for m in metrics if isinstance(m, FunctionMetric) and m.needs == "scores"]
+    if functions and len(classes) == 2 and dataset.positive is not None:
+        positive, negative = classes[dataset.positive], classes[1 - dataset.positive]
+        if np.array([negative, positive]).argsort()[0]:
+            yield Note(
+                "function_labels",
+                f"{', '.join(functions)} is given the labels as they are, and the scores of "
+                f"{listing([positive])}. scikit-learn's functions would take "
+                f"{listing([negative])} as positive.",
+            )
+    if any(each.model.predicted is None for each in subject.summaries) and len(metrics) == 2:
+        yield Note(
+            "raw_scores",
+            f"The scores are not probabilities, so they were only ranked. Add "
+            f"{option('threshold')} for accuracy and the like, or {option('logits', True)} if "
+            "they are logits.",
+        )

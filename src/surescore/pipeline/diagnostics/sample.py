@@ -1,0 +1,196 @@
+"""Notes that speak up where a number would mislead."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from surescore.messages import Note, counted, joined, option
+from surescore.pipeline.diagnostics.context import DiagnosticContext
+from surescore.pipeline.diagnostics.metrics import metric_diagnostics
+from surescore.render.digits import percent
+from surescore.summaries.design import Design
+
+RARE = 0.1
+FEW = 30
+FEW_GROUPS = 10
+
+_SKIPPING_HELPS = re.compile(r"precision|npv|f[\d.]|jaccard|mcc|kappa|mutual|conditional")
+
+
+def diagnostics(subject: DiagnosticContext) -> Iterator[Note]:
+    if subject.dataset.multi_label:
+        yield from sample_diagnostics(subject.summaries[0].design)
+        yield from _classes_left_out(subject)
+        yield from _rows_left_out(subject)
+        return
+    yield from _no_better_than_guessing(subject)
+    yield from _rewarded_for_skipping(subject)
+    yield from _reversed_scores(subject)
+    yield from _classes_never_found(subject)
+    yield from _small_classes(subject)
+    yield from sample_diagnostics(subject.summaries[0].design)
+    yield from _rare_positives(subject)
+    yield from _classes_left_out(subject)
+    yield from metric_diagnostics(subject)
+
+
+def has_rare_positives(design: Design, positive: int | None) -> bool:
+    return positive is not None and 0 < design.classes.weight[positive] < RARE * design.total
+
+
+def _no_better_than_guessing(subject: DiagnosticContext) -> Iterator[Note]:
+    name = next(
+        (each.name for each in subject.metrics if each.name in ("accuracy", "error_rate")), None
+    )
+    if name is None:
+        return
+    figures = [
+        subject.findings.figures[name, model, None] for model in range(len(subject.summaries))
+    ]
+    weak = [
+        model
+        for model, each in enumerate(figures)
+        if each.limits.low[0] <= each.chance[0] or name != "accuracy"
+        if each.limits.high[0] >= each.chance[0] or name == "accuracy"
+    ]
+    shares = subject.summaries[0].design.shares
+    if weak and shares.max() < 1:
+        yield Note(
+            "no_better_than_majority",
+            f"Always guessing {subject.classes([int(shares.argmax())])} is right on "
+            f"{percent(100 * shares.max())} of rows. {subject.about(weak)} did not show a better "
+            "accuracy: look at balanced_accuracy or recall.",
+        )
+
+
+def _rewarded_for_skipping(subject: DiagnosticContext) -> Iterator[Note]:
+    """An answer that is no class lowers a recall, but it is nobody's false alarm."""
+    names = [
+        each.name
+        for each in subject.metrics
+        if each.needs == "labels" and _SKIPPING_HELPS.match(each.name)
+    ]
+    if not names or len(subject.summaries) < 2:
+        return
+    lost = np.array([each.table.margins[1][-1] / each.design.total for each in subject.summaries])
+    if skipping := (lost - lost.min() > 0.02).nonzero()[0].tolist():
+        yield Note(
+            "skipping_helps",
+            f"{subject.about(skipping)} gave no valid answer more often than the others. On hard "
+            f"rows that can raise {joined(names, 3)}: judge by accuracy or recall.",
+        )
+
+
+def _reversed_scores(subject: DiagnosticContext) -> Iterator[Note]:
+    positive, figures = subject.dataset.positive, subject.findings.figures
+    models = range(len(subject.summaries)) if ("roc_auc", 0, None) in figures else ()
+    areas = [(model, figures["roc_auc", model, None]) for model in models]
+    wrong_way = [
+        model for model, each in areas if each.limits.high[0] < 0.5 or each.value[0] < 0.35
+    ]
+    if wrong_way and positive is not None:
+        yield Note(
+            "scores_reversed",
+            f"{subject.about(wrong_way)} gave {subject.classes([positive])} the lower scores (ROC "
+            f"AUC under 0.5). If they are another class's, name it with {option('pos_label')}.",
+        )
+
+
+def _classes_never_found(subject: DiagnosticContext) -> Iterator[Note]:
+    if all(metric.needs != "labels" for metric in subject.metrics):
+        return
+    by_classes: dict[tuple[int, ...], list[int]] = {}
+    for model, summaries in enumerate(subject.summaries):
+        table = summaries.table
+        found = table.true[table.true == table.predicted]
+        if len(found) == table.n_classes:
+            continue
+        missed = summaries.design.classes.rows > 0
+        missed[found] = False
+        if codes := tuple(missed.nonzero()[0].tolist()):
+            by_classes.setdefault(codes, []).append(model)
+    for codes, models in by_classes.items():
+        rows = subject.summaries[0].design.classes.rows[list(codes)].sum()
+        yield Note(
+            "class_never_found",
+            f"{subject.about(models)} never found {subject.classes(codes)} "
+            f"({counted(rows, 'row')}). Check its labels, or its threshold.",
+        )
+
+
+def _small_classes(subject: DiagnosticContext) -> Iterator[Note]:
+    design, positive = subject.summaries[0].design, subject.dataset.positive
+    sizes, unit = design.classes.rows, "row"
+    if design.class_groups is not None:
+        sizes, unit = design.class_groups, "group"
+    if not any(0 < size < FEW for size in sizes.tolist()):
+        return
+    small = ((sizes > 0) & (sizes < FEW)).nonzero()[0]
+    if positive is not None and positive in small:
+        text = (
+            f"The results rest on only {counted(sizes[positive], 'positive ' + unit)}, so expect "
+            "wide intervals. More positives would narrow them most."
+        )
+        yield Note("few_positives", text)
+    elif len(sizes) == 2 or sizes[small].min() < FEW / 3:
+        small = small[sizes[small].argsort(kind="stable")]
+        text = (
+            f"Little is known of {subject.classes(small)}, with "
+            f"{'as few as' if len(small) > 1 else 'only'} {counted(sizes[small[0]], unit)}."
+        )
+        yield Note("small_classes", text)
+
+
+def sample_diagnostics(design: Design) -> Iterator[Note]:
+    if design.n_groups is not None and design.n_groups < FEW_GROUPS:
+        yield Note(
+            "few_groups",
+            f"There are only {design.n_groups} groups, and it is they that count, not the rows. "
+            "The intervals are wide and rough until there are more groups.",
+        )
+    if design.effective_n < min(design.n / 4, 1000):
+        yield Note(
+            "uneven_weights",
+            f"A few rows carry most of the weight: the {design.n:,.0f} rows tell about as much as "
+            f"{design.effective_n:,.0f} equal ones. Sample more of the heavy kind.",
+        )
+
+
+def _rare_positives(subject: DiagnosticContext) -> Iterator[Note]:
+    design, positive = subject.summaries[0].design, subject.dataset.positive
+    flattering = any(metric.name in ("roc_auc", "accuracy") for metric in subject.metrics)
+    if positive is not None and flattering and has_rare_positives(design, positive):
+        scored = subject.summaries[0].model.scores is not None
+        advice = (
+            "average precision, not ROC AUC" if scored else "precision and recall, not accuracy"
+        )
+        share = percent(100 * design.shares[positive])
+        yield Note("rare_positives", f"Positives are rare ({share}): look at {advice}.")
+
+
+def _classes_left_out(subject: DiagnosticContext) -> Iterator[Note]:
+    by_classes: dict[tuple[int, ...], dict[str, None]] = {}
+    for (name, _, _), figures in subject.findings.figures.items():
+        if figures.left_out and not np.isnan(figures.value[0]):
+            by_classes.setdefault(tuple(figures.left_out), {})[name] = None
+    for codes, names in by_classes.items():
+        yield Note(
+            "classes_left_out",
+            f"{subject.classes(codes)} {'were' if len(codes) > 1 else 'was'} left out of "
+            f"{', '.join(names)}, having no row or no prediction to judge by.",
+        )
+
+
+def _rows_left_out(subject: DiagnosticContext) -> Iterator[Note]:
+    rows = subject.summaries[0].design.n
+    for metric in subject.metrics:
+        fewest = min(
+            subject.findings.of(metric, model).n[0] for model in range(len(subject.summaries))
+        )
+        if metric.average == "samples" and fewest < rows:
+            yield Note(
+                "rows_left_out",
+                f"{metric.name} leaves out {counted(rows - fewest, 'row')} for which it is "
+                "undefined, where scikit-learn by default counts 0.",
+            )

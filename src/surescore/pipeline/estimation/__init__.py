@@ -1,0 +1,1 @@
+"""Estimates for a set of rows: in closed form, by bootstrap or over folds."""

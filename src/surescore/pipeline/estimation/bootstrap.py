@@ -1,0 +1,121 @@
+"""Intervals and paired tests by resampling whole groups, the same draws for every model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.data.dataset import Model, Rows
+from surescore.data.take import take
+from surescore.inference import paired
+from surescore.inference.bootstrap import percentile_test
+from surescore.inference.distributions import Interval
+from surescore.messages import Note
+from surescore.metrics.function_metric import FunctionMetric
+from surescore.metrics.metric import Metric
+from surescore.pipeline.estimation.closed_form import summarise
+from surescore.pipeline.estimation.estimates import Estimates, Findings
+from surescore.pipeline.options import Options
+from surescore.progress import with_progress
+from surescore.summaries.model import Summaries
+from surescore.summaries.pairs import Pair
+from surescore.summaries.sums import distinct, sum_by
+
+
+def bootstrap(
+    summaries: Sequence[Summaries],
+    metrics: Sequence[Metric],
+    pairs: Sequence[tuple[int, int]],
+    asked: Options,
+) -> Findings:
+    """One resample is held at a time."""
+    findings, design = Findings(), summaries[0].design
+    readings = [[metric.read(model) for model in summaries] for metric in metrics]
+    draws = [
+        np.empty((len(each), asked.resamples, len(each[0].value[each[0].shown])))
+        for each in readings
+    ]
+    resamples = _resamples(summaries, metrics, asked)
+    for draw, resample in enumerate(with_progress(resamples, asked.resamples, "Resampling")):
+        for metric, into in zip(metrics, draws, strict=True):
+            for model, each in enumerate(resample):
+                reading = metric.read(each)
+                into[model, draw] = reading.value[reading.shown]
+
+    units = max(min(design.n_groups or inf, design.effective_n), 2)
+    for metric, by_model, drawn in zip(metrics, readings, draws, strict=True):
+        for model, reading in enumerate(by_model):
+            tested = percentile_test(reading.value[reading.shown], drawn[model], units, asked.level)
+            findings.figures[metric.name, model, None] = Estimates.of(
+                reading, Interval(*tested[:3])
+            )
+        for a, b in pairs:
+            first, second = findings.of(metric, a), findings.of(metric, b)
+            value = first.value - second.value
+            differing = Pair(summaries[a], summaries[b]).differing(metric.needs)
+            # With uneven weights, a few of the rows that differ carry the whole difference.
+            evenness = design.effective_n / design.n
+            carrying = differing * evenness / max(1 - evenness, 1e-12) / 2
+            tested = percentile_test(
+                value, drawn[a] - drawn[b], max(min(units, carrying), 2), asked.level
+            )
+            tested = paired.at_least_sign_test(tested, differing, asked.level)
+            tested = paired.with_p_at_least(tested, tested.p_value, asked.level)
+            findings.figures[metric.name, a, b] = first.minus(second, value, tested)
+        findings.notes += _undefined_draws(metric, drawn)
+    return findings
+
+
+def _resamples(
+    summaries: Sequence[Summaries], metrics: Sequence[Metric], asked: Options
+) -> Iterator[list[Summaries]]:
+    random = np.random.default_rng(asked.random_state)
+    rows, models = summaries[0].rows, [each.model for each in summaries]
+    only_counts = all(m.needs == "labels" and not isinstance(m, FunctionMetric) for m in metrics)
+    alike = all(each is None for each in (rows.group, rows.weight, rows.costs))
+    if only_counts and alike and rows.truth.ndim == 1:
+        rows, models = _as_counts(rows, models)
+    ungrouped = replace(rows, group=None, n_groups=0)
+    length, positive = len(rows.truth), summaries[0].positive
+    for _ in range(asked.resamples):
+        if rows.group is not None:
+            drawn = random.integers(rows.n_groups, size=rows.n_groups)
+            times = np.bincount(drawn, minlength=rows.n_groups)[rows.group]
+        elif rows.count is not None:
+            total = rows.count.sum()
+            times = random.multinomial(int(total), rows.count / total)
+        else:
+            times = np.bincount(random.integers(length, size=length), minlength=length)
+        if rows.count is None:
+            resample = take(ungrouped, models, np.arange(length).repeat(times))
+        else:
+            count = times * (1.0 if rows.group is None else rows.count)
+            resample = take(ungrouped, models, times.nonzero()[0], count[times > 0])
+        yield summarise(*resample, positive, metrics)
+
+
+def _as_counts(rows: Rows, models: list[Model]) -> tuple[Rows, list[Model]]:
+    """One row for each combination of truth and answers, which is far less to draw from."""
+    width = rows.n_classes + 1
+    cell, cells = rows.truth, width
+    for model in models:
+        assert model.predicted is not None
+        found, cell = distinct(cell * np.int64(width) + model.predicted, cells * width)
+        cells = len(found)
+    example = np.empty(cells, np.intp)
+    example[cell] = np.arange(len(cell))
+    return take(rows, models, example, sum_by(cell, rows.count, cells))
+
+
+def _undefined_draws(metric: Metric, drawn: Floats) -> list[Note]:
+    undefined = np.isnan(drawn).mean(axis=1)
+    share = undefined[undefined < 1].max(initial=0)
+    if share < 0.005:
+        return []
+    text = (
+        f"{metric.name} was undefined in {share:.0%} of the resamples, which were left out. Its "
+        "bootstrap interval is rough."
+    )
+    return [Note("undefined_resamples", text)]

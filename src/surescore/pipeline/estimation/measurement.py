@@ -1,0 +1,139 @@
+"""The figures for a set of rows, by whichever way of finding intervals fits them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.data.dataset import Dataset
+from surescore.inference.paired import TestResult, with_p_at_least
+from surescore.metrics.function_metric import FunctionMetric
+from surescore.metrics.metric import Metric
+from surescore.pipeline.estimation.bootstrap import bootstrap
+from surescore.pipeline.estimation.closed_form import closed_form, summarise
+from surescore.pipeline.estimation.estimates import Estimates, Findings
+from surescore.pipeline.estimation.folds import Folds, Splitting
+from surescore.pipeline.options import Options
+from surescore.summaries.model import Summaries
+
+
+class Measured(NamedTuple):
+    findings: Findings
+    summaries: Sequence[Summaries]
+    folds: Folds | None
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What to work out, on all the rows or on any part of them."""
+
+    metrics: Sequence[Metric]
+    pairs: Sequence[tuple[int, int]]
+    asked: Options
+    splitting: Splitting | None = None
+
+    def on(self, dataset: Dataset, cross_fitted: Dataset | None = None) -> Measured:
+        measured = self._on(dataset)
+        if cross_fitted is None and not self.pairs:
+            return measured
+        affected = [each for each in self.metrics if each.needs == "labels" and each.has_interval]
+        if not affected:
+            return measured
+        of_labels, findings = replace(self, metrics=affected), measured.findings
+        # The folds' thresholds scatter around the final one, which is the one that will be used.
+        if cross_fitted is not None:
+            for key, fair in of_labels._on(cross_fitted).findings.figures.items():
+                findings.figures[key] = _covering(fair, findings.figures[key])
+            names = {metric.name for metric in affected}
+            findings.tests = [each for each in findings.tests if each.metric not in names]
+        if self.pairs and (strict := _skips_as_errors(cross_fitted or dataset)):
+            for key, each in of_labels._on(strict).findings.figures.items():
+                if key[2] is not None:
+                    findings.figures[key] = _covering(findings.figures[key], each)
+        for metric in affected if self.pairs else ():
+            self._doubt_unlike_averages(metric, measured)
+        return measured
+
+    def _doubt_unlike_averages(self, metric: Metric, measured: Measured) -> None:
+        """A model that never predicts its hardest class must not win by having it left out."""
+        findings, has_rows = measured.findings, measured.summaries[0].class_rows()
+        for a, b in self.pairs:
+            first, second = (
+                {code for code in findings.of(metric, each).left_out if has_rows[code]}
+                for each in (a, b)
+            )
+            difference = findings.of(metric, a, b)
+            if first != second and isinstance(difference.limits, TestResult):
+                doubted = with_p_at_least(difference.limits, 1.0, self.asked.level)
+                findings.figures[metric.name, a, b] = difference._replace(limits=doubted)
+
+    def _on(self, dataset: Dataset) -> Measured:
+        metrics, pairs, asked = self.metrics, self.pairs, self.asked
+        if dataset.fold is not None:
+            folds = Folds(dataset, self.splitting)
+            summaries = folds.first_repeat(metrics)
+            findings = folds.findings(
+                summaries, [m for m in metrics if m.has_interval], pairs, asked
+            )
+            decisions = [metric for metric in metrics if not metric.has_interval]
+            findings.figures |= closed_form(summaries, decisions, (), "auto", asked.level).figures
+            return Measured(findings, summaries, folds)
+        keep = bool(pairs) and asked.method != "bootstrap"
+        summaries = summarise(dataset.rows, dataset.models, dataset.positive, metrics, paired=keep)
+        return Measured(on_test_set(summaries, metrics, pairs, asked), summaries, None)
+
+
+def on_test_set(
+    summaries: Sequence[Summaries],
+    metrics: Sequence[Metric],
+    pairs: Sequence[tuple[int, int]],
+    asked: Options,
+) -> Findings:
+    def is_resampled(metric: Metric) -> bool:
+        return isinstance(metric, FunctionMetric) or (
+            asked.method == "bootstrap" and metric.has_interval
+        )
+
+    others = [each for each in metrics if not is_resampled(each)]
+    findings = closed_form(summaries, others, pairs, asked.method, asked.level)
+    if len(others) < len(metrics):
+        drawn = bootstrap(summaries, list(filter(is_resampled, metrics)), pairs, asked)
+        findings.figures |= drawn.figures
+        findings.notes += drawn.notes
+        # Resamples add a bias of their own to one that percentiles already ignore.
+        biased = [each for each in metrics if each.size_biased and is_resampled(each)]
+        for key, each in closed_form(summaries, biased, (), "auto", asked.level).figures.items():
+            findings.figures[key] = _covering(findings.figures[key], each)
+    return findings
+
+
+def _skips_as_errors(dataset: Dataset) -> Dataset | None:
+    """With each missing answer as the other of two classes, if files were joined and any is.
+
+    A difference must hold this way too, or a model could win by skipping hard rows.
+    """
+    answers = [model.predicted for model in dataset.models]
+    if not dataset.audit or dataset.rows.n_classes != 2 or dataset.multi_label:
+        return None
+    if not any(each is not None and each.max() == 2 for each in answers):
+        return None
+    wrong = 1 - dataset.rows.truth
+    models = [
+        model if each is None else replace(model, predicted=np.where(each == 2, wrong, each))
+        for model, each in zip(dataset.models, answers, strict=True)
+    ]
+    return replace(dataset, models=tuple(models))
+
+
+def _covering(first: Estimates, second: Estimates) -> Estimates:
+    """The first one's value, with limits and a p-value that allow for the second too."""
+    unless_undefined = np.where(np.isnan(second.value), np.nan, 0.0)
+    limits = first.limits._replace(
+        low=np.fmin(first.limits.low, second.limits.low + unless_undefined),
+        high=np.fmax(first.limits.high, second.limits.high + unless_undefined),
+    )
+    if isinstance(limits, TestResult) and isinstance(second.limits, TestResult):
+        p_value = np.fmax(limits.p_value, second.limits.p_value + unless_undefined)
+        limits = limits._replace(p_value=np.where(first.value * second.value < 0, 1.0, p_value))
+    return first._replace(limits=limits)

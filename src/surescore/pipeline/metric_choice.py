@@ -1,0 +1,216 @@
+"""Which metrics to work out: those asked for, or those that fit the input."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from surescore.data.dataset import Dataset, Model
+from surescore.errors import InputError
+from surescore.messages import listing, option
+from surescore.metrics.function_metric import function_metric
+from surescore.metrics.metric import Metric
+from surescore.metrics.registry import METRICS, find, find_for_labels
+
+# The defaults are the first that the input allows.
+_TWO_LABELS = "accuracy balanced_accuracy precision recall specificity f1 mcc"
+_BY_CLASS = "accuracy balanced_accuracy f1_macro mcc precision recall f1"
+_AVERAGED = "accuracy balanced_accuracy f1_macro f1_weighted mcc kappa"
+_TWO_SCORES = (
+    "roc_auc average_precision log_loss brier accuracy precision recall f1 specificity mcc"
+)
+_MANY_SCORES = (
+    "roc_auc_macro average_precision_macro log_loss brier accuracy balanced_accuracy f1_macro mcc"
+)
+_SEVERAL_LABELS = "subset_accuracy hamming_loss f1_micro f1_macro f1_samples precision recall f1"
+_SEVERAL_SCORES = (
+    "roc_auc_macro average_precision_macro log_loss subset_accuracy hamming_loss f1_micro "
+    "f1_macro f1"
+)
+_MOST_DEFAULTS = 8
+_CLINICAL = (
+    "roc_auc brier calibration_slope calibration_intercept observed_expected sensitivity "
+    "specificity ppv npv net_benefit sensitivity@specificity>=0.9"
+)
+PRESETS = ("all", "clinical")
+
+
+def choose_metrics(
+    asked: Any, required: Sequence[str], dataset: Dataset, models: Sequence[Model]
+) -> tuple[list[Metric], dict[str, str]]:
+    """The metrics, with those that rules name, and the spellings that are not the main names."""
+    chosen: dict[str, Metric] = {}
+    shown = {}
+    for each in [*_expanded(asked, dataset, models), *required]:
+        metric = (
+            _from_function(each, dataset, chosen)
+            if callable(each)
+            else _fitted(each, dataset, models)
+        )
+        if isinstance(each, str) and metric.name not in chosen and each.strip() != metric.name:
+            shown[metric.name] = each.strip()
+        chosen.setdefault(metric.name, metric)
+    return list(chosen.values()), shown
+
+
+def _fitted(name: str, dataset: Dataset, models: Sequence[Model]) -> Metric:
+    """The metric, if this input allows it."""
+    metric = find_for_labels(name) if dataset.multi_label else find(name)
+    for model in models:
+        if lacking := _lacking(metric, model) or _lacking_setting(metric, dataset, model):
+            raise InputError(lacking)
+    return metric
+
+
+def listed_metrics(asked: Any) -> list[Any]:
+    """The names and functions asked for, one by one."""
+    several = not isinstance(asked, (str, bytes, dict)) and isinstance(asked, Iterable)
+    listed: list[Any] = []
+    for each in asked if several else [asked]:
+        if not (callable(each) or isinstance(each, str)):
+            raise InputError(f"{option('metrics')} holds {listing([each])}, which is not a name.")
+        listed += [each] if callable(each) else filter(str.strip, each.split(","))
+    if not listed:
+        raise InputError(f"{option('metrics')} is empty. Name some, or leave it out.")
+    return listed
+
+
+def check_metric_names(asked: Any, required: Sequence[str]) -> None:
+    for each in [*([] if asked is None else listed_metrics(asked)), *required]:
+        if not (callable(each) or preset(each)):
+            find(each)
+
+
+def preset(asked: Any) -> str | None:
+    name = asked.strip().lower() if isinstance(asked, str) else None
+    return name if name in PRESETS else None
+
+
+def _expanded(asked: Any, dataset: Dataset, models: Sequence[Model]) -> list[Any]:
+    """Names and functions, with the default and the presets written out."""
+
+    def fitting(names: Iterable[str]) -> list[str]:
+        for model in models:
+            if model.unsummed:
+                raise InputError(model.unsummed)
+        fit = []
+        for name in names:
+            with suppress(InputError):
+                _fitted(name, dataset, models)
+                fit.append(name)
+        return fit or ["accuracy"]  # Refused later, with what a model lacks for it.
+
+    if asked is None:
+        return fitting(_usual_names(dataset, models))[:_MOST_DEFAULTS]
+    expanded: list[Any] = []
+    for each in listed_metrics(asked):
+        if name := preset(each):
+            expanded += fitting(_all_names(dataset, models) if name == "all" else _CLINICAL.split())
+        else:
+            expanded.append(each)
+    return expanded
+
+
+def _usual_names(dataset: Dataset, models: Sequence[Model]) -> list[str]:
+    scored = all(model.scores is not None for model in models)
+    if dataset.multi_label:
+        names = _SEVERAL_SCORES if scored else _SEVERAL_LABELS
+    elif scored:
+        names = _MANY_SCORES if dataset.positive is None else _TWO_SCORES
+    elif dataset.positive is not None:
+        names = _TWO_LABELS
+    else:  # Every class of every model would be too much to read.
+        names = _AVERAGED if len(models) > 1 and dataset.rows.n_classes > 2 else _BY_CLASS
+    return names.split()
+
+
+def _all_names(dataset: Dataset, models: Sequence[Model]) -> list[str]:
+    names = [_usual_names(dataset, models)[0]]
+    for name, metric in METRICS.items():
+        for_many = metric.ordered or metric.top or metric.average == "ovo"
+        if "@" in name or (for_many and dataset.rows.n_classes <= 2):
+            continue
+        names.append(name)
+        if metric.per_class and dataset.positive is None and metric.better:
+            names.append(f"{name}_macro")
+    return names
+
+
+def _from_function(function: Any, dataset: Dataset, chosen: dict[str, Metric]) -> Metric:
+    if dataset.multi_label:
+        raise InputError("Rows with several labels take the built-in metrics, not a function.")
+    metric = function_metric(
+        function,
+        dataset.classes,
+        labels=_gave_labels(dataset),
+        weighted=dataset.rows.weight is not None,
+    )
+    # It must not take a built-in metric's name, or another function's.
+    name = f"own_{metric.name}" if _is_built_in(metric.name) else metric.name
+    candidates = (
+        name if number == 1 else f"{name}_{number}" for number in range(1, len(chosen) + 2)
+    )
+    return replace(metric, name=next(each for each in candidates if each not in chosen))
+
+
+def _gave_labels(dataset: Dataset) -> bool:
+    """Whether a function is given labels, or scores."""
+    if all(model.predicted is not None for model in dataset.models):
+        return True
+    if any(model.scores is None for model in dataset.models):
+        raise InputError(
+            "Some models gave labels and others scores, and a function can take only one kind. "
+            f"Give all as {option('y_pred')}, or all as {option('y_score')}."
+        )
+    return False
+
+
+def _is_built_in(name: str) -> bool:
+    try:
+        find(name)
+    except InputError:
+        return False
+    return True
+
+
+def _lacking(metric: Metric, model: Model) -> str | None:
+    """Why this model's answers do not allow this metric."""
+    if metric.needs == "labels":
+        if model.predicted is not None:
+            return None
+        return (
+            f"{metric.name} needs predicted labels, and the scores of {model.name!r} are not "
+            f"probabilities. Say from which score up a row is positive with {option('threshold')}, "
+            f"or add {option('logits', True)} if they are logits."
+        )
+    if model.scores is None:
+        return (
+            f"{metric.name} needs {metric.needs}, and {model.name!r} has only predicted labels. "
+            f"Pass them as {option('y_score')}."
+        )
+    if metric.needs == "probabilities" and model.scale == "raw":
+        return model.unsummed or (
+            f"{metric.name} needs probabilities, and the scores of {model.name!r} are not all "
+            f"between 0 and 1. If they are logits, add {option('logits', True)}."
+        )
+    return None
+
+
+def _lacking_setting(metric: Metric, dataset: Dataset, model: Model) -> str | None:
+    if not dataset.multi_label and (metric.setting == "multi_label" or metric.average == "samples"):
+        return f"{metric.name} is for rows with several labels, given as a matrix of 0 and 1."
+    if metric.setting == "cost" and dataset.rows.costs is None:
+        return f"The metric cost needs the price of each error. Give it with {option('cost')}."
+    if metric.setting in ("threshold", "risk_threshold") and model.threshold is None:
+        return (
+            f"{metric.name} needs two classes and a threshold on their scores. Pass only "
+            f"{option('y_score')}, not {option('y_pred')}."
+        )
+    if metric.setting == "risk_threshold" and model.tuned:
+        return (
+            f"{metric.name} weighs errors by the risk at which you would act, which the data "
+            f"cannot choose. Give it as a number in {option('threshold')}."
+        )
+    if metric.setting == "risk_threshold" and model.scale == "raw":
+        return f"{metric.name} needs probabilities, and the scores of {model.name!r} are not."
+    return None

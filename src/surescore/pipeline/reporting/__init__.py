@@ -1,0 +1,1 @@
+"""From estimates to a report: entries, the gate and the verdict."""

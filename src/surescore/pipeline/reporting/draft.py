@@ -1,0 +1,153 @@
+"""Findings to a finished report: entries, gate, verdict and settings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from surescore.errors import warn
+from surescore.inference.paired import TestResult
+from surescore.messages import Note, joined, option
+from surescore.metrics.metric import Metric
+from surescore.pipeline.diagnostics.entries import entry_diagnostics
+from surescore.pipeline.estimation.estimates import Findings, pairs_to_test
+from surescore.pipeline.options import Options
+from surescore.pipeline.reporting import verdicts
+from surescore.pipeline.reporting.entries import Names, make_entries
+from surescore.pipeline.reporting.gate import judge
+from surescore.results import Confusion, Curve, Entry, Report
+from surescore.version import __version__
+
+
+@dataclass(kw_only=True)
+class Draft:
+    """What a verb has found and wants said."""
+
+    asked: Options
+    findings: Findings
+    metrics: Sequence[Metric]
+    names: Names
+    data: dict[str, Any]
+    baseline: int | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    notes: Sequence[Note] = ()
+    sliced: Sequence[Entry] = ()
+    confusions: Sequence[Confusion] = ()
+    curves: Sequence[Curve] = ()
+    paths: Sequence[str] = ()
+    also_tell: Sequence[str] = ()
+    """Metrics that the verdict gives after the first."""
+    remark: str = ""
+    """A sentence to end the verdict."""
+    predictions: Any = None
+
+    def report(self) -> Report:
+        asked, models = self.asked, self.names.models
+        pairs = pairs_to_test(len(models), self.baseline)
+        baseline = None if self.baseline is None else models[self.baseline]
+        entries = make_entries(self.findings, self.metrics, pairs, self.names, asked.level)
+        rules, status = judge(asked.rules, entries, baseline)
+        on_entries = list(entry_diagnostics(entries, len(models) > 1))
+        if undefined := [note.text for note in on_entries if note.code == "undefined"]:
+            warn(" ".join(undefined))
+        judged, on_gate = "", []
+        if baseline is None and any(rule.of_difference for rule in asked.rules):
+            judged = f" for {models[1]} minus {models[0]}"
+            text = (
+                f"The rules judge {models[1]} against {models[0]} only because it comes later; "
+                f"files go by name. If it is the other way round, add "
+                f"{option('baseline', models[1])}."
+            )
+            on_gate.append(Note("assumed_baseline", text))
+        data = {**self.data, "models": list(models)}
+        if pairs and (baseline is None or len(pairs) == 1):
+            ranked = [each for each in self.metrics if each.better and not self._by_class(each)]
+            data["could_be_best"] = {
+                each.name: verdicts.could_be_best(self._topic(each, entries)) for each in ranked
+            }
+        settings = {
+            "verb": asked.verb,
+            "level": asked.level,
+            "method": asked.method,
+            "metrics": [metric.name for metric in self.metrics],
+            "directions": {metric.name: metric.better for metric in self.metrics},
+            "explanations": {metric.name: metric.summary for metric in self.metrics},
+            "requirements": [rule.stored() for rule in asked.rules],
+            "baseline": baseline,
+            "resamples": asked.resamples,
+            "random_state": asked.random_state,
+            "version": __version__,
+            **self.settings,
+        }
+        return Report(
+            verdict=lambda: (
+                self._verdict(entries, baseline) + verdicts.on_gate(status, rules, judged)
+            ),
+            data=data,
+            settings=settings,
+            entries=[*entries, *self.sliced],
+            notes=[*self.notes, *on_gate, *self.findings.notes, *on_entries],
+            confusions=self.confusions,
+            curves=self.curves,
+            tests=self.findings.tests,
+            rules=rules,
+            status=status,
+            paths=self.paths,
+            predictions=self.predictions,
+        )
+
+    def _by_class(self, metric: Metric) -> bool:
+        return metric.per_class and self.names.labelled
+
+    def _topic(self, metric: Metric, entries: list[Entry]) -> verdicts.Topic:
+        def error_of(entry: Entry) -> float:
+            a, b = (
+                list(self.names.models).index(str(name)) for name in (entry.model, entry.versus)
+            )
+            figures = self.findings.figures
+            tested = (figures.get((metric.name, a, b)) or figures[metric.name, b, a]).limits
+            assert isinstance(tested, TestResult)
+            return float(tested.error[0])
+
+        groups = self.data.get("groups")
+        return verdicts.Topic(
+            self.settings.get("shown", {}).get(metric.name, metric.name),
+            metric.better,
+            [entry for entry in entries if entry.metric == metric.name],
+            error_of,
+            groups or self.data["rows"],
+            "group" if groups else "row",
+        )
+
+    def _verdict(self, entries: list[Entry], baseline: str | None) -> str:
+        first, *rest = self.metrics
+        told = [first, *(metric for metric in rest if metric.name in self.also_tell)]
+        topics = [self._topic(metric, entries) for metric in told]
+        if len(self.names.models) == 1:
+            sentences = [verdicts.on_one_model(topic) for topic in topics]
+        else:
+            sentences = [verdicts.on_several_models(topic, baseline) for topic in topics]
+            # Accuracy is no argument against a model where a note warns that it misleads.
+            codes = {note.code for note in (*self.notes, *self.findings.notes)}
+            misleads = "rare_positives" in codes
+            rest = [] if "different_tasks" in codes else rest
+            others = [
+                each
+                for each in rest
+                if each not in told and not (misleads and each.name == "accuracy")
+            ]
+            sentences.append(_dissent(topics[0], [self._topic(each, entries) for each in others]))
+        return " ".join(filter(None, [*sentences, self.remark]))
+
+
+def _dissent(first: verdicts.Topic, others: list[verdicts.Topic]) -> str:
+    """Where the model that leads on the first metric is shown to be worse."""
+    ranked = first.ranked()
+    if not ranked or ranked[0].label is not None:
+        return ""
+    leader = ranked[0].model
+    worse = [
+        topic.name
+        for topic in others
+        if any(each.outcome == "worse" and each.label is None for each in topic.against(leader))
+    ]
+    return f"But {leader} is beaten on {joined(worse)}." if worse else ""

@@ -1,0 +1,120 @@
+"""Figures to the entries of a report: labels, reasons, Holm's adjustment and outcomes."""
+
+from collections.abc import Sequence
+from math import inf, nan
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Floats, Label
+from surescore.inference.paired import TestResult, holm
+from surescore.messages import counted, listing
+from surescore.metrics.metric import Metric
+from surescore.pipeline.estimation.estimates import Estimates, Findings
+from surescore.results import Entry, Estimate
+from surescore.results.records import Slice
+
+_ROUNDING = 1e-14
+
+
+class Names(NamedTuple):
+    models: Sequence[str]
+    classes: Sequence[Label] = ()
+    class_rows: Sequence[float] = ()
+    labelled: bool = False
+    """Whether entries name their class, as they do when no class is the positive one."""
+    slice: Slice = ()
+
+    def label(self, code: int | None) -> Label | None:
+        return self.classes[code] if self.labelled and code is not None else None
+
+
+def make_entries(
+    findings: Findings,
+    metrics: Sequence[Metric],
+    pairs: Sequence[tuple[int, int]],
+    names: Names,
+    level: float,
+) -> list[Entry]:
+    entries = []
+    for metric in metrics:
+        for model in range(len(names.models)):
+            entries += _entries(metric, findings.of(metric, model), model, names, level)
+        if not (pairs and metric.has_interval):
+            continue
+        differences = [findings.of(metric, *pair) for pair in pairs]
+        adjusted = holm(np.array([_p_values(each) for each in differences]))
+        for (a, b), figures, p_adjusted in zip(pairs, differences, adjusted, strict=True):
+            entries += _entries(metric, figures, a, names, level, b, p_adjusted.tolist())
+    return entries
+
+
+def outcome(difference: float, p_adjusted: float, better: str | None, level: float) -> str | None:
+    if difference != difference:
+        return None
+    if not p_adjusted < 1 - level:
+        return "can't tell"
+    direction = "higher" if difference > 0 else "lower"
+    return direction if better is None else "better" if direction == better else "worse"
+
+
+def _p_values(figures: Estimates) -> Floats:
+    assert isinstance(figures.limits, TestResult)
+    return np.where(np.isnan(figures.value), np.nan, figures.limits.p_value)
+
+
+def _entries(
+    metric: Metric,
+    figures: Estimates,
+    model: int,
+    names: Names,
+    level: float,
+    versus: int | None = None,
+    adjusted: list[float] | None = None,
+) -> list[Entry]:
+    limits, none = figures.limits, [nan] * len(figures.value)
+    lines = zip(
+        figures.classes,
+        *(
+            each.tolist()
+            for each in (figures.value, limits.low, limits.high, figures.n, figures.chance)
+        ),
+        none if versus is None else _p_values(figures).tolist(),
+        adjusted or none,
+        strict=True,
+    )
+    name, other = names.models[model], None if versus is None else names.models[versus]
+    entries = []
+    for code, value, low, high, n, chance, p_value, p_adjusted in lines:
+        reason = None
+        if high - low < _ROUNDING * abs(value) < inf:  # It must not pass for a width.
+            low = high = value
+        if value != value:
+            reason = _reason(metric, code, names) if versus is None else _NO_DIFFERENCE
+        estimate = Estimate(
+            value,
+            low,
+            high,
+            level=level,
+            method=limits.method,
+            n=round(n),
+            chance=chance,
+            p_value=p_value,
+            p_adjusted=p_adjusted,
+            reason=reason,
+        )
+        said = None if versus is None else outcome(value, p_adjusted, metric.better, level)
+        entries.append(
+            Entry(metric.name, name, estimate, other, names.label(code), names.slice, said)
+        )
+    return entries
+
+
+_NO_DIFFERENCE = "it is undefined or infinite for one of the two models"
+
+
+def _reason(metric: Metric, code: int | None, names: Names) -> str:
+    if code is None:
+        return metric.undefined
+    label, rows = listing([names.classes[code]]), counted(names.class_rows[code], "row")
+    return metric.undefined.format(label=label, rows=rows)

@@ -1,0 +1,1 @@
+"""Estimates for each slice, and which slices differ from the rest."""

@@ -1,0 +1,222 @@
+"""Each slice beside the whole, and which of them differ from the rest."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from surescore.cached import cached_property
+from surescore.data.dataset import Dataset
+from surescore.inference.paired import unpaired_test
+from surescore.messages import Note, joined
+from surescore.metrics.calibration import CalibrationMetric
+from surescore.metrics.class_metric import AnswerMetric
+from surescore.metrics.function_metric import FunctionMetric
+from surescore.metrics.labels import ONE_SIDED
+from surescore.metrics.losses import LossMetric
+from surescore.metrics.metric import Metric
+from surescore.pipeline.estimation.estimates import Estimates, Findings
+from surescore.pipeline.estimation.measurement import Measured, Measurement
+from surescore.pipeline.reporting.entries import Names, make_entries, outcome
+from surescore.pipeline.slices.slicer import Part, Slicer
+from surescore.pipeline.thresholds.decide import Decided
+from surescore.progress import with_progress
+from surescore.results import Entry
+from surescore.results.records import slice_text
+
+FEWEST = 10
+"""The rows, or groups, that a slice needs of each of two classes; or twice as many in all."""
+
+_SMALL_SHARE = 0.05
+
+Flag = dict[str, Any]
+
+
+@dataclass
+class Sliced:
+    entries: list[Entry] = field(default_factory=list)
+    records: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+
+def measure_slices(
+    decided: Decided, measurement: Measurement, whole: Measured, names: Names
+) -> Sliced:
+    metrics = [each for each in measurement.metrics if each.has_interval]
+    splitting = whole.folds.splitting if whole.folds else None
+    measurement = replace(measurement, metrics=metrics, splitting=splitting)
+    dataset = decided.dataset
+    datasets = [each for each in (dataset, decided.cross_fitted) if each is not None]
+    slicers = [Slicer.of(datasets, at) for at in range(len(dataset.slicings))]
+    by_column = [
+        list(with_progress(slicer.parts(measurement), len(slicing.values), "Slicing"))
+        for slicer, slicing in zip(slicers, dataset.slicings, strict=True)
+    ]
+    parts = list(chain.from_iterable(by_column))
+    flagger = _Flagger(
+        datasets, measurement, whole, names, sum(part.groups >= 2 * FEWEST for part in parts)
+    )
+    sliced, flags = Sliced(), list(chain.from_iterable(map(flagger.flags, slicers, by_column)))
+    for part, found in zip(parts, flags, strict=True):
+        own_names = names._replace(class_rows=part.class_rows, slice=part.name)
+        sliced.entries += make_entries(
+            part.findings, metrics, measurement.pairs, own_names, measurement.asked.level
+        )
+        sliced.records.append(
+            {
+                "slice": dict(part.name),
+                "rows": part.rows,
+                "groups": dataset.groups_given and part.groups,
+                "class_rows": part.class_rows,
+                "too_small": part.fewest < FEWEST,
+                "flags": found,
+            }
+        )
+    sliced.notes += [*_on_flags(parts, flags, len(dataset.models) > 1), *_on_small(parts, dataset)]
+    sliced.notes += _on_base_rates(
+        [part for part, found in zip(parts, flags, strict=True) if found], whole
+    )
+    return sliced
+
+
+class _Flagger:
+    """A slice is flagged if it differs from the rest at Bonferroni's level over all that is tested.
+
+    That level is far out in the tails, where only the intervals' own skewed laws can be trusted.
+    """
+
+    def __init__(
+        self,
+        datasets: list[Dataset],
+        measurement: Measurement,
+        whole: Measured,
+        names: Names,
+        slices: int,
+    ) -> None:
+        self._datasets = [replace(each, slicings=()) for each in datasets]
+        self._whole, self._names = whole, names
+        metrics = [each for each in measurement.metrics if _can_differ(each)]
+        self._keys = [(metric, model) for metric in metrics for model in range(len(names.models))]
+        tests = slices * sum(len(whole.findings.of(*key).value) for key in self._keys)
+        self._level = 1 - (1 - measurement.asked.level) / max(tests, 1)
+        asked = replace(measurement.asked, level=self._level, method="auto")
+        self._strict = replace(measurement, metrics=metrics, pairs=(), asked=asked)
+
+    def flags(self, slicer: Slicer, parts: list[Part]) -> list[list[Flag]]:
+        suspects = {part.code: keys for part in parts if (keys := self._to_test(part))}
+        found: dict[int, list[Flag]] = {}
+        for part in slicer.parts(self._strict, set(suspects)) if suspects else ():
+            own, rest = part.findings, self._rest(slicer, part)
+            found[part.code] = [
+                flag
+                for key in suspects[part.code]
+                for flag in self._differing(*key, own.of(*key), rest.of(*key))
+            ]
+        return [found.get(part.code, []) for part in parts]
+
+    def _share(self, part: Part) -> float:
+        return min(part.weight / self._whole.summaries[0].design.total, 1 - 1e-12)
+
+    def _to_test(self, part: Part) -> list[tuple[Metric, int]]:
+        whole, share = self._whole.summaries[0], self._share(part)
+        keys = [key for key in self._keys if _has_enough(part, key[0], whole.positive)]
+        stands_out = part.rows < whole.design.n and any(
+            self._stands_out(part, share, *key) for key in keys
+        )
+        return keys if stands_out else []
+
+    def _stands_out(self, part: Part, share: float, metric: Metric, model: int) -> bool:
+        """A quick look at the ordinary level, which most slices pass."""
+        own, whole = part.findings.of(metric, model), self._whole.findings.of(metric, model)
+        rest = own.value + (whole.value - own.value) / (1 - share)
+        return bool(((rest < own.limits.low) | (rest > own.limits.high)).any())
+
+    @cached_property
+    def _of_whole(self) -> Findings:
+        """Nearly the rest of any small slice, and it errs toward no flag."""
+        return self._strict.on(*self._datasets).findings
+
+    def _rest(self, slicer: Slicer, part: Part) -> Findings:
+        if self._share(part) <= _SMALL_SHARE:
+            return self._of_whole
+        return self._strict.on(*slicer.rest(part.code)).findings
+
+    def _differing(
+        self, metric: Metric, model: int, own: Estimates, rest: Estimates
+    ) -> Iterator[Flag]:
+        tested = unpaired_test(own.value, own.limits, rest.value, rest.limits, self._level)
+        for line in ((tested.low > 0) | (tested.high < 0)).nonzero()[0].tolist():
+            yield {
+                "metric": metric.name,
+                "model": self._names.models[model],
+                "label": self._names.label(own.classes[line]),
+                "outcome": outcome(tested.low[line], 0.0, metric.better, self._level),
+            }
+
+
+def _can_differ(metric: Metric) -> bool:
+    """Whether it tells of the model, and has an interval to tell by."""
+    return not isinstance(metric, FunctionMetric) and (
+        bool(metric.better) or isinstance(metric, CalibrationMetric)
+    )
+
+
+def _has_enough(part: Part, metric: Metric, positive: int | None) -> bool:
+    """A slice that lacks one class can still be judged on what the other shows."""
+    if part.fewest >= FEWEST or part.groups < 2 * FEWEST:
+        return part.fewest >= FEWEST and part.groups >= 2 * FEWEST
+    if positive is not None and metric.name in ONE_SIDED:
+        return part.class_units[positive if ONE_SIDED[metric.name] else 1 - positive] >= FEWEST
+    return isinstance(metric, AnswerMetric | LossMetric)
+
+
+def _on_flags(
+    parts: Sequence[Part], flags: Sequence[list[Flag]], several_models: bool
+) -> Iterator[Note]:
+    for said in ("worse", "better", "higher", "lower"):
+        found = []
+        for part, of_part in zip(parts, flags, strict=True):
+            metrics, models = (
+                list({each[key]: None for each in of_part if each["outcome"] == said})
+                for key in ("metric", "model")
+            )
+            if metrics:
+                of_models = f" of {joined(models, 2)}" * several_models
+                found.append(f"{slice_text(part.name)} ({joined(metrics, 2)}{of_models})")
+        if found:
+            lead = f"{said.capitalize()} than the rest, allowing for the number of slices"
+            yield Note(f"slice_{said}", f"{lead}: {joined(found)}.")
+
+
+def _on_small(parts: Sequence[Part], dataset: Dataset) -> Iterator[Note]:
+    two = dataset.rows.n_classes == 2 and not dataset.multi_label
+    small = [
+        f"{slice_text(part.name)} ({part.fewest if two else part.groups:.0f})"
+        for part in parts
+        if part.fewest < FEWEST
+    ]
+    if small:
+        unit = "rows" if dataset.groups_given is None else "groups"
+        yield Note(
+            "slice_too_small",
+            f"Too few {unit} {'of the rarer class ' * two}to judge {joined(small)}.",
+        )
+
+
+def _on_base_rates(flagged: Sequence[Part], whole: Measured) -> Iterator[Note]:
+    usual = np.array(whole.summaries[0].class_rows()) / whole.summaries[0].design.n
+    unlike = [
+        slice_text(part.name)
+        for part in flagged
+        if len(usual) == 2
+        and (np.abs(np.array(part.class_rows) / part.rows - usual) > usual.min() / 2).any()
+    ]
+    if unlike:
+        yield Note(
+            "slice_base_rate",
+            f"The share of positives is unusual in {joined(unlike)}, which alone moves precision, "
+            "accuracy and losses. To judge the model there, look at roc_auc, recall and "
+            "specificity.",
+        )

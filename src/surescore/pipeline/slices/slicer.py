@@ -1,0 +1,168 @@
+"""The figures of each slice."""
+
+from collections.abc import Callable, Container, Iterator
+from dataclasses import replace
+from functools import partial
+from operator import eq
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Ints
+from surescore.data.dataset import Dataset
+from surescore.data.partitions import gathered, rows_in_a_part
+from surescore.data.take import subset
+from surescore.engines import partitioned
+from surescore.engines.partitioned import is_partitioned
+from surescore.engines.regroup import places
+from surescore.metrics.class_metric import ClassMetric
+from surescore.metrics.metric import Metric
+from surescore.metrics.scores import AreaMetric
+from surescore.pipeline.estimation.closed_form import closed_form, summarise
+from surescore.pipeline.estimation.estimates import Findings
+from surescore.pipeline.estimation.measurement import Measured, Measurement
+from surescore.results.records import Slice
+from surescore.summaries.many_slices import ManySlices
+from surescore.summaries.sums import sum_by
+
+_MANY = 20
+
+
+class Part(NamedTuple):
+    name: Slice
+    code: int
+    findings: Findings
+    rows: int
+    groups: int
+    """Or rows, if they are not grouped."""
+    weight: float
+    class_rows: list[int]
+    class_units: list[float]
+    """Each class's groups, or rows."""
+
+    @property
+    def fewest(self) -> float:
+        """The rows, or groups, of the smaller of two classes; with more, half of them all."""
+        return min(self.class_units) if len(self.class_units) == 2 else self.groups / 2
+
+
+class Slicer:
+    """The slices of one column. Each of `datasets` has that slicing alone."""
+
+    def __init__(self, datasets: list[Dataset]) -> None:
+        """The dataset to judge on, and the cross-fitted one if there is one."""
+        self._datasets = datasets
+        self._slicing = datasets[0].slicings[0]
+
+    @staticmethod
+    def of(datasets: list[Dataset], at: int) -> "Slicer":
+        alone = [replace(each, slicings=each.slicings[at : at + 1]) for each in datasets]
+        return (_PartitionedSlicer if is_partitioned(alone[0].rows) else Slicer)(alone)
+
+    def parts(
+        self, measurement: Measurement, wanted: Container[int] | None = None
+    ) -> Iterator[Part]:
+        """Those with these codes, or all that have rows, in order."""
+        first, unsliced = self._datasets[0], [replace(each, slicings=()) for each in self._datasets]
+        by_code = [places(each.slicings[0].codes) for each in self._datasets]
+        codes = [code for code in by_code[0] if wanted is None or code in wanted]
+        at_once = _at_once(self._datasets, measurement) if len(codes) >= _MANY else []
+        one_by_one = replace(
+            measurement, metrics=[each for each in measurement.metrics if each not in at_once]
+        )
+        if at_once:
+            (whole,) = summarise(first.rows, first.models, first.positive, ())
+            rankings = [each.ranking for each in at_once if each.ranking]
+            many = ManySlices(whole, [by_code[0][code] for code in codes], rankings)
+            found = closed_form([many], at_once, (), "auto", measurement.asked.level).figures
+        for line, code in enumerate(codes):
+            rows_in = [each[code] for each in by_code]
+            if at_once and not one_by_one.metrics:
+                rows, positives = len(rows_in[0]), int(many.design.classes.rows[line])
+                class_rows = [rows - positives, positives][:: 1 if first.positive else -1]
+                name = self._name(code)
+                part = Part(name, code, Findings(), rows, rows, rows, class_rows, [*class_rows])
+            else:
+                part = self._part(code, one_by_one.on(*map(subset, unsliced, rows_in)))
+            if at_once:
+                part.findings.figures |= {
+                    key: each.line(line, first.positive) for key, each in found.items()
+                }
+            yield part
+
+    def rest(self, code: int) -> list[Dataset]:
+        return self._where(lambda codes: codes != code)
+
+    def _where(self, test: Callable[[Ints], Any]) -> list[Dataset]:
+        return [
+            subset(replace(each, slicings=()), test(each.slicings[0].codes))
+            for each in self._datasets
+        ]
+
+    def _name(self, code: int) -> Slice:
+        return ((self._slicing.name, self._slicing.values[code]),)
+
+    def _part(self, code: int, measured: Measured) -> Part:
+        summaries = measured.summaries[0]
+        design = summaries.design
+        sizes = design.classes.rows if design.class_groups is None else design.class_groups
+        return Part(
+            self._name(code),
+            code,
+            measured.findings,
+            round(design.n),
+            design.n_groups or round(design.n),
+            design.total,
+            summaries.class_rows(),
+            sizes.tolist(),
+        )
+
+
+class _PartitionedSlicer(Slicer):
+    """Small slices are gathered, each whole in some part, and measured there as in memory."""
+
+    def __init__(self, datasets: list[Dataset]) -> None:
+        super().__init__(datasets)
+        sizes = sum_by(self._slicing.codes, None, len(self._slicing.values)).astype(np.int64)
+        # Many slices a part, and a few parts a core, since each slice has a fixed cost.
+        room = max(min(rows_in_a_part(datasets[0]) // 2, len(self._slicing.codes) // 8), 1)
+        is_large = sizes > max(room, rows_in_a_part(datasets[0]) // 2)
+        self._large: list[int] = is_large.nonzero()[0].tolist()
+        sizes[is_large] = 0
+        target = np.where(sizes > 0, (sizes.cumsum() - sizes) // room, -1)
+        self._gathered = [
+            gathered(
+                dataset,
+                partitioned.map_partitions(np.take, target, dataset.slicings[0].codes),
+                int(target.max()) + 1,
+            )
+            for dataset in (datasets if sizes.any() else ())
+        ]
+
+    def parts(
+        self, measurement: Measurement, wanted: Container[int] | None = None
+    ) -> Iterator[Part]:
+        found = [
+            self._part(code, measurement.on(*self._where(partial(eq, code))))
+            for code in self._large
+            if wanted is None or code in wanted
+        ]
+        if self._gathered:
+            found += partitioned.map_reduce(
+                lambda *local: list(Slicer(list(local)).parts(measurement, wanted)), *self._gathered
+            )
+        return iter(sorted(found, key=lambda part: part.code))
+
+
+def _at_once(datasets: list[Dataset], measurement: Measurement) -> list[Metric]:
+    """The metrics that can be worked out for all slices together."""
+    dataset, rows = datasets[0], datasets[0].rows
+    plain = all(each is None for each in (rows.total_weight, rows.group, dataset.fold))
+    simple = len(datasets) == len(dataset.models) == 1 and measurement.asked.method == "auto"
+    if not (plain and simple and rows.n_classes == 2 and dataset.positive is not None):
+        return []
+    return [
+        each
+        for each in measurement.metrics
+        if each.per_class and isinstance(each, ClassMetric | AreaMetric)
+    ]

@@ -1,0 +1,1 @@
+"""The accumulator: rows that come a batch at a time."""

@@ -1,0 +1,1 @@
+"""Confusion tables, and what is counted from them."""

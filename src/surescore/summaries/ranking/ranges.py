@@ -1,0 +1,170 @@
+"""One column of scores, one class against the rest: areas and their influence, from one sort."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from surescore.aliases import Floats, Ints
+from surescore.engines.memory import BLOCK, Result, run
+from surescore.summaries.ranking.areas import Area, Scale, Terms, Totals
+from surescore.summaries.ranking.roc_steps import (
+    RocSteps,
+    Running,
+    find_runs,
+    is_positive,
+    plain_steps,
+    weighted_steps,
+)
+from surescore.summaries.ranking.sorting import score_ranges, sort_keys, sort_with_rows
+from surescore.summaries.sums import Moments
+
+
+class RangeSums(NamedTuple):
+    """All that an area and its variance need from a range of scores of plain rows."""
+
+    area: float
+    positives: Moments
+    negatives: Moments
+    carry: tuple[float, float]
+
+    def above(self, lower: "RangeSums") -> "RangeSums":
+        """The sums of this range and the next lower one together."""
+        return RangeSums(
+            self.area + lower.area,
+            self.positives.shifted(lower.carry[0]).merged(lower.positives),
+            self.negatives.shifted(lower.carry[1]).merged(lower.negatives),
+            (self.carry[0] + lower.carry[0], self.carry[1] + lower.carry[1]),
+        )
+
+
+def plain_areas(keys: Ints, areas: Sequence[Area], totals: Totals) -> list[tuple[float, float]]:
+    """Each area's value and variance, with no array of the rows' length but the keys."""
+    sums = plain_sums(keys, areas)
+    return [finished(area, own, totals) for area, own in zip(areas, sums, strict=True)]
+
+
+def plain_sums(keys: Ints, areas: Sequence[Area], tp: int = 0, fp: int = 0) -> list[RangeSums]:
+    """Each area's sums, given the positives and negatives with higher scores than all these."""
+    sort_keys(keys)
+    ranges = score_ranges(keys, BLOCK)
+    labels = run(lambda part: is_positive(keys[part]), ranges, len(keys))
+    above = list(accumulate((int(np.count_nonzero(each)) for each in labels), initial=0))
+
+    def summarise(index: int) -> list[RangeSums]:
+        part = ranges[index]
+        fp_above, fp_through = fp + part.start - above[index], fp + part.stop - above[index + 1]
+        runs = find_runs(keys[part], labels[index])
+        steps = plain_steps(runs, float(tp + above[index]), float(fp_above))
+        return step_sums(steps, areas, fp_above, fp_through)
+
+    by_range = run(summarise, range(len(ranges)), len(keys))
+    return [reduce(RangeSums.above, by_area) for by_area in zip(*by_range, strict=True)]
+
+
+def step_sums(
+    steps: RocSteps, areas: Sequence[Area], fp_above: int, fp_through: int
+) -> list[RangeSums]:
+    gaps = _gaps(steps, fp_above, fp_through)
+    return [_range_sums(area.terms(steps), steps, gaps) for area in areas]
+
+
+def finished(area: Area, sums: RangeSums, totals: Totals) -> tuple[float, float]:
+    """The value and the variance, from the sums of all ranges."""
+    value, positive, negative = area.finish(sums.area, totals)
+    variance = sums.positives.squares_around(positive.centre) * positive.factor**2
+    return value, variance + sums.negatives.squares_around(negative.centre) * negative.factor**2
+
+
+def _gaps(steps: RocSteps, fp_above: int, fp_through: int) -> Floats:
+    """The negatives between the steps, and around them."""
+    gaps = np.empty(len(steps.tp))
+    gaps[:-1], gaps[-1] = steps.fp if steps.tied is None else steps.fp - steps.tied, fp_through
+    gaps[0] -= fp_above
+    gaps[1:] -= steps.fp
+    return gaps
+
+
+def _range_sums(terms: Terms, steps: RocSteps, gaps: Floats) -> RangeSums:
+    negatives = Moments.of(terms.gap, gaps)
+    if terms.tied is not None:
+        negatives = negatives.merged(Moments.of(terms.tied, steps.tied))
+    return RangeSums(
+        terms.area, Moments.of(terms.positive, steps.positives), negatives, terms.carry
+    )
+
+
+def carried_up(carries: Sequence[tuple[float, float]]) -> Floats:
+    """For each range from the highest down, what all lower ones add to its terms."""
+    return np.cumsum([(0.0, 0.0), *carries[:0:-1]], axis=0)[::-1]
+
+
+def to_slopes(
+    terms: Terms, carried: Floats, positive: Scale, negative: Scale
+) -> tuple[Floats, Floats, Floats | None]:
+    """A range's slopes: of its steps' positives, its gaps, and its steps' negatives."""
+    to_positive, to_negative = carried - (positive.centre, negative.centre)
+    return (
+        (terms.positive + to_positive) * positive.factor,
+        (terms.gap + to_negative) * negative.factor,
+        None if terms.tied is None else (terms.tied + to_negative) * negative.factor,
+    )
+
+
+class RankedRows:
+    """Rows in score order that remember their places, for weights, groups, pairs and averages."""
+
+    def __init__(self, keys: Ints) -> None:
+        keys, self._order = sort_with_rows(keys)
+        self._ranges = score_ranges(keys, BLOCK)
+        self._runs = self._each(
+            lambda at: find_runs(keys[self._ranges[at]], is_positive(keys[self._ranges[at]]))
+        )
+
+    def _each(self, of_range: Callable[[int], Result]) -> list[Result]:
+        return run(of_range, range(len(self._ranges)), len(self._order))
+
+    def _running(self, amounts: Floats) -> list[Running]:
+        totals = self._each(
+            lambda at: Running.of(
+                amounts.take(self._order[self._ranges[at]]), self._runs[at].positive
+            )
+        )
+        for higher, lower in pairwise(totals):
+            lower.after(higher)
+        return totals
+
+    def slopes(
+        self, area: Area, totals: Totals, weight: Floats | None, squared: Floats | None
+    ) -> tuple[float, Floats]:
+        """The area, and each row's slope in the rows' own order."""
+        runs, ranges = self._runs, self._ranges
+        if weight is None:
+            above = list(accumulate((int(each.seen[-1:].sum()) for each in runs), initial=0))
+            terms = self._each(
+                lambda at: area.terms(
+                    plain_steps(runs[at], above[at], float(ranges[at].start - above[at]))
+                )
+            )
+        else:
+            weights = self._running(weight)
+            squares = (
+                self._running(squared) if squared is not None and area.leaves_rows_out else None
+            )
+            terms = self._each(
+                lambda at: area.terms(
+                    weighted_steps(runs[at], weights[at], squares[at] if squares else None)
+                )
+            )
+        value, positive, negative = area.finish(sum(each.area for each in terms), totals)
+        carried = carried_up([each.carry for each in terms])
+        slopes = np.empty(len(self._order))
+
+        def place(at: int) -> None:
+            of_range = to_slopes(terms[at], carried[at], positive, negative)
+            runs[at].spread(self._order[ranges[at]], slopes, *of_range)
+
+        self._each(place)
+        return value, slopes
