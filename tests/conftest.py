@@ -23,3 +23,16 @@ def shared():
     if not (folder / "reference").is_dir():
         pytest.skip("no shared/ folder of reference values beside the checkout")
     return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text or bytes, exactly, to a file and return its path."""
+
+    def write(content, name="a.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return str(path)
+
+    return write

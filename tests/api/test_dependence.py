@@ -4,9 +4,9 @@ from math import inf, isnan, log
 import numpy as np
 import pandas as pd
 import pytest
-from inputs.reading import notes, refused
 from scipy import special, stats
 from sklearn.metrics import mutual_info_score
+from support.reading import notes, refused
 
 import surescore as ss
 from surescore.inference.dependence import correlation, independence, neighbours

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from inputs.reading import predicted, refused, scores, truth
+from support.reading import predicted, refused, scores, truth
 
 from surescore.inputs import read_dataset, read_models
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from inputs.reading import refused
+from support.reading import refused
 
 from surescore.inputs import read_numbers, read_results_table
 

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from inputs.reading import notes, refused, scores
 from scipy import sparse
+from support.reading import notes, refused, scores
 
 from surescore.inputs import read_dataset, read_models
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from inputs.reading import notes, predicted, refused, scores, truth
+from support.reading import notes, predicted, refused, scores, truth
 
 from surescore.inputs import read_dataset
 

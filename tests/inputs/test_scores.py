@@ -3,7 +3,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from inputs.reading import notes, predicted, refused, scores, truth
+from support.reading import notes, predicted, refused, scores, truth
 
 from surescore.inputs import read_dataset
 

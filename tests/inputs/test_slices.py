@@ -6,7 +6,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from inputs.reading import notes, refused
+from support.reading import notes, refused
 
 from surescore.inputs import read_dataset, read_models
 

@@ -17,7 +17,7 @@ from surescore.engines.workspace import Workspace
 from surescore.io.frames import DictTable, NarwhalsTable, RelationTable, reading
 from surescore.io.nested import Leaf
 from surescore.io.partitioned.label_chunk import LabelChunk
-from surescore.io.partitioned.table import PartedTable
+from surescore.io.partitioned.table import PartitionedTable
 from surescore.io.tables import SAMPLE_ROWS, Loaded
 from surescore.progress import meanwhile
 
@@ -67,7 +67,7 @@ def _width(head: Any) -> int:
     return max((len(cell) for cell in cells if np.ndim(cell)), default=1)
 
 
-class _Parts(PartedTable):
+class _Parts(PartitionedTable):
     def __init__(self, spool: Spool, workspace: Workspace, width: int, n_used: int) -> None:
         """The columns after those used are only sampled."""
         self._spool, self._engine, self._n_used = spool, workspace.disk, n_used

@@ -114,17 +114,17 @@ class Table(Header):
         """Read columns, named as in `columns`, each as its role demands."""
 
 
-def chained(pieces: Sequence[AnyColumn]) -> AnyColumn:
+def chained(columns: Sequence[AnyColumn]) -> AnyColumn:
     """Columns of one kind, one below another."""
-    if len(pieces) == 1:
-        return pieces[0]
-    if isinstance(pieces[0], LabelColumn):
-        return _chained_labels(pieces)
-    return _chained_numbers(pieces)
+    if len(columns) == 1:
+        return columns[0]
+    if isinstance(columns[0], LabelColumn):
+        return _chained_labels(columns)
+    return _chained_numbers(columns)
 
 
-def _chained_origin(pieces: Sequence[Column]) -> Origin:
-    return chained_origin([piece.origin for piece in pieces], list(map(len, pieces)))
+def _chained_origin(columns: Sequence[Column]) -> Origin:
+    return chained_origin([column.origin for column in columns], list(map(len, columns)))
 
 
 def chained_origin(origins: Sequence[Origin], sizes: Sequence[int]) -> Origin:
@@ -138,22 +138,22 @@ def chained_origin(origins: Sequence[Origin], sizes: Sequence[int]) -> Origin:
     return replace(origins[0], place=place, index=None)
 
 
-def _chained_labels(pieces: Sequence[LabelColumn]) -> LabelColumn:
+def _chained_labels(columns: Sequence[LabelColumn]) -> LabelColumn:
     index: dict[Label | None, int] = {}
     codes = []
-    for piece in pieces:
-        table = [index.setdefault(value, len(index)) for value in piece.values]
-        codes.append(np.array(table, np.int32).take(piece.codes))
-    return LabelColumn(_chained_origin(pieces), np.concatenate(codes), list(index))
+    for column in columns:
+        table = [index.setdefault(value, len(index)) for value in column.values]
+        codes.append(np.array(table, np.int32).take(column.codes))
+    return LabelColumn(_chained_origin(columns), np.concatenate(codes), list(index))
 
 
-def _chained_numbers(pieces: Sequence[NumberColumn]) -> NumberColumn:
-    pieces = [piece for piece in pieces if len(piece)] or pieces
-    for piece in pieces:
-        if piece.values.shape[1:] != pieces[0].values.shape[1:]:
+def _chained_numbers(columns: Sequence[NumberColumn]) -> NumberColumn:
+    columns = [column for column in columns if len(column)] or columns
+    for column in columns:
+        if column.values.shape[1:] != columns[0].values.shape[1:]:
             raise InputError(
-                f"{piece.origin.title} has another count of numbers at {piece.origin.place(0)} "
-                f"than at {pieces[0].origin.place(0)}. Give every row the same length."
+                f"{column.origin.title} has another count of numbers at {column.origin.place(0)} "
+                f"than at {columns[0].origin.place(0)}. Give every row the same length."
             )
-    values = np.concatenate([piece.values for piece in pieces])
-    return NumberColumn(_chained_origin(pieces), values, pieces[0].headers)
+    values = np.concatenate([column.values for column in columns])
+    return NumberColumn(_chained_origin(columns), values, columns[0].headers)

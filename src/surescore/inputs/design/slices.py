@@ -23,7 +23,7 @@ from surescore.inputs.partitioned.wide import by_day, measured_rows
 from surescore.inputs.request import Request, check_distinct, entries
 from surescore.io.columns.column import LabelColumn
 from surescore.io.columns.rowwise import looked_up, tallied
-from surescore.io.partitioned.labels import PartedLabels
+from surescore.io.partitioned.labels import PartitionedLabels
 from surescore.io.text.dates import months_of
 from surescore.messages import Note, listing, option
 
@@ -91,7 +91,7 @@ def _slicing(
 
 
 def _by_quartile(name: str, column: LabelColumn, count: Floats | None) -> Slicing | None:
-    if isinstance(column, PartedLabels) and column.is_wide:
+    if isinstance(column, PartitionedLabels) and column.is_wide:
         return _wide_by_quartile(name, column, count)
     if len(column.used) <= MOST_WHOLE or (numbers := measured_values(column)) is None:
         return None
@@ -107,7 +107,7 @@ def _by_quartile(name: str, column: LabelColumn, count: Floats | None) -> Slicin
     return Slicing(name, looked_up(table, column.codes), (*names, *([] if known.all() else [None])))
 
 
-def _wide_by_quartile(name: str, column: PartedLabels, count: Floats | None) -> Slicing | None:
+def _wide_by_quartile(name: str, column: PartitionedLabels, count: Floats | None) -> Slicing | None:
     if (numbers := measured_rows(column)) is None:
         return None
     if named_like_a_code(name) and not (np.floor(numbers) < numbers).any():
@@ -120,7 +120,7 @@ def _wide_by_quartile(name: str, column: PartedLabels, count: Floats | None) -> 
 
 
 def _by_month(column: LabelColumn) -> LabelColumn | None:
-    if isinstance(column, PartedLabels) and column.is_wide:
+    if isinstance(column, PartitionedLabels) and column.is_wide:
         column = by_day(column)
     return None if column.is_wide else months_of(column)
 

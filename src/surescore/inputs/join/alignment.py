@@ -24,7 +24,7 @@ from surescore.io.columns.column import AnyColumn, Column, LabelColumn, NumberCo
 from surescore.io.columns.rowwise import rows_at, without_empty
 from surescore.io.partitioned.keys import Keys, alike, decoded, keys_of
 from surescore.io.partitioned.label_chunk import LabelChunk
-from surescore.io.partitioned.labels import PartedLabels
+from surescore.io.partitioned.labels import PartitionedLabels
 from surescore.io.tables import chained_origin
 from surescore.io.text.spelling import Key
 from surescore.messages import listing
@@ -147,8 +147,8 @@ class Alignment:
         if isinstance(column, NumberColumn):
             nothing = np.zeros((0, *column.values.shape[1:]), np.float32)
             return self._moved(column.values, nothing)
-        if isinstance(column, PartedLabels) and column.is_wide:
-            return self._moved(column.pieces, LabelChunk.coded(np.zeros(0, np.uint8), []))
+        if isinstance(column, PartitionedLabels) and column.is_wide:
+            return self._moved(column.chunks, LabelChunk.coded(np.zeros(0, np.uint8), []))
         return map_partitions(
             LabelChunk.coded, self._moved(column.codes, np.zeros(0, np.uint8)), column.values
         )
@@ -232,8 +232,8 @@ def _column(like: Sequence[Column], origin: Origin, cells: Cells, length: int) -
         )
     if not is_partitioned(cells):
         return cells.column(origin)
-    untyped = any(isinstance(c, PartedLabels) and c.untyped and c.is_wide for c in like)
-    return PartedLabels.glanced(origin, persist(cells), length, untyped)
+    untyped = any(isinstance(c, PartitionedLabels) and c.untyped and c.is_wide for c in like)
+    return PartitionedLabels.profiled(origin, persist(cells), length, untyped)
 
 
 def agreed(columns: Sequence[AnyColumn], ids: Ids) -> AnyColumn:
@@ -261,8 +261,8 @@ def agreed(columns: Sequence[AnyColumn], ids: Ids) -> AnyColumn:
 
 
 def _own_cells(column: Column) -> Cells:
-    if isinstance(column, PartedLabels):
-        return column.pieces
+    if isinstance(column, PartitionedLabels):
+        return column.chunks
     return (
         LabelChunk.coded(column.codes, column.values)
         if isinstance(column, LabelColumn)

@@ -20,13 +20,13 @@ from surescore.engines.partitioned import (
 from surescore.engines.regroup import by_column, stored_together
 from surescore.io.columns.column import AnyColumn, Column, LabelColumn, NumberColumn
 from surescore.io.partitioned.label_chunk import LabelChunk
-from surescore.io.partitioned.labels import PartedLabels
+from surescore.io.partitioned.labels import PartitionedLabels
 
 
 def stand_in(column: Column) -> Any:
     """What holds the column's rows, in parts or not."""
-    if isinstance(column, PartedLabels):
-        return column.pieces
+    if isinstance(column, PartitionedLabels):
+        return column.chunks
     return column.values if isinstance(column, NumberColumn) else column.codes
 
 
@@ -44,7 +44,7 @@ def cut(column: AnyColumn, engine: Engine, sizes: Sequence[int]) -> AnyColumn:
         codes, labels = column.codes, column.values
         piece = LabelChunk.coded if column.origin.typing == "ordered" else LabelChunk.of_used
         pieces = persist(map_partitions(lambda own: piece(codes[own], labels), rows))
-        return PartedLabels.glanced(column.origin, pieces, len(column))
+        return PartitionedLabels.profiled(column.origin, pieces, len(column))
     values = column.values
     kept = shaped_like(
         persist(map_partitions(lambda own: by_column(values[own]), rows)), values.shape
@@ -65,7 +65,7 @@ def laid_out(dataset: Dataset, groups: LabelColumn | None, is_as_read: bool) -> 
     rows, slices = dataset.rows, [slicing.codes for slicing in dataset.slicings]
     for column in (rows.weight, rows.count, rows.costs, dataset.fold, dataset.tuning, *slices):
         shaped_like(column, (length,))
-    if isinstance(groups, PartedLabels):
+    if isinstance(groups, PartitionedLabels):
         grouped = datasets.in_whole_groups(dataset, groups.group_keys())
         return replace(grouped, groups_given=grouped.rows.n_groups or length)
     if is_as_read and all(column.ndim == 1 for column in columns.values()):

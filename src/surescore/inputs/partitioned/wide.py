@@ -12,9 +12,9 @@ from surescore.engines.partitioned import collect, map_partitions, map_reduce, p
 from surescore.engines.regroup import entry
 from surescore.inputs.design.categories import has_leading_zeros, measured_values
 from surescore.io.columns.column import LabelColumn, Origin
-from surescore.io.partitioned.format_samples import Witnesses
+from surescore.io.partitioned.format_samples import FormatSamples
 from surescore.io.partitioned.label_chunk import LabelChunk
-from surescore.io.partitioned.labels import PartedLabels
+from surescore.io.partitioned.labels import PartitionedLabels
 from surescore.io.text.dates import day_or_text, has_dates
 from surescore.io.text.number_text import style_of
 
@@ -22,17 +22,17 @@ _READ_WITH_THE_OTHERS = re.compile(r"[^0-9A-Za-z.+/-]")
 """Marks, signs and spaces, whose meaning depends on the rest of the column."""
 
 
-def measured_rows(column: PartedLabels) -> Floats | None:
+def measured_rows(column: PartitionedLabels) -> Floats | None:
     """Each row's number, NaN if missing; None unless all are numbers."""
     origin, sample = Origin("", typing=column.origin.typing), column.sample()
     if measured_values(_listed(origin, sample)) is None and "," not in "".join(map(str, sample)):
         return None
-    measured = persist(map_partitions(_measured, column.pieces, origin, []))
+    measured = persist(map_partitions(_measured, column.chunks, origin, []))
     findings = collect(lambda found: (found[0] is not None, found[1]), measured)
     if not all(stands_alone for _, stands_alone in findings):
-        style = partial(Witnesses.of, style=_style)
-        witnesses = map_reduce(style, column.pieces, merge=Witnesses.merged).cells
-        measured = persist(map_partitions(_measured, column.pieces, origin, witnesses))
+        style = partial(FormatSamples.of, style=_style)
+        formats = map_reduce(style, column.chunks, merge=FormatSamples.merged).cells
+        measured = persist(map_partitions(_measured, column.chunks, origin, formats))
         findings = collect(lambda found: (found[0] is not None, True), measured)
     if not all(is_measured for is_measured, _ in findings):
         return None
@@ -48,32 +48,30 @@ def _style(value: Any) -> Hashable:
     return isinstance(value, str), has_leading_zeros([text or ""]), style_of(text)
 
 
-def _measured(
-    piece: LabelChunk, origin: Origin, witnesses: list[Any]
-) -> tuple[Floats | None, bool]:
+def _measured(chunk: LabelChunk, origin: Origin, formats: list[Any]) -> tuple[Floats | None, bool]:
     """A part's numbers, and whether no other part could change them."""
-    if piece.packed is None:
-        return (piece.cells.astype(np.float64) if piece.cells.dtype.kind in "iuf" else None), True
-    column = piece.column()
+    if chunk.packed is None:
+        return (chunk.cells.astype(np.float64) if chunk.cells.dtype.kind in "iuf" else None), True
+    column = chunk.column()
     values = [column.values[code] for code in column.used]
     texts = "".join(value for value in values if isinstance(value, str))
     stands_alone = origin.typing != "untyped" or not _READ_WITH_THE_OTHERS.search(texts)
-    if (numbers := measured_values(_listed(origin, [*witnesses, *values]))) is None:
+    if (numbers := measured_values(_listed(origin, [*formats, *values]))) is None:
         return None, stands_alone
     table = np.zeros(len(column.values))
-    table[column.used] = numbers[len(witnesses) :]
+    table[column.used] = numbers[len(formats) :]
     return table.take(column.codes), stands_alone
 
 
-def by_day(column: PartedLabels) -> PartedLabels:
+def by_day(column: PartitionedLabels) -> PartitionedLabels:
     """Without the time of day, if it holds dates."""
     if not has_dates(column.sample()):
         return column
-    pieces = persist(map_partitions(_days, column.pieces))
-    return PartedLabels.glanced(column.origin, pieces, len(column), column.untyped)
+    chunks = persist(map_partitions(_days, column.chunks))
+    return PartitionedLabels.profiled(column.origin, chunks, len(column), column.untyped)
 
 
-def _days(piece: LabelChunk) -> LabelChunk:
-    if piece.cells.dtype.kind == "M":
-        return LabelChunk.coded(*LabelChunk(piece.cells.astype("M8[D]")).unpacked())
-    return piece.mapped(lambda value: day_or_text(value) if isinstance(value, str) else value)
+def _days(chunk: LabelChunk) -> LabelChunk:
+    if chunk.cells.dtype.kind == "M":
+        return LabelChunk.coded(*LabelChunk(chunk.cells.astype("M8[D]")).unpacked())
+    return chunk.mapped(lambda value: day_or_text(value) if isinstance(value, str) else value)

@@ -56,7 +56,7 @@ def without_empty(values: Any, sizes: Sequence[int]) -> Any:
         part_numbers(values),
     )
     received = exchanged(sent, place[-1] + 1)
-    return persist(map_partitions(lambda pieces: next(iter(pieces.values()))[0], received))
+    return persist(map_partitions(lambda chunks: next(iter(chunks.values()))[0], received))
 
 
 class ChosenRows:

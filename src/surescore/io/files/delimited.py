@@ -47,7 +47,7 @@ class DelimitedTable(FileTable):
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """The rows below the header, with their lines."""
-        for line, found in self._skimmed():
+        for line, found in self._runs_and_rows():
             if isinstance(found, Run):
                 lines = found.text.split("\n")
                 yield from (
@@ -56,7 +56,7 @@ class DelimitedTable(FileTable):
             else:
                 yield line, found
 
-    def _skimmed(self) -> Iterator[tuple[int, list[str] | Run]]:
+    def _runs_and_rows(self) -> Iterator[tuple[int, list[str] | Run]]:
         with self._open() as stream:
             try:
                 yield from rows_of(Lines(stream, self._line), self.layout)
@@ -70,7 +70,7 @@ class DelimitedTable(FileTable):
         return f"line {number:,} of {self.name}"
 
     def place(self, row: int) -> str:
-        for line, found in self._skimmed():
+        for line, found in self._runs_and_rows():
             if row < (rows := found.rows if isinstance(found, Run) else 1):
                 return self._line(line + row)
             row -= rows
@@ -95,7 +95,7 @@ class DelimitedTable(FileTable):
                 stream, delimiter=self.layout.separator, quoting=csv.QUOTE_ALL, lineterminator="\n"
             )
             writer.writerow(range(width))
-            for line, cells in self._skimmed():
+            for line, cells in self._runs_and_rows():
                 if isinstance(cells, Run):
                     stream.write(cells.text.replace("\r", ""))
                     continue
@@ -163,7 +163,9 @@ class DelimitedTable(FileTable):
     def _refuse_stray_quotes(self) -> None:
         """Where cells are not quoted, two quotes in texts make one cell of the rows between."""
         separator, width = self.layout.separator, len(self.columns)
-        texts = ((at, separator.join(row)) for at, row in self._skimmed() if isinstance(row, list))
+        texts = (
+            (at, separator.join(row)) for at, row in self._runs_and_rows() if isinstance(row, list)
+        )
         spanning = list(islice(((at, text) for at, text in texts if "\n" in text), _ENOUGH_ROWS))
         lines = [line for _, text in spanning for line in text.split("\n") if line.strip()]
         is_prose = any(", " in line for line in lines) and separator == ","

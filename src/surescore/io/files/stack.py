@@ -12,7 +12,7 @@ from surescore.io.columns.containers import label_column, number_column
 from surescore.io.files.fetching import Texts
 from surescore.io.files.file_table import FileTable
 from surescore.io.files.in_parts import read_in_parts
-from surescore.io.files.reading import Reading, Unread
+from surescore.io.files.reader import FileReader, Unread
 from surescore.io.partitioned.table import Use, uses_of
 from surescore.io.tables import SAMPLE_ROWS, Loaded, Table, chained
 from surescore.io.text.number_text import parse_numbers
@@ -40,8 +40,8 @@ class FileStack(Table):
     def _read(self, uses: list[Use], samples: Collection[str]) -> Loaded:
         positions = [_positions(file, uses, samples) for file in self.files]
         on_disk = self._may_be_large(len(uses))
-        readings = [
-            Reading(file, at, on_disk, self.only_sliced)
+        readers = [
+            FileReader(file, at, on_disk, self.only_sliced)
             for file, at in with_progress(
                 zip(self.files, positions, strict=True), len(positions), "Reading the files"
             )
@@ -49,22 +49,22 @@ class FileStack(Table):
         untyped = [
             name
             for role, name in uses
-            if role == "label" and all(one.kind((role, name)) == "text" for one in readings)
+            if role == "label" and all(one.kind((role, name)) == "text" for one in readers)
         ]
-        filled = [reading for reading in readings if reading.rows]
+        filled = [reader for reader in readers if reader.rows]
         width = sum(filled[0].width(use) for use in uses) if filled else 0
         if self.workspace is None or sum(one.rows for one in filled) <= self._room(width):
-            loaded = _read_whole(filled or readings[:1], uses, untyped)
+            loaded = _read_whole(filled or readers[:1], uses, untyped)
         else:
             with self.files[0].file.database.for_cursors():
                 loaded = read_in_parts(filled, uses, untyped, self.workspace.disk, width)
-        for reading in readings:
-            reading.check_rows()
+        for reader in readers:
+            reader.check_rows()
         for name in samples:
             sample = np.zeros(0, np.uint64)
-            for reading in readings:
-                if ("sample", name) in reading.at and len(sample) < SAMPLE_ROWS:
-                    more = reading.sample(("sample", name), SAMPLE_ROWS - len(sample))
+            for reader in readers:
+                if ("sample", name) in reader.at and len(sample) < SAMPLE_ROWS:
+                    more = reader.sample(("sample", name), SAMPLE_ROWS - len(sample))
                     sample = np.append(sample, more)
             loaded.samples[name] = sample
         return loaded
@@ -89,28 +89,28 @@ def _positions(file: FileTable, uses: list[Use], samples: Collection[str]) -> di
     return at | {("sample", n): file.columns.index(n) for n in samples if n in file.columns}
 
 
-def _read_whole(readings: Sequence[Reading], uses: list[Use], untyped: Collection[str]) -> Loaded:
+def _read_whole(readers: Sequence[FileReader], uses: list[Use], untyped: Collection[str]) -> Loaded:
     labels: dict[str, list[LabelColumn]] = {name: [] for role, name in uses if role == "label"}
     numbers: dict[str, list[NumberColumn]] = {name: [] for role, name in uses if role == "number"}
-    for reading in readings:
-        database = reading.table.file.database
-        fetch = partial(reading.fetch, database.connection, uses, 0, reading.rows)
+    for reader in readers:
+        database = reader.table.file.database
+        fetch = partial(reader.fetch, database.connection, uses, 0, reader.rows)
         [columns] = database.interruptibly(fetch)
         for use, cells in columns.items():
-            origin, (role, name) = reading.origin(use), use
+            origin, (role, name) = reader.origin(use), use
             if role == "number":
                 if isinstance(cells, Texts):
-                    cells = parse_numbers(origin, *cells, reading.table.decimal_comma)
+                    cells = parse_numbers(origin, *cells, reader.table.decimal_comma)
                 numbers[name].append(number_column(cells, origin))
             elif isinstance(cells, Texts):
                 cells = cells.each_once()
-                values = cells.labels(typed=reading.kind(use) == "text" and name not in untyped)
+                values = cells.labels(typed=reader.kind(use) == "text" and name not in untyped)
                 labels[name].append(LabelColumn(origin, cells.codes, values))
             else:
                 labels[name].append(label_column(cells, origin))
     loaded = Loaded(
-        {name: chained(pieces) for name, pieces in labels.items()},
-        {name: chained(pieces) for name, pieces in numbers.items()},
+        {name: chained(chunks) for name, chunks in labels.items()},
+        {name: chained(chunks) for name, chunks in numbers.items()},
     )
     for name in untyped:
         loaded.labels[name].values = typed_from_text(loaded.labels[name].values)  # type: ignore[arg-type]

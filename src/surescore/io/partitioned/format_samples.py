@@ -12,7 +12,7 @@ from surescore.io.partitioned.label_chunk import LabelChunk
 from surescore.io.text.number_text import parse_numbers, style_of
 
 
-class Witness(NamedTuple):
+class FormatSample(NamedTuple):
     """The first cell of some style. A check of one of each is a check of them all."""
 
     row: int
@@ -20,53 +20,53 @@ class Witness(NamedTuple):
     rows: int
 
 
-class Witnesses(NamedTuple):
+class FormatSamples(NamedTuple):
     """Of a stretch of rows, from which their row numbers count."""
 
     size: int
-    by_style: dict[Hashable, Witness]
+    by_style: dict[Hashable, FormatSample]
 
     @classmethod
-    def of(cls, piece: LabelChunk, style: Callable[[Any], Hashable] = style_of) -> "Witnesses":
-        codes, values = piece.unpacked()
+    def of(cls, chunk: LabelChunk, style: Callable[[Any], Hashable] = style_of) -> "FormatSamples":
+        codes, values = chunk.unpacked()
         used, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
-        found: dict[Hashable, Witness] = {}
+        found: dict[Hashable, FormatSample] = {}
         order = firsts.argsort()
         for code, row, rows in zip(
             *(a[order].tolist() for a in (used, firsts, counts)), strict=True
         ):
             known = found.get(key := style(values[code]))
             found[key] = (
-                Witness(known.row, known.cell, known.rows + rows)
+                FormatSample(known.row, known.cell, known.rows + rows)
                 if known
-                else Witness(row, values[code], rows)
+                else FormatSample(row, values[code], rows)
             )
         return cls(len(codes), found)
 
-    def merged(self, later: "Witnesses") -> "Witnesses":
+    def merged(self, later: "FormatSamples") -> "FormatSamples":
         found = dict(self.by_style)
         for style, (row, cell, rows) in later.by_style.items():
-            known = found.get(style) or Witness(self.size + row, cell, 0)
+            known = found.get(style) or FormatSample(self.size + row, cell, 0)
             found[style] = known._replace(rows=known.rows + rows)
-        return Witnesses(self.size + later.size, found)
+        return FormatSamples(self.size + later.size, found)
 
     @property
     def cells(self) -> list[Any]:
-        return [witness.cell for witness in self.by_style.values()]
+        return [sample.cell for sample in self.by_style.values()]
 
     def placed(self, origin: Origin) -> Origin:
         """For messages about `cells`."""
-        rows = [witness.row for witness in self.by_style.values()]
+        rows = [sample.row for sample in self.by_style.values()]
         return replace(origin, place=lambda at: origin.place(rows[at]))
 
     def check_numbers(self, origin: Origin, decimal_comma: bool = False) -> None:
-        rows = np.array([witness.rows for witness in self.by_style.values()])
+        rows = np.array([sample.rows for sample in self.by_style.values()])
         parse_numbers(self.placed(origin), np.arange(len(rows)), self.cells, decimal_comma, rows)
 
 
-def parsed_beside(piece: LabelChunk, witnesses: list[Any], decimal_comma: bool = False) -> Floats:
-    """A part's texts as numbers, read as the whole column's checked witnesses are."""
-    codes, texts = piece.unpacked()
-    beside = np.append(np.arange(len(witnesses)), codes.astype(np.intp) + len(witnesses))
-    numbers = parse_numbers(Origin(""), beside, [*witnesses, *texts], decimal_comma)
-    return numbers[len(witnesses) :]
+def parsed_beside(chunk: LabelChunk, formats: list[Any], decimal_comma: bool = False) -> Floats:
+    """A part's texts as numbers, read as the whole column's checked formats are."""
+    codes, texts = chunk.unpacked()
+    beside = np.append(np.arange(len(formats)), codes.astype(np.intp) + len(formats))
+    numbers = parse_numbers(Origin(""), beside, [*formats, *texts], decimal_comma)
+    return numbers[len(formats) :]

@@ -25,15 +25,15 @@ _LONGEST = 80
 _MAY_SPELL_A_NUMBER = np.isin(np.arange(256), list(b"\x000123456789+-.,eE"))
 
 
-def keys_of(piece: LabelChunk) -> Keys:
+def keys_of(chunk: LabelChunk) -> Keys:
     """Each row's key. A missing value has that of the empty text."""
-    cells = piece.cells
-    if piece.packed is None and cells.dtype.kind in "iuf":
+    cells = chunk.cells
+    if chunk.packed is None and cells.dtype.kind in "iuf":
         with np.errstate(invalid="ignore"):
             whole = cells.astype(np.int64, copy=False)
         if cells.dtype.kind == "i" or ((whole == cells) & (cells < _SIGN)).all():
             return whole
-    return coded_keys(*piece.unpacked())
+    return coded_keys(*chunk.unpacked())
 
 
 def coded_keys(codes: Ints, values: Sequence[Label | None]) -> Keys:

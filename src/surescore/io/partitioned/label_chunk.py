@@ -52,16 +52,16 @@ class LabelChunk(NamedTuple):
         return cls.coded(column.codes, column.values)
 
     @classmethod
-    def chained(cls, pieces: Sequence["LabelChunk"]) -> "LabelChunk":
-        pieces = [piece for piece in pieces if len(piece.cells)] or pieces[:1]
-        if len(pieces) == 1:
-            return pieces[0]
-        if all(p.packed is None and p.cells.dtype == pieces[0].cells.dtype for p in pieces):
-            return cls(np.concatenate([piece.cells for piece in pieces]))
+    def chained(cls, chunks: Sequence["LabelChunk"]) -> "LabelChunk":
+        chunks = [chunk for chunk in chunks if len(chunk.cells)] or chunks[:1]
+        if len(chunks) == 1:
+            return chunks[0]
+        if all(p.packed is None and p.cells.dtype == chunks[0].cells.dtype for p in chunks):
+            return cls(np.concatenate([chunk.cells for chunk in chunks]))
         index: dict[Label | None, int] = {}
         codes = [
             np.array([index.setdefault(value, len(index)) for value in values], np.int32).take(own)
-            for own, values in map(LabelChunk.unpacked, pieces)
+            for own, values in map(LabelChunk.unpacked, chunks)
         ]
         return cls.coded(np.concatenate(codes), list(index))
 

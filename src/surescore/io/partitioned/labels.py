@@ -35,46 +35,50 @@ _EXAMPLES = 6
 Tally = dict[Label | None, int]
 
 
-class Glance(NamedTuple):
+class LabelProfile(NamedTuple):
     """What the loading pass learns of a column."""
 
     has_gaps: bool
     tally: Tally | None
 
     @classmethod
-    def at(cls, piece: LabelChunk) -> "Glance":
-        is_quick = piece.packed is not None and len(piece.packed) <= _QUICKLY_COUNTED
-        if is_quick and (tally := _tally(piece, _QUICKLY_COUNTED)) is not None:
+    def at(cls, chunk: LabelChunk) -> "LabelProfile":
+        is_quick = chunk.packed is not None and len(chunk.packed) <= _QUICKLY_COUNTED
+        if is_quick and (tally := _tally(chunk, _QUICKLY_COUNTED)) is not None:
             return cls(bool(tally.get(None)), tally)
-        return cls(bool(piece.gaps().any()), None)
+        return cls(bool(chunk.gaps().any()), None)
 
-    def merged(self, other: "Glance") -> "Glance":
-        return Glance(self.has_gaps or other.has_gaps, _merged(self.tally, other.tally))
+    def merged(self, other: "LabelProfile") -> "LabelProfile":
+        return LabelProfile(self.has_gaps or other.has_gaps, _merged(self.tally, other.tally))
 
 
 class _TooMany(Exception):
     """Ends a pass early."""
 
 
-class PartedLabels(LabelColumn):
+class PartitionedLabels(LabelColumn):
     """Unless it is wide, `codes` is a stand-in and `values` are those of the whole column."""
 
     def __init__(
         self,
         origin: Origin,
-        pieces: Any,
+        chunks: Any,
         length: int,
-        glance: Glance,
+        profile: LabelProfile,
         untyped: bool = False,
     ) -> None:
-        """`untyped` pieces hold a text file's cells, which only the whole column can type."""
-        self.origin, self.pieces, self.untyped = origin, pieces, untyped
-        self._length, self._glance = length, glance
+        """`untyped` chunks hold a text file's cells, which only the whole column can type."""
+        self.origin, self.chunks, self.untyped = origin, chunks, untyped
+        self._length, self._profile = length, profile
 
     @classmethod
-    def glanced(cls, origin: Origin, pieces: Any, length: int, untyped: bool = False) -> Self:
+    def profiled(cls, origin: Origin, chunks: Any, length: int, untyped: bool = False) -> Self:
         return cls(
-            origin, pieces, length, map_reduce(Glance.at, pieces, merge=Glance.merged), untyped
+            origin,
+            chunks,
+            length,
+            map_reduce(LabelProfile.at, chunks, merge=LabelProfile.merged),
+            untyped,
         )
 
     def __len__(self) -> int:
@@ -90,7 +94,7 @@ class PartedLabels(LabelColumn):
             return merged
 
         try:
-            tally = self._glance.tally or map_reduce(_tally, self.pieces, MOST_VALUES, merge=merge)
+            tally = self._profile.tally or map_reduce(_tally, self.chunks, MOST_VALUES, merge=merge)
         except _TooMany:
             return None
         if tally is None or len(tally) > MOST_VALUES:
@@ -125,8 +129,8 @@ class PartedLabels(LabelColumn):
     @cached_property
     def codes(self) -> Ints:  # type: ignore[override]
         index = {value: code for code, value in enumerate(self._few())}
-        codes = shaped_like(map_partitions(_codes, self.pieces, index), (len(self),))
-        is_cheap = len(index) <= 256 and self._glance.tally is not None
+        codes = shaped_like(map_partitions(_codes, self.chunks, index), (len(self),))
+        is_cheap = len(index) <= 256 and self._profile.tally is not None
         return codes if is_cheap else persist(codes)
 
     @property
@@ -137,39 +141,39 @@ class PartedLabels(LabelColumn):
         return list(self._few().values())
 
     def missing(self) -> Bools | None:
-        if not self._glance.has_gaps:
+        if not self._profile.has_gaps:
             return None
-        return shaped_like(map_partitions(LabelChunk.gaps, self.pieces), (len(self),))
+        return shaped_like(map_partitions(LabelChunk.gaps, self.chunks), (len(self),))
 
     def take(self, rows: Any) -> Self:
-        pieces, untyped = rows.of(self.pieces, LabelChunk.take), self.untyped
-        if untyped and self._glance.tally is not None:  # the rows left out have a say in the type
+        chunks, untyped = rows.of(self.chunks, LabelChunk.take), self.untyped
+        if untyped and self._profile.tally is not None:  # the rows left out have a say in the type
             typed = dict(zip(self._few(), self.values, strict=True))
-            pieces, untyped = map_partitions(LabelChunk.mapped, pieces, typed.get), False
-        return self.glanced(self.origin.taking(rows), persist(pieces), len(rows), untyped)
+            chunks, untyped = map_partitions(LabelChunk.mapped, chunks, typed.get), False
+        return self.profiled(self.origin.taking(rows), persist(chunks), len(rows), untyped)
 
     @property
-    def _typed_pieces(self) -> Any:
-        return map_partitions(LabelChunk.typed, self.pieces) if self.untyped else self.pieces
+    def _typed_chunks(self) -> Any:
+        return map_partitions(LabelChunk.typed, self.chunks) if self.untyped else self.chunks
 
     def sample(self) -> list[Label]:
         if not self.is_wide:
             return super().sample()
-        most = -(-1000 // as_partitioned(self.pieces).n_parts)
+        most = -(-1000 // as_partitioned(self.chunks).n_parts)
 
-        def some(piece: LabelChunk) -> list[Label]:
-            codes, values = piece.take(slice(None, None, len(piece.cells) // most + 1)).unpacked()
+        def some(chunk: LabelChunk) -> list[Label]:
+            codes, values = chunk.take(slice(None, None, len(chunk.cells) // most + 1)).unpacked()
             return [value for code in codes.tolist() if (value := values[code]) is not None]
 
-        labels = {label for own in collect(some, self.pieces) for label in own}
+        labels = {label for own in collect(some, self.chunks) for label in own}
         return lowest(label for label in self.typed(labels) if label is not None)
 
     def lowest(self, most: int, test: Callable[[Label], bool] = lambda _: True) -> list[Label]:
         if not self.is_wide:
             return super().lowest(most, test)
         return map_reduce(
-            lambda piece: list(islice(filter(test, piece.in_order()), most)),
-            self._typed_pieces,
+            lambda chunk: list(islice(filter(test, chunk.in_order()), most)),
+            self._typed_chunks,
             merge=lambda first, second: lowest({*first, *second}, most),
         )
 
@@ -181,44 +185,44 @@ class PartedLabels(LabelColumn):
             """The first in either order that messages list them in."""
             return {*lowest(labels, _EXAMPLES), *heapq.nsmallest(_EXAMPLES, labels, str)}
 
-        def of_part(piece: LabelChunk) -> tuple[set[Label], set[Label]]:
-            labels = set(piece.column().distinct())
+        def of_part(chunk: LabelChunk) -> tuple[set[Label], set[Label]]:
+            labels = set(chunk.column().distinct())
             kept = set(filter(matters, labels))
             return kept, examples(labels - kept)
 
         kept, shown = map_reduce(
-            of_part, self._typed_pieces, merge=lambda a, b: (a[0] | b[0], examples(a[1] | b[1]))
+            of_part, self._typed_chunks, merge=lambda a, b: (a[0] | b[0], examples(a[1] | b[1]))
         )
         kept, other = kept | shown, min(shown, key=str, default=None)
-        pieces = map_partitions(
-            LabelChunk.mapped, self._typed_pieces, lambda v: v if v is None or v in kept else other
+        chunks = map_partitions(
+            LabelChunk.mapped, self._typed_chunks, lambda v: v if v is None or v in kept else other
         )
-        narrow = self.glanced(self.origin, persist(pieces), len(self))
+        narrow = self.profiled(self.origin, persist(chunks), len(self))
         narrow.unlisted = self.count_distinct() - len(narrow.used)
         return narrow
 
     def group_keys(self) -> Ints:
-        keys = persist(map_partitions(lambda piece: hashed(keys_of(piece)), self.pieces))
+        keys = persist(map_partitions(lambda chunk: hashed(keys_of(chunk)), self.chunks))
         return shaped_like(keys, (len(self),))
 
     def count_distinct(self) -> int:
         if not self.is_wide:
             return len(self.used)
-        n_parts = as_partitioned(self.pieces).n_parts
-        received = exchanged(map_partitions(_distinct_by_hash, self.pieces, n_parts), n_parts)
+        n_parts = as_partitioned(self.chunks).n_parts
+        received = exchanged(map_partitions(_distinct_by_hash, self.chunks, n_parts), n_parts)
         return sum(collect(_count_received, received))
 
 
-def _tally(piece: LabelChunk, most: int) -> Tally | None:
+def _tally(chunk: LabelChunk, most: int) -> Tally | None:
     """Unused categories too, whose order a later part may need."""
-    if piece.packed is None:
-        distinct, counts = np.unique(piece.cells, return_counts=True)
+    if chunk.packed is None:
+        distinct, counts = np.unique(chunk.cells, return_counts=True)
         if len(distinct) > most:
             return None
-        piece, weights = LabelChunk(distinct), counts
+        chunk, weights = LabelChunk(distinct), counts
     else:
         weights = None
-    codes, values = piece.unpacked()
+    codes, values = chunk.unpacked()
     if len(values) <= 2 and weights is None:
         ones = np.count_nonzero(codes)
         counts = np.array([len(codes) - ones, ones])
@@ -243,25 +247,25 @@ def _merged(first: Tally | None, second: Tally | None) -> Tally | None:
     return first if len(first) <= MOST_VALUES else None
 
 
-def _codes(piece: LabelChunk, index: dict[Label | None, int]) -> Ints:
-    codes, values = piece.unpacked()
+def _codes(chunk: LabelChunk, index: dict[Label | None, int]) -> Ints:
+    codes, values = chunk.unpacked()
     table = [index.get(value, 0) for value in values]
     coded = codes if table == list(range(len(table))) else recoded(codes, table)
     return coded.astype(np.uint8 if len(index) <= 256 else np.int32, copy=False)
 
 
-def _distinct_by_hash(piece: LabelChunk, n_targets: int) -> dict[int, tuple[Any]]:
+def _distinct_by_hash(chunk: LabelChunk, n_targets: int) -> dict[int, tuple[Any]]:
     """Values as they are spelled, unlike keys; a fraction goes by its bits."""
-    if piece.packed is None and piece.cells.dtype.kind == "f":
-        numbers = np.unique(piece.cells.astype(np.float64) + 0.0)
+    if chunk.packed is None and chunk.cells.dtype.kind == "f":
+        numbers = np.unique(chunk.cells.astype(np.float64) + 0.0)
         is_whole = np.floor(numbers) == numbers
         keys = np.append(
             hashed(keys_of(LabelChunk(numbers[is_whole]))), numbers[~is_whole].view("i8")
         )
-    elif piece.packed is None:
-        keys = np.unique(hashed(keys_of(piece)))
+    elif chunk.packed is None:
+        keys = np.unique(hashed(keys_of(chunk)))
     else:
-        column = piece.column()
+        column = chunk.column()
         values = [_as_spelled(column.values[code]) for code in column.used]
         keys = hashed(keys_of(LabelChunk.coded(np.arange(len(values)), values)))
     targets = (scrambled(keys) % np.uint64(n_targets)).astype(np.intp)

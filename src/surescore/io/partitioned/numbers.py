@@ -12,14 +12,14 @@ from surescore.errors import InputError
 from surescore.io.columns.coding import code_objects
 from surescore.io.columns.column import Bounds, NumberColumn, Origin, both_bounds, bounds_of
 from surescore.io.columns.containers import as_array, is_sequence, number_column, number_texts
-from surescore.io.partitioned.format_samples import Witness, Witnesses, parsed_beside
+from surescore.io.partitioned.format_samples import FormatSample, FormatSamples, parsed_beside
 from surescore.io.partitioned.label_chunk import LabelChunk
 
 
 class _Uneven(NamedTuple):
     """A part whose lists make no matrix."""
 
-    witnesses: Witnesses
+    formats: FormatSamples
     refusal: str
 
 
@@ -48,18 +48,18 @@ def _matrix(cells: Any, origin: Origin) -> Floats | _Uneven:
     try:
         values = number_column(cells, origin).values
     except InputError as error:
-        firsts: dict[Hashable, Witness] = {}
+        firsts: dict[Hashable, FormatSample] = {}
         for row, cell in enumerate(cells):
             style = (len(cell),) if is_sequence(cell) else cell is None or cell != cell
-            firsts.setdefault(style, Witness(row, cell, 1))
-        return _Uneven(Witnesses(len(cells), firsts), str(error))
+            firsts.setdefault(style, FormatSample(row, cell, 1))
+        return _Uneven(FormatSamples(len(cells), firsts), str(error))
     return by_column(values)  # type: ignore[no-any-return]
 
 
-class NumberGlance(NamedTuple):
+class NumberProfile(NamedTuple):
     """What the loading pass learns of a column."""
 
-    witnesses: Witnesses
+    formats: FormatSamples
     """Of texts, or of the lists of each length."""
     bounds: Bounds = (True, True)
     itemsize: int = 4
@@ -67,11 +67,11 @@ class NumberGlance(NamedTuple):
     refusal: str = ""
 
     @classmethod
-    def at(cls, cells: Any) -> "NumberGlance":
+    def at(cls, cells: Any) -> "NumberProfile":
         if isinstance(cells, LabelChunk):
-            return cls(Witnesses.of(cells), has_text=True)
+            return cls(FormatSamples.of(cells), has_text=True)
         if isinstance(cells, _Uneven):
-            return cls(cells.witnesses, refusal=cells.refusal)
+            return cls(cells.formats, refusal=cells.refusal)
         bounds, firsts = bounds_of(cells), {}
         if len(cells):
             gaps = (
@@ -79,12 +79,12 @@ class NumberGlance(NamedTuple):
             )
             if not gaps.all() or cells.ndim > 1:
                 row = int(gaps.argmin())
-                firsts = {cells.shape[1:] or (1,): Witness(row, np.atleast_1d(cells[row]), 1)}
-        return cls(Witnesses(len(cells), firsts), bounds, cells.itemsize)
+                firsts = {cells.shape[1:] or (1,): FormatSample(row, np.atleast_1d(cells[row]), 1)}
+        return cls(FormatSamples(len(cells), firsts), bounds, cells.itemsize)
 
-    def merged(self, later: "NumberGlance") -> "NumberGlance":
-        return NumberGlance(
-            self.witnesses.merged(later.witnesses),
+    def merged(self, later: "NumberProfile") -> "NumberProfile":
+        return NumberProfile(
+            self.formats.merged(later.formats),
             both_bounds(self.bounds, later.bounds),
             max(self.itemsize, later.itemsize),
             self.has_text or later.has_text,
@@ -92,25 +92,27 @@ class NumberGlance(NamedTuple):
         )
 
 
-def parted_numbers(origin: Origin, cells: Any, length: int, glance: NumberGlance) -> NumberColumn:
-    if glance.has_text:
-        by_style = glance.witnesses.by_style
+def partitioned_numbers(
+    origin: Origin, cells: Any, length: int, profile: NumberProfile
+) -> NumberColumn:
+    if profile.has_text:
+        by_style = profile.formats.by_style
         texts = {key: one for key, one in by_style.items() if isinstance(one.cell, str | None)}
-        witnesses = Witnesses(length, texts)
-        witnesses.check_numbers(origin)
-        cells = persist(map_partitions(_parsed, cells, witnesses.cells))
-        glance = map_reduce(NumberGlance.at, cells, merge=NumberGlance.merged)
-    lists = glance.witnesses.cells
-    if glance.refusal or len(lists) > 1:
-        number_column(np.fromiter(lists, object), glance.witnesses.placed(origin))
-        raise InputError(glance.refusal)
+        formats = FormatSamples(length, texts)
+        formats.check_numbers(origin)
+        cells = persist(map_partitions(_parsed, cells, formats.cells))
+        profile = map_reduce(NumberProfile.at, cells, merge=NumberProfile.merged)
+    lists = profile.formats.cells
+    if profile.refusal or len(lists) > 1:
+        number_column(np.fromiter(lists, object), profile.formats.placed(origin))
+        raise InputError(profile.refusal)
     width = (len(lists[0]),) if lists and len(lists[0]) > 1 else ()
-    values = map_partitions(_uniform, cells, width, f"f{glance.itemsize}")
-    return NumberColumn(origin, shaped_like(values, (length, *width)), bounds=glance.bounds)
+    values = map_partitions(_uniform, cells, width, f"f{profile.itemsize}")
+    return NumberColumn(origin, shaped_like(values, (length, *width)), bounds=profile.bounds)
 
 
-def _parsed(cells: Any, witnesses: list[Any]) -> Any:
-    return by_column(parsed_beside(cells, witnesses)) if isinstance(cells, LabelChunk) else cells
+def _parsed(cells: Any, formats: list[Any]) -> Any:
+    return by_column(parsed_beside(cells, formats)) if isinstance(cells, LabelChunk) else cells
 
 
 def _uniform(values: Floats, width: tuple[int, ...], dtype: str) -> Floats:

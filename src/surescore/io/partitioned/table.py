@@ -16,8 +16,8 @@ from surescore.io.columns.column import Origin, position
 from surescore.io.columns.rowwise import without_empty
 from surescore.io.partitioned.keys import hashed, keys_of
 from surescore.io.partitioned.label_chunk import LabelChunk
-from surescore.io.partitioned.labels import Glance, PartedLabels
-from surescore.io.partitioned.numbers import NumberGlance, number_cells, parted_numbers
+from surescore.io.partitioned.labels import LabelProfile, PartitionedLabels
+from surescore.io.partitioned.numbers import NumberProfile, number_cells, partitioned_numbers
 from surescore.io.tables import SAMPLE_ROWS, Loaded, Table
 
 Role = Literal["label", "number", "sample"]
@@ -25,7 +25,7 @@ Use = tuple[Role, str]
 """A column's role and name. One column may have several roles."""
 
 
-class PartedTable(Table):
+class PartitionedTable(Table):
     """A table that an engine hands over in parts."""
 
     @abstractmethod
@@ -60,7 +60,7 @@ def loaded_in_parts(
     kept = persist(
         map_partitions(_cells, raw, {use: origin.title for use, origin in origins.items()})
     )
-    sizes, glances = map_reduce(_glances, kept, merge=_merged)
+    sizes, profiles = map_reduce(_profiles, kept, merge=_merged)
     if not (length := sum(sizes)):
         raise InputError(f"{next(iter(origins.values())).title} has no rows. Give at least one.")
     kept = without_empty(kept, sizes)
@@ -68,11 +68,11 @@ def loaded_in_parts(
     for (role, name), origin in origins.items():
         cells = entry(entry(kept, (role, name)), 0)
         if role == "label":
-            glance, typing = glances[role, name]
+            profile, typing = profiles[role, name]
             origin = origin if typing == "plain" else replace(origin, typing=typing)
-            loaded.labels[name] = PartedLabels(origin, cells, length, glance, name in untyped)
+            loaded.labels[name] = PartitionedLabels(origin, cells, length, profile, name in untyped)
         elif role == "number":
-            loaded.numbers[name] = parted_numbers(origin, cells, length, glances[role, name])
+            loaded.numbers[name] = partitioned_numbers(origin, cells, length, profiles[role, name])
         elif (sample := _sample(cells, [size for size in sizes if size])) is not None:
             loaded.samples[name] = sample
     return loaded
@@ -94,40 +94,40 @@ def _cells(raw: Mapping[Use, Any], titles: Mapping[Use, str]) -> dict[Use, tuple
     return cells
 
 
-def _glances(cells: Mapping[Use, tuple[Any, str]]) -> tuple[list[int], dict[Use, Any]]:
-    glances: dict[Use, Any] = {}
+def _profiles(cells: Mapping[Use, tuple[Any, str]]) -> tuple[list[int], dict[Use, Any]]:
+    profiles: dict[Use, Any] = {}
     for use, (value, typing) in cells.items():
         if use[0] == "label":
-            size, glances[use] = len(value.cells), (Glance.at(value), typing)
+            size, profiles[use] = len(value.cells), (LabelProfile.at(value), typing)
         elif use[0] == "number":
-            glances[use] = NumberGlance.at(value)
-            size = glances[use].witnesses.size
-    return [size], glances if size else {}
+            profiles[use] = NumberProfile.at(value)
+            size = profiles[use].formats.size
+    return [size], profiles if size else {}
 
 
 def _merged(first: Any, second: Any) -> tuple[list[int], dict[Use, Any]]:
-    (sizes, glances), (more, later) = first, second
-    for use, glance in later.items():
-        if (known := glances.get(use)) is None:
-            glances[use] = glance
+    (sizes, profiles), (more, later) = first, second
+    for use, profile in later.items():
+        if (known := profiles.get(use)) is None:
+            profiles[use] = profile
         elif use[0] == "label":
-            glances[use] = known[0].merged(glance[0]), known[1]
+            profiles[use] = known[0].merged(profile[0]), known[1]
         else:
-            glances[use] = known.merged(glance)
+            profiles[use] = known.merged(profile)
     sizes += more
-    return sizes, glances
+    return sizes, profiles
 
 
-def _sample(pieces: Any, sizes: Sequence[int]) -> Ints | None:
+def _sample(chunks: Any, sizes: Sequence[int]) -> Ints | None:
     """Of the first rows that have a value, integers that are equal where it is."""
     wanted = (SAMPLE_ROWS - np.cumsum([0, *sizes])).clip(0).tolist()
 
-    def head(piece: LabelChunk | None, part: int) -> Ints | None:
-        if piece is None or not wanted[part]:
+    def head(chunk: LabelChunk | None, part: int) -> Ints | None:
+        if chunk is None or not wanted[part]:
             return None if wanted[part] else np.zeros(0, np.int64)
-        piece = piece.take(slice(wanted[part]))
-        piece = piece.take(~piece.gaps())
-        return hashed(keys_of(piece)) if len(piece.cells) else np.zeros(0, np.int64)
+        chunk = chunk.take(slice(wanted[part]))
+        chunk = chunk.take(~chunk.gaps())
+        return hashed(keys_of(chunk)) if len(chunk.cells) else np.zeros(0, np.int64)
 
-    heads: list[Any] = collect(head, pieces, part_numbers(pieces))
+    heads: list[Any] = collect(head, chunks, part_numbers(chunks))
     return None if any(one is None for one in heads) else np.concatenate(heads)

@@ -10,7 +10,7 @@ from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.io.columns.column import position
 from surescore.io.nested import Fields, Leaf, leaves
-from surescore.io.partitioned.table import PartedTable
+from surescore.io.partitioned.table import PartitionedTable
 from surescore.io.spark.columns import from_spark
 from surescore.io.tables import Loaded
 from surescore.messages import listing
@@ -19,7 +19,7 @@ _COULD_BE_AN_ID = ("byte", "short", "integer", "long", "decimal", "float", "doub
 _CELLS_SHOWN = 8
 
 
-class SparkTable(PartedTable):
+class SparkTable(PartitionedTable):
     def __init__(self, frame: Any, name: str, workspace: Workspace | None) -> None:
         _check_frame(frame, name)
         if workspace is None:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from inputs.reading import refused, scores
+from support.reading import refused, scores
 
 import surescore as ss
 from surescore.cli import main

@@ -9,19 +9,6 @@ RELATION = f"{SCHEMAS}/officeDocument/2006/relationships"
 
 
 @pytest.fixture
-def write(tmp_path):
-    """Write text or bytes, exactly, to a file and return its path."""
-
-    def write(content, name="a.csv"):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return str(path)
-
-    return write
-
-
-@pytest.fixture
 def workbook(tmp_path):
     """Write sheets, each a list of rows, as the least that makes an xlsx file."""
 

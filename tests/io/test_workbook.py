@@ -1,7 +1,7 @@
 import zipfile
 
 import pytest
-from inputs.reading import refused, scores
+from support.reading import refused, scores
 
 from surescore.inputs import read_dataset
 

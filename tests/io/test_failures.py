@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 import polars as pl
 import pytest
-from inputs.reading import refused
+from support.reading import refused
 
 from surescore.engines.budget import Budget
 from surescore.engines.workspace import Workspace

@@ -2,10 +2,10 @@ import io
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from inputs.reading import refused
+from support.reading import refused
 
 from surescore.inputs import read_dataset
-from surescore.io.files import csv_scan as skimming
+from surescore.io.files import csv_scan
 from surescore.io.files.layout import Layout, records
 
 LINES = ["1,a", '"x ""y""",2', "", ",", "---,---", '"two\n1,a\nlines",1', '5",2', " 1, 2", "1,2,3"]
@@ -13,15 +13,15 @@ LINES = ["1,a", '"x ""y""",2', "", ",", "---,---", '"two\n1,a\nlines",1', '5",2'
 
 @settings(max_examples=200)
 @given(st.lists(st.tuples(st.sampled_from(LINES), st.sampled_from(["\n", "\r\n", "\r"]))))
-def test_skimming_finds_the_rows_and_lines_that_parsing_does(lines):
+def test_the_scan_finds_the_rows_and_lines_that_parsing_does(lines):
     text = "title\ny,p\n" + "".join(map("".join, lines))
-    skimmed = []
-    stream = skimming.Lines(io.StringIO(text, newline=""), str)
-    for line, found in skimming.rows_of(stream, Layout(",", ["y", "p"], 2, False, True)):
-        is_run = isinstance(found, skimming.Run)
+    scanned = []
+    stream = csv_scan.Lines(io.StringIO(text, newline=""), str)
+    for line, found in csv_scan.rows_of(stream, Layout(",", ["y", "p"], 2, False, True)):
+        is_run = isinstance(found, csv_scan.Run)
         rows = records(found.text.splitlines(), ",") if is_run else [(1, found)]
-        skimmed += [(line + at - 1, cells) for at, cells in rows]
-    assert skimmed == list(records(io.StringIO(text, newline=""), ","))[2:]
+        scanned += [(line + at - 1, cells) for at, cells in rows]
+    assert scanned == list(records(io.StringIO(text, newline=""), ","))[2:]
 
 
 def test_a_ragged_row_far_down_is_named(write):

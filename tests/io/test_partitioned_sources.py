@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from inputs.reading import refused, scores
 from support.parted_input import TINY, read_alike, refused_alike
 from support.parts import assert_same
+from support.reading import refused, scores
 
 from surescore import evaluate
 from surescore.engines.budget import Budget

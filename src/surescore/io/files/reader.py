@@ -22,7 +22,7 @@ class Unread(Exception):
         self.table, self.error = table, error
 
 
-class Reading:
+class FileReader:
     """Numbers are cast as they are scanned. A column that spells them is `spelled`, and text."""
 
     def __init__(
@@ -123,7 +123,7 @@ class Reading:
     def fetch(
         self, cursor: duckdb.DuckDBPyConnection, uses: list[Use], start: int, stop: int
     ) -> list[dict[Use, Any]]:
-        """The rows in one piece or a few, each column as `fetched` gives it."""
+        """The rows in one chunk or a few, each column as `fetched` gives it."""
         texts = {
             self._name(use)
             for use in set(uses) - set(self._known)
@@ -133,9 +133,9 @@ class Reading:
         plain = sorted(set(map(self._name, uses)) - texts - lists)
         with self._reading():
             queries = self._staged.queries(start, stop)
-            pieces = [fetched(cursor, query, plain, texts, lists) for query in queries]
-        return [{use: self._cells(use, piece) for use in uses} for piece in pieces]
+            chunks = [fetched(cursor, query, plain, texts, lists) for query in queries]
+        return [{use: self._cells(use, chunk) for use in uses} for chunk in chunks]
 
-    def _cells(self, use: Use, piece: dict[str, Any]) -> Any:
-        cells = piece[self._name(use)]
+    def _cells(self, use: Use, chunk: dict[str, Any]) -> Any:
+        cells = chunk[self._name(use)]
         return Texts(cells, self._known[use]) if use in self._known else cells

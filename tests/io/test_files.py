@@ -9,7 +9,7 @@ import tempfile
 import pandas as pd
 import polars as pl
 import pytest
-from inputs.reading import notes, predicted, refused, scores, truth
+from support.reading import notes, predicted, refused, scores, truth
 
 from surescore.inputs import read_dataset
 
