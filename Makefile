@@ -63,9 +63,11 @@ bench: .venv/dev-installed
 bench-scale: .venv/dev-installed
 	$(BIN)/python benchmarks/scale.py $(ROWS)
 
-# About 40 minutes. `make coverage ONLY="groups --metrics f1"` runs a part; ONLY=--help says more.
+# The held-out scenarios, which the manual reports. Work on the recipe with the others, as in
+# `make coverage STUDY="tuning --design groups --metrics f1"`. STUDY=--help says more.
+STUDY ?= held-out --save build/held-out.pickle --picture docs/coverage.png
 coverage: .venv/dev-installed
-	PYTHONPATH=benchmarks $(BIN)/python -m coverage_study $(ONLY) --picture docs/coverage.png
+	OMP_NUM_THREADS=1 PYTHONPATH=benchmarks $(BIN)/python -m coverage_study $(STUDY)
 
 # Keeps the versions already pinned. To move them all: make lock UPGRADE=--upgrade
 lock: $(BIN)/uv

@@ -1,4 +1,4 @@
-"""False alarms and power of the paired tests, by seeded simulation through the public functions.
+"""False alarms and power of the tests that the coverage study leaves out, by seeded simulation.
 
 Usage: error_rates.py [WORD ...] [samples=N]. A word selects the parts whose name holds it.
 """
@@ -6,18 +6,11 @@ Usage: error_rates.py [WORD ...] [samples=N]. A word selects the parts whose nam
 import sys
 from collections import defaultdict
 from itertools import product
-from zlib import crc32
 
 import numpy as np
 from populations import DESIGNS, Task, chosen_parts, run_cells
-from scipy.special import ndtr, ndtri
 
 import surescore as ss
-
-TWO_CLASSES = (
-    "roc_auc average_precision log_loss brier accuracy recall precision f1 mcc mutual_info"
-)
-MANY_CLASSES = "roc_auc_macro roc_auc_ovo log_loss accuracy balanced_accuracy f1_macro kappa"
 
 
 def rejects(report):
@@ -37,26 +30,6 @@ def rates(samples, seed, one_sample, methods=("auto",)):
             for metric, rejected in rejects(run(method)).items():
                 found[metric, method].append(rejected)
     return {key: np.mean(each) for key, each in found.items()}
-
-
-def one_test_set(task, correlation, apart, samples):
-    """Two models whose AUCs are about `apart` standard errors of their difference apart."""
-    metrics = (TWO_CLASSES if task.classes == 2 else MANY_CLASSES).split()
-    smaller = task.rows * (task.shares.min() if task.classes == 2 else 0.5)
-    smaller /= 1 if task.design in ("plain", "case-control") else 2
-    other = ndtr(ndtri(task.auc) + apart * (1.3 * (1 - correlation) / smaller) ** 0.5)
-
-    def one_sample(random):
-        truth, (a, b), design = task.draw(random, [task.auc, other], correlation)
-        given = {"y_score": {"a": a, "b": b}, "labels": range(task.classes), "metrics": metrics}
-        return lambda method: ss.compare(truth, method=method, **given, **design)
-
-    return rates(
-        samples,
-        crc32(f"{task}{correlation}".encode()),
-        one_sample,
-        ("auto", "classic") if apart else ("auto",),
-    )
 
 
 class Centroids:
@@ -182,27 +155,9 @@ def planned(metric, expected, difference, prevalence, correlation, samples):
 
 
 def parts(samples):
-    small = [
-        Task(40),
-        Task(200, 0.97, prevalence=0.1),
-        Task(300),
-        Task(100, classes=10, prevalence=0.1),
-    ]
-    large = [Task(220), Task(1100, prevalence=0.1), Task(330, classes=3)]
+    def designed(rows):
+        return [Task(rows, design=design) for design in DESIGNS if design != "case-control"]
 
-    def designed(tasks):
-        varied = [Task(**vars(task) | {"design": design}) for task in tasks for design in DESIGNS]
-        return [each for each in varied if each.design != "case-control" or each.prevalence < 0.5]
-
-    null = [(task, 0.3) for task in designed(small)] + [
-        (task, 0.99) for task in designed(small[2:3])
-    ]
-    yield "false alarms", one_test_set, [(*each, 0, samples) for each in null]
-    yield (
-        "power",
-        one_test_set,
-        [(t, r, 2.8, samples // 4) for t in designed(large) for r in (0.5, 0.99)],
-    )
     folds = [(60, False, 0), (200, False, 0), (200, True, 0), (200, False, 0.5)]
     yield "cross-validation", cross_validation, [(*each, samples // 5) for each in folds]
     yield (
@@ -210,8 +165,8 @@ def parts(samples):
         numbers,
         list(product((10, 100), (False, True), (True, False), (0, 2.8), [samples])),
     )
-    yield "bootstrap", resampled, [(task, samples // 3) for task in designed([Task(60)])]
-    yield "separate reports", separate, [(task, samples // 2) for task in designed([Task(200)])]
+    yield "bootstrap", resampled, [(task, samples // 3) for task in designed(60)]
+    yield "separate reports", separate, [(task, samples // 2) for task in designed(200)]
     yield "rank", many_data_sets, [(8, 3, samples), (20, 6, samples)]
     plans = [("accuracy", 0.8, 0.05, 0.5), ("accuracy", 0.95, 0.03, 0.5), ("recall", 0.7, 0.1, 0.2)]
     plans += [("f1", 0.7, 0.05, 0.2), ("roc_auc", 0.8, 0.05, 0.5), ("roc_auc", 0.9, 0.02, 0.1)]

@@ -118,7 +118,7 @@ def _quietly(job):
         return function(*cell)
 
 
-def run_cells(function, cells):
-    """The function's result on each tuple of arguments, as they come, on all cores."""
-    with ProcessPoolExecutor() as pool:
+def run_cells(function, cells, jobs=None):
+    """The function's result on each tuple of arguments, as they come, by default on all cores."""
+    with ProcessPoolExecutor(jobs) as pool:
         yield from pool.map(_quietly, [(function, cell) for cell in cells])

@@ -1,48 +1,44 @@
-"""Coverage by the number of rows, for each method on the same cells. A dot is a scenario's mean."""
-
-from collections import defaultdict
+"""Coverage and power by design, beside the rivals'. A dot is a scenario's mean."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from coverage_study.tally import METHODS
+from coverage_study.cells import contests, intervals, promised
+from coverage_study.tables import DESIGNS, by, design_of
 
-_LOOKS = {
-    "auto": ("surescore's default", "#0072b2"),
-    "classic": ("classic", "#d55e00"),
-    "bootstrap": ("percentile bootstrap", "#777777"),
-}
-_LOWEST = 0.5
+_LOWEST = 0.7
+_DEFAULT, _RIVAL = "#0072b2", "#d55e00"
+
+
+def _dots(axes, cells, rate, lowest=0):
+    random = np.random.default_rng(0)
+    for design, chosen in by(design_of, cells):
+        scenarios = [each for _, each in by(lambda cell: cell.facts, chosen)]
+        own = [np.nanmean([rate(cell) for cell in each]) for each in scenarios]
+        theirs = [np.nanmean([rate(cell.rival) for cell in each]) for each in scenarios]
+        for shift, shares, colour in (-0.18, own, _DEFAULT), (0.18, theirs, _RIVAL):
+            place = DESIGNS.index(design) + shift
+            jitter = random.uniform(-0.08, 0.08, len(shares))
+            axes.scatter(np.clip(shares, lowest, 1), place + jitter, 16, colour, alpha=0.7, lw=0)
+            axes.plot(max(np.mean(shares), lowest), place, "|k", ms=12, mew=1.8)
+    axes.spines[["top", "right"]].set_visible(False)
 
 
 def draw(cells, path):
-    cells = [each for each in cells if each.samples.get("bootstrap") and each.samples["classic"]]
-    sizes = np.array([30, 100, 300, 1000])
-    figure = Figure(figsize=(9, 3.9), layout="constrained")
-    random = np.random.default_rng(0)
-    for axes, paired in zip(figure.subplots(1, 2, sharey=True), (False, True), strict=True):
-        shown = defaultdict(list)
-        for cell in cells:
-            if cell.is_paired == paired:
-                shown[cell.scenario].append(cell)
-        place = np.array([np.abs(np.log(sizes / each.rows)).argmin() for each in shown])
-        for shift, method in zip((-0.27, 0, 0.27), METHODS, strict=True):
-            label, colour = _LOOKS[method]
-            coverage = np.array(
-                [np.mean([c.coverage(method) for c in each]) for each in shown.values()]
-            )
-            across = place + shift + random.uniform(-0.09, 0.09, len(shown))
-            axes.scatter(across, coverage.clip(_LOWEST), 14, colour, alpha=0.7, lw=0, label=label)
-            for at in np.unique(place):
-                axes.plot(at + shift, coverage[place == at].mean(), "_k", ms=15, mew=1.8)
-        axes.axhline(0.95, color="black", lw=0.7, ls="--", zorder=0)
-        axes.set_xticks(range(len(sizes)), [f"{size:,}" for size in sizes])
-        axes.set(xlabel="Rows, about", title="Paired difference" if paired else "One model")
-        axes.spines[["top", "right"]].set_visible(False)
-    first = figure.axes[0]
-    ticks = [_LOWEST, 0.6, 0.7, 0.8, 0.9, 0.95, 1]
-    first.set_yticks(ticks, [f"≤ {_LOWEST:.0%}", *(f"{each:.0%}" for each in ticks[1:])])
-    first.set_ylabel("95% intervals that held the truth")
-    handles = first.get_legend_handles_labels()
-    figure.legend(*handles, loc="outside lower center", ncols=3, frameon=False, markerscale=2)
+    cells = [cell for cell in promised(cells) if cell.rival]
+    figure = Figure(figsize=(9, 4.4), layout="constrained")
+    coverage, power = figure.subplots(1, 2, sharey=True)
+    _dots(coverage, intervals(cells), lambda cell: cell.coverage.share, _LOWEST)
+    coverage.axvline(0.95, color="black", lw=0.7, ls="--", zorder=0)
+    ticks = [_LOWEST, 0.8, 0.9, 0.95, 1]
+    coverage.set_xticks(ticks, [f"≤ {_LOWEST:.0%}", *(f"{each:.0%}" for each in ticks[1:])])
+    coverage.set(title="Coverage", xlabel="95% intervals that held the truth")
+    coverage.set_yticks(range(len(DESIGNS)), DESIGNS)
+    coverage.invert_yaxis()
+    _dots(power, [c for c in contests(cells) if not c.facts.rare], lambda cell: cell.found.share)
+    power.set(title="Power, where errors are not rare", xlabel="Real gains found", xlim=(-0.02, 1))
+    power.xaxis.set_major_formatter("{x:.0%}")
+    labels = "surescore's default", "Jackknife with t; for power, the best classic test"
+    handles = [power.scatter([], [], 40, colour, lw=0) for colour in (_DEFAULT, _RIVAL)]
+    figure.legend(handles, labels, loc="outside lower center", ncols=2, frameon=False)
     figure.savefig(path, dpi=110)
