@@ -127,7 +127,8 @@ class Population:
                 value, without = rivals.leave_one_out(metric, rows, 2)
                 influence = value - base - (without - base_without)
                 error = np.sqrt(np.sum(influence**2 / self._chance) / units)
-                statistics.append((base - value if metric == "brier" else value - base) / error)
+                lead = base - value if metric == "brier" else value - base
+                statistics.append(lead / error if error > 0 else 0)
             return np.mean(statistics) - wanted
 
         if excess(_MOST_GAIN) < 0:
