@@ -9,3 +9,4 @@ Label: TypeAlias = bool | int | float | str
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
+Bounds: TypeAlias = tuple[float, float]

@@ -7,7 +7,7 @@ from scipy import stats
 from support.reports import named_test, notes
 
 import surescore as ss
-from surescore.inference.paired import holm
+from surescore.inference.multiplicity import holm
 
 
 def results(tasks, gains=(0, 0.3, 3)):

@@ -5,9 +5,12 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from surescore.inference import paired
+from surescore.inference import differences
 from surescore.inference.bootstrap import percentile_test
+from surescore.inference.classic.tests import mcnemar_variants
+from surescore.inference.default.paired import one_more_row_test
 from surescore.inference.distributions import confidence
+from surescore.inference.multiplicity import holm
 from surescore.inference.power import fewest_rows
 
 
@@ -18,28 +21,26 @@ def test_holm_steps_down_and_skips_undefined_tests(p_values):
     ranked = np.sort(p_values[tested])
     steps = np.maximum.accumulate(ranked * np.arange(len(ranked), 0, -1)).clip(0, 1)
     expected[tested] = steps[ranked.searchsorted(p_values[tested])]
-    assert paired.holm(p_values) == pytest.approx(expected, nan_ok=True)
+    assert holm(p_values) == pytest.approx(expected, nan_ok=True)
 
 
 def test_holm_adjusts_each_column_on_its_own():
     p_values = np.random.default_rng(0).random((5, 2)) / 4
     expected = [multipletests(column, method="holm")[1] for column in p_values.T]
-    assert pytest.approx(np.array(expected)) == paired.holm(p_values).T
+    assert pytest.approx(np.array(expected)) == holm(p_values).T
 
 
 @pytest.mark.parametrize("counts", [(0, 1), (3, 9), (40, 41), (500, 380), (1000, 0)])
 def test_mcnemars_exact_test_is_the_binomial(counts):
     expected = stats.binomtest(counts[0], sum(counts)).pvalue
-    assert paired.mcnemar_variants(*counts)["mcnemar_exact"][1] == pytest.approx(
-        expected, rel=1e-9, abs=0
-    )
+    assert mcnemar_variants(*counts)["mcnemar_exact"][1] == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 @given(*[st.integers(-50, 50)] * 2, *[st.integers(0, 30)] * 3, st.integers(0, 12))
 def test_the_default_test_agrees_with_its_interval(value, bias, error, down, up, differing):
     parts = (np.array([each / 100]) for each in (value, error**2 / 100 + 1e-4, -down, up, bias))
-    tested = paired.one_more_row_test(*parts, confidence(0.9, 7))
-    tested = paired.at_least_sign_test(tested, differing, 0.9)
+    tested = one_more_row_test(*parts, confidence(0.9, 7))
+    tested = differences.at_least_sign_test(tested, differing, 0.9)
     assert tested.low <= value / 100 <= tested.high
     assert (tested.p_value < 0.1) == (tested.low > 0 or tested.high < 0)
 
@@ -50,7 +51,7 @@ def test_the_percentile_test_agrees_with_its_interval(units, size):
     values = np.linspace(-4, 4, 801)
     draws = values + np.random.default_rng(0).normal(size=(size, 1))
     tested = percentile_test(values, draws, units, 0.95)
-    tested = paired.with_p_at_least(tested, tested.p_value, 0.95)
+    tested = differences.with_p_at_least(tested, tested.p_value, 0.95)
     assert ((tested.p_value < 0.05) == ((tested.low > 0) | (tested.high < 0))).all()
 
 

@@ -9,7 +9,7 @@ import pytest
 from support.reports import named_test, quietly, standard_error
 
 import surescore as ss
-from surescore.inference.paired import holm
+from surescore.inference.multiplicity import holm
 
 _CURVES = "areas other than the step curve's are not offered"
 _APART = "reproduced in test_decision_values"

@@ -8,8 +8,8 @@ import numpy as np
 
 from surescore.data.dataset import Model, Rows
 from surescore.errors import InputError
-from surescore.inference import paired
-from surescore.inference.distributions import Interval, confidence
+from surescore.inference import differences
+from surescore.inference.distributions import Interval, normal_quantile
 from surescore.messages import Note, listing, option
 from surescore.metrics.mean_metric import MEAN
 from surescore.metrics.metric import Metric
@@ -164,14 +164,14 @@ def _compare(
     for a, b in pairs_to_test(len(figures), baseline):
         first, second = figures[a], figures[b]
         limits = first.limits, second.limits
-        tested = paired.unpaired_test(first.value, limits[0], second.value, limits[1], level)
+        tested = differences.square_and_add(first.value, limits[0], second.value, limits[1], level)
         value = first.value - second.value
         value = np.where(np.isfinite(value), value, np.nan)
         difference = first.minus(second, value, tested)._replace(n=first.n + second.n)
         findings.figures[metric.name, a, b] = difference
         if limits[0].method == limits[1].method == "delong":
             statistic, df = value / tested.error, _welch_df(first, second, level)
-            p_value = float(paired.two_sided_p(statistic, df)[0])
+            p_value = float(differences.two_sided_p(statistic, df)[0])
             findings.tests.append(
                 Test(
                     "delong_unpaired_t",
@@ -188,9 +188,9 @@ def _compare(
 def _welch_df(first: Estimates, second: Estimates, level: float) -> float:
     def variance(each: Estimates) -> tuple[float, float]:
         margin = np.maximum(each.limits.high - each.value, each.value - each.limits.low)
-        return float(margin[0] / confidence(level).quantile) ** 2, max(float(each.n[0]) - 1, 1)
+        return float(margin[0] / normal_quantile(level)) ** 2, max(float(each.n[0]) - 1, 1)
 
-    return paired.welch_df(variance(first), variance(second))
+    return differences.welch_df(variance(first), variance(second))
 
 
 def _on_different_tasks(has_information: bool) -> Note:

@@ -3,13 +3,9 @@
 import numpy as np
 
 from surescore.errors import InputError
+from surescore.inference.classic.proportions import NAMED_METHODS, named_share_interval
+from surescore.inference.default.limits import Count, proportion_limits
 from surescore.inference.distributions import confidence
-from surescore.inference.proportions import (
-    NAMED_METHODS,
-    Side,
-    named_share_interval,
-    share_interval,
-)
 from surescore.pipeline import checks
 from surescore.results import Estimate
 
@@ -34,9 +30,9 @@ def proportion(x: float, n: float, *, level: float = 0.95, method: str = "auto")
         )
     if n == 0:
         return Estimate(np.nan, level=level, reason="n is 0")
-    hits, misses = (Side(np.array([each]), np.array([each]), np.ones(1)) for each in (x, n - x))
+    hits, misses = (Count(np.array([each]), np.array([each]), np.ones(1)) for each in (x, n - x))
     if method == "auto":
-        low, high, name = share_interval(hits, misses, sure)
+        low, high, name = proportion_limits(hits, misses, sure)
     else:
         low, high, name = named_share_interval(
             hits, misses, sure, method.replace("classic", "wilson")

@@ -10,9 +10,9 @@ from surescore.aliases import Floats
 from surescore.data.dataset import ResultsTable
 from surescore.errors import InputError
 from surescore.inference import ranks as rank_tests
+from surescore.inference.default.limits import Moments, one_more_row
 from surescore.inference.distributions import confidence
-from surescore.inference.one_more_row import Recipe, one_more_row
-from surescore.inference.paired import holm
+from surescore.inference.multiplicity import holm
 from surescore.inputs import read_results_table
 from surescore.messages import Note, counted
 from surescore.pipeline import checks
@@ -121,8 +121,10 @@ def rank(
 def _mean_ranks(table: ResultsTable, ranks: Floats, level: float) -> list[Entry]:
     tasks, models = ranks.shape
     mean, part = ranks.mean(axis=0), 1 / (tasks + 1)
-    recipe = Recipe(tasks * ranks.var(axis=0) * part**2, (1 - mean) * part, (models - mean) * part)
-    low, high, method = one_more_row(mean, recipe, confidence(level), (1, models))
+    moments = Moments(
+        tasks * ranks.var(axis=0) * part**2, (1 - mean) * part, (models - mean) * part
+    )
+    low, high, method = one_more_row(mean, moments, confidence(level), (1, models))
     return [
         Entry(
             METRIC,

@@ -1,1 +1,1 @@
-"""Intervals, tests and sample sizes, for no metric in particular."""
+"""Intervals, tests and sample sizes, for no metric in particular. `methods.py` is the way in."""

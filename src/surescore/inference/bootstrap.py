@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from surescore.aliases import Floats
+from surescore.inference.differences import TestResult, two_sided_p
 from surescore.inference.distributions import confidence
-from surescore.inference.paired import TestResult, two_sided_p
 
 METHOD = "bootstrap"
 

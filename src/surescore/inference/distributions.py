@@ -8,9 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from surescore.aliases import Bools, Floats
-
-Bounds = tuple[float, float]
+from surescore.aliases import Bools, Bounds, Floats
 
 _HUGE_SHAPE = 1e7
 _LEAST_TAIL = 1e-15
@@ -24,24 +22,30 @@ class Interval(NamedTuple):
 
 class Confidence(NamedTuple):
     level: float
-    df: float
-    quantile: float
+    df: Floats | float
+    quantile: Floats | float
     """Student's two-sided quantile; the normal one for infinite `df`."""
-    tail: float
-    """The normal tail beyond `quantile`, which other laws use in place of (1 - level) / 2."""
+    tail: Floats | float
+    """The normal tail beyond `quantile`, which other distributions use for (1 - level) / 2."""
 
 
 @lru_cache(maxsize=256)
-def confidence(level: float, df: float = inf) -> Confidence:
+def normal_quantile(level: float) -> float:
+    """The two-sided one."""
+    return -float(special.ndtri((1 - level) / 2))
+
+
+def confidence(level: float, df: Floats | float = inf) -> Confidence:
+    """`df` may differ by component."""
     tail = (1 - level) / 2
-    if df == inf:
-        return Confidence(level, df, -float(special.ndtri(tail)), tail)
+    if isinstance(df, float) and df == inf:
+        return Confidence(level, df, normal_quantile(level), tail)
     # Under one degree of freedom nothing is known, and SciPy's quantiles give out at tiny tails.
-    quantile = -float(special.stdtrit(df, tail)) if df > 0.1 else inf
-    return Confidence(level, df, quantile, max(float(special.ndtr(-quantile)), _LEAST_TAIL))
+    quantile = np.where(df > 0.1, -special.stdtrit(df, tail), inf)[()]
+    return Confidence(level, df, quantile, np.maximum(special.ndtr(-quantile), _LEAST_TAIL))
 
 
-def beta_quantile(a: Floats, b: Floats, tail: float) -> Floats:
+def beta_quantile(a: Floats, b: Floats, tail: Floats | float) -> Floats:
     """The lower quantile of Beta(a, b)."""
     huge = np.maximum(a, b) > _HUGE_SHAPE
     if not np.count_nonzero(huge):
@@ -58,7 +62,7 @@ def beta_quantile(a: Floats, b: Floats, tail: float) -> Floats:
     return np.where(huge, np.where(a <= b, near_zero, near_one), quantile)
 
 
-def beta_limits(a: Floats, b: Floats, tail: float) -> Floats:
+def beta_limits(a: Floats, b: Floats, tail: Floats | float) -> Floats:
     """The lower quantile of Beta(a[0], b[0]), and the upper quantile of Beta(a[1], b[1])."""
     limits = beta_quantile(np.array([a[0], b[1]]), np.array([b[0], a[1]]), tail)
     np.subtract(1, limits[1], out=limits[1])
@@ -70,6 +74,27 @@ def normal_interval(
 ) -> Interval:
     margin = sure.quantile * np.sqrt(variance)
     return Interval(np.fmax(value - margin, bounds[0]), np.fmin(value + margin, bounds[1]), method)
+
+
+def ratio_limits(
+    top: Floats,
+    top_limits: Interval,
+    bottom: Floats,
+    bottom_limits: Interval,
+    correlation: Floats | float,
+) -> Interval:
+    """Limits for a ratio from those of its parts (Newcombe's MOVER-R). Either may be zero."""
+
+    def lower(top: Floats, top_low: Floats, bottom: Floats, bottom_high: Floats) -> Floats:
+        a, c = bottom_high * (2 * bottom - bottom_high), top_low * (2 * top - top_low)
+        b = top * bottom - correlation * (top - top_low) * (bottom_high - bottom)
+        return np.where(c > 0, c / (b + np.sqrt(np.maximum(b * b - a * c, 0))), 0.0)
+
+    return Interval(
+        np.minimum(lower(top, top_limits.low, bottom, bottom_limits.high), top / bottom),
+        np.maximum(1 / lower(bottom, bottom_limits.low, top, top_limits.high), top / bottom),
+        top_limits.method,
+    )
 
 
 def farthest(accepts: Callable[[Floats], Bools], start: Floats, end: float) -> Floats:

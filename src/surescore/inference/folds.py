@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.inference.differences import TestResult, two_sided_p
 from surescore.inference.distributions import confidence
-from surescore.inference.paired import TestResult, two_sided_p
 
 METHOD = "nadeau_bengio"
 

@@ -5,14 +5,14 @@ from math import ceil
 
 from scipy.special import ndtri
 
-from surescore.inference.distributions import confidence
+from surescore.inference.distributions import normal_quantile
 
 MOST_ROWS = 10**15
 
 
 def growth_to_detect(value: float, error: float, level: float, power: float = 0.8) -> float:
     """By what factor a sample must grow to show a true difference as large as the one seen."""
-    return ((confidence(level).quantile + float(ndtri(power))) * error / value) ** 2
+    return ((normal_quantile(level) + float(ndtri(power))) * error / value) ** 2
 
 
 def fewest_rows(suffices: Callable[[float], bool]) -> int | None:

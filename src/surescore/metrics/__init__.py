@@ -1,1 +1,1 @@
-"""One declaration for each metric: its formula, range, direction, chance value and recipe."""
+"""One declaration for each metric: its formula, range, direction and no-skill value."""

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surescore.aliases import Floats, Ints
-from surescore.inference.distributions import Bounds
-from surescore.metrics.metric import Metric, Reading, declare
-from surescore.metrics.table_reading import TableReading
+from surescore.aliases import Bounds, Floats, Ints
+from surescore.metrics.metric import Metric, declare
+from surescore.statistics.counts.formulas import Counts
+from surescore.statistics.counts.tables import table_statistic, two_by_two
+from surescore.statistics.statistic import Statistic
 from surescore.summaries.counts.perturbations import Perturbations
 from surescore.summaries.model import Summaries
 
@@ -22,21 +23,14 @@ class AgreementMetric(Metric):
     chance_text: str = "0"
     undefined: str = "the truth and the predictions are all one class"
 
-    def read(self, summaries: Summaries) -> Reading:
-        return AgreementReading(self, summaries)
+    def compute(self, summaries: Summaries) -> Statistic:
+        value = self.formula(Perturbations.unchanged(summaries.table)).clip(*self.bounds)
+        return table_statistic(
+            summaries, value, self.bounds, lambda t: self.formula(t) - value, lambda: np.zeros(1)
+        )
 
-
-class AgreementReading(TableReading):
-    def __init__(self, metric: AgreementMetric, summaries: Summaries) -> None:
-        super().__init__(metric, summaries)
-        self._formula = metric.formula
-        self.value = self._formula(Perturbations.unchanged(self.table)).clip(*self.bounds)
-
-    def chance(self) -> Floats:
-        return np.zeros(1)
-
-    def changes(self, perturbations: Perturbations) -> Floats:
-        return self._formula(perturbations) - self.value
+    def of_counts(self, c: Counts, positives: float, negatives: float) -> Floats:
+        return self.formula(two_by_two(c, positives, negatives)[1])
 
 
 @declare(AgreementMetric, undefined="the truth has only one class")

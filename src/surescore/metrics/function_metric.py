@@ -13,7 +13,8 @@ from scipy.special import expit, softmax
 from surescore.aliases import Label
 from surescore.errors import InputError
 from surescore.messages import option
-from surescore.metrics.metric import Metric, Value
+from surescore.metrics.metric import Metric
+from surescore.statistics.statistic import Statistic
 from surescore.summaries.model import Summaries
 
 _MOST_REPEATED_ROWS = 50_000_000
@@ -24,16 +25,15 @@ class FunctionMetric(Metric):
     function: Callable[..., Any]
     classes: tuple[Label, ...]
 
-    def read(self, summaries: Summaries) -> Value:
+    def compute(self, summaries: Summaries) -> Statistic:
         """Undefined where the function raises ValueError, as scikit-learn's do for one class."""
-        reading = Value(self, summaries)
         try:
-            reading.value = np.array([self.call(summaries)])
+            value = self.call(summaries)
         except InputError:
             raise
         except (ValueError, ZeroDivisionError):
-            reading.value = np.array([np.nan])
-        return reading
+            value = np.nan
+        return Statistic(np.array([value]), self.bounds, summaries)
 
     def check(self, summaries: Summaries) -> None:
         try:

@@ -3,9 +3,12 @@
 from dataclasses import replace
 from math import inf
 
-from surescore.metrics.class_metric import AnswerMetric, BalancedMetric, ClassMetric
-from surescore.metrics.forms import Counts, Ratio, Share, Sum
+import numpy as np
+
+from surescore.aliases import Floats
 from surescore.metrics.metric import declare
+from surescore.metrics.of_counts import AnswerMetric, BalancedMetric, ClassMetric
+from surescore.statistics.counts.formulas import Counts, Ratio, Share, Sum
 
 ONE_SIDED = {"recall": True, "fnr": True, "specificity": False, "fpr": False}
 """The metrics that count only one class's rows, and whether those are the positives."""
@@ -118,6 +121,12 @@ def jaccard(c: Counts) -> Share:
 def youden(c: Counts) -> Sum:
     """Youden's J: recall + specificity - 1. Zero for any model with no skill."""
     return Sum((Share(c.tp, c.missed), Share(c.tn, c.not_cleared)), offset=-1)
+
+
+@declare(ClassMetric, undefined="the class {label} has no rows, or all of them")
+def g_mean(c: Counts) -> Floats:
+    """The geometric mean of recall and specificity. Zero if either is."""
+    return np.sqrt(c.tp / (c.tp + c.missed) * c.tn / (c.tn + c.not_cleared))
 
 
 @declare(

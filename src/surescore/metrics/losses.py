@@ -8,14 +8,11 @@ import numpy as np
 from scipy.special import entr
 
 from surescore.aliases import Floats
-from surescore.engines.partitioned import map_partitions
-from surescore.inference.distributions import Bounds
-from surescore.inference.one_more_row import Recipe
-from surescore.metrics.mean_reading import MeanReading
-from surescore.metrics.metric import Better, Metric, Needs, Reading, declare
+from surescore.metrics.metric import Better, Metric, Needs, declare
+from surescore.statistics.means import mean_statistic
+from surescore.statistics.statistic import Statistic
 from surescore.summaries.means import Forecast
 from surescore.summaries.model import Loss, Summaries
-from surescore.summaries.sums import weighted_sum
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,44 +26,21 @@ class LossMetric(Metric):
     summed_over_classes: bool = False
     """Whether two classes give half of what the formula for more would."""
 
-    def read(self, summaries: Summaries) -> Reading:
-        return LossReading(self, summaries)
+    def compute(self, summaries: Summaries) -> Statistic:
+        mean = summaries.loss(self.formula)
+        scale = 0.5 if self.summed_over_classes and summaries.scores.ndim == 1 else 1.0
+        most = self.bounds[1] * scale
 
+        def extremes() -> tuple[float, float]:
+            if most < inf:
+                return 0.0, most
+            # The worst loss seen is too kind when the model has not yet been caught out.
+            return 0.0, max(mean.largest, summaries.loss(Forecast.wrong_label_loss).value)
 
-class LossReading(MeanReading):
-    def __init__(self, metric: LossMetric, summaries: Summaries) -> None:
-        super().__init__(metric, summaries, summaries.loss(metric.formula))
-        self._metric = metric
-        self._scale = 0.5 if metric.summed_over_classes and summaries.scores.ndim == 1 else 1.0
+        def no_skill() -> Floats:
+            return np.array([self.of_base_rates(summaries.design.shares) * scale])
 
-    @property
-    def bounds(self) -> Bounds:
-        return 0.0, self.metric.bounds[1] * self._scale
-
-    def chance(self) -> Floats:
-        return np.array([self._metric.of_base_rates(self.design.shares) * self._scale])
-
-    def recipe(self) -> Recipe:
-        worst = self.bounds[1]
-        if worst < inf:
-            return self.recipe_between(0.0, worst)
-        # The worst loss seen is too kind when the model has not yet been caught out.
-        caught_out = self.summaries.loss(Forecast.wrong_label_loss).value
-        return self.recipe_between(0.0, max(self.mean.largest, caught_out))._replace(law="gamma")
-
-    def unseen_gap(self, other: Reading) -> float:
-        if self.bounds[1] < inf:
-            return self.bounds[1] / 2
-        first, second = (one.summaries.loss(Forecast.wrong_label_loss) for one in (self, other))
-        assert first.influence.slopes is not None
-        assert second.influence.slopes is not None
-        centred = (
-            map_partitions(np.ravel, first.influence.slopes - second.influence.slopes)
-            * self.design.total
-        )
-        gaps = np.abs(centred + first.value - second.value)
-        # At least Brier's, since two sure models agree on every wrong label until one errs.
-        return max(weighted_sum(gaps, self.summaries.rows) / self.design.total, 0.5)
+        return mean_statistic(summaries, mean, (0.0, most), extremes, no_skill=no_skill)
 
 
 def _gini(shares: Floats) -> float:

@@ -9,18 +9,18 @@ from surescore.messages import listing, suggestion
 from surescore.metrics import (
     agreement,
     calibration,
+    constraints,
     decisions,
     entropies,
-    floors,
     labels,
     losses,
     multi_label,
     partial_area,
     scores,
 )
-from surescore.metrics.class_metric import ClassMetric
+from surescore.metrics.constraints import Constraint
 from surescore.metrics.metric import Metric
-from surescore.metrics.operating import Constraint
+from surescore.metrics.of_counts import ClassMetric
 from surescore.names import SYNONYMS, main_name, split_average, split_constraint
 
 _MODULES = (
@@ -28,7 +28,7 @@ _MODULES = (
     agreement,
     entropies,
     scores,
-    floors,
+    constraints,
     partial_area,
     losses,
     calibration,
@@ -66,7 +66,7 @@ def _split(name: str) -> tuple[Metric, str | None]:
     target, at, condition = name.partition("@")
     stem, average = split_average(target)
     if at:
-        return _find_at_floor(stem, find_constraint(condition)), average
+        return _find_at_constraint(stem, find_constraint(condition)), average
     return _find_plain(stem, name), average
 
 
@@ -113,29 +113,31 @@ def find_constraint(typed: str) -> Constraint:
         raise InputError(
             f"{listing([typed])} is not a floor. One is like 'precision>=0.5' or 'fpr<=0.1'."
         )
-    floor = Constraint(find_label_metric(parts[0]), *parts[1:])
-    low, high = floor.metric.bounds
-    wanted = ">=" if floor.metric.better == "higher" else "<="
-    if floor.comparison != wanted or not low <= floor.limit <= high:
+    constraint = Constraint(find_label_metric(parts[0]), *parts[1:])
+    low, high = constraint.metric.bounds
+    wanted = ">=" if constraint.metric.better == "higher" else "<="
+    if constraint.comparison != wanted or not low <= constraint.limit <= high:
         raise InputError(
-            f"The floor {floor} asks for nothing, or for the impossible. It takes {wanted} and a "
-            f"number from {floor.metric.range_text}."
+            f"The floor {constraint} asks for nothing, or for the impossible. It takes {wanted} "
+            f"and a number from {constraint.metric.range_text}."
         )
-    return floor
+    return constraint
 
 
-def _find_at_floor(stem: str, floor: Constraint) -> Metric:
-    name = f"{stem}@{floor}"
+def _find_at_constraint(stem: str, constraint: Constraint) -> Metric:
+    name = f"{stem}@{constraint}"
     if stem not in _PARTIAL_AREAS:
-        return floors.at_floor(
-            name, None if stem == "threshold" else find_label_metric(stem), floor
+        return constraints.at_constraint(
+            name, None if stem == "threshold" else find_label_metric(stem), constraint
         )
-    if floor.metric is labels.fpr or floor.metric is labels.fnr:
-        opposite = labels.specificity if floor.metric is labels.fpr else labels.recall
-        floor = Constraint(opposite, ">=", 1 - floor.limit)
-    if floor.metric.name not in ("specificity", "recall") or floor.limit == 1:
-        raise InputError(f"{stem} takes a floor under 1 on specificity or recall, not {floor}.")
-    return partial_area.partial_area(name, floor, standardized=stem != "partial_auc")
+    if constraint.metric is labels.fpr or constraint.metric is labels.fnr:
+        opposite = labels.specificity if constraint.metric is labels.fpr else labels.recall
+        constraint = Constraint(opposite, ">=", 1 - constraint.limit)
+    if constraint.metric.name not in ("specificity", "recall") or constraint.limit == 1:
+        raise InputError(
+            f"{stem} takes a floor under 1 on specificity or recall, not {constraint}."
+        )
+    return partial_area.partial_area(name, constraint, standardized=stem != "partial_auc")
 
 
 def _find_plain(name: str, whole: str) -> Metric:

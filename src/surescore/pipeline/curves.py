@@ -11,15 +11,16 @@ from surescore.aliases import Floats, Label
 from surescore.data.dataset import Dataset, Model, Rows
 from surescore.data.take import take
 from surescore.engines.partitioned import is_partitioned
-from surescore.inference.distributions import confidence
-from surescore.inference.one_more_row import Recipe, one_more_row
-from surescore.inference.proportions import Side, share_interval
+from surescore.inference.default.intervals import default_interval
+from surescore.inference.distributions import Interval
 from surescore.metrics import labels
-from surescore.metrics.class_metric import ClassMetric
-from surescore.metrics.forms import EACH_KIND, Share
 from surescore.metrics.metric import Metric
+from surescore.metrics.of_counts import ClassMetric
 from surescore.pipeline.estimation.closed_form import summarise
 from surescore.results import Curve, Curves
+from surescore.statistics.counts.formulas import Share, shape_of
+from surescore.statistics.statistic import Proportion, Side, Statistic, WorstCase
+from surescore.summaries.influence import GroupEffects, Influence, sandwich_factor
 from surescore.summaries.model import Summaries
 from surescore.summaries.ranking.curve_counts import CurveCounts
 from surescore.summaries.sums import Tally, sum_by
@@ -84,12 +85,19 @@ def _all_curves(
     ]
 
 
+class _EvenEffects(GroupEffects):
+    """Only their variance is known, so no few groups are taken to carry it."""
+
+    def fourth_powers(self) -> Floats:
+        return np.zeros(len(self.direct))
+
+
 class _Drawer:
     def __init__(self, summaries: Summaries, level: float, most: int) -> None:
         model, self._design, positive = summaries.model, summaries.design, summaries.positive
         assert positive is not None
-        self._sure = confidence(level, self._design.df)
-        self._extra = self._design.extra[summaries.sides]
+        self._summaries, self._level = summaries, level
+        self._strata = self._design.against_rest(np.array([positive]))
         self._prevalence = float(self._design.shares[positive])
         self._own = np.array([] if model.threshold is None else [model.threshold])
         self._risks = np.array([])
@@ -110,7 +118,8 @@ class _Drawer:
         tp, fn, fp, tn = counts.cells.rows[kept].astype(np.int64).T
         every: Points = {"threshold": shown[kept], "tp": tp, "fp": fp, "fn": fn, "tn": tn}
         for metric in labels.precision, labels.recall, labels.specificity, f_score:
-            (share,) = metric.formula(EACH_KIND).shares
+            share = shape_of(metric.formula)
+            assert isinstance(share, Share)
             every |= self._banded(metric.name, Share(share.hits[:4], share.misses[:4]), kept)
         every |= self._banded("accuracy", Share(_RIGHT, 1 - _RIGHT), kept)
 
@@ -133,41 +142,52 @@ class _Drawer:
     def _banded(self, name: str, share: Share, kept: Any) -> Points:
         products = self._counts.group_products
         cells = Tally(*(each[kept] for each in self._counts.cells))
-        return self._band(
-            name, share, cells, None if products is None else products[kept], self._extra.repeat(2)
-        )
+        return self._band(name, share, cells, None if products is None else products[kept])
 
-    def _band(
-        self, name: str, share: Share, cells: Tally, products: Floats | None, extra: Floats
-    ) -> Points:
+    def _band(self, name: str, share: Share, cells: Tally, products: Floats | None) -> Points:
+        """The first half of the cells hold positives."""
         hits, misses = (cells.weight @ side for side in share)
-        slopes = (np.outer(misses, share.hits) - np.outer(hits, share.misses)) / (hits + misses)[
-            :, None
-        ] ** 2
-        by_row, by_group = self._variances(slopes, cells, products)
-        effect = np.where(by_row > 1e-26, by_group / by_row, 1.0)
+        value, total = hits / (hits + misses), (hits + misses)[:, None]
+        influence = (np.outer(misses, share.hits) - np.outer(hits, share.misses)) / total**2
         hit, miss = (
             Side(
                 cells.weight @ side,
-                cells.squared @ side**2 * effect,
-                (extra * side).max(keepdims=True),
+                cells.squared @ side**2,
+                side.reshape(2, -1).max(axis=1) * self._strata.typical_weight,
             )
             for side in share
         )
-        value, (low, high, _) = hits / (hits + misses), share_interval(hit, miss, self._sure)
+        fall = -value[:, None] * miss.one_row / (total + miss.one_row)
+        rise = (1 - value[:, None]) * hit.one_row / (total + hit.one_row)
+        form = Proportion(hit, miss)
+        spread = self._spread(influence, cells, products)
+        low, high, _ = self._limits(value, (0.0, 1.0), spread, fall, rise, form)
         return {name: value, f"{name}_low": low + 0 * value, f"{name}_high": high + 0 * value}
 
-    def _variances(
-        self, slopes: Floats, cells: Tally, products: Floats | None
-    ) -> tuple[Floats, Floats]:
-        """If rows were independent, and as they are."""
-        by_row: Floats = (slopes * slopes * cells.squared).sum(axis=1)
-        if products is None or self._design.n_groups is None:
-            return by_row, by_row
-        by_group = np.einsum("ti,tij,tj->t", slopes, products, slopes) / (
-            1 - 1 / self._design.n_groups
+    def _limits(
+        self,
+        value: Floats,
+        bounds: Any,
+        influence: Influence,
+        fall: Floats,
+        rise: Floats,
+        form: Proportion | None = None,
+    ) -> Interval:
+        """Of a statistic that has a component for each point."""
+        case = WorstCase(fall, rise, self._strata)
+        statistic = Statistic(
+            value, bounds, self._summaries, lambda: influence, lambda: case, form=lambda: form
         )
-        return by_row, np.maximum(by_row, by_group)
+        return default_interval(statistic, self._level)
+
+    def _spread(self, influence: Floats, cells: Tally, products: Floats | None) -> Influence:
+        """The cells' influence at each point."""
+        by_row = (influence * influence * cells.squared).sum(axis=1)
+        if products is None or self._design.n_groups is None:
+            return Influence(by_row)
+        by_group = np.einsum("ti,tij,tj->t", influence, products, influence).clip(0)
+        effect = np.sqrt(by_group)[:, None] * sandwich_factor(self._design.n_groups)
+        return Influence(by_row, _EvenEffects(effect))
 
     def _reliability(self) -> Points:
         """The blocks of an isotonic fit of the outcome to the risk."""
@@ -182,9 +202,7 @@ class _Drawer:
         cells = Tally(
             *(np.column_stack([sum_by(block, side, size) for side in each.T]) for each in bins)
         )
-        band = self._band(
-            "observed", Share(*np.eye(2)), cells, self._counts.block_products(block), self._extra
-        )
+        band = self._band("observed", Share(*np.eye(2)), cells, self._counts.block_products(block))
         return {
             "predicted": (sum_by(block, risk_sums, size) / fit.weights).clip(0, 1),
             **band,
@@ -203,11 +221,11 @@ class _Drawer:
         )
         gains = np.column_stack([np.ones(len(at)), 0 * odds, -odds, 0 * odds])
         value = (gains * cells.weight).sum(axis=1) / total
-        slopes = (gains - value[:, None]) / total
-        _, variance = self._variances(slopes, cells, None if products is None else products[at])
-        positive, negative = self._extra / (total + self._extra)
-        recipe = Recipe(variance, (-odds - value) * negative, (1 - value) * positive)
-        low, high, _ = one_more_row(value, recipe, self._sure, (-odds, 1.0))
+        influence = (gains - value[:, None]) / total
+        spread = self._spread(influence, cells, None if products is None else products[at])
+        share = self._strata.typical_weight / (total + self._strata.typical_weight)
+        fall, rise = ((gains[:, cell] - value[:, None]) * share for cell in ([1, 2], [0, 3]))
+        low, high, _ = self._limits(value, (-odds, 1.0), spread, fall, rise)
         return {
             "threshold": self._risks,
             "net_benefit": value,

@@ -5,7 +5,7 @@ A stand-in is no measurement, so an interval allows for any value in its place.
 
 from math import isnan
 
-from surescore.inference.distributions import Bounds
+from surescore.aliases import Bounds
 from surescore.results import Estimate
 from surescore.results.estimate import details
 

@@ -1,6 +1,8 @@
-"""How the sample is made up, whatever the model: its classes, weights and groups."""
+"""The sampling design: how the rows are made up of classes, weights and groups, for any model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,9 +10,40 @@ from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.data.dataset import Rows
 from surescore.engines.partitioned import column_of, map_reduce, persist
-from surescore.inference.extra_weight import extra_weights, group_reach
 from surescore.summaries.groups import GroupCells, group_cells, group_sums
-from surescore.summaries.sums import Tally, dot, sum_by
+from surescore.summaries.sums import Tally, sum_by
+
+
+class Strata(NamedTuple):
+    """Sets of rows that one more row could join, such as the positives and the negatives.
+
+    Each array is components by strata. Without weights and groups all hold ones.
+    """
+
+    typical_weight: Floats
+    """The size-biased mean weight: the sum of squared weights over the sum of weights."""
+    mean_weight: Floats
+    heaviest: Floats
+    rows: Floats
+    group_rows: Floats
+    """The size-biased mean of the stratum's rows in a group."""
+    groups: Floats
+    """How many groups hold some of the stratum's rows."""
+
+    @classmethod
+    def side_by_side(cls, several: Sequence["Strata"]) -> "Strata":
+        return cls(*np.concatenate(several, axis=2))
+
+
+class _Totals(NamedTuple):
+    """The sums behind `Strata`, for each of some sets of rows."""
+
+    rows: Floats
+    weight: Floats
+    squared: Floats
+    heaviest: Floats
+    squared_group_rows: Floats
+    groups: Floats
 
 
 @dataclass(frozen=True)
@@ -21,22 +54,17 @@ class Design:
     """The weight of all rows."""
     effective_n: float
     """Kish's size: how many equally weighted rows would tell as much."""
-    extra: Floats
-    """The weight of one more row of each class, enlarged if rows are grouped."""
-    reach: float
-    """How many rows `extra` stands for: up to the mean size of a row's group."""
-    group_weight: Floats | None
-    class_groups: Floats | None
-    """How many groups hold each class."""
+    rows: Rows
+    """Rows with several labels count as of one class here."""
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the rows are independent and equally weighted."""
+        return self.rows.weight is None and self.rows.group is None
 
     @property
     def n_groups(self) -> int | None:
-        return None if self.group_weight is None else len(self.group_weight)
-
-    @property
-    def df(self) -> float:
-        """The degrees of freedom that the groups leave; infinite without groups."""
-        return np.inf if self.n_groups is None else self.n_groups - 1
+        return None if self.rows.group is None else self.rows.n_groups
 
     @cached_property
     def shares(self) -> Floats:
@@ -44,41 +72,74 @@ class Design:
         return self.classes.weight / self.total
 
     @cached_property
-    def extra_of_rest(self) -> Floats:
-        """For each class, the weight of one more row of any other."""
-        if self.classes.weight is self.classes.rows:
-            return self.extra
-        first = self.extra.argmax()
-        rest = np.full(len(self.extra), self.extra[first])
-        if len(rest) > 1:
-            rest[first] = np.partition(self.extra, -2)[-2]
-        return rest
+    def group_weight(self) -> Floats:
+        return persist(group_sums(self.rows, self.rows.total_weight))
+
+    @cached_property
+    def group_shares(self) -> Floats:
+        """Each group's share of the weight: its leverage on a mean."""
+        return self.group_weight / self.total
+
+    @cached_property
+    def class_leverage(self) -> Floats:
+        """Each group's larger share of either of two classes. With more, its share of all."""
+        if len(self.classes.rows) != 2 or not self.classes.rows.all():
+            return self.group_shares
+        rows, (negatives, positives) = self.rows, self.classes.weight
+        weight = rows.truth if rows.total_weight is None else rows.truth * rows.total_weight
+        own = group_sums(rows, weight)
+        leverage: Floats = np.maximum(own / positives, (self.group_weight - own) / negatives)
+        return persist(leverage)
+
+    @property
+    def class_groups(self) -> Floats | None:
+        """How many groups hold each class."""
+        return None if self.rows.group is None else self._totals.groups[0, :-1]
+
+    def all_rows(self) -> Strata:
+        """One stratum."""
+        return self._strata(np.zeros((1, 1), np.intp), np.array([[-1]]))
+
+    def each_class(self) -> Strata:
+        """A stratum for each class."""
+        return self._strata(0, np.arange(len(self.classes.rows))[None])
+
+    def against_rest(self, codes: Ints) -> Strata:
+        """A component for each of these classes, whose strata are its rows and all the others."""
+        return self._strata(np.array([[0, 1]]), codes[:, None].repeat(2, axis=1))
+
+    def _strata(self, side: Ints | int, codes: Ints) -> Strata:
+        if self.is_plain:
+            return Strata(*[np.ones(codes.shape)] * len(Strata._fields))
+        # A stratum with no rows could have rows like any.
+        empty = self._totals.rows[side, codes] == 0
+        side, codes = np.where(empty, 0, side), np.where(empty, -1, codes)
+        rows, weight, squared, heaviest, together, groups = (a[side, codes] for a in self._totals)
+        mean = weight / rows
+        # The clip is for weights whose squares are too small to hold.
+        typical = np.clip(squared / weight, mean, heaviest)
+        return Strata(typical, mean, heaviest, rows, together / rows, groups)
+
+    @cached_property
+    def _totals(self) -> _Totals:
+        """Arrays hold each class and last all rows; and below, the rest of each class."""
+        rows, size = self.rows, len(self.classes.rows)
+        heaviest: Floats = np.ones(size)
+        if rows.weight is not None:
+            heaviest = map_reduce(_heaviest, rows.truth, rows.weight, size, merge=np.maximum)
+        counted, weight, squared = (_with_rest(sums, np.add) for sums in self.classes)
+        together = groups = counted
+        if rows.group is not None:
+            cells = group_cells(rows, rows.truth, size, rows.count)
+            together, groups = map_reduce(_group_totals, cells, size)
+        return _Totals(counted, weight, squared, _with_rest(heaviest, np.maximum), together, groups)
 
 
-def describe(rows: Rows) -> Design:
-    if rows.truth.ndim == 2:  # Rows with several labels are of no one class.
-        rows = replace(rows, truth=np.zeros_like(column_of(rows.truth, 0)), n_classes=1)
-    classes = _tally_classes(rows)
-    n = weight = squared = float(sum(classes.rows.tolist()))
-    extra: Floats = np.ones(rows.n_classes)
-    if rows.weight is not None:
-        weight, squared = float(classes.weight.sum()), float(classes.squared.sum())
-        extra = map_reduce(_heaviest, rows.truth, rows.weight, rows.n_classes, merge=np.maximum)
-    reach, group_weight, class_groups = 1.0, None, None
-    if rows.group is not None:
-        sizes = persist(group_sums(rows, rows.count))
-        cells = group_cells(rows, rows.truth, rows.n_classes, rows.count)
-        class_groups, alike = map_reduce(_class_groups, cells, rows.n_classes)
-        reach = group_reach(dot(sizes, sizes) / n, alike / n, classes.rows)
-        group_weight = (
-            sizes if rows.weight is None else persist(group_sums(rows, rows.total_weight))
-        )
-    if rows.weight is not None:
-        extra = extra_weights(*classes, extra, reach)
-    elif rows.group is not None:
-        extra = extra * reach
-    effective_n = weight * weight / squared
-    return Design(classes, n, weight, effective_n, extra, reach, group_weight, class_groups)
+def _with_rest(by_class: Floats, join: np.ufunc) -> Floats:
+    """Joined from both ends, since a subtraction would lose light classes beside a heavy one."""
+    before = np.append(0, join.accumulate(by_class))
+    after = np.append(join.accumulate(by_class[::-1])[-2::-1], [0, 0])
+    return np.array([np.append(by_class, before[-1]), join(before, after)])
 
 
 def _heaviest(truth: Ints, weight: Floats, n_classes: int) -> Floats:
@@ -87,9 +148,29 @@ def _heaviest(truth: Ints, weight: Floats, n_classes: int) -> Floats:
     return heaviest
 
 
-def _class_groups(cells: GroupCells, n_classes: int) -> tuple[Floats, float]:
-    """How many groups hold each class, and the pairs of rows of one group and class."""
-    return sum_by(cells.cell, None, n_classes), dot(cells.weight, cells.weight)
+def _group_totals(cells: GroupCells, n_classes: int) -> Floats:
+    """The groups' squared rows, and the number of groups, as `Design._totals` lays them out."""
+    group, code, own = cells
+    sizes = sum_by(group, own, 0)
+    whole = sizes.take(group)
+    totals = np.empty((2, 2, n_classes + 1))
+    for into, of_all, of_own, not_of_rest in (
+        (totals[0], (sizes * sizes).sum(), own * own, own * (2 * whole - own)),
+        (totals[1], len(sizes), None, own == whole),
+    ):
+        into[0] = np.append(sum_by(code, of_own, n_classes), of_all)
+        into[1] = of_all - sum_by(code, not_of_rest, n_classes + 1)
+    return totals
+
+
+def describe(rows: Rows) -> Design:
+    if rows.truth.ndim == 2:
+        rows = replace(rows, truth=np.zeros_like(column_of(rows.truth, 0)), n_classes=1)
+    classes = _tally_classes(rows)
+    n = weight = squared = float(sum(classes.rows.tolist()))
+    if rows.weight is not None:
+        weight, squared = float(classes.weight.sum()), float(classes.squared.sum())
+    return Design(classes, n, weight, weight * weight / squared, rows)
 
 
 def _tally_classes(rows: Rows) -> Tally:

@@ -1,10 +1,10 @@
-"""How much each row moves an estimate: the one source of every variance.
+"""The empirical influence function, how far each row moves an estimate: the source of all variance.
 
-Weights multiply a row's slope, groups sum it, a paired difference subtracts it, and an average
-over classes averages it. Arrays have a line for each estimate: one, or one for each class.
+Weights multiply a row's influence, groups sum it, a paired difference subtracts it, and an average
+over classes averages it. Arrays have a component for each estimate: one, or one for each class.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,9 @@ from surescore.data.dataset import Rows
 from surescore.engines.partitioned import as_line, end_to_end, map_partitions, map_reduce
 from surescore.summaries.groups import group_sums
 from surescore.summaries.sums import dot
+
+NO_VARIANCE = 1e-26
+"""Less is only rounding."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class GroupEffects:
     @cached_property
     def _variance(self) -> Floats:
         return np.maximum(map_reduce(_squared_effects, self.direct, self.per_size, self.size), 0)
+
+    def fourth_powers(self) -> Floats:
+        """Summed over the groups, which tells how few of them carry the variance."""
+        return map_reduce(_fourth_powers, self.direct)
 
     def scaled(self, factor: float | Floats) -> "GroupEffects":
         """Times a number, or, if `direct` is all there is, a number for each group."""
@@ -69,18 +76,24 @@ def _squared_effects(direct: Any, per_size: Floats | None, size: Floats | None) 
     return squares
 
 
+def _fourth_powers(direct: Any) -> Floats:
+    squares = direct * direct
+    sums: Floats = (squares * squares).sum(axis=1)
+    return sums
+
+
 @dataclass(frozen=True)
 class Influence:
     row_variance: Floats
     """The variance if rows were independent."""
     groups: GroupEffects | None = None
-    slopes: Floats | None = None
+    values: Floats | None = None
     """The change for each unit of weight, by row or by cell. Rows' are kept only for pairing."""
     unshared: float = 0.0
-    """The part of `row_variance` that the slopes do not carry, and pairing cannot cancel."""
+    """The part of `row_variance` that the values do not carry, and pairing cannot cancel."""
 
     def variance(self) -> Floats:
-        """The larger of the two, since a few groups can look alike by luck."""
+        """The larger of the rows' and the groups', since a few groups can look alike by luck."""
         if self.groups is None:
             return self.row_variance
         return np.maximum(self.row_variance, self.groups.variance())
@@ -88,32 +101,41 @@ class Influence:
     def classic_variance(self) -> Floats:
         return self.row_variance if self.groups is None else self.groups.variance()
 
+    def jackknifed(self, leverage: Floats) -> "Influence":
+        """With the effect of leaving each group out in place of its summed influence.
+
+        `leverage` is each group's share of the rows that the estimate rests on (Mancl and DeRouen).
+        """
+        assert self.groups is not None
+        kept = np.where(leverage < 1 - 1e-9, 1 - leverage, 1.0)
+        return replace(self, groups=self.groups.scaled((1 - 1 / len(leverage)) / kept))
+
 
 def sandwich_factor(n_groups: int) -> float:
-    """Scales slopes summed by group, which fall short by one degree of freedom."""
+    """Scales influence summed by group, which falls short by one degree of freedom."""
     return float(np.sqrt(n_groups / max(n_groups - 1, 1)))
 
 
-def row_influence(slopes: Floats, rows: Rows, keep: bool) -> Influence:
-    """The influence on one estimate, from each row's slope."""
+def row_influence(values: Floats, rows: Rows, keep: bool) -> Influence:
+    """The influence on one estimate, from its value for each row."""
     squared = rows.squared_weight
-    variance = dot(slopes, slopes if squared is None else slopes * squared)
+    variance = dot(values, values if squared is None else values * squared)
     groups = None
     if rows.group is not None:
         weight = rows.total_weight
-        sums = group_sums(rows, slopes if weight is None else slopes * weight)
+        sums = group_sums(rows, values if weight is None else values * weight)
         groups = GroupEffects(as_line(sums) * sandwich_factor(rows.n_groups))
-    return Influence(np.array([variance]), groups, as_line(slopes) if keep else None)
+    return Influence(np.array([variance]), groups, as_line(values) if keep else None)
 
 
 def stacked(influences: list[Influence]) -> Influence:
-    """Single estimates' influences as the lines of one."""
+    """Single estimates' influences as the components of one."""
     if len(influences) == 1:
         return influences[0]
     groups = [one.groups.direct for one in influences if one.groups is not None]
-    slopes = [one.slopes for one in influences if one.slopes is not None]
+    values = [one.values for one in influences if one.values is not None]
     return Influence(
         np.concatenate([one.row_variance for one in influences]),
         GroupEffects(end_to_end(groups)) if groups else None,
-        end_to_end(slopes) if slopes else None,
+        end_to_end(values) if values else None,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.special import log_softmax
@@ -50,6 +51,8 @@ class Summaries:
         self._losses: dict[Loss, MeanSummary] = {}
         self._two_classes: dict[int, Summaries] = {}
         self._top_answers: dict[int, Ints] = {}
+        self.against_others: dict[tuple[Any, ...], Any] = {}
+        """What `pairs` has worked out for this model and another."""
 
     @cached_property
     def table(self) -> CountTable:
@@ -57,7 +60,14 @@ class Summaries:
 
     @cached_property
     def by_class(self) -> Outcomes:
-        return class_outcomes(self.table, self.design)
+        return class_outcomes(self.table, self.design, None)
+
+    @cached_property
+    def of_positive(self) -> Outcomes:
+        """The positive class against the rest or, if there is none, each class."""
+        if self.positive is None:
+            return self.by_class
+        return class_outcomes(self.table, self.design, self.positive)
 
     @cached_property
     def answers(self) -> Outcomes:
@@ -115,7 +125,7 @@ class Summaries:
         return self.beside(rows, model)
 
     def beside(self, rows: Rows, model: Model) -> "Summaries":
-        """Of a two-class task derived from this one, whose slopes will be combined by row."""
+        """Of a two-class task derived from this one, whose influence will be combined by row."""
         rankings = [Ranking(one.area, None) for one in self._rankings]
         return Summaries(rows, describe(rows), model, 1, set(rankings), keep_influence=True)
 

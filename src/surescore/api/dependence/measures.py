@@ -7,9 +7,10 @@ from scipy.special import entr
 
 from surescore.aliases import Ints
 from surescore.data.dataset import Model, Rows, Variable
+from surescore.inference.default.limits import METHOD
 from surescore.inference.dependence import correlation, neighbours
-from surescore.inference.distributions import confidence
-from surescore.inference.one_more_row import METHOD
+from surescore.inference.distributions import normal_quantile
+from surescore.inference.methods import interval
 from surescore.metrics.entropies import mutual_info, mutual_info_corrected
 from surescore.pipeline.estimation.closed_form import summarise
 from surescore.results import Estimate
@@ -82,18 +83,18 @@ def _from_counts(x: Variable, y: Variable, level: float) -> dict[str, tuple[floa
     metrics = [mutual_info, mutual_info_corrected]
     rows = Rows(few.codes, len(many.labels))
     (summaries,) = summarise(rows, [Model(many.name, many.codes)], None, metrics)
-    readings = [metric.read(summaries) for metric in metrics]
-    lows, highs, _ = readings[0].interval("auto", level)
-    low, high, plain = float(lows[0]), float(highs[0]), float(readings[0].value[0])
+    statistics = [metric.compute(summaries) for metric in metrics]
+    lows, highs, _ = interval(statistics[0], "auto", level)
+    low, high, plain = float(lows[0]), float(highs[0]), float(statistics[0].value[0])
     if is_sparse(x, y):
         # The jackknife misses most of the bias here; this is the most that it can be (Paninski).
         n, cells = len(x.codes), len(x.labels) * len(y.labels)
-        low = min(low, plain - log2(1 + (cells - 1) / n) - confidence(level).quantile / n**0.5)
+        low = min(low, plain - log2(1 + (cells - 1) / n) - normal_quantile(level) / n**0.5)
     else:
         high = min(high, log2(len(few.labels)))
     return {
-        metric.name: (value := float(reading.value[0]), max(low, 0), max(high, value))
-        for metric, reading in zip(metrics, readings, strict=True)
+        metric.name: (value := float(statistic.value[0]), max(low, 0), max(high, value))
+        for metric, statistic in zip(metrics, statistics, strict=True)
     }
 
 

@@ -9,10 +9,16 @@ import numpy as np
 from scipy.special import ndtr, ndtri, owens_t
 
 from surescore.aliases import Bools, Floats
+from surescore.inference.default.limits import (
+    EXTREME_SHARE,
+    Count,
+    Moments,
+    one_more_row,
+    proportion_limits,
+)
+from surescore.inference.default.paired import SCORE_SHARE
 from surescore.inference.distributions import Confidence, Interval, farthest
-from surescore.inference.one_more_row import Recipe, one_more_row
-from surescore.inference.proportions import Side, share_interval
-from surescore.metrics.forms import Share
+from surescore.statistics.counts.formulas import Share
 
 
 class Gap(NamedTuple):
@@ -81,14 +87,14 @@ class ShareScenario(Scenario):
     def interval(self, rows: float, sure: Confidence) -> Interval:
         cells = rows * self._cells(self._error_rates(self.expected))
         hits, misses = (
-            Side(np.array([cells @ side]), np.array([cells @ side**2]), side.max(keepdims=True))
+            Count(np.array([cells @ side]), np.array([cells @ side**2]), side.max(keepdims=True))
             for side in self.share
         )
-        return share_interval(hits, misses, sure)
+        return proportion_limits(hits, misses, sure)
 
     def paired(self, other: float, correlation: float) -> Gap:
         rates = [self._error_rates(value) for value in (self.expected, other)]
-        first, second = (self._slopes(self._cells(each)) for each in rates)
+        first, second = (self._influence(self._cells(each)) for each in rates)
         moments = np.zeros(3)
         for side, (right, wrong) in enumerate([(0, 1), (3, 2)]):
             a, b = rates[0][side], rates[1][side]
@@ -105,12 +111,12 @@ class ShareScenario(Scenario):
         step = float(max(abs(first[0] - first[1]), abs(first[3] - first[2])))
         return Gap(variance, step, sqrt(max(scatter, 0.25)))
 
-    def _slopes(self, cells: Floats) -> Floats:
+    def _influence(self, cells: Floats) -> Floats:
         hits, misses = (cells @ side for side in self.share)
-        slopes: Floats = (self.share.hits * misses - self.share.misses * hits) / (
+        influence: Floats = (self.share.hits * misses - self.share.misses * hits) / (
             hits + misses
         ) ** 2
-        return slopes
+        return influence
 
 
 @dataclass(frozen=True)
@@ -120,15 +126,17 @@ class RocScenario(Scenario):
     def interval(self, rows: float, sure: Confidence) -> Interval:
         area, part = np.array([self.expected]), 1 / (rows * self._smaller_class + 1)
         variance = self._covariance(self.expected, self.expected, 1.0) / rows * (1 - part) ** 2
-        recipe = Recipe(np.array([variance]), -area * part, (1 - area) * part, lean=0.5)
-        return one_more_row(area, recipe, sure, (0, 1))
+        moments_of_area = Moments(
+            np.array([variance]), -area * part, (1 - area) * part, outward_share=EXTREME_SHARE
+        )
+        return one_more_row(area, moments_of_area, sure, (0, 1))
 
     def paired(self, other: float, correlation: float) -> Gap:
         own = sum(self._covariance(each, each, 1.0) for each in (self.expected, other))
         variance = own - 2 * self._covariance(self.expected, other, correlation)
         # The largest gap between two placements is about five of their standard deviations.
         largest = 5 * sqrt(variance * self.prevalence * (1 - self.prevalence))
-        return Gap(variance, 0.6 * min(largest, 1) / self._smaller_class)
+        return Gap(variance, SCORE_SHARE * min(largest, 1) / self._smaller_class)
 
     @property
     def _smaller_class(self) -> float:

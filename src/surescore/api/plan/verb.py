@@ -7,16 +7,16 @@ from scipy.special import ndtri
 
 from surescore.api.plan.scenarios import RocScenario, Scenario, ShareScenario
 from surescore.errors import InputError
-from surescore.inference.distributions import confidence
+from surescore.inference.distributions import confidence, normal_quantile
 from surescore.inference.power import fewest_rows
 from surescore.messages import Note, counted, option
-from surescore.metrics.class_metric import AnswerMetric, ClassMetric
-from surescore.metrics.forms import EACH_KIND, Share
 from surescore.metrics.labels import ONE_SIDED
+from surescore.metrics.of_counts import AnswerMetric, ClassMetric
 from surescore.metrics.registry import find
 from surescore.pipeline import checks
 from surescore.render.digits import level_percent
 from surescore.results import Entry, Estimate, Report
+from surescore.statistics.counts.formulas import EACH_KIND, Share
 from surescore.version import __version__
 
 
@@ -200,7 +200,7 @@ def _rows_to_detect(
     scenario: Scenario, other: float, correlation: float, level: float, power: float
 ) -> int | None:
     variance, step, scatter = scenario.paired(other, correlation)
-    gap, quantile = abs(other - scenario.expected), confidence(level).quantile
+    gap, quantile = abs(other - scenario.expected), normal_quantile(level)
 
     def suffices(rows: float) -> bool:
         needed = quantile * sqrt(variance / rows + (step / rows) ** 2)

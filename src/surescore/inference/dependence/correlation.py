@@ -1,4 +1,4 @@
-"""Pearson's and Spearman's correlations, with intervals that assume no normal law."""
+"""Pearson's and Spearman's correlations, with intervals that assume no normal distribution."""
 
 from math import exp, log
 from typing import NamedTuple
@@ -6,21 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats, Ints
+from surescore.inference.default.limits import EXTREME_SHARE, Moments, one_more_row
 from surescore.inference.distributions import confidence
-from surescore.inference.one_more_row import Recipe, one_more_row
 
 _LEAST_P = 1e-12
 
 
 class Correlation(NamedTuple):
     value: float
-    recipe: Recipe
+    moments: Moments
     df: float
     """How well the variance is known: few when a few rows supply most of it."""
 
     def limits(self, level: float) -> tuple[float, float]:
         sure = confidence(level, self.df)
-        low, high, _ = one_more_row(np.array([self.value]), self.recipe, sure, (-1.0, 1.0))
+        low, high, _ = one_more_row(np.array([self.value]), self.moments, sure, (-1.0, 1.0))
         return float(low[0]), float(high[0])
 
     def p_value(self) -> float:
@@ -89,7 +89,9 @@ def _correlation(value: float, changes: Floats, u: Floats, v: Floats) -> Correla
     moved = (value + a * b / (n + 1)) / np.sqrt((1 + a * a / (n + 1)) * (1 + b * b / (n + 1)))
     # Half a row, leaning neither way: a whole one covered over 99% and doubled some widths.
     down, up = np.array([[min(moved.min() - value, 0)], [max(moved.max() - value, 0)]]) / 2
-    return Correlation(value, Recipe(np.array([variance]), down, up, lean=0.5), df)
+    return Correlation(
+        value, Moments(np.array([variance]), down, up, outward_share=EXTREME_SHARE), df
+    )
 
 
 def _extra_values(scores: Floats) -> Floats:

@@ -32,7 +32,7 @@ class NeighbourEstimate(NamedTuple):
     most: float = inf
 
     def limits(self, level: float) -> tuple[float, float]:
-        quantile = confidence(level, self.rows - 1).quantile
+        quantile = float(confidence(level, self.rows - 1).quantile)
         margin = quantile * self.error + quantile**2 / (2 * self.rows * _LN2)
         # A bias that shrinks as the root of the neighbours is 1 / (sqrt(2) - 1) times the gain.
         hidden = self.gain / (sqrt(2) - 1)

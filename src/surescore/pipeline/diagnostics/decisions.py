@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from surescore.inference.paired import two_sided_p
+from surescore.inference.differences import two_sided_p
 from surescore.messages import Note, joined, option
-from surescore.metrics.calibration import CalibrationMetric, spiegelhalter
+from surescore.metrics.calibration import CalibrationMetric
 from surescore.pipeline.diagnostics.context import DiagnosticContext
 from surescore.pipeline.thresholds.tuning import Goal
 from surescore.render import digits
 from surescore.results import Test
+from surescore.statistics.scores.calibration import spiegelhalter
 
 _SATURATED = 36
 

@@ -8,6 +8,7 @@ from surescore.messages import Note, listing, option
 from surescore.metrics.entropies import EntropyMetric
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.pipeline.diagnostics.context import DiagnosticContext
+from surescore.statistics.counts.entropy import ROWS_A_CELL
 from surescore.summaries.means import EPSILON, Forecast
 
 
@@ -16,10 +17,10 @@ def metric_diagnostics(subject: DiagnosticContext) -> Iterator[Note]:
     classes = dataset.classes
     if any(isinstance(metric, EntropyMetric) for metric in metrics):
         occurring = np.count_nonzero(first.design.classes.rows)
-        if first.design.effective_n < 3 * occurring**2:
+        if first.design.effective_n < (needed := ROWS_A_CELL * occurring**2):
             yield Note(
                 "sparse_table",
-                f"Information needs about {3 * occurring**2:,} rows for {occurring:,} classes. "
+                f"Information needs about {needed:,} rows for {occurring:,} classes. "
                 "With fewer, mutual information runs high and no interval for it can be trusted.",
             )
     if (

@@ -9,7 +9,7 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.data.dataset import Model, Rows
 from surescore.data.take import take
-from surescore.inference import paired
+from surescore.inference import differences
 from surescore.inference.bootstrap import percentile_test
 from surescore.inference.distributions import Interval
 from surescore.messages import Note
@@ -20,7 +20,7 @@ from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.pipeline.options import Options
 from surescore.progress import with_progress
 from surescore.summaries.model import Summaries
-from surescore.summaries.pairs import Pair
+from surescore.summaries.pairs import differing_units
 from surescore.summaries.sums import distinct, sum_by
 
 
@@ -32,37 +32,33 @@ def bootstrap(
 ) -> Findings:
     """One resample is held at a time."""
     findings, design = Findings(), summaries[0].design
-    readings = [[metric.read(model) for model in summaries] for metric in metrics]
-    draws = [
-        np.empty((len(each), asked.resamples, len(each[0].value[each[0].shown])))
-        for each in readings
-    ]
+    statistics = [[metric.compute(model) for model in summaries] for metric in metrics]
+    draws = [np.empty((len(each), asked.resamples, len(each[0].value))) for each in statistics]
     resamples = _resamples(summaries, metrics, asked)
     for draw, resample in enumerate(with_progress(resamples, asked.resamples, "Resampling")):
         for metric, into in zip(metrics, draws, strict=True):
             for model, each in enumerate(resample):
-                reading = metric.read(each)
-                into[model, draw] = reading.value[reading.shown]
+                into[model, draw] = metric.compute(each).value
 
     units = max(min(design.n_groups or inf, design.effective_n), 2)
-    for metric, by_model, drawn in zip(metrics, readings, draws, strict=True):
-        for model, reading in enumerate(by_model):
-            tested = percentile_test(reading.value[reading.shown], drawn[model], units, asked.level)
+    for metric, by_model, drawn in zip(metrics, statistics, draws, strict=True):
+        for model, statistic in enumerate(by_model):
+            tested = percentile_test(statistic.value, drawn[model], units, asked.level)
             findings.figures[metric.name, model, None] = Estimates.of(
-                reading, Interval(*tested[:3])
+                statistic, Interval(*tested[:3])
             )
         for a, b in pairs:
             first, second = findings.of(metric, a), findings.of(metric, b)
             value = first.value - second.value
-            differing = Pair(summaries[a], summaries[b]).differing(metric.needs)
+            differing = differing_units(summaries[a], summaries[b], metric.needs != "labels", None)
             # With uneven weights, a few of the rows that differ carry the whole difference.
             evenness = design.effective_n / design.n
             carrying = differing * evenness / max(1 - evenness, 1e-12) / 2
             tested = percentile_test(
                 value, drawn[a] - drawn[b], max(min(units, carrying), 2), asked.level
             )
-            tested = paired.at_least_sign_test(tested, differing, asked.level)
-            tested = paired.with_p_at_least(tested, tested.p_value, asked.level)
+            tested = differences.at_least_sign_test(tested, differing, asked.level)
+            tested = differences.with_p_at_least(tested, tested.p_value, asked.level)
             findings.figures[metric.name, a, b] = first.minus(second, value, tested)
         findings.notes += _undefined_draws(metric, drawn)
     return findings

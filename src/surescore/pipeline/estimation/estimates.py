@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.inference.differences import TestResult
 from surescore.inference.distributions import Interval
-from surescore.inference.paired import TestResult
 from surescore.messages import Note
-from surescore.metrics.metric import Metric, Value
+from surescore.metrics.metric import Metric
 from surescore.results import Test
+from surescore.statistics.statistic import Statistic
 
 
 def pairs_to_test(models: int, baseline: int | None) -> list[tuple[int, int]]:
@@ -23,27 +24,23 @@ def pairs_to_test(models: int, baseline: int | None) -> list[tuple[int, int]]:
 
 
 class Estimates(NamedTuple):
-    """A metric of one model, or a difference between two. Arrays have a line for each label."""
+    """A metric of one model, or a difference between two. Arrays have one component a class."""
 
     value: Floats
     limits: Interval | TestResult
     n: Floats
     classes: Sequence[int | None]
-    """The class that each line is about, be it the positive one."""
+    """The class that each component is about, be it the positive one."""
     chance: Floats
     left_out: Sequence[int] = ()
 
     @classmethod
-    def of(cls, reading: Value, limits: Interval | TestResult) -> "Estimates":
-        """From a reading, and limits for its shown lines."""
-        shown = reading.shown
-        classes = [None] if reading.classes is None else reading.classes[shown].tolist()
-        chance = reading.chance()[shown]
-        return cls(
-            reading.value[shown], limits, reading.n[shown], classes, chance, reading.left_out()
-        )
+    def of(cls, statistic: Statistic, limits: Interval | TestResult) -> "Estimates":
+        classes = [None] if statistic.classes is None else statistic.classes.tolist()
+        chance = statistic.chance()
+        return cls(statistic.value, limits, statistic.n, classes, chance, statistic.left_out)
 
-    def line(self, index: int, about: int | None) -> "Estimates":
+    def component(self, index: int, about: int | None) -> "Estimates":
         at, (low, high, method, *_) = slice(index, index + 1), self.limits
         return Estimates(
             self.value[at],

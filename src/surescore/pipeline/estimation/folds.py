@@ -10,16 +10,17 @@ from surescore.data.dataset import Dataset
 from surescore.data.take import selections, take
 from surescore.engines import partitioned
 from surescore.errors import InputError
-from surescore.inference import paired
+from surescore.inference import differences
+from surescore.inference.differences import TestResult
 from surescore.inference.distributions import Confidence, Interval, confidence
 from surescore.inference.folds import FoldMean, corrected_test, fold_mean
-from surescore.inference.paired import TestResult
 from surescore.messages import Note, counted, option
 from surescore.metrics.function_metric import FunctionMetric
-from surescore.metrics.metric import Metric, Value
+from surescore.metrics.metric import Metric
 from surescore.pipeline.estimation.closed_form import closed_form, summarise
 from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.pipeline.options import Options
+from surescore.statistics.contrasts import bounds_apart
 from surescore.summaries.groups import group_cells
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import sum_by
@@ -85,7 +86,7 @@ class Folds:
     ) -> Findings:
         check_method_suits_folds(asked.method)
         by_fold = [
-            [[_shown(metric.read(model)) for model in fold] for metric in metrics]
+            [[metric.compute(model).value for model in fold] for metric in metrics]
             for fold in (self._summaries(chosen, metrics) for chosen in self._by_fold)
         ]
         values = [np.array(each).swapaxes(0, 1) for each in zip(*by_fold, strict=True)]
@@ -103,22 +104,22 @@ class Folds:
             for chosen in (self._by_repeat if floored else ())
         ]
         findings = Findings(notes=[*self.leaks, *_on_pooling(pool)])
-        sure = confidence(asked.level, whole[0].design.df)
+        sure = confidence(asked.level, (whole[0].design.n_groups or np.inf) - 1)
         for metric, of_metric in zip(metrics, values, strict=True):
-            readings = [metric.read(model) for model in whole]
+            statistics = [metric.compute(model) for model in whole]
             for a, b in [*((model, None) for model in range(len(whole))), *pairs]:
                 mean = fold_mean(of_metric[a] if b is None else of_metric[a] - of_metric[b])
                 floors = [each.of(metric, a, b) for each in pooled if metric in floored]
                 value, tested = self._tested(mean, floors, metric in pool, sure)
                 if b is None:
-                    floor, ceiling = readings[a].bounds
+                    floor, ceiling = statistics[a].bounds
                     low, high = np.fmax(tested.low, floor), np.fmin(tested.high, ceiling)
-                    figures = Estimates.of(readings[a], Interval(low, high, tested.method))
+                    figures = Estimates.of(statistics[a], Interval(low, high, tested.method))
                     figures = figures._replace(value=value)
                     self._keep_values(metric, a, figures, of_metric[a], mean.deviation)
                 else:
                     value = np.where(np.isfinite(value), value, np.nan)
-                    tested = paired.within(tested, readings[a].bounds, readings[b].bounds)
+                    tested = differences.within(tested, bounds_apart(statistics[a], statistics[b]))
                     figures = findings.of(metric, a).minus(findings.of(metric, b), value, tested)
                 findings.figures[metric.name, a, b] = figures
             findings.notes += [] if metric in pool else _undefined_folds(metric, of_metric)
@@ -162,9 +163,9 @@ class Folds:
             tests = [each for each in limits if isinstance(each, TestResult)]
             if shrink == 1:
                 least = mean_of([each.least_p + 0 * value for each in tests])
-                tested = paired.with_p_at_least(tested, least, sure.level)
+                tested = differences.with_p_at_least(tested, least, sure.level)
             error = shrink * mean_of([each.error for each in tests])
-            floor = paired.normal_test(value, error**2, sure, tested.method)
+            floor = differences.normal_test(value, error**2, sure, tested.method)
             below = above = floor.high - value
             tested = tested._replace(
                 p_value=np.maximum(tested.p_value, floor.p_value),
@@ -190,10 +191,6 @@ class Folds:
                     "sd": _stored(float(spread)),
                 }
             )
-
-
-def _shown(reading: Value) -> Floats:
-    return reading.value[reading.shown]
 
 
 def _stored(number: float) -> float | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.data.dataset import Dataset
-from surescore.inference.paired import TestResult, with_p_at_least
+from surescore.inference.differences import TestResult, with_p_at_least
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
 from surescore.pipeline.estimation.bootstrap import bootstrap

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from surescore.errors import warn
-from surescore.inference.paired import TestResult
+from surescore.inference.differences import TestResult
 from surescore.messages import Note, joined, option
 from surescore.metrics.metric import Metric
 from surescore.pipeline.diagnostics.entries import entry_diagnostics

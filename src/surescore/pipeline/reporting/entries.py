@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats, Label
-from surescore.inference.paired import TestResult, holm
+from surescore.inference.differences import TestResult
+from surescore.inference.multiplicity import holm
 from surescore.messages import counted, listing
 from surescore.metrics.metric import Metric
 from surescore.pipeline.estimation.estimates import Estimates, Findings
@@ -73,7 +74,7 @@ def _entries(
     adjusted: list[float] | None = None,
 ) -> list[Entry]:
     limits, none = figures.limits, [nan] * len(figures.value)
-    lines = zip(
+    components = zip(
         figures.classes,
         *(
             each.tolist()
@@ -85,7 +86,7 @@ def _entries(
     )
     name, other = names.models[model], None if versus is None else names.models[versus]
     entries = []
-    for code, value, low, high, n, chance, p_value, p_adjusted in lines:
+    for code, value, low, high, n, chance, p_value, p_adjusted in components:
         reason = None
         if high - low < _ROUNDING * abs(value) < inf:  # It must not pass for a width.
             low = high = value

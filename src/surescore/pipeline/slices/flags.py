@@ -9,14 +9,14 @@ import numpy as np
 
 from surescore.cached import cached_property
 from surescore.data.dataset import Dataset
-from surescore.inference.paired import unpaired_test
+from surescore.inference.differences import square_and_add
 from surescore.messages import Note, joined
 from surescore.metrics.calibration import CalibrationMetric
-from surescore.metrics.class_metric import AnswerMetric
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.labels import ONE_SIDED
 from surescore.metrics.losses import LossMetric
 from surescore.metrics.metric import Metric
+from surescore.metrics.of_counts import AnswerMetric
 from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.pipeline.estimation.measurement import Measured, Measurement
 from surescore.pipeline.reporting.entries import Names, make_entries, outcome
@@ -146,7 +146,7 @@ class _Flagger:
     def _differing(
         self, metric: Metric, model: int, own: Estimates, rest: Estimates
     ) -> Iterator[Flag]:
-        tested = unpaired_test(own.value, own.limits, rest.value, rest.limits, self._level)
+        tested = square_and_add(own.value, own.limits, rest.value, rest.limits, self._level)
         for line in ((tested.low > 0) | (tested.high < 0)).nonzero()[0].tolist():
             yield {
                 "metric": metric.name,

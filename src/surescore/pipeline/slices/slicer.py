@@ -15,8 +15,8 @@ from surescore.data.take import subset
 from surescore.engines import partitioned
 from surescore.engines.partitioned import is_partitioned
 from surescore.engines.regroup import places
-from surescore.metrics.class_metric import ClassMetric
 from surescore.metrics.metric import Metric
+from surescore.metrics.of_counts import ClassMetric
 from surescore.metrics.scores import AreaMetric
 from surescore.pipeline.estimation.closed_form import closed_form, summarise
 from surescore.pipeline.estimation.estimates import Findings
@@ -75,10 +75,10 @@ class Slicer:
             rankings = [each.ranking for each in at_once if each.ranking]
             many = ManySlices(whole, [by_code[0][code] for code in codes], rankings)
             found = closed_form([many], at_once, (), "auto", measurement.asked.level).figures
-        for line, code in enumerate(codes):
+        for at, code in enumerate(codes):
             rows_in = [each[code] for each in by_code]
             if at_once and not one_by_one.metrics:
-                rows, positives = len(rows_in[0]), int(many.design.classes.rows[line])
+                rows, positives = len(rows_in[0]), int(many.design.classes.rows[at])
                 class_rows = [rows - positives, positives][:: 1 if first.positive else -1]
                 name = self._name(code)
                 part = Part(name, code, Findings(), rows, rows, rows, class_rows, [*class_rows])
@@ -86,7 +86,7 @@ class Slicer:
                 part = self._part(code, one_by_one.on(*map(subset, unsliced, rows_in)))
             if at_once:
                 part.findings.figures |= {
-                    key: each.line(line, first.positive) for key, each in found.items()
+                    key: each.component(at, first.positive) for key, each in found.items()
                 }
             yield part
 

@@ -11,10 +11,11 @@ from surescore.engines.partitioned import map_partitions
 from surescore.errors import InputError
 from surescore.messages import Note, listing, option
 from surescore.metrics import decisions
+from surescore.metrics.constraints import Constraint
 from surescore.metrics.metric import Metric
-from surescore.metrics.operating import Candidates, Constraint, highest
 from surescore.metrics.registry import find_constraint, find_label_metric
 from surescore.pipeline.thresholds.fold_assignment import FOLDS, assigned_folds
+from surescore.statistics.scores.candidates import Candidates, highest
 from surescore.summaries.ranking.score_table import ScoreTable, threshold_scale
 from surescore.summaries.sums import sum_by
 
@@ -71,7 +72,10 @@ class _Chooser:
             )
             chosen = highest(-candidates.split(missed)[1] - candidates.split(false_alarms)[0])
         else:
-            chosen = candidates.best(goal.metric) if all(candidates.totals) else None
+            sign = -1 if goal.metric.better == "lower" else 1
+            chosen = (
+                highest(candidates.values(goal.metric) * sign) if all(candidates.totals) else None
+            )
         return None if chosen is None else candidates.threshold(chosen)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,46 +10,58 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.summaries.counts.table import CountTable
-from surescore.summaries.design import Design
+from surescore.summaries.design import Design, Strata
 from surescore.summaries.sums import Tally, distinct, sum_by
 
 TP, FN, FP, TN, LOST_POSITIVE, LOST_NEGATIVE = range(6)
 """A lost row was answered with no class at all."""
 KINDS = 6
 
-FEW_LINES = 8
-"""Up to this many, every group is listed on every line."""
+FEW_COMPONENTS = 8
+"""Up to this many, every group is listed on every component."""
 
 
 class Touches(NamedTuple):
-    """What kind of outcome a cell is on a line. A pair not listed is a true negative."""
+    """What kind of outcome a cell is on a component. A pair not listed is a true negative."""
 
     cell: Ints
-    line: Ints
+    component: Ints
     kind: Ints
 
 
 class GroupOutcomes(NamedTuple):
-    """The weight that groups have in each kind, on the lines that they touch."""
+    """The weight that groups have in each kind, on the components that they touch."""
 
-    line: Ints
+    component: Ints
     group: Ints
     weight: Floats
 
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Arrays are lines by kinds."""
+    """Arrays are components by kinds."""
 
     table: CountTable
-    design: Design
     touch: Callable[[Ints, Ints, int], Touches]
-    extra: Floats
-    """The weight of one more row; zero for a kind that it is not allowed to be."""
+    strata: Strata
+    """The positives and, unless the outcomes are of answers, the negatives."""
+    top: int | None = None
+    """If set, an answer is right when the true class has one of this many highest scores."""
 
-    def with_lines(self, tally: Tally, extra: Floats) -> "Outcomes":
-        """Other lines, already counted, which can be neither grouped nor paired."""
-        counted = replace(self, extra=extra)
+    @property
+    def n_components(self) -> int:
+        return len(self.strata.rows)
+
+    @cached_property
+    def one_row(self) -> Floats:
+        """The weight of one more row; zero for a kind that it is not allowed to be."""
+        weight, typical = np.zeros((self.n_components, KINDS)), self.strata.typical_weight
+        weight[:, : 2 * typical.shape[1]] = typical.repeat(2, axis=1)
+        return weight
+
+    def with_tally(self, tally: Tally, strata: Strata) -> "Outcomes":
+        """Other components, already counted, which can be neither grouped nor paired."""
+        counted = replace(self, strata=strata)
         vars(counted)["tally"] = tally
         return counted
 
@@ -58,11 +71,11 @@ class Outcomes:
 
     @cached_property
     def tally(self) -> Tally:
-        cell, line, kind = self.touches
-        bins = line * KINDS + kind
+        cell, component, kind = self.touches
+        bins = component * KINDS + kind
 
         def by_kind(amounts: Floats) -> Floats:
-            sums = sum_by(bins, amounts[cell], self.extra.size).reshape(-1, KINDS)
+            sums = sum_by(bins, amounts[cell], self.n_components * KINDS).reshape(-1, KINDS)
             if len(sums) > 2:
                 sums[:, TN] = amounts.sum() - sums.sum(axis=1)
             return sums
@@ -76,9 +89,9 @@ class Outcomes:
         return Tally(rows, weight, by_kind(cells.squared).clip(0, weight * weight))
 
     def of_every_group(self, group: Ints, cell: Ints, weight: Floats, n_groups: int) -> Floats:
-        """The weight of these groups' cells, as lines by kinds by groups."""
-        kinds = np.full((len(self.extra), len(self.table.true)), TN)
-        kinds[self.touches.line, self.touches.cell] = self.touches.kind
+        """The weight of these groups' cells, as components by kinds by groups."""
+        kinds = np.full((self.n_components, len(self.table.true)), TN)
+        kinds[self.touches.component, self.touches.cell] = self.touches.kind
         sums = [
             sum_by(own.take(cell) + group, weight, KINDS * n_groups) for own in kinds * n_groups
         ]
@@ -87,29 +100,30 @@ class Outcomes:
     def where_touched(
         self, group: Ints, cell: Ints, weight: Floats, sizes: Floats
     ) -> GroupOutcomes:
-        """The same for many lines, of which a group touches few."""
+        """The same for many components, of which a group touches few."""
         table, n_groups = self.table, len(sizes)
-        entry, line, kind = self.touch(table.true[cell], table.predicted[cell], table.n_classes)
-        pairs, pair = distinct(line * np.int64(n_groups) + group[entry], len(self.extra) * n_groups)
+        entry, component, kind = self.touch(
+            table.true[cell], table.predicted[cell], table.n_classes
+        )
+        pairs, pair = distinct(
+            component * np.int64(n_groups) + group[entry], self.n_components * n_groups
+        )
         sums = sum_by(pair * KINDS + kind, weight[entry], len(pairs) * KINDS).reshape(-1, KINDS)
-        line, group = np.divmod(pairs, n_groups)
+        component, group = np.divmod(pairs, n_groups)
         sums[:, TN] = np.maximum(sizes[group] - sums.sum(axis=1), 0)
-        return GroupOutcomes(line, group, sums)
+        return GroupOutcomes(component, group, sums)
 
 
-def class_outcomes(table: CountTable, design: Design) -> Outcomes:
-    """A line for each class."""
-    extra = np.zeros((table.n_classes, KINDS))
-    extra[:, TP] = extra[:, FN] = design.extra
-    extra[:, FP] = extra[:, TN] = design.extra_of_rest
-    return Outcomes(table, design, _touch_classes, extra)
+def class_outcomes(table: CountTable, design: Design, code: int | None) -> Outcomes:
+    """One class against the rest or, for None, a component for each class."""
+    if code is None:
+        return Outcomes(table, _touch_classes, design.against_rest(np.arange(table.n_classes)))
+    return Outcomes(table, partial(_touch_class, code), design.against_rest(np.array([code])))
 
 
-def answer_outcomes(table: CountTable, design: Design) -> Outcomes:
-    """One line, on which a right answer is a true positive and a wrong one a false negative."""
-    extra = np.zeros((1, KINDS))
-    extra[0, :FP] = design.extra.max()
-    return Outcomes(table, design, _touch_answers, extra)
+def answer_outcomes(table: CountTable, design: Design, top: int | None = None) -> Outcomes:
+    """One component, in which a right answer is a true positive and a wrong one is missed."""
+    return Outcomes(table, _touch_answers, design.all_rows(), top)
 
 
 KINDS_OF_TWO = np.array([[TP, FN, LOST_POSITIVE], [TN, FP, LOST_NEGATIVE]])
@@ -128,6 +142,15 @@ def _touch_classes(true: Ints, predicted: Ints, n_classes: int) -> Touches:
         np.concatenate([true, predicted[claimed]]),
         np.concatenate([np.where(wrong, FN, TP), np.full(len(claimed), FP)]),
     )
+
+
+def _touch_class(code: int, true: Ints, predicted: Ints, n_classes: int) -> Touches:
+    of_rest = true != code
+    answer = (of_rest != (predicted != code)).astype(np.intp)
+    if n_classes == 2:
+        answer[predicted == 2] = 2
+    kind = KINDS_OF_TWO.take(3 * of_rest + answer)
+    return Touches(np.arange(len(true)), np.zeros(len(true), np.intp), kind)
 
 
 def _touch_answers(true: Ints, predicted: Ints, n_classes: int) -> Touches:

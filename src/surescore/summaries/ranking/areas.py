@@ -1,7 +1,7 @@
 """The areas under the ROC and precision-recall curves, and each row's part in them.
 
 An area is worked out one range of scores at a time, in two stages. `terms` needs only the range
-and the weight above it. `finish` needs the totals, and turns any row's term into its slope.
+and the weight above it. `finish` needs the totals, and turns any row's term into its influence.
 """
 
 from collections.abc import Callable
@@ -35,7 +35,7 @@ class Totals(NamedTuple):
 
 
 class Scale(NamedTuple):
-    """A row's slope is (its term - centre) x factor."""
+    """A row's influence is (its term - centre) x factor."""
 
     centre: float
     factor: float
@@ -46,7 +46,7 @@ class Area(NamedTuple):
     finish: Callable[[float, Totals], tuple[float, Scale, Scale]]
     """The value, and the scales of positives and negatives."""
     leaves_rows_out: bool
-    """Whether slopes come from leaving a row out, which needs the typical weights."""
+    """Whether influence comes from leaving a row out, which needs the typical weights."""
 
 
 def _weighted_sum(values: Floats, steps: RocSteps) -> float:

@@ -38,11 +38,11 @@ class RankSummary:
 
 
 class _Sum:
-    """Values by class, and the rows' slopes summed over classes or kept by class."""
+    """Values by class, and the rows' influence summed over classes or kept by class."""
 
     def __init__(self, rows: Rows) -> None:
         self.values = np.full(rows.n_classes, np.nan)
-        self.slopes: Floats | float = 0.0
+        self.influence: Floats | float = 0.0
         self.lift = 0.0
         """How the classes' own rows move their values, summed."""
         self.by_class: dict[int, Influence] = {}
@@ -81,18 +81,16 @@ class ClassRanker:
             sums = [part[ranking] for part in parts]
             values = np.fmax.reduce([each.values for each in sums])
             if ranking.average:
-                slopes = filled(self._rows, 0.0)
+                influence = filled(self._rows, 0.0)
                 for each in sums:
-                    slopes += each.slopes
+                    influence += each.influence
                 summaries[ranking] = self._averaged(
-                    ranking, values, persist(slopes), sum(each.lift for each in sums)
+                    ranking, values, persist(influence), sum(each.lift for each in sums)
                 )
             else:
                 found = {code: each for part in sums for code, each in part.by_class.items()}
-                influence = stacked([found.get(code) or self._no_influence() for code in shown])
-                summaries[ranking] = RankSummary(
-                    values[shown.start : shown.stop], influence, values
-                )
+                together = stacked([found.get(code) or self._no_influence() for code in shown])
+                summaries[ranking] = RankSummary(values[shown.start : shown.stop], together, values)
         return summaries
 
     def _ranked(self, classes: range) -> Iterator[tuple[int, RankedColumn]]:
@@ -123,21 +121,23 @@ class ClassRanker:
             for (area, average), into in sums.items():
                 if average == "ovo":
                     totals = Totals(1.0, self._defined.sum() - 1.0, 0.0, 0.0)
-                    into.values[code], slopes = ranked.slopes(area, totals, balanced, None)
+                    into.values[code], influence = ranked.influence(area, totals, balanced, None)
                 else:
                     if area not in done:
                         totals = self._totals(code)
-                        done[area] = ranked.slopes(area, totals, self._total_weight, self._squared)
-                    into.values[code], slopes = done[area]
+                        done[area] = ranked.influence(
+                            area, totals, self._total_weight, self._squared
+                        )
+                    into.values[code], influence = done[area]
                 if average == "weighted" and area.leaves_rows_out:
                     squared = 1.0 if rows.squared_weight is None else rows.squared_weight
-                    into.lift += float((slopes * squared).sum(where=rows.truth == code))
+                    into.lift += float((influence * squared).sum(where=rows.truth == code))
                 if average:
-                    into.slopes += shares[average][code] * slopes
+                    into.influence += shares[average][code] * influence
                     if code % _COLUMNS_AT_ONCE == _COLUMNS_AT_ONCE - 1:
-                        into.slopes = persist(into.slopes)  # which frees these classes' own
+                        into.influence = persist(into.influence)  # which frees these classes' own
                 elif code in shown:
-                    into.by_class[code] = row_influence(slopes, rows, self._keep)
+                    into.by_class[code] = row_influence(influence, rows, self._keep)
         return sums
 
     def _totals(self, code: int) -> Totals:
@@ -161,38 +161,38 @@ class ClassRanker:
         return row_influence(filled(self._rows, 0.0), self._rows, self._keep)
 
     def _averaged(
-        self, ranking: Ranking, values: Floats, slopes: Floats, lift: float
+        self, ranking: Ranking, values: Floats, influence: Floats, lift: float
     ) -> RankSummary:
         if not self._defined.any():
             return RankSummary(np.array([np.nan]), self._no_influence(), values)
         truth, (rows, weight, squared) = self._rows.truth, self._design.classes
         shares, known = class_shares(self._design, ranking.average), np.nan_to_num(values)
         value = float(np.average(known, weights=shares))
-        weighted = slopes if self._total_weight is None else slopes * self._total_weight
-        # Slopes from leaving rows out sum to minus the jackknife's bias.
+        weighted = influence if self._total_weight is None else influence * self._total_weight
+        # Influence values from leaving rows out sum to minus the jackknife's bias.
         bias = -float(weighted.sum()) if ranking.area.leaves_rows_out else 0.0
         bias += lift / self._design.total  # Rows that lift a class also raise its share.
         if ranking.average == "ovo":
             centres = sum_by(truth, weighted, len(weight)) / weight
             factors = np.array([per_row(*each) for each in zip(weight, squared, strict=True)])
-            slopes = (slopes - self._of_rows(centres)) * self._of_rows(factors)
+            influence = (influence - self._of_rows(centres)) * self._of_rows(factors)
         units = rows if self._design.class_groups is None else self._design.class_groups
         if self._design.class_groups is not None:
-            # Slopes summed by group fall short by one of each class's groups, not of all groups.
+            # Sums by group fall short by one of each class's groups, not of all groups.
             shortfall = (1 - 1 / rows) * (1 - 1 / self._rows.n_groups) / (1 - 1 / units)
-            slopes *= self._of_rows(np.sqrt(np.where(units > 1, np.maximum(shortfall, 1), 1.0)))
+            influence *= self._of_rows(np.sqrt(np.where(units > 1, np.maximum(shortfall, 1), 1.0)))
         # A row also moves its class's share of a weighted average. And a class of one row or group
         # has no spread of its own, so its distance from the mean stands in.
         moves = (units == 1) | (ranking.average == "weighted")
-        slopes += self._of_rows(np.where(moves, shares * (known - value) / weight, 0.0))
+        influence += self._of_rows(np.where(moves, shares * (known - value) / weight, 0.0))
         return RankSummary(
-            np.array([value]), row_influence(slopes, self._rows, self._keep), values, bias
+            np.array([value]), row_influence(influence, self._rows, self._keep), values, bias
         )
 
     def pool(
         self, wanted: list[Ranking], columns: Callable[[], Sequence[Floats]]
     ) -> dict[Ranking, RankSummary]:
-        """Every score of every row as one column; a row's slope is the sum of its scores'."""
+        """Every score of every row as one column; a row's influence is the sum of its scores'."""
         if not wanted:
             return {}
         rows, width = self._rows, self._rows.n_classes
@@ -209,12 +209,12 @@ class ClassRanker:
         )
         summaries = {}
         for ranking in wanted:
-            value, slopes = ranked.slopes(ranking.area, totals, weight, squared)
-            slopes = partitioned.map_partitions(
-                lambda flat: flat.reshape(width, -1).sum(axis=0), slopes
+            value, influence = ranked.influence(ranking.area, totals, weight, squared)
+            influence = partitioned.map_partitions(
+                lambda flat: flat.reshape(width, -1).sum(axis=0), influence
             )
-            influence = row_influence(persist(slopes), rows, self._keep)
-            summaries[ranking] = RankSummary(np.array([value]), influence, np.full(width, value))
+            summed = row_influence(persist(influence), rows, self._keep)
+            summaries[ranking] = RankSummary(np.array([value]), summed, np.full(width, value))
         return summaries
 
 

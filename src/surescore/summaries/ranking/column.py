@@ -24,7 +24,7 @@ from surescore.summaries.ranking.ranges import (
     plain_areas,
     plain_sums,
     step_sums,
-    to_slopes,
+    to_influence,
 )
 from surescore.summaries.ranking.roc_steps import RocSteps, table_steps
 from surescore.summaries.ranking.score_table import ScoreTable
@@ -36,10 +36,10 @@ class RankedColumn(Protocol):
     def areas(self, areas: Sequence[Area], totals: Totals) -> list[tuple[float, float]]:
         """Each area's value and variance, for plain rows."""
 
-    def slopes(
+    def influence(
         self, area: Area, totals: Totals, weight: Floats | None, squared: Floats | None
     ) -> tuple[float, Floats]:
-        """The area, and each row's slope in the rows' own order."""
+        """The area, and each row's influence in the rows' own order."""
 
 
 class InMemory:
@@ -53,10 +53,10 @@ class InMemory:
     def _rows(self) -> RankedRows:
         return RankedRows(vars(self).pop("_keys"))
 
-    def slopes(
+    def influence(
         self, area: Area, totals: Totals, weight: Floats | None, squared: Floats | None
     ) -> tuple[float, Floats]:
-        return self._rows.slopes(area, totals, weight, squared)
+        return self._rows.influence(area, totals, weight, squared)
 
 
 class InRanges:
@@ -102,7 +102,7 @@ class InRanges:
             self._summed[amounts] = map_partitions(lambda *all_four: all_four, *sides, *above)
         return self._summed[amounts]
 
-    def slopes(
+    def influence(
         self, area: Area, totals: Totals, weight: Floats | None, squared: Floats | None
     ) -> tuple[float, Floats]:
         weights = self._sums(weight)
@@ -113,13 +113,13 @@ class InRanges:
         value, *scales = area.finish(sum(parts), totals)
 
         def by_class(positives: Floats, terms: Terms, carried: Floats) -> tuple[Floats, Floats]:
-            of_step, of_gap, of_tied = to_slopes(terms, carried, *scales)
+            of_step, of_gap, of_tied = to_influence(terms, carried, *scales)
             is_step = positives > 0
             of_positives, of_negatives = np.zeros(len(is_step)), of_gap.take(is_step.cumsum())
             of_positives[is_step], of_negatives[is_step] = of_step, of_tied
             return of_positives, of_negatives
 
-        slopes = map_partitions(
+        influence = map_partitions(
             by_class, entry(weights, 0), terms, of_parts(carried_up(carries), terms)
         )
-        return value, self._table.of_rows(entry(slopes, 0), entry(slopes, 1))
+        return value, self._table.of_rows(entry(influence, 0), entry(influence, 1))

@@ -101,10 +101,10 @@ def carried_up(carries: Sequence[tuple[float, float]]) -> Floats:
     return np.cumsum([(0.0, 0.0), *carries[:0:-1]], axis=0)[::-1]
 
 
-def to_slopes(
+def to_influence(
     terms: Terms, carried: Floats, positive: Scale, negative: Scale
 ) -> tuple[Floats, Floats, Floats | None]:
-    """A range's slopes: of its steps' positives, its gaps, and its steps' negatives."""
+    """A range's influence: of its steps' positives, its gaps, and its steps' negatives."""
     to_positive, to_negative = carried - (positive.centre, negative.centre)
     return (
         (terms.positive + to_positive) * positive.factor,
@@ -136,10 +136,10 @@ class RankedRows:
             lower.after(higher)
         return totals
 
-    def slopes(
+    def influence(
         self, area: Area, totals: Totals, weight: Floats | None, squared: Floats | None
     ) -> tuple[float, Floats]:
-        """The area, and each row's slope in the rows' own order."""
+        """The area, and each row's influence in the rows' own order."""
         runs, ranges = self._runs, self._ranges
         if weight is None:
             above = list(accumulate((int(each.seen[-1:].sum()) for each in runs), initial=0))
@@ -160,11 +160,11 @@ class RankedRows:
             )
         value, positive, negative = area.finish(sum(each.area for each in terms), totals)
         carried = carried_up([each.carry for each in terms])
-        slopes = np.empty(len(self._order))
+        influence = np.empty(len(self._order))
 
         def place(at: int) -> None:
-            of_range = to_slopes(terms[at], carried[at], positive, negative)
-            runs[at].spread(self._order[ranges[at]], slopes, *of_range)
+            of_range = to_influence(terms[at], carried[at], positive, negative)
+            runs[at].spread(self._order[ranges[at]], influence, *of_range)
 
         self._each(place)
-        return value, slopes
+        return value, influence

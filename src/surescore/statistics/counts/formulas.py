@@ -1,4 +1,4 @@
-"""The shapes that a formula on one class's counts can take. The shape chooses the interval."""
+"""Formulas on one class's counts: any NumPy expression, or a shape that has an exact interval."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -64,6 +64,8 @@ class Sum(NamedTuple):
 
 
 class Ratio(NamedTuple):
+    """One share over another."""
+
     top: Share
     bottom: Share
 
@@ -76,23 +78,21 @@ class Ratio(NamedTuple):
         return (self.top, self.bottom)
 
 
-Form = Share | Sum | Ratio
-Formula = Callable[[Counts], Form]
+Shape = Share | Sum | Ratio
+Formula = Callable[[Counts], Shape | Floats]
 
 EACH_KIND = Counts(*np.eye(len(Counts._fields)))
 """A formula applied to this gives each kind's coefficient in its hits and misses."""
 
 
-@lru_cache(maxsize=256)
-def form_of(formula: Formula) -> Form:
-    """Its shape, with each kind's coefficient in place of each count."""
-    return formula(EACH_KIND)
+def evaluated(formula: Formula, counts: Counts) -> Floats:
+    found = formula(counts)
+    return found.value if isinstance(found, tuple) else found
 
 
 @lru_cache(maxsize=256)
-def row_worths(formula: Formula, kinds: int) -> tuple[set[float], set[float]] | None:
-    """What a row of the first kinds can count for as a hit, and as a miss. None if as both."""
-    ((hits, misses),) = form_of(formula).shares
-    if (hits * misses)[:kinds].any():
-        return None
-    return set(hits[:kinds].tolist()) - {0}, set(misses[:kinds].tolist()) - {0}
+@np.errstate(all="ignore")
+def shape_of(formula: Formula) -> Shape | None:
+    """With each kind's coefficient in place of each count. None for a plain expression."""
+    found = formula(EACH_KIND)
+    return found if isinstance(found, tuple) else None

@@ -1,0 +1,1 @@
+"""The textbook intervals and tests, for those who must quote them."""

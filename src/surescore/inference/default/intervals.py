@@ -1,0 +1,88 @@
+"""The default interval of a statistic."""
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.inference.default.limits import (
+    EXTREME_SHARE,
+    OUTWARD_SHARE,
+    Count,
+    Moments,
+    one_more_row,
+    proportion_limits,
+)
+from surescore.inference.default.pseudo_observation import degrees_of_freedom, pseudo_observation
+from surescore.inference.distributions import Confidence, Interval, confidence, ratio_limits
+from surescore.statistics.statistic import (
+    AtConstraint,
+    Proportion,
+    Quotient,
+    Statistic,
+)
+from surescore.summaries.influence import NO_VARIANCE, Influence
+
+
+def default_interval(statistic: Statistic, level: float) -> Interval:
+    form = statistic.form()
+    if isinstance(form, Proportion) and form.is_binomial:
+        hits, misses = proportion_counts(statistic, form)
+        return proportion_limits(hits, misses, default_confidence(statistic, level))
+    if isinstance(form, Quotient):
+        return _of_quotient(form, level)
+    if isinstance(form, AtConstraint):
+        return _at_constraint(statistic, form, level)
+    case, remainder = statistic.worst_case(), statistic.remainder()
+    pseudo, sure = pseudo_observation(statistic, case), default_confidence(statistic, level)
+    variance = statistic.influence().variance() * case.dilution
+    share = EXTREME_SHARE if case.extreme else OUTWARD_SHARE
+    moments = Moments(variance, pseudo.down, pseudo.up, statistic.bias(), share)
+    padding = None
+    if remainder is not None:
+        (below, above), (curved_below, curved_above) = remainder
+        padding = below + curved_below * sure.quantile**2, above + curved_above * sure.quantile**2
+    return one_more_row(statistic.value, moments, sure, statistic.bounds, padding)
+
+
+def default_confidence(statistic: Statistic, level: float) -> Confidence:
+    return confidence(level, degrees_of_freedom(statistic))
+
+
+def proportion_counts(statistic: Statistic, form: Proportion) -> tuple[Count, Count]:
+    rows: Floats | float = 1.0
+    effect: Floats | float = 1.0
+    if not statistic.design.is_plain:
+        rows = pseudo_observation(statistic, statistic.worst_case()).rows
+    if statistic.design.n_groups is not None:
+        effect = design_effect(statistic.influence(), statistic.influence().variance())
+    hits, misses = (
+        Count(side.weight, side.squared * effect, np.maximum.reduce(side.one_row * rows, axis=1))
+        for side in (form.hits, form.misses)
+    )
+    return hits, misses
+
+
+def design_effect(influence: Influence, variance: Floats) -> Floats:
+    """This variance over that of independent rows. Rounding alone must not pass for either."""
+    varies = np.minimum(variance, influence.row_variance) > NO_VARIANCE
+    return np.where(varies, variance / influence.row_variance, 1.0)
+
+
+def _of_quotient(form: Quotient, level: float) -> Interval:
+    """The limits of the two proportions, joined."""
+    top, bottom = form.top, form.bottom
+    correlation = form.correlation().clip(-1, 0)  # Only one that widens the interval is trusted.
+    limits = default_interval(top, level), default_interval(bottom, level)
+    return ratio_limits(top.value, limits[0], bottom.value, limits[1], correlation)
+
+
+def _at_constraint(statistic: Statistic, form: AtConstraint, level: float) -> Interval:
+    """The interval with the threshold held, joined with the doubt about the threshold."""
+    value, (least, most), shifts = statistic.value, statistic.bounds, form.shifts(level)
+    low, high, method = default_interval(form.held, level)
+    down, up = np.hypot([shifts.min(), shifts.max()], form.step)
+    below, above = np.hypot(value - low, down), np.hypot(high - value, up)
+    # The shifts follow the curve's bends; the influence knows that the two errors are correlated.
+    sure = default_confidence(statistic, level)
+    margin = sure.quantile * np.sqrt(statistic.influence().variance())
+    low, high = value - np.maximum(below, margin), value + np.maximum(above, margin)
+    return Interval(np.fmax(low, least), np.fmin(high, most), method)

@@ -1,0 +1,97 @@
+"""The default's limits, from plain numbers."""
+
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from surescore.aliases import Floats
+from surescore.inference.distributions import Confidence, Interval, beta_limits
+
+METHOD = "one_more_row"
+
+OUTWARD_SHARE = 0.75
+"""Share of the pseudo-observation that pushes a limit outward: halfway from Jeffreys (0.5) to
+Clopper-Pearson (1). With Jeffreys' a proportion near 0 or 1 covers under 90%."""
+
+EXTREME_SHARE = 0.5
+"""The same where the worst case takes an extreme row. With more, ROC AUC is needlessly wide."""
+
+
+class Moments(NamedTuple):
+    """What the limits need to know of an estimate."""
+
+    variance: Floats
+    down: Floats
+    """The change in the estimate from the most harmful pseudo-observation."""
+    up: Floats
+    bias: Floats | float = 0.0
+    outward_share: float = OUTWARD_SHARE
+
+
+def one_more_row(
+    value: Floats,
+    moments: Moments,
+    sure: Confidence,
+    bounds: tuple[Floats | float, float],
+    padding: tuple[Floats | float, Floats | float] | None = None,
+) -> Interval:
+    """Quantiles of the distribution on `bounds` that has the estimate's mean and variance, once a
+    pseudo-observation has joined it: a Beta, a Gamma or a normal.
+
+    With `padding`, which is taken off the lower limit and added to the upper, it is the normal.
+    """
+    outward, share = np.array([moments.down, moments.up]), moments.outward_share
+    inward, (least, most) = outward[::-1], bounds
+    mean = value - moments.bias + share * outward + (1 - share) * inward
+    variance = moments.variance + share * outward**2 + (1 - share) * inward**2
+    if padding is None and most < inf:
+        span = most - least
+        part = np.minimum(np.maximum((mean - least) / span, 1e-300), 1 - 1e-16)
+        size = np.maximum(part * (1 - part) * span**2 / np.maximum(variance, 1e-60) - 1, 1)
+        low, high = least + span * beta_limits(part * size, (1 - part) * size, sure.tail)
+    elif padding is None and np.all(least == 0):
+        shape, scale = mean * mean / variance, variance / mean
+        low = special.gammaincinv(shape[0], sure.tail) * scale[0]
+        high = special.gammainccinv(shape[1], sure.tail) * scale[1]
+    else:
+        margin, (below, above) = sure.quantile * np.sqrt(variance), padding or (0, 0)
+        low, high = mean[0] - margin[0] - below, mean[1] + margin[1] + above
+    # A limit that could not be worked out becomes the end of the range.
+    low, high = np.fmax(np.minimum(low, value), least), np.fmin(np.maximum(high, value), most)
+    return Interval(low, high, METHOD)
+
+
+class Count(NamedTuple):
+    """The hits or the misses of a proportion."""
+
+    weight: Floats
+    variance: Floats
+    """The sum of squared weights, times the design effect."""
+    pseudo: Floats
+    """The weight of the pseudo-observation, if it falls on this side."""
+
+
+_AS_HIT = np.array([[1 - OUTWARD_SHARE], [OUTWARD_SHARE]])
+
+
+def proportion_limits(hits: Count, misses: Count, sure: Confidence) -> Interval:
+    """The exact form for a proportion: each side is a Gamma, so that their share is a Beta."""
+
+    def shape_and_scale(count: Count, share: Floats) -> tuple[Floats, Floats]:
+        mean = count.weight + share * count.pseudo
+        scale = (count.variance + share * count.pseudo**2) / mean
+        return mean / scale, scale
+
+    (x, hit), (y, miss) = shape_and_scale(hits, _AS_HIT), shape_and_scale(misses, _AS_HIT[::-1])
+    return of_weight(beta_limits(x, y, sure.tail), hit, miss, hits, misses, METHOD)
+
+
+def of_weight(
+    limits: Floats, hit: Floats, miss: Floats, hits: Count, misses: Count, method: str
+) -> Interval:
+    """Limits for a share of rows, of weight `hit` or `miss` each, as limits for that of weight."""
+    low, high = limits * hit / (limits * hit + (1 - limits) * miss)
+    share = hits.weight / (hits.weight + misses.weight)
+    return Interval(np.fmax(np.minimum(low, share), 0), np.fmin(np.maximum(high, share), 1), method)

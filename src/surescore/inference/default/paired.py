@@ -1,0 +1,115 @@
+"""The default interval and test of a difference."""
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.inference.default.intervals import default_confidence, default_interval
+from surescore.inference.default.limits import METHOD
+from surescore.inference.default.pseudo_observation import (
+    degrees_of_freedom,
+    is_unbounded_mean,
+    pseudo_observation,
+)
+from surescore.inference.differences import (
+    TestResult,
+    at_least_sign_test,
+    normal_test,
+    square_and_add,
+    stricter,
+)
+from surescore.inference.distributions import Confidence, confidence
+from surescore.statistics.contrasts import rounding
+from surescore.statistics.statistic import Difference, Quotient, Statistic, WorstCase, known
+from surescore.summaries.influence import NO_VARIANCE
+
+SCORE_SHARE = 0.6
+"""Share of its full effect that the pseudo-observation has on a difference of scores."""
+
+FEW_ROWS = 10
+"""Up to this many rows, scores that agree on those seen may still part on the next."""
+
+
+def default_test(statistic: Statistic, form: Difference, level: float) -> TestResult:
+    first, second, case = form.first, form.second, statistic.worst_case()
+    if case.pairing == "scaled":
+        case = _scaled(statistic, form, case)
+    variance = statistic.influence().variance()
+    if (own := first.remainder()) and (other := second.remainder()):
+        variance = variance + (np.minimum(*own.fixed) - np.minimum(*other.fixed)) ** 2
+    _, down, up = pseudo_observation(statistic, case, one_row=True)
+    sure = confidence(level, degrees_of_freedom(statistic, from_sizes=True))
+    tested = one_more_row_test(statistic.value, variance, down, up, statistic.bias(), sure)
+    if statistic.design.n_groups is not None:
+        centre = statistic.value - statistic.bias() + (down + up) / 2
+        _, down, up = pseudo_observation(statistic, case)
+        error = np.sqrt(variance + (down * down + up * up) / 2)
+        margin = default_confidence(statistic, level).quantile * error
+        tested = _with_unseen_group(tested, centre, sure.quantile * tested.error, margin)
+    if isinstance(first.form(), Quotient):
+        tested = stricter(tested, _from_own_limits(statistic, form, level))
+    least = rounding(first, second)
+    low, high = (np.where(np.abs(end) <= least, 0.0, end) for end in tested[:2])
+    return at_least_sign_test(tested._replace(low=low, high=high), form.differing(), level)
+
+
+def one_more_row_test(
+    value: Floats,
+    variance: Floats,
+    down: Floats,
+    up: Floats,
+    bias: Floats | float,
+    sure: Confidence,
+) -> TestResult:
+    """The pseudo-observation is as likely to favour either model."""
+    mean = value - bias + (down + up) / 2
+    low, high, _, p_value, error, _ = normal_test(
+        mean, variance + (down * down + up * up) / 2, sure, METHOD
+    )
+    # Stretched to hold the estimate, an interval on the other side of zero holds zero too.
+    p_value = np.where(mean * value > 0, p_value, 1.0)
+    return TestResult(np.minimum(low, value), np.maximum(high, value), METHOD, p_value, error)
+
+
+def _with_unseen_group(
+    tested: TestResult, centre: Floats, least: Floats, most: Floats
+) -> TestResult:
+    """The test's margin, `least`, widened to `most`, which allows for a group not seen.
+
+    Where there is no difference such a group is as likely to favour either model, and the test
+    holds without it. So toward zero, the margin around a true difference x is hypot(least, x).
+    """
+    toward_zero = (centre * centre - least * least) / (2 * centre)
+    low = np.where(centre > 0, np.fmax(centre - most, toward_zero), centre - most)
+    high = np.where(centre < 0, np.fmin(centre + most, toward_zero), centre + most)
+    return tested._replace(low=np.fmin(low, tested.low), high=np.fmax(high, tested.high))
+
+
+def _scaled(statistic: Statistic, form: Difference, case: WorstCase) -> WorstCase:
+    """A whole worst case would hide any gain between two models whose scores are nearly alike."""
+    first, second = form.first, form.second
+    apart = first.influence().variance() + second.influence().variance()
+    error_ratio = np.sqrt(statistic.influence().variance() / (apart + NO_VARIANCE))
+    few = FEW_ROWS * np.maximum(_row_share(first), _row_share(second))
+    unseen = np.maximum(error_ratio, few)[:, None] * case.rise
+    step = SCORE_SHARE * np.fmin(np.maximum(unseen, form.largest_effect()[:, None]), case.rise)
+    return case._replace(fall=-step, rise=step)
+
+
+def _row_share(statistic: Statistic) -> Floats:
+    """How much of the way to a bound one row can move it: 1 / (m + 1) if it rests on m rows."""
+    case, value, (least, most) = statistic.worst_case(), statistic.value[:, None], statistic.bounds
+    shares = np.maximum(known(case.fall / (least - value)), known(case.rise / (most - value)))
+    largest: Floats = np.maximum(
+        shares.max(axis=1), 0 if is_unbounded_mean(statistic) else 1 / (statistic.design.n + 1)
+    )
+    return largest
+
+
+def _from_own_limits(statistic: Statistic, form: Difference, level: float) -> TestResult:
+    """A difference of ratios is as lopsided as its parts."""
+    first, second = form.first, form.second
+    a, b = first.influence().variance(), second.influence().variance()
+    correlation = (a + b - statistic.influence().variance()) / (2 * np.sqrt(a * b))
+    correlation = np.where(np.minimum(a, b) > 1e-9 * (a + b), correlation, 0.0).clip(-1, 1)
+    own, other = default_interval(first, level), default_interval(second, level)
+    return square_and_add(first.value, own, second.value, other, level, correlation)

@@ -1,0 +1,38 @@
+"""A statistic's interval, and a difference's test, by the method asked for where that applies."""
+
+import numpy as np
+
+from surescore.inference.classic.intervals import classic_interval
+from surescore.inference.classic.tests import classic_test
+from surescore.inference.default.intervals import default_interval
+from surescore.inference.default.paired import default_test
+from surescore.inference.differences import TestResult, joined_tests, within
+from surescore.inference.distributions import Interval
+from surescore.statistics.statistic import Difference, MeanOfQuotients, Stack, Statistic
+
+
+def interval(statistic: Statistic, method: str, level: float) -> Interval:
+    """The limits are NaN for a statistic that has only a value."""
+    form = statistic.form()
+    if isinstance(form, Stack):
+        lows, highs, names = zip(*(interval(p, method, level) for p in form.parts), strict=True)
+        return Interval(np.concatenate(lows), np.concatenate(highs), names[0])
+    if isinstance(form, MeanOfQuotients):
+        # Ratios have no finite variance. The mean of their limits is wide, but safe.
+        low, high, name = interval(form.quotients, method, level)
+        return Interval(form.mean(low), form.mean(high), name)
+    if not statistic.has_influence:
+        unknown = np.full(len(statistic.value), np.nan)
+        return Interval(unknown, unknown, "none")
+    classic = None if method == "auto" else classic_interval(statistic, method, level)
+    return classic or default_interval(statistic, level)
+
+
+def paired_test(difference: Statistic, method: str, level: float) -> TestResult:
+    form = difference.form()
+    if isinstance(form, Stack):
+        return joined_tests([paired_test(part, method, level) for part in form.parts])
+    assert isinstance(form, Difference)
+    is_classic = difference.classic and method in ("classic", "wald", difference.classic)
+    test = classic_test if is_classic else default_test
+    return within(test(difference, form, level), difference.bounds)

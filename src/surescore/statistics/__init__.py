@@ -1,0 +1,1 @@
+"""From summaries to a `Statistic`, and from statistics to their averages and differences."""

@@ -1,0 +1,122 @@
+"""The difference between two statistics of the same rows, as a statistic."""
+
+import numpy as np
+
+from surescore.aliases import Bounds, Floats
+from surescore.engines.partitioned import map_partitions, map_reduce
+from surescore.statistics.averages import stack
+from surescore.statistics.statistic import (
+    Difference,
+    Proportion,
+    Stack,
+    Statistic,
+    WorstCase,
+    known,
+    once,
+)
+from surescore.summaries import pairs
+from surescore.summaries.counts.outcomes import Outcomes
+from surescore.summaries.design import Strata
+from surescore.summaries.influence import Influence
+
+
+def rounding(first: Statistic, second: Statistic) -> Floats:
+    """Up to this size, a difference between the two is only rounding."""
+    return 1e-14 * np.maximum(np.abs(first.value), np.abs(second.value))
+
+
+def bounds_apart(first: Statistic, second: Statistic) -> Bounds:
+    return first.bounds[0] - second.bounds[1], first.bounds[1] - second.bounds[0]
+
+
+def difference(first: Statistic, second: Statistic, of_scores: bool) -> Statistic:
+    """One metric of two models, `first` minus `second`. It reads their scores or their labels."""
+    own, other = first.form(), second.form()
+    if isinstance(own, Stack) and isinstance(other, Stack):
+        parts = [difference(a, b, of_scores) for a, b in zip(own.parts, other.parts, strict=True)]
+        return stack(first.source, parts, first.classes)
+    value = first.value - second.value
+    value = np.where(np.isfinite(value), value * (np.abs(value) > rounding(first, second)), np.nan)
+    alignment = pairs.aligned(first.source, second.source, first.units)
+    influence = once(lambda: _subtracted(first.influence(), second.influence(), alignment))
+
+    def largest_effect() -> Floats:
+        values, weight = influence().values, first.source.rows.weight
+        assert values is not None
+        return map_reduce(_largest, values if weight is None else values * weight, merge=np.maximum)
+
+    def discordant() -> tuple[Floats, Floats] | None:
+        if not (isinstance(own, Proportion) and first.design.is_plain) or own.hit_kinds is None:
+            return None
+        assert alignment.rows is not None
+        a, b = own.hit_kinds[alignment.first], own.hit_kinds[alignment.second]
+        return alignment.rows @ (a > b), alignment.rows @ (b > a)
+
+    form = Difference(
+        first,
+        second,
+        lambda: _differing(first, second, alignment, of_scores),
+        largest_effect,
+        discordant,
+    )
+    return Statistic(
+        value,
+        bounds_apart(first, second),
+        first.source,
+        influence,
+        once(lambda: _apart(first.worst_case(), second.worst_case())),
+        lambda: first.bias() - second.bias(),
+        form=lambda: form,
+        classic="delta" if first.classic == "katz" else first.classic,
+        classic_influence=lambda: _subtracted(
+            first.classic_influence(), second.classic_influence(), alignment
+        ),
+        classes=first.classes,
+    )
+
+
+def _subtracted(first: Influence, second: Influence, alignment: pairs.Alignment) -> Influence:
+    assert first.values is not None
+    assert second.values is not None
+    own, other, squared, _ = alignment
+    values = map_partitions(lambda a, b: a[:, own] - b[:, other], first.values, second.values)
+    variance = map_reduce(_sum_of_squares, values, squared) + first.unshared + second.unshared
+    groups = first.groups and second.groups and first.groups.minus(second.groups)
+    return Influence(variance, groups, values)
+
+
+def _apart(first: WorstCase, second: WorstCase) -> WorstCase:
+    """How far one more row could put two models apart."""
+    if first.pairing == second.pairing == "opposed":
+        fall, rise = first.fall - second.rise, first.rise - second.fall
+        return WorstCase(fall, rise, first.strata, "opposed")
+    both = first, second
+    gap = known(np.concatenate([np.maximum(-case.fall, case.rise) for case in both], axis=1))
+    gap = np.maximum(gap, np.hypot(first.jump, second.jump))
+    strata = Strata.side_by_side([first.strata, second.strata])
+    return WorstCase(-gap, gap, strata, "whole" if first.pairing == "whole" else "scaled")
+
+
+def _differing(
+    first: Statistic, second: Statistic, alignment: pairs.Alignment, of_scores: bool
+) -> Floats | float:
+    if not isinstance(first.units, Outcomes):
+        return pairs.differing_units(first.source, second.source, of_scores, None)
+    # Only outcomes that the formula tells apart count: recall ignores the negatives.
+    values = np.array([first.influence().values, second.influence().values])
+    told_apart = (values[..., alignment.first] != values[..., alignment.second]).any(axis=0)
+    assert alignment.rows is not None
+    rows: Floats = (alignment.rows * told_apart).sum(axis=1)
+    return np.minimum(
+        rows, pairs.differing_units(first.source, second.source, False, first.units.top)
+    )
+
+
+def _sum_of_squares(values: Floats, squared: Floats | None) -> Floats:
+    sums: Floats = np.einsum("ij,ij->i", values, values if squared is None else values * squared)
+    return sums
+
+
+def _largest(effects: Floats) -> Floats:
+    largest: Floats = np.maximum(effects.max(axis=1), -effects.min(axis=1))
+    return largest

@@ -1,0 +1,89 @@
+"""Statistics that are the mean of a number for each row: a loss, a payoff or a grade."""
+
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Bounds, Floats
+from surescore.statistics.by_row import kept_values, without_each_group
+from surescore.statistics.statistic import Lazy, Statistic, WorstCase, once
+from surescore.summaries.design import Strata
+from surescore.summaries.influence import Influence
+from surescore.summaries.means import Forecast, MeanSummary
+from surescore.summaries.model import Summaries
+
+
+def mean_statistic(
+    summaries: Summaries,
+    mean: MeanSummary,
+    bounds: Bounds,
+    extremes: Lazy[tuple[Any, Any]],
+    *,
+    by_class: bool = False,
+    all_or_nothing: bool = False,
+    no_skill: Lazy[Floats | None] = lambda: None,
+) -> Statistic:
+    """`extremes` are the least and greatest number that one more row could have.
+
+    They are given for each class if `by_class`. `all_or_nothing` says that a row has no others.
+    """
+    design = summaries.design
+    unbiased = design.effective_n / max(design.effective_n - 1, 1e-12)
+
+    @once
+    def classic_influence() -> Influence:
+        found = mean.influence
+        values = None if found.values is None else found.values * unbiased**0.5
+        return Influence(found.row_variance * unbiased, found.groups, values)
+
+    def worst_case() -> WorstCase:
+        strata = design.each_class() if by_class else design.all_rows()
+        case = one_more_of_mean(mean.value, design.total, strata, *extremes())
+        pairing: Any = "opposed" if all_or_nothing else "scaled"
+        return case._replace(pairing=pairing, dilution=case.dilution / unbiased)
+
+    return Statistic(
+        np.array([mean.value]),
+        bounds,
+        summaries,
+        once(lambda: without_each_group(classic_influence(), design, by_class=False)),
+        once(worst_case),
+        by_row=lambda: kept_values(classic_influence()),
+        classic="t",
+        classic_influence=classic_influence,
+        no_skill=no_skill,
+    )
+
+
+def one_more_of_mean(
+    value: Floats | float, weight: Floats | float, strata: Strata, least: Any, greatest: Any
+) -> WorstCase:
+    """For a mean over this much weight, whose next number lies between `least` and `greatest`."""
+    share = strata.typical_weight / (weight + strata.typical_weight)
+    dilution = (1 - np.maximum.reduce(share, axis=1)) ** 2
+    return WorstCase((least - value) * share, (greatest - value) * share, strata, dilution=dilution)
+
+
+def mean_payoff(
+    summaries: Summaries, payoffs: Floats, stakes: Floats, bounds: Bounds, no_skill: float
+) -> Statistic:
+    """The mean of what each row's decision pays: nothing, or at most the stake of its class."""
+    return mean_statistic(
+        summaries,
+        summaries.mean_of(payoffs),
+        bounds,
+        lambda: (np.minimum(stakes, 0), np.maximum(stakes, 0)),
+        by_class=True,
+        all_or_nothing=True,
+        no_skill=lambda: np.array([no_skill]),
+    )
+
+
+def mean_number(summaries: Summaries) -> Statistic:
+    """One more row is as extreme as any seen. Numbers that are only 0 and 1 make a share."""
+    mean = summaries.loss(Forecast.as_given)
+    ends = mean.smallest, mean.largest
+    if set(ends) <= {0.0, 1.0} and summaries.loss(Forecast.is_fraction).largest == 0:
+        return mean_statistic(summaries, mean, (0.0, 1.0), lambda: (0, 1), all_or_nothing=True)
+    return mean_statistic(summaries, mean, (-inf, inf), lambda: ends)

@@ -1,0 +1,1 @@
+"""Statistics of scores: rankings, operating points and calibration."""
