@@ -5,7 +5,6 @@ import inspect
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from textwrap import dedent
 from typing import Any
 
 from cyclopts import Argument
@@ -96,7 +95,10 @@ def _described(name: str, value: Any, heading: str) -> Iterator[str]:
 
 def _attributes(kind: type) -> Iterator[tuple[str, str]]:
     """The public fields and properties that have a docstring."""
-    body = ast.parse(dedent(inspect.getsource(kind))).body[0].body
+    # A class may give `surescore` as its module, for pickles. Its methods give their own.
+    module = inspect.getmodule(kind.__repr__) or inspect.getmodule(kind)
+    nodes = ast.parse(inspect.getsource(module)).body
+    (body,) = (node.body for node in nodes if getattr(node, "name", "") == kind.__name__)
     documented = {
         field.target.id: text.value.value
         for field, text in pairwise(body)

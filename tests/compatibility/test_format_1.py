@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from support.reports import cut_to
 
 import surescore as ss
 from surescore.render.plots import kinds_for
@@ -14,10 +15,14 @@ FOLDER = Path(__file__).with_name("format_1")
 CURVES = "confusion roc pr threshold calibration decision"
 PLOTS = {
     "compare_classic": "intervals differences confusion",
+    "compare_joined": "intervals differences confusion",
     "compare_reports": "intervals differences information",
     "compare_scores": f"intervals differences slices {CURVES}",
+    "compare_tuned": "intervals differences confusion",
     "cross_validate": f"intervals differences folds {CURVES}",
     "dependence": "intervals dependence",
+    "dependence_categories": "intervals dependence",
+    "evaluate_bootstrap": "intervals confusion",
     "evaluate_classes": f"intervals {CURVES}",
     "evaluate_label_sets": "intervals",
     "evaluate_risks": f"intervals {CURVES}",
@@ -31,15 +36,6 @@ PLOTS = {
 def opened(name):
     path = FOLDER / f"{name}.json"
     return ss.load(path), json.loads(path.read_text())
-
-
-def cut_to(written, stored):
-    """Without the keys that were added since."""
-    if isinstance(stored, dict):
-        return {key: cut_to(written[key], value) for key, value in stored.items()}
-    if isinstance(stored, list):
-        return [cut_to(*pair) for pair in zip(written, stored, strict=True)]
-    return written
 
 
 def test_every_saved_report_is_tried():

@@ -5,13 +5,15 @@ import pickle
 from math import inf, isnan, nan
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
+from support.every_report import NAMES, report_of
 
 from surescore import results
 from surescore.errors import InputError
 from surescore.messages import Note
-from surescore.results import Confusion, Entry, Estimate, Report, Rule, load, tidy
+from surescore.results import Confusion, Entry, Estimate, Report, Rule, load, schema, tidy
 
 REPORT = Report(
     verdict="b is better.",
@@ -81,11 +83,20 @@ def test_an_infinite_threshold_is_a_number_again(tmp_path):
 def test_unknown_keys_are_saved_again(tmp_path):
     def add(document):
         document["later"] = document["estimates"][0]["later"] = [1]
+        document["data"]["later"] = document["settings"]["later"] = document["notes"][0]["to"] = 2
 
     path = edited(tmp_path, add)
     before = json.loads(path.read_text())
     load(path).save(path)
     assert json.loads(path.read_text()) == before
+    assert load(path).data["later"] == load(path).settings["later"] == 2
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_key_that_a_verb_stores_is_declared(name):
+    document = report_of(name).to_dict()
+    declared = msgspec.convert(document, schema.Document)  # It drops the keys that are not.
+    assert json.loads(json.dumps(declared)) == document
 
 
 @pytest.mark.parametrize(
@@ -93,18 +104,22 @@ def test_unknown_keys_are_saved_again(tmp_path):
     [
         (lambda d: d.update(format=2), "is in format 2, and this surescore reads format 1"),
         (lambda d: d.pop("format"), "not a report that surescore saved"),
-        (lambda d: d.pop("estimates"), "damaged: 'estimates' is missing"),
-        (lambda d: d.update(status="ok"), "'status' cannot be 'ok'"),
-        (lambda d: d["data"].update(rows="9"), "'rows' cannot be '9'"),
-        (lambda d: d["data"].update(labels=[[1]]), "'labels' cannot be"),
-        (lambda d: d["data"].update(audit={"a": {"missing": "x"}}), "'missing' cannot be 'x'"),
-        (lambda d: d["data"].update(slices=[{"rows": 3}]), "'slice' is missing"),
-        (lambda d: d["data"].update(picture={"counts": [[1]]}), "do not fit its edges"),
-        (lambda d: d["settings"].update(thresholds={"a": "high"}), "'a' cannot be 'high'"),
-        (lambda d: d["estimates"][2].update(value="0.5"), r"estimates\[2\], 'value' cannot be"),
+        (lambda d: d.pop("estimates"), "damaged: .*missing required field `estimates`"),
+        (lambda d: d.update(status="ok"), r"'ok' - at `\$.status`"),
+        (lambda d: d.update(settings=[1]), r"got `array` - at `\$.settings`"),
+        (lambda d: d["data"].update(rows="9"), r"got `str` - at `\$.data.rows`"),
+        (lambda d: d["data"].update(labels=[[1]]), r"data.labels\[0\]"),
+        (lambda d: d["data"].update(audit={"a": {"missing": "x"}}), "got `str` .*data.audit"),
+        (lambda d: d["data"].update(slices=[{"rows": 3}]), r"field `\w+` .*data.slices\[0\]"),
+        (lambda d: d["data"].update(picture={"counts": [[1]]}), "do not fit the edges"),
+        (lambda d: d["settings"].update(thresholds={"a": "high"}), "settings.thresholds"),
+        (lambda d: d["settings"].update(thresholds=[1]), "settings.thresholds"),
+        (lambda d: d["estimates"][2].update(value="0.5"), r"'0.5' .*estimates\[2\].value"),
+        (lambda d: d["estimates"][2].update(value=True), r"`bool` .*estimates\[2\].value"),
+        (lambda d: d["estimates"][2].update(value=10**400), "is damaged"),
         (lambda d: d["estimates"][2].update(value=nan), "it holds NaN"),
-        (lambda d: d["estimates"][2].update(low=0.3), "'low' is above 'high'"),
-        (lambda d: d["estimates"][2].pop("high"), "'high' is missing"),
+        (lambda d: d["estimates"][2].update(low=0.3), r"`low` is above `high` .*estimates\[2\]"),
+        (lambda d: d["estimates"][2].pop("high"), r"field `high` .*estimates\[2\]"),
         (lambda d: d["confusions"][0]["cells"].update(true=[0, -1]), "do not fit"),
         (lambda d: d["confusions"][0]["cells"].update(rows=[1]), "do not fit"),
     ],

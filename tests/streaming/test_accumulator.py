@@ -1,7 +1,5 @@
 import pickle
-import pickletools
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -377,21 +375,6 @@ def test_workers_that_sorted_the_classes_differently_are_not_added():
     second.update(["no", "YES"], y_score=[[0.9, 0.1], [0.2, 0.8]])
     with pytest.raises(ss.InputError, match="for 'no' and 'yes', and the other for 'YES' and 'no'"):
         first + second
-
-
-def test_a_pickle_names_no_class_of_ours_but_the_accumulator():
-    stored = pickle.dumps(whole(sample("y_score", "groups"), SUMMED))
-    texts = {text for _, text, _ in pickletools.genops(stored) if isinstance(text, str)}
-    assert [text for text in texts if "surescore" in text] == ["surescore.streaming.accumulator"]
-
-
-def test_a_pickle_of_format_1_still_loads_and_takes_more_rows():
-    """Each accumulator in the file has had the first 200 rows of its columns."""
-    stored = pickle.loads(Path(__file__).with_name("accumulators_format_1.pickle").read_bytes())
-    columns = stored["columns"]
-    for name, made in ("rows", {}), ("sums", {"metrics": SUMMED}):
-        stored[name].update(**{key: column[200:] for key, column in columns.items()})
-        assert_same_report(stored[name], columns, made=made)
 
 
 def test_a_pickle_of_a_later_format_is_refused():

@@ -72,3 +72,12 @@ def assert_none(faults):
     for fault in faults:
         by_metric.setdefault(fault[0] if isinstance(fault[0], str) else fault[0][0], fault)
     assert not by_metric, "\n".join([", ".join(by_metric), *map(repr, by_metric.values())][:5])
+
+
+def cut_to(written, stored):
+    """Without the keys that were added since."""
+    if isinstance(stored, dict):
+        return {key: cut_to(written[key], value) for key, value in stored.items()}
+    if isinstance(stored, list):
+        return [cut_to(*pair) for pair in zip(written, stored, strict=True)]
+    return written

@@ -3,26 +3,24 @@
 import json
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from copy import deepcopy
 from math import nan
 from pathlib import Path
-from types import NoneType
 from typing import Any, TypeVar
 
 from surescore.errors import InputError
 from surescore.messages import Note
-from surescore.results import shapes
+from surescore.results import schema
 from surescore.results.confusion import Confusion
 from surescore.results.curve import Curve
 from surescore.results.document import FORMAT
 from surescore.results.estimate import Estimate
-from surescore.results.records import Entry, Rule, Slice, Test
+from surescore.results.records import Entry, Rule, Test
 from surescore.results.report import Report
-from surescore.results.shapes import LABEL, Damaged, field
 
-_Record = dict[str, Any]
-_Read = TypeVar("_Read")
-_STATUSES = ("pass", "fail", "undecided")
+_Stored = TypeVar("_Stored")
+_Result = TypeVar("_Result")
 
 
 def load(path: str | os.PathLike[str]) -> Report:
@@ -51,7 +49,7 @@ def from_json(content: bytes, name: str) -> Report:
         )
     try:
         report = _report(document)
-    except (Damaged, OverflowError) as error:
+    except (ValueError, OverflowError) as error:  # msgspec's errors are ValueErrors.
         raise InputError(f"{name} is damaged: {error}. Make the report again.") from None
     object.__setattr__(report, "_source", document)
     return report
@@ -61,152 +59,126 @@ def _refuse(constant: str) -> None:
     raise ValueError(f"it holds {constant}")
 
 
-def _report(document: _Record) -> Report:
-    data = deepcopy(field(document, "data", dict))
-    settings = deepcopy(field(document, "settings", dict, NoneType) or {})
-    _restore_infinities(settings, ["threshold"])
-    if isinstance(thresholds := settings.get("thresholds"), dict):
-        _restore_infinities(thresholds, thresholds)
-    shapes.check(data, shapes.DATA)
-    shapes.check(settings, shapes.SETTINGS)
-    if data.get("picture"):
-        shapes.check_picture(data["picture"])
+def _report(document: dict[str, Any]) -> Report:
+    import msgspec
+
+    # These two are used as they were read, since the checked copy drops the keys of later releases.
+    data, settings = (deepcopy(document.get(key, {})) for key in ("data", "settings"))
+    with suppress(AttributeError, TypeError):  # Of another type, which the check then names.
+        _restore_infinities(settings)
+    checked = msgspec.convert(document | {"settings": settings}, schema.Document)
+    if picture := checked["data"].get("picture"):
+        _check_histogram(picture)
     return Report(
-        verdict=field(document, "verdict", str),
-        status=None if document.get("status") is None else _status(document),
+        verdict=checked["verdict"],
+        status=checked.get("status"),
         data=data,
         settings=settings,
-        entries=_each(field(document, "estimates", list), "estimates", _entry),
-        notes=_each(document.get("notes", []), "notes", _note),
-        confusions=_each(document.get("confusions", []), "confusions", _confusion),
-        curves=_each(document.get("curves", []), "curves", _curve),
-        tests=_each(document.get("tests", []), "tests", _test),
-        rules=_each(document.get("rules", []), "rules", _rule),
+        entries=_each(_entry, checked["estimates"], "estimates"),
+        notes=tuple(Note(**note) for note in checked.get("notes", ())),
+        confusions=_each(_confusion, checked.get("confusions", ()), "confusions"),
+        curves=_each(_curve, checked.get("curves", ()), "curves"),
+        tests=_each(_test, checked.get("tests", ()), "tests"),
+        rules=tuple(Rule(**rule) for rule in checked.get("rules", ())),
     )
 
 
-def _restore_infinities(record: _Record, keys: Iterable[str]) -> None:
-    for key in keys:
+def _restore_infinities(settings: dict[str, Any]) -> None:
+    by_model = settings.get("thresholds", {})
+    for record, key in [(settings, "threshold"), *((by_model, model) for model in by_model)]:
         if record.get(key) in ("inf", "-inf"):
             record[key] = float(record[key])
 
 
-def _entry(record: _Record) -> Entry:
+def _each(
+    read: Callable[[_Stored], _Result], records: Iterable[_Stored], key: str
+) -> tuple[_Result, ...]:
+    """The records read one by one. An error names its place as msgspec's do."""
+    results = []
+    for position, record in enumerate(records):
+        try:
+            results.append(read(record))
+        except ValueError as error:
+            raise ValueError(f"{error} - at `$.{key}[{position}]`") from None
+    return tuple(results)
+
+
+def _entry(stored: schema.StoredEstimate) -> Entry:
     estimate = Estimate(
-        _number(record, "value"),
-        _number(record, "low"),
-        _number(record, "high"),
-        level=field(record, "level", float),
-        method=_text(record, "method"),
-        n=field(record, "n", int),
-        chance=_optional_number(record, "chance"),
-        p_value=_optional_number(record, "p_value"),
-        p_adjusted=_optional_number(record, "p_adjusted"),
-        reason=_text(record, "reason"),
+        _float(stored["value"]),
+        _float(stored["low"]),
+        _float(stored["high"]),
+        level=stored["level"],
+        method=stored.get("method"),
+        n=stored["n"],
+        chance=_float(stored.get("chance")),
+        p_value=_float(stored.get("p_value")),
+        p_adjusted=_float(stored.get("p_adjusted")),
+        reason=stored.get("reason"),
     )
     if estimate.low > estimate.high:
-        raise Damaged("'low' is above 'high'")
+        raise ValueError("`low` is above `high`")
     return Entry(
-        field(record, "metric", str),
-        _text(record, "model"),
+        stored["metric"],
+        stored.get("model"),
         estimate,
-        _text(record, "versus"),
-        field(record, "label", *LABEL, NoneType),
-        _slice(record),
-        _text(record, "outcome"),
+        stored.get("versus"),
+        stored.get("label"),
+        tuple((stored.get("slice") or {}).items()),
+        stored.get("outcome"),
     )
 
 
-def _test(record: _Record) -> Test:
-    df = record.get("df")
-    if isinstance(df, list) and len(df) == 2:
-        first, second = (_number({"df": part}, "df") for part in df)
-        df = (first, second)
-    else:
-        df = _optional_number(record, "df")
+def _test(stored: schema.StoredTest) -> Test:
+    df = stored.get("df")
     return Test(
-        field(record, "name", str),
-        _text(record, "metric"),
-        _number(record, "statistic"),
-        df,
-        _number(record, "p_value"),
-        _text(record, "model"),
-        _text(record, "versus"),
-        _slice(record),
-        _optional_number(record, "p_adjusted"),
+        stored["name"],
+        stored.get("metric"),
+        _float(stored["statistic"]),
+        (_float(df[0]), _float(df[1])) if isinstance(df, tuple) else _optional(df),
+        _float(stored["p_value"]),
+        stored.get("model"),
+        stored.get("versus"),
+        tuple((stored.get("slice") or {}).items()),
+        _optional(stored.get("p_adjusted")),
     )
 
 
-def _rule(record: _Record) -> Rule:
-    return Rule(field(record, "rule", str), _text(record, "model"), _status(record))
-
-
-def _note(record: _Record) -> Note:
-    return Note(field(record, "code", str), field(record, "text", str))
-
-
-def _confusion(record: _Record) -> Confusion:
-    labels, cells = _list(record, "labels", *LABEL), field(record, "cells", dict)
-    true, predicted, rows = (_list(cells, key, int) for key in ("true", "predicted", "rows"))
-    weight = None if cells.get("weight") is None else _list(cells, "weight", int, float)
+def _confusion(stored: schema.StoredConfusion) -> Confusion:
+    labels, cells = stored["labels"], stored["cells"]
+    true, predicted, rows = cells["true"], cells["predicted"], cells["rows"]
+    weight = rows if cells["weight"] is None else cells["weight"]
     if not (
-        len(true) == len(predicted) == len(rows) == len(rows if weight is None else weight)
+        len(true) == len(predicted) == len(rows) == len(weight)
         and len(set(zip(true, predicted, strict=True))) == len(true)
         and min([0, *true, *predicted, *rows]) == 0
         and max(true, default=0) < len(labels)
         and max(predicted, default=0) <= len(labels)
     ):
-        raise Damaged("'cells' do not fit 'labels'")
-    return Confusion(_text(record, "model"), labels, true, predicted, rows, weight)
+        raise ValueError("`cells` do not fit `labels`")
+    return Confusion(stored["model"], labels, **cells)
 
 
-def _curve(record: _Record) -> Curve:
+def _curve(stored: schema.StoredCurve) -> Curve:
     points = {
-        name: [each if type(each) is int else _number({name: each}, name) for each in column]
-        for name in field(record, "points", dict)
-        for column in [field(record["points"], name, list)]
+        name: [each if isinstance(each, int) else _float(each) for each in column]
+        for name, column in stored["points"].items()
     }
     if len({len(column) for column in points.values()}) != 1:
-        raise Damaged("'points' differ in length")
-    label = field(record, "label", *LABEL, NoneType)
-    return Curve(field(record, "kind", str), _text(record, "model"), label, points)
+        raise ValueError("`points` differ in length")
+    return Curve(stored["kind"], stored["model"], stored["label"], points)
 
 
-def _each(records: Any, key: str, read: Callable[[_Record], _Read]) -> tuple[_Read, ...]:
-    found = []
-    for position, record in enumerate(_list({key: records}, key, dict)):
-        try:
-            found.append(read(record))
-        except Damaged as error:
-            raise Damaged(f"in {key}[{position}], {error}") from None
-    return tuple(found)
+def _check_histogram(grid: schema.Histogram) -> None:
+    across = len(grid.get("x_labels") or grid.get("x_edges", [])[1:])
+    up = len(grid.get("y_labels") or grid.get("y_edges", [])[1:])
+    if not (across and up) or [len(row) for row in grid["counts"]] != [up] * across:
+        raise ValueError("`counts` do not fit the edges - at `$.data.picture`")
 
 
-def _list(record: _Record, key: str, *types: type) -> list[Any]:
-    return [field({key: item}, key, *types) for item in field(record, key, list)]
+def _float(number: schema.StoredNumber) -> float:
+    return nan if number is None else float(number)
 
 
-def _text(record: _Record, key: str) -> str | None:
-    text: str | None = field(record, key, str, NoneType)
-    return text
-
-
-def _optional_number(record: _Record, key: str) -> float | None:
-    return None if record.get(key) is None else _number(record, key)
-
-
-def _number(record: _Record, key: str) -> float:
-    if key in record and record[key] in (None, "inf", "-inf"):
-        return float(record[key] or nan)
-    return float(field(record, key, int, float))
-
-
-def _slice(record: _Record) -> Slice:
-    pairs = field(record, "slice", dict, NoneType) or {}
-    return tuple((column, field(pairs, column, *LABEL, NoneType)) for column in pairs)
-
-
-def _status(record: _Record) -> str:
-    if record.get("status") not in _STATUSES:
-        raise Damaged(f"'status' cannot be {record.get('status')!r:.40}")
-    return str(record["status"])
+def _optional(number: schema.StoredNumber) -> float | None:
+    return None if number is None else float(number)

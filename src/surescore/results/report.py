@@ -162,7 +162,13 @@ class Report:
         return markdown(self) if suffix == ".md" else latex(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "verdict": self.verdict}
+        state = {**vars(self), "verdict": self.verdict}
+        state.pop("_index", None)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        vars(self).pop("_index", None)  # The first release stored this cache too.
 
     def __eq__(self, other: object) -> bool:
         return self.to_dict() == other.to_dict() if isinstance(other, Report) else NotImplemented

@@ -19,6 +19,7 @@ from surescore.sklearn.agreement import (
     cohen_kappa_score,
     matthews_corrcoef,
 )
+from surescore.sklearn.array import EstimateArray
 from surescore.sklearn.losses import brier_score_loss, log_loss
 from surescore.sklearn.precision_recall import f1_score, fbeta_score, precision_score, recall_score
 from surescore.sklearn.ranking import average_precision_score, roc_auc_score, top_k_accuracy_score
@@ -38,3 +39,7 @@ __all__ = [
     "roc_auc_score",
     "top_k_accuracy_score",
 ]
+
+# Pickles, such as a scorer's, name this public path and not the files behind it.
+for _public in EstimateArray, *map(globals().get, __all__):
+    _public.__module__ = __name__

@@ -35,7 +35,8 @@ class EstimateArray(np.ndarray[tuple[int], np.dtype[np.float64]]):
         return array[()] if return_scalar else np.asarray(array)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        return _restored, (np.array(self), self._estimates)
+        values = np.asarray(self).__reduce__()[2]  # The state that NumPy restores.
+        return EstimateArray, (self._estimates,), values
 
     def copy(self, order: Any = "C") -> Any:
         return _restored(np.array(self), self._estimates)
@@ -50,6 +51,7 @@ class EstimateArray(np.ndarray[tuple[int], np.dtype[np.float64]]):
 
 
 def _restored(values: Any, estimates: tuple[Estimate, ...]) -> Any:
+    """The first release's pickles call this too."""
     array = values.view(EstimateArray)
     array._estimates = estimates
     return array

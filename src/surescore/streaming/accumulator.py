@@ -214,6 +214,10 @@ class Accumulator:
         _join_last_tables(held)
 
 
+Accumulator.__module__ = "surescore"  # Pickles name the public path.
+__test__ = {"Accumulator": Accumulator}  # Or doctest would take it for another module's.
+
+
 def _join_last_tables(held: Held) -> None:
     """Each table stays over twice as long as the next, so that little is done twice."""
     tables = held.tables

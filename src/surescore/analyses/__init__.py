@@ -1,1 +1,0 @@
-"""Only for stored pickles, which name `surescore.analyses.accumulator`."""

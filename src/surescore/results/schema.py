@@ -1,0 +1,203 @@
+"""The keys of a report's `data` and `settings`, and of the JSON document that stores a report.
+
+mypy holds the verbs and the renderers to these types, and msgspec holds a loaded file to them. A
+key that is added must be optional, since older files lack it.
+"""
+
+from typing import Any, Literal, Required, TypeAlias, TypedDict
+
+from surescore.aliases import Label
+
+StoredNumber: TypeAlias = float | Literal["inf", "-inf"] | None
+"""A float in strict JSON, where None stands for NaN."""
+Status: TypeAlias = Literal["pass", "fail", "undecided"]
+
+
+class _OfMetric(TypedDict, total=False):
+    metric: Required[str]
+    model: str | None
+    label: Label | None
+
+
+class SliceFlag(_OfMetric):
+    """A metric on which a slice differs from the other rows."""
+
+    outcome: str
+
+
+class SliceFacts(TypedDict, total=False):
+    slice: Required[dict[str, Label | None]]
+    rows: float | None
+    groups: float | None
+    class_rows: list[float]
+    too_small: bool
+    flags: Required[list[SliceFlag]]
+
+
+class FoldValues(_OfMetric, total=False):
+    values: Required[list[float | None]]
+    sd: float | None
+
+
+class Histogram(TypedDict, total=False):
+    """Rows counted on a grid of two columns. Each axis has either edges or labels."""
+
+    x: Label | None
+    y: Label | None
+    x_edges: list[float]
+    y_edges: list[float]
+    x_labels: list[Label]
+    y_labels: list[Label]
+    counts: Required[list[list[float]]]
+    """A row for each step of x."""
+
+
+class Data(TypedDict, total=False):
+    """What was counted. Each verb gives the keys that apply to it."""
+
+    rows: int | None
+    rows_by_model: dict[str, int]
+    dropped: int
+    groups: int | None
+    weighted: bool
+    columns: dict[str, Any]
+    """The name of the column that each argument was read from."""
+    labels: list[Label]
+    pos_label: Label | None
+    class_rows: list[float]
+    multi_label: bool
+    models: list[str]
+    could_be_best: dict[str, list[str]]
+    """By metric, the models that no other is shown to beat."""
+    scale: dict[str, str | None]
+    """By model, whether its scores are "probability", "logit" or "raw"."""
+    audit: dict[str, dict[str, int]]
+    """By model, how many answers a join found missing, repeated, tidied, invalid or unknown."""
+    slices: list[SliceFacts]
+    tuning_rows: int | None
+    folds: int
+    repeats: int
+    fold_values: list[FoldValues]
+    sd: dict[str, StoredNumber]
+    tasks: int
+    kinds: dict[str, str]
+    picture: Histogram
+
+
+class StoredRequirement(TypedDict, total=False):
+    metric: Required[str]
+    difference: bool
+    comparison: Required[str]
+    limit: Required[float]
+
+
+class Settings(TypedDict, total=False):
+    """What was asked for. Each verb gives the keys that apply to it."""
+
+    verb: str
+    version: str
+    command: str
+    level: float
+    method: str
+    resamples: int
+    random_state: int
+    metrics: list[str]
+    shown: dict[str, str]
+    """By metric, the name as the user typed it."""
+    directions: dict[str, str | None]
+    """By metric, whether "higher" or "lower" is better."""
+    explanations: dict[str, str]
+    requirements: list[StoredRequirement]
+    baseline: str | None
+    paired: bool | None
+    better: str | None
+    threshold: float | None
+    thresholds: dict[str, float | None]
+    threshold_rule: str | None
+    threshold_from: str | None
+    tune_on: str | None
+    cost: dict[str, str] | None
+    planned: str
+    expected: float
+    margin: float | None
+    difference: float | None
+    power: float
+    prevalence: float | None
+    correlation: float | None
+    disagreement: float | None
+
+
+class _OfModels(TypedDict, total=False):
+    model: str | None
+    versus: str | None
+    slice: dict[str, Label | None] | None
+    p_adjusted: StoredNumber
+
+
+class StoredEstimate(_OfModels, total=False):
+    metric: Required[str]
+    label: Label | None
+    value: Required[StoredNumber]
+    low: Required[StoredNumber]
+    high: Required[StoredNumber]
+    level: Required[float]
+    method: str | None
+    n: Required[int]
+    chance: StoredNumber
+    p_value: StoredNumber
+    reason: str | None
+    outcome: str | None
+
+
+class StoredTest(_OfModels, total=False):
+    name: Required[str]
+    metric: str | None
+    statistic: Required[StoredNumber]
+    df: StoredNumber | tuple[StoredNumber, StoredNumber]
+    p_value: Required[StoredNumber]
+
+
+class StoredRule(TypedDict):
+    rule: str
+    model: str | None
+    status: Status
+
+
+class StoredNote(TypedDict):
+    code: str
+    text: str
+
+
+class StoredCells(TypedDict):
+    true: list[int]
+    predicted: list[int]
+    rows: list[int]
+    weight: list[float] | None
+
+
+class StoredConfusion(TypedDict):
+    model: str | None
+    labels: list[Label]
+    counts: list[list[int]] | None
+    cells: StoredCells
+
+
+class StoredCurve(TypedDict):
+    kind: str
+    model: str | None
+    label: Label | None
+    points: dict[str, list[int | StoredNumber]]
+
+
+class Document(TypedDict, total=False):
+    format: Required[int]
+    verdict: Required[str]
+    status: Status | None
+    data: Required[Data]
+    settings: Settings
+    estimates: Required[list[StoredEstimate]]
+    tests: list[StoredTest]
+    rules: list[StoredRule]
+    notes: list[StoredNote]
+    confusions: list[StoredConfusion]
+    curves: list[StoredCurve]
