@@ -14,8 +14,8 @@ from coverage_study.changes import changes
 from coverage_study.metric_turns import metrics_of, with_metrics
 from coverage_study.simulation import simulate
 
-SETS = {"tuning": (tuning.parts, 200), "held-out": (held_out.parts, 400)}
-"""Each set's scenarios, and its usual number of samples."""
+SETS = {"tuning": (tuning.parts, 100, 2), "held-out": (held_out.parts, 400, 4)}
+"""Each set's scenarios, its usual samples, and how many times as many a cell near a bar gets."""
 
 
 def _parser():
@@ -25,9 +25,9 @@ def _parser():
     add("words", nargs="*", help="only scenarios whose part or name holds each")
     add("--design", nargs="+", choices=("plain", "weights", "groups", "both"), help="only these")
     add("--metrics", nargs="+", help="only these, in every scenario that they apply to")
-    add("--others", type=int, default=2, help="metrics in a scenario beside the usual four")
-    add("--samples", type=int, help="of every cell: 200 for tuning and 400 for held-out")
-    add("--most", type=int, help="samples of a cell near a bar: four times as many")
+    add("--others", type=int, default=1, help="metrics in a scenario beside the usual four")
+    add("--samples", type=int, help="of every cell: 100 for tuning and 400 for held-out")
+    add("--most", type=int, help="samples of a cell near a bar: twice as many, and four times")
     add("--no-rivals", action="store_true")
     add("--method", default="auto")
     add("--seed", type=int, default=0)
@@ -58,7 +58,7 @@ def _chosen(asked):
 
 def _run(asked, name, scenario, metrics):
     start, samples = time.process_time(), asked.samples or SETS[asked.set][1]
-    most = 4 * samples if asked.most is None else asked.most
+    most = SETS[asked.set][2] * samples if asked.most is None else asked.most
     found = simulate(
         scenario, metrics, samples, most, not asked.no_rivals, asked.method, asked.seed
     )

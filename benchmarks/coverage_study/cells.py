@@ -74,6 +74,12 @@ class Cell(NamedTuple):
         return Rate(int(held.sum()), int(np.sum(~np.isnan(value))))
 
     @property
+    def rival_coverage(self):
+        """Of the samples that give it limits: leaving out a class's only group gives none."""
+        limits = self.rival_limits
+        return self._replace(limits=limits[~np.isnan(limits[:, 1])]).coverage
+
+    @property
     def found(self):
         """Power or false alarms, of the samples that have a value."""
         value, *_, p_value = self.limits.T
@@ -121,7 +127,8 @@ class Cell(NamedTuple):
         if self.subject == "no gain":
             return 0 < self.found.errors_above(self.most_alarms) < 2 * CLEARLY
         near_floor = abs(self.coverage.errors_above(self.floor)) < CLEARLY
-        return -2 * CLEARLY < self.coverage.errors_above(self.bar) < 0 or near_floor
+        errors = self.coverage.errors_above(self.bar)
+        return errors < 0 and (errors > -2 * CLEARLY or near_floor)
 
 
 def cells_of(record):

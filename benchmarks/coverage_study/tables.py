@@ -55,7 +55,7 @@ def _overview(title, key, cells):
         shares = [cell.coverage.share for cell in cells]
         under = sum(cell.coverage.errors_above(cell.bar) < 0 for cell in cells)
         rivalled = [cell for cell in cells if cell.rival]
-        theirs = [cell.rival.coverage.share for cell in rivalled]
+        theirs = [cell.rival_coverage.share for cell in rivalled]
         widths = (
             _median(c.width_over(c.rival) for c in rivalled if (c.subject == "gain") == paired)
             for paired in (False, True)

@@ -49,4 +49,4 @@ def test_a_thousand_balanced_rows_give_about_the_jackknife_width(design):
 def test_the_jackknife_fails_on_a_nearly_perfect_model_where_the_default_holds():
     better = cells(["roc_auc"], 40, 30, 0.99)[1]
     assert better.coverage.share > 0.9
-    assert better.rival.coverage.share < 0.7
+    assert better.rival_coverage.share < 0.7
