@@ -53,5 +53,5 @@ def test_a_far_out_cell_that_is_only_formatted_is_harmless(edited):
 def test_a_zip_archive_that_is_no_workbook(tmp_path):
     with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
         archive.writestr("a.csv", "y_true,y_pred\n1,1\n")
-    with refused("cannot be read as an xlsx workbook", "unpack it"):
+    with refused("is a zip archive, not a table", "Unpack"):
         read_dataset(data=path)

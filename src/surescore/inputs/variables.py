@@ -144,5 +144,5 @@ def _categories(column: LabelColumn, name: str) -> Variable:
     labels = tuple(value for value in values if value is not None)
     # Two values are in order either way round: only the sign of a correlation depends on it.
     numbers = np.arange(float(len(labels))) if len(labels) <= 2 else None
-    ordered = numbers is not None or column.origin.typing == "ordered"
+    ordered = numbers is not None or bool(column.origin.levels)
     return Variable(name, table.take(column.codes), numbers, labels, ordered)

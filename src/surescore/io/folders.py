@@ -1,18 +1,25 @@
 """A folder of Parquet files, as Spark, Hive, DuckDB and Arrow write a partitioned table."""
 
+import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from pathlib import Path, PurePath
 from urllib.parse import unquote
 
 from surescore.errors import InputError
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
-_TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
+_TABLE_LOGS = {
+    "_delta_log": "a Delta",
+    ".hoodie": "a Hudi",
+    os.path.join("metadata", "*.metadata.json*"): "an Iceberg",
+}
 
 
 def files_in(folder: str) -> dict[str, dict[str, str | None]]:
     """The data files in order, each with the keys of its folders, such as `site=north`."""
     files = dict(_walk(folder, {}, set()))
+    refuse_stale_files(files)
     others = [path for path in files if not _is_parquet(path)]
     if len(others) == len(files):
         example = os.path.join(folder, "*.csv")
@@ -27,22 +34,41 @@ def files_in(folder: str) -> dict[str, dict[str, str | None]]:
     return files
 
 
+def refuse_stale_files(paths: Collection[str]) -> None:
+    """Refuse files, found by a pattern or in a folder, that may hold rows their table does not."""
+    for path in paths:
+        if "_temporary" in PurePath(path).parts:
+            raise InputError(
+                f"{path} is in _temporary, where an unfinished job keeps rows that may be stale or "
+                "repeated. Name the table's folder, once the job has ended."
+            )
+    folders = {os.path.dirname(os.path.abspath(path)) for path in paths if _is_parquet(path)}
+    above = {up for folder in map(Path, folders) for up in (folder, *folder.parents)}
+    for folder in sorted(above):
+        _refuse_managed_table(str(folder))
+
+
+def _refuse_managed_table(folder: str) -> None:
+    for log, kind in _TABLE_LOGS.items():
+        if any(glob.iglob(log, root_dir=folder)):
+            raise InputError(
+                f"{folder} is {kind} table, whose files also hold rows that were changed or "
+                "deleted. Read it with its own library, and pass the frame."
+            )
+
+
 def _walk(
     folder: str, keys: dict[str, str | None], seen: set[str]
 ) -> Iterator[tuple[str, dict[str, str | None]]]:
     if (real := os.path.realpath(folder)) in seen:
         return
     seen.add(real)
+    _refuse_managed_table(folder)
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
         raise InputError(f"{folder} cannot be read: {error.strerror}. Check it.") from error
     for entry in entries:
-        if entry.name in _TABLE_LOGS:
-            raise InputError(
-                f"{folder} is a {_TABLE_LOGS[entry.name]} table, whose files also hold rows that "
-                "were changed or deleted. Read it with its own library, and pass the frame."
-            )
         key, is_key, value = entry.name.partition("=")
         if entry.name.startswith(".") or (key.startswith("_") and not (is_key and entry.is_dir())):
             continue
@@ -56,6 +82,8 @@ def _walk(
 def _is_parquet(path: str) -> bool:
     if path.lower().endswith((".parquet", ".pq")):
         return True
+    if not os.path.isfile(path):  # a look would drain a pipe
+        return False
     try:
         with open(path, "rb") as stream:
             return stream.read(4) == b"PAR1"

@@ -35,6 +35,7 @@ def frame_table(data: Any, name: str, workspace: Workspace | None) -> Table:
     import narwhals
 
     try:
+        data, repeats = _without_repeated_columns(data)
         frame = narwhals.from_native(data, pass_through=True)
         is_lazy = isinstance(frame, narwhals.LazyFrame)
         if is_lazy and frame.implementation.is_polars() and workspace is not None:
@@ -42,13 +43,25 @@ def frame_table(data: Any, name: str, workspace: Workspace | None) -> Table:
 
             return LazyPolarsTable(frame, name, workspace)
         if isinstance(frame, narwhals.LazyFrame | narwhals.DataFrame):
-            return NarwhalsTable(frame, name)
+            return NarwhalsTable(frame, name, repeats)
     except Exception as error:  # each library has its own way to refuse
         raise InputError(f"The data frame cannot be read: {error}") from error
     raise InputError(
         f"{option('data')} is of type {type(data).__name__}. Give a data frame, a dict of "
         "columns, a DuckDB relation, or the path of a file."
     )
+
+
+def _without_repeated_columns(data: Any) -> tuple[Any, list[str]]:
+    """Narwhals refuses names that repeat, which matter only if one of them is used."""
+    is_pandas = hasattr(type(data), "iloc")
+    names = list(getattr(data, "columns" if is_pandas else "column_names", ()))
+    kept = {name: at for at, name in enumerate(names)}
+    if len(kept) == len(names):
+        return data, []
+    repeats = [str(name) for at, name in enumerate(names) if kept[name] != at]
+    positions = list(kept.values())
+    return data.iloc[:, positions] if is_pandas else data.select(positions), repeats
 
 
 @contextmanager
@@ -73,7 +86,7 @@ class DictTable(Table):
         self.columns = [str(key) for key in keys]
         self.name = name
 
-    def fetch(self, keys: list[Any]) -> list[Any]:
+    def fetch(self, keys: list[Any], labels: Collection[str]) -> list[Any]:
         return [self.source[key] for key in keys]
 
     def read(
@@ -81,7 +94,8 @@ class DictTable(Table):
     ) -> Loaded:
         names = list(dict.fromkeys([*labels, *numbers, *samples]))
         with reading(self.name):
-            fetched = dict(zip(names, self.fetch([self.keys[n] for n in names]), strict=True))
+            columns = self.fetch([self.keys[name] for name in names], labels)
+        fetched = dict(zip(names, columns, strict=True))
 
         def origin(name: str) -> Origin:
             return Origin(f"column {name!r}", name)
@@ -110,7 +124,7 @@ class NestedTable(DictTable):
 class NarwhalsTable(NestedTable):
     """A frame of any library. A lazy one runs once, for the columns used."""
 
-    def __init__(self, frame: Any, name: str) -> None:
+    def __init__(self, frame: Any, name: str, repeats: Collection[str] = ()) -> None:
         if frame.implementation.is_pandas_like() and not any(
             str(type_).startswith("struct") for type_ in set(frame.to_native().dtypes)
         ):  # Narwhals would look into every column of objects for its type
@@ -118,8 +132,9 @@ class NarwhalsTable(NestedTable):
         else:
             fields = frame.collect_schema()
         super().__init__(frame, list(leaves(fields.items(), _struct_fields)), name)
+        self.columns = [*self.columns, *repeats]
 
-    def fetch(self, keys: list[Leaf]) -> list[Any]:
+    def fetch(self, keys: list[Leaf], labels: Collection[str]) -> list[Any]:
         frame = self.source
         if hasattr(frame, "collect"):
             used = sorted({field.positions[0] for field in keys})
@@ -144,13 +159,28 @@ class RelationTable(NestedTable):
         fields = duckdb_leaves(zip(relation.columns, relation.types, strict=True))
         super().__init__(relation, fields, name)
 
-    def fetch(self, keys: list[Leaf]) -> list[Any]:
-        return list(self.projected(keys).fetchnumpy().values())
+    def fetch(self, keys: list[Leaf], labels: Collection[str]) -> list[Any]:
+        columns = self.projected(keys, labels).fetchnumpy().values()
+        return [restored(*pair, labels) for pair in zip(keys, columns, strict=True)]
 
-    def projected(self, keys: list[Leaf]) -> Any:
+    def projected(self, keys: list[Leaf], labels: Collection[str]) -> Any:
         chosen = []
         for number, field in enumerate(keys):
             # Without pandas, DuckDB cannot hand over an ENUM.
-            cast = "::VARCHAR" if field.type.id == "enum" else ""
+            cast = "::VARCHAR" if field.type.id == "enum" or _is_exact(field, labels) else ""
             chosen.append(f"{field.sql}{cast} AS c{number}")
         return self.source.project(", ".join(chosen))
+
+
+def _is_exact(field: Leaf, labels: Collection[str]) -> bool:
+    """Whether these are labels that DuckDB would round to floats, and so must travel as text."""
+    return field.name in labels and field.type.id in ("decimal", "hugeint", "uhugeint")
+
+
+def restored(field: Leaf, cells: Any, labels: Collection[str]) -> Any:
+    """A column of `RelationTable.projected`, with its exact numbers back."""
+    if not _is_exact(field, labels):
+        return cells
+    from decimal import Decimal
+
+    return [text and Decimal(text) for text in cells.tolist()]

@@ -14,7 +14,7 @@ from surescore.engines.disk import scratch_folder
 from surescore.engines.memory import blocks
 from surescore.engines.partitioned import PartitionedArray, map_partitions
 from surescore.engines.workspace import Workspace
-from surescore.io.frames import DictTable, NarwhalsTable, RelationTable, reading
+from surescore.io.frames import DictTable, NarwhalsTable, RelationTable, reading, restored
 from surescore.io.nested import Leaf
 from surescore.io.partitioned.label_chunk import LabelChunk
 from surescore.io.partitioned.table import PartitionedTable
@@ -128,7 +128,7 @@ class LazyRelationTable(_Spooling, RelationTable):
         database = Database(stack, self.workspace.budget)
         database.connection.execute("SET threads = 1")  # the engine's threads share out the work
         try:
-            self.projected(fields).to_parquet(path := database.scratch_path())
+            self.projected(fields, labels).to_parquet(path := database.scratch_path())
         except duckdb.PermissionException:  # its connection may not write files
             return None
         staged = Staged.in_file(database, path)
@@ -147,15 +147,16 @@ class LazyRelationTable(_Spooling, RelationTable):
                 found = fetched(
                     cursor, query, sorted(own - texts - lists), own & texts, own & lists
                 )
-            return [
-                LabelChunk.coded(cells.codes, cells.labels(typed=False))
-                if isinstance(cells, Texts)
-                else cells
-                for cells in (found[names[at]] for at in columns)
-            ]
+            return [handed_over(at, found[names[at]]) for at in columns]
+
+        def handed_over(at: int, cells: Any) -> Any:
+            if isinstance(cells, Texts):
+                return LabelChunk.coded(cells.codes, cells.labels())
+            return restored(fields[at], cells, labels)
 
         def whole() -> list[Any]:
             [query] = staged.queries(0, staged.rows)
-            return list(fetched(database.connection, query, names).values())
+            found = fetched(database.connection, query, names)
+            return [handed_over(at, found[name]) for at, name in enumerate(names)]
 
         return Spool(staged.rows, whole, stretch)

@@ -8,7 +8,7 @@ from typing import Any
 
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.io.folders import files_in
+from surescore.io.folders import files_in, refuse_stale_files
 from surescore.io.frames import frame_table
 from surescore.io.tables import Table
 from surescore.messages import option, suggestion
@@ -95,7 +95,10 @@ def _paths(data: Any) -> list[str] | None:
     entries = data if isinstance(data, list | tuple) else [data]
     if not entries or not all(isinstance(entry, str | os.PathLike) for entry in entries):
         return None
-    return [path for entry in entries for path in _expanded(os.fsdecode(entry))]
+    paths = [path for entry in entries for path in _expanded(os.fsdecode(entry))]
+    if len(paths) > 1 or glob.has_magic(os.fsdecode(entries[0])):  # the shell may have expanded it
+        refuse_stale_files(paths)
+    return paths
 
 
 def _expanded(typed: str) -> list[str]:

@@ -21,7 +21,7 @@ def measured_values(column: LabelColumn) -> Floats | None:
     """The number of each code in `column.used`, NaN if missing; None unless all are numbers."""
     if isinstance(column.values, range):
         return np.asarray(column.used, np.float64) + column.values.start
-    if column.origin.typing in ("category", "ordered"):
+    if column.origin.typing == "category":
         return None
     values = [column.values[code] for code in column.used]
     if column.origin.typing == "plain":
@@ -77,7 +77,7 @@ def category_table(column: LabelColumn) -> tuple[Ints, list[Label | None]]:
         value = key if isinstance(value, float) and value.is_integer() else value
         spelled[key] = min(spelled.get(key, value), value, key=repr)  # whatever the rows' order
     labels = list(spelled.values())
-    labels = labels if column.origin.typing == "ordered" else in_natural_order(labels)
+    labels = column.origin.in_level_order(labels) or in_natural_order(labels)
     place: dict[Key | None, int] = {exact_key(label): at for at, label in enumerate(labels)}
     table = np.zeros(len(values), np.intp)
     table[column.used] = [place.get(key, len(labels)) for key in keys]

@@ -65,7 +65,7 @@ def slicings(found: Gathered, request: Request, count: Floats | None) -> tuple[S
 def _slicing(
     name: str, column: LabelColumn, count: Floats | None, room: int, notes: list[Note]
 ) -> Slicing:
-    if column.origin.typing in ("category", "ordered"):
+    if column.origin.typing == "category":
         pass
     elif (cut := _by_quartile(name, column, count)) is not None:
         text = (

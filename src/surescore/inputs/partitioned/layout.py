@@ -42,8 +42,7 @@ def cut(column: AnyColumn, engine: Engine, sizes: Sequence[int]) -> AnyColumn:
     )
     if isinstance(column, LabelColumn):
         codes, labels = column.codes, column.values
-        piece = LabelChunk.coded if column.origin.typing == "ordered" else LabelChunk.of_used
-        pieces = persist(map_partitions(lambda own: piece(codes[own], labels), rows))
+        pieces = persist(map_partitions(lambda own: LabelChunk.of_used(codes[own], labels), rows))
         return PartitionedLabels.profiled(column.origin, pieces, len(column))
     values = column.values
     kept = shaped_like(

@@ -1,7 +1,7 @@
 """The two kinds of column that every source is reduced to: labels and numbers."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Literal, Self, TypeVar
@@ -13,7 +13,7 @@ from surescore.engines.order import first_true
 from surescore.engines.partitioned import map_partitions, map_reduce
 from surescore.io.columns.coding import recoded, used_codes
 from surescore.io.columns.rowwise import taken, tallied
-from surescore.io.text.spelling import lowest
+from surescore.io.text.spelling import exact_key, lowest
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 # Read as unsigned integers, the floats within [0, 1] are those up to the bits of 1.0.
@@ -21,6 +21,8 @@ _BITS_OF_ONE = {4: (np.uint32, 0x3F800000), 8: (np.uint64, 0x3FF0000000000000)}
 
 Bounds = tuple[bool, bool]
 """Whether all numbers are finite, and whether all are within [0, 1]."""
+Typing = Literal["plain", "untyped", "category"]
+"""What the source says of labels. "untyped" text, as in a CSV, may spell numbers."""
 
 
 def position(row: int) -> str:
@@ -38,9 +40,19 @@ class Origin:
     """May read the file again, so it is called only for a message."""
     index: Any = None
     """The pandas index, if there was one."""
-    typing: Literal["plain", "untyped", "category", "ordered"] = "plain"
-    """What the source says of labels. "untyped" text, as in a CSV, may spell numbers;
-    "ordered" categories are in the order of their codes."""
+    typing: Typing = "plain"
+    levels: Sequence[Label | None] = ()
+    """The categories of an ordered type, in its order, whether or not they occur."""
+
+    def in_level_order(self, labels: Iterable[Label]) -> list[Label] | None:
+        """These labels in the type's order; None unless it has an order and holds them all."""
+        if not self.levels:
+            return None
+        rank = {exact_key(level): at for at, level in enumerate(self.levels) if level is not None}
+        try:
+            return sorted(labels, key=lambda label: rank[exact_key(label)])
+        except KeyError:
+            return None
 
     def taking(self, rows: Ints) -> "Origin":
         return replace(self, place=lambda row: self.place(int(rows[row])), index=None)

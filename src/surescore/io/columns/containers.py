@@ -10,6 +10,7 @@ import numbers
 import sys
 import uuid
 from collections.abc import Iterator, Mapping, Sequence, Set
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,11 @@ def label_column(source: Any, origin: Origin) -> LabelColumn:
             "matrix with a column for each label."
         ) from None
     if not isinstance(values, range):
+        if origin.typing == "plain" and any(map(_is_decimal, values[:2])):
+            origin.typing = "untyped"  # those that no float holds become text
         values = [plain_label(value, origin.title) for value in values]
+    if origin.levels:
+        origin.levels = [plain_label(level, origin.title) for level in origin.levels]
     return LabelColumn(origin, codes, values)
 
 
@@ -49,7 +54,7 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
         return NumberColumn(origin, source)
     _note_origin(source, origin)
     if isinstance(source, np.ma.MaskedArray) and source.dtype.kind in "fiub" and source.mask.any():
-        source = np.ma.filled(source.astype(np.float64), np.nan)
+        source = with_nan(source)
     array = as_array(source, origin.title)
     if array.dtype == object and array.ndim == 1 and any(map(is_sequence, array[:100])):
         array = _stacked(array, origin)
@@ -59,13 +64,22 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
         raise InputError(f"{origin.title} has shape {array.shape}: give a column or a matrix.")
     values: Floats
     if array.dtype.kind in "fiub":
-        narrow = array.dtype.kind == "f" and array.itemsize <= 4
-        values = array.astype("f4" if narrow else "f8", copy=False)
+        values = array.astype(_float_type(array.dtype), copy=False)
     elif array.ndim == 2:
         values = np.column_stack([_parsed(column, origin) for column in array.T])
     else:
         values = _parsed(array, origin)
     return NumberColumn(origin, values, headers_of(source) if values.ndim == 2 else ())
+
+
+def _float_type(dtype: np.dtype[Any]) -> str:
+    """Narrow floats stay narrow: widened, a score of 0.7 would fall under the threshold 0.7."""
+    return "f4" if dtype.kind == "f" and dtype.itemsize <= 4 else "f8"
+
+
+def with_nan(numbers: NDArray[Any]) -> Floats:
+    """Numbers as floats, with NaN for those that are masked."""
+    return np.ma.filled(numbers.astype(_float_type(numbers.dtype)), np.nan)
 
 
 def plain_label(value: Any, title: str) -> Label | None:
@@ -84,7 +98,9 @@ def plain_label(value: Any, title: str) -> Label | None:
         return plain_label(str(value), title)
     if isinstance(value, numbers.Integral):
         return int(value)
-    if isinstance(value, numbers.Real) or type(value).__name__ == "Decimal":
+    if _is_decimal(value):
+        return _decimal_label(value)
+    if isinstance(value, numbers.Real):
         return float(value) if value == value else None
     if getattr(value, "shape", None) == () and hasattr(value, "item"):
         return plain_label(value.item(), title)
@@ -94,6 +110,21 @@ def plain_label(value: Any, title: str) -> Label | None:
         f"{title} holds {listing([value])}, of type {type(value).__name__}. "
         "Give one text, number or boolean a row."
     )
+
+
+def _is_decimal(value: Any) -> bool:
+    return type(value).__name__ == "Decimal"
+
+
+def _decimal_label(value: Any) -> Label | None:
+    """Decimals that differ stay different: one that no float holds is an integer or its digits."""
+    if value.is_nan():
+        return None
+    if math.isinf(number := float(value)):
+        return number
+    if value == int(value):
+        return int(value)
+    return number if type(value)(repr(number)) == value else f"{value:f}".rstrip("0")
 
 
 def headers_of(source: Any) -> list[str]:
@@ -124,6 +155,10 @@ def as_array(source: Any, title: str) -> NDArray[Any]:
         source = list(source)
     if hasattr(source, "detach"):  # a tensor that records gradients refuses to convert
         source = source.detach()
+    if _library(source) == "pyarrow":
+        source = _arrow_decoded(source)
+    elif _library(source) == "polars" and _is_128_bits(source):
+        return np.array(source.to_list(), object)
     try:
         array = np.asarray(source)
         if isinstance(source, Sequence) and array.dtype.kind in "US":
@@ -150,7 +185,7 @@ def plain_array(source: Any) -> NDArray[Any] | None:
         is_plain = dtype.is_numeric() or (
             dtype.is_temporal() and not getattr(dtype, "time_zone", 0)
         )
-        is_plain = is_plain and "128" not in str(dtype) and not source.null_count()
+        is_plain = is_plain and not _is_128_bits(source) and not source.null_count()
     elif library == "pyarrow":
         is_plain = sys.modules["pyarrow"].types.is_primitive(source.type)
         is_plain = is_plain and not source.null_count and not getattr(source.type, "tz", None)
@@ -160,6 +195,21 @@ def plain_array(source: Any) -> NDArray[Any] | None:
         return None
     array = np.asarray(source)
     return array if array.ndim == 1 and array.dtype.kind in "iufM" else None
+
+
+def _is_128_bits(series: Any) -> bool:
+    """Polars cannot hand such integers to NumPy."""
+    return str(getattr(series, "dtype", "")).endswith("Int128")
+
+
+def _arrow_decoded(array: Any) -> Any:
+    """An Arrow array without its run-end encoding, and with `bool8` as booleans."""
+    type_ = getattr(array, "type", None)
+    if hasattr(type_, "run_end_type"):
+        return _arrow_decoded(import_module("pyarrow.compute").run_end_decode(array))
+    if getattr(type_, "extension_name", "") == "arrow.bool8":
+        return array.cast("int8").cast("bool")
+    return array
 
 
 def is_sparse(source: Any) -> bool:
@@ -190,45 +240,63 @@ def _own_coding(source: Any, origin: Origin) -> Coded | None:
     """The frame library's dictionary encoding, which beats making a Python object a row."""
     library = _library(source)
     if library == "pandas" and hasattr(type(source), "factorize"):
-        if isinstance(source.dtype, np.dtype):
-            return None
-        array = getattr(source, "array", source)
-        categorical = hasattr(array, "categories")
-        codes, values = (array.codes, array.categories) if categorical else array.factorize()
-        if categorical:
-            origin.typing = "ordered" if array.ordered else "category"
-        shifted = codes.astype(np.uint8 if len(values) < 255 else np.intp)
-        shifted += 1  # missing is -1
-        return shifted, [None, *values.tolist()]
+        return _pandas_coding(source, origin)
     if library == "polars" and hasattr(source, "dtype"):
-        polars = sys.modules["polars"]
-        if getattr(source.dtype, "time_zone", None):  # NumPy would get UTC, not the local date
-            source = source.dt.to_string()
-        if source.dtype in (polars.String, polars.Categorical, polars.Enum):
-            if source.dtype == polars.Enum:
-                origin.typing, values = "ordered", source.dtype.categories.to_list()
-            else:
-                origin.typing = "plain" if source.dtype == polars.String else "category"
-                values = source.unique().drop_nulls().cast(polars.String).to_list()
-            codes = source.cast(polars.Enum(values)).to_physical()
-            if source.null_count():
-                codes = codes.cast(polars.Int64).fill_null(len(values))
-            return codes.to_numpy(), [*values, None]
-        if source.null_count():  # NumPy would get floats, which cannot hold every integer
-            return code_objects(source.to_list())
+        return _polars_coding(source, origin)
     if library == "pyarrow" and hasattr(source, "dictionary_encode"):
-        types = sys.modules["pyarrow"].types
-        if types.is_nested(source.type):
-            raise TypeError
-        if types.is_dictionary(source.type):
-            origin.typing = "ordered" if source.type.ordered else "category"
-        is_zoned = getattr(source.type, "tz", None)
-        if source.null_count or is_zoned or not types.is_primitive(source.type):
-            coded = source.dictionary_encode()
-            coded = coded.combine_chunks() if hasattr(coded, "chunks") else coded
-            values = coded.dictionary.to_pylist()
-            return coded.indices.cast("int64").fill_null(len(values)).to_numpy(), [*values, None]
+        return _arrow_coding(source, origin)
     return None
+
+
+def _pandas_coding(series: Any, origin: Origin) -> Coded | None:
+    if isinstance(series.dtype, np.dtype):
+        return None
+    array = getattr(series, "array", series)
+    if hasattr(series.dtype, "pyarrow_dtype"):
+        return _arrow_coding(array.__arrow_array__(), origin)
+    if hasattr(array, "categories"):
+        codes, values = array.codes, array.categories.tolist()
+        origin.typing, origin.levels = "category", values if array.ordered else ()
+    else:
+        codes, distinct = array.factorize()
+        values = distinct.tolist()
+    shifted = codes.astype(np.uint8 if len(values) < 255 else np.intp)
+    shifted += 1  # missing is -1
+    return shifted, [None, *values]
+
+
+def _polars_coding(series: Any, origin: Origin) -> Coded | None:
+    polars = sys.modules["polars"]
+    if getattr(series.dtype, "time_zone", None):  # NumPy would get UTC, not the local date
+        series = series.dt.to_string()
+    if series.dtype == polars.Enum:
+        values = origin.levels = series.dtype.categories.to_list()
+    elif series.dtype in (polars.String, polars.Categorical):
+        values = series.unique().drop_nulls().cast(polars.String).to_list()
+    else:  # with nulls NumPy would get floats, which cannot hold every integer
+        return code_objects(series.to_list()) if series.null_count() else None
+    origin.typing = "plain" if series.dtype == polars.String else "category"
+    codes = series.cast(polars.Enum(values)).to_physical()
+    if series.null_count():
+        codes = codes.cast(polars.Int64).fill_null(len(values))
+    return codes.to_numpy(), [*values, None]
+
+
+def _arrow_coding(array: Any, origin: Origin) -> Coded:
+    array, types = _arrow_decoded(array), sys.modules["pyarrow"].types
+    if types.is_nested(array.type):
+        raise TypeError
+    if types.is_primitive(array.type) and not (array.null_count or getattr(array.type, "tz", 0)):
+        return _code(array, origin)
+    try:
+        coded = array.dictionary_encode()
+    except NotImplementedError:  # such as UUIDs and narrow decimals
+        return code_objects(array.to_pylist())
+    coded = coded.combine_chunks() if hasattr(coded, "chunks") else coded
+    values = coded.dictionary.to_pylist()
+    if types.is_dictionary(array.type):
+        origin.typing, origin.levels = "category", values if array.type.ordered else ()
+    return coded.indices.cast("int64").fill_null(len(values)).to_numpy(), [*values, None]
 
 
 def _code(source: Any, origin: Origin) -> Coded:
@@ -251,17 +319,20 @@ def is_sequence(cell: Any) -> bool:
 
 def _stacked(cells: NDArray[Any], origin: Origin) -> NDArray[Any]:
     """A matrix from a column whose cells are lists."""
-    width = len(next(filter(is_sequence, cells)))
+    width = len(first := next(filter(is_sequence, cells)))
+    gap = np.full(width, np.nan, _float_type(np.asarray(first[:1]).dtype))
     rows = []
     for row, cell in enumerate(cells):
         if not is_sequence(cell) and plain_label(cell, origin.title) is None:
-            cell = [np.nan] * width
+            cell = gap
         if not is_sequence(cell) or len(cell) != width:
             raise InputError(
                 f"{origin.title} holds {listing([cell])} at {origin.place(row)}, where the first "
                 f"list has {width} numbers. Give every row the same length."
             )
-        rows.append(cell.tolist() if np.ma.is_masked(cell) else cell)  # stacking drops masks
+        if np.ma.is_masked(cell):  # stacking drops masks
+            cell = with_nan(cell) if cell.dtype.kind in "fiub" else cell.tolist()
+        rows.append(cell)
     return as_array(rows, origin.title)
 
 
@@ -270,13 +341,16 @@ def _parsed(cells: NDArray[Any], origin: Origin) -> Floats:
     if cells.dtype.kind in "Mm":
         raise InputError(f"{origin.title} holds dates or durations. Convert them to numbers.")
     if (texts := number_texts(cells, origin)) is None:
-        return cells.astype(np.float64)
+        is_narrow = np.float32 in map(type, cells[:100]) and not any(
+            isinstance(cell, float) and cell == cell for cell in cells
+        )
+        return cells.astype("f4" if is_narrow else "f8")
     return parse_numbers(origin, *code_objects(texts))
 
 
 def number_texts(cells: NDArray[Any], origin: Origin) -> list[str | None] | None:
     """The cells as text to be parsed; None if they are all floats already."""
     items = cells.tolist()
-    if set(map(type, items)) <= {float, bool, type(None)}:
+    if set(map(type, items)) <= {float, np.float32, bool, type(None)}:
         return None
     return [None if (v := plain_label(item, origin.title)) is None else str(v) for item in items]

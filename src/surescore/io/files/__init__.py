@@ -22,6 +22,7 @@ from surescore.io.files.json_records import JsonTable
 from surescore.io.files.parquet import Keys, parquet_tables
 from surescore.io.files.stack import FileStack
 from surescore.io.files.workbook import SheetTable
+from surescore.io.files.workbook_archive import is_workbook
 from surescore.io.tables import Table
 from surescore.messages import option
 
@@ -73,17 +74,20 @@ def _open(file: File, wanted: Sequence[str], sheet: Any) -> FileTable | File:
     start = _start(file.path, 8)
     suffix = os.path.splitext(file.name.lower().removesuffix(".gz"))[1]
     if start.startswith(b"PK\3\4"):
+        if suffix not in (".xlsx", ".xlsm") and not is_workbook(file.path):
+            raise InputError(
+                f"{file.name} is a zip archive, not a table. Unpack the table in it, or save the "
+                "data as CSV or Parquet."
+            )
         return SheetTable(file, wanted, sheet)
     if start.startswith(b"PAR1") or suffix in (".parquet", ".pq"):
         return file
     if (text := in_utf8(file)) is None:
-        raise InputError(f"{file.name} is neither text nor a table that can be read. {_FORMATS}")
+        raise InputError(f"{file.name} is not a table that can be read, nor text. {_FORMATS}")
     file = text
     start = _start(file.path).removeprefix(codecs.BOM_UTF8).lstrip()
     if not start and os.path.getsize(file.path) < _CHUNK:
         raise InputError(f"{file.name} is empty. Check the step that wrote it.")
-    if b"\0" in start[:16]:
-        raise InputError(f"{file.name} is not a table that can be read. {_FORMATS}")
     if suffix in (".json", ".jsonl", ".ndjson") or (
         start[:1] in b"{[" and suffix not in (".csv", ".tsv")
     ):

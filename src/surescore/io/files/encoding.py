@@ -1,6 +1,7 @@
 """Text files in UTF-8, the one encoding that DuckDB reads."""
 
 import os
+import re
 from pathlib import Path
 
 from surescore.errors import InputError
@@ -10,12 +11,15 @@ _LARGEST_TO_CONVERT = 200_000_000
 # A table has too few words to tell code pages apart: given a choice, the guess is often wrong.
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _ANY_MESS = 100
+_START = 64
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
+"""No text starts with these, and nearly every binary format has one in its first bytes."""
 
 
 def in_utf8(file: File) -> File | None:
     """The file itself, or a converted copy. None if it is not text."""
     if _is_utf8(file.path):  # charset-normalizer would load it whole
-        return file
+        return None if _CONTROL.search(_start(file.path)) else file
     if os.path.getsize(file.path) > _LARGEST_TO_CONVERT:
         raise InputError(
             f"{file.name} is not UTF-8 text, and other encodings are read only up to "
@@ -25,9 +29,19 @@ def in_utf8(file: File) -> File | None:
 
     if (text := from_path(file.path, threshold=_ANY_MESS, cp_isolation=_ENCODINGS).best()) is None:
         return None
+    # Any bytes pass for UTF-16, so without its mark the letters must be mostly plain ones.
+    start = str(text)[:_START]
+    is_wide_guess = not text.bom and text.encoding != "cp1252"
+    if _CONTROL.search(start) or (is_wide_guess and 2 * sum(map(str.isascii, start)) < len(start)):
+        return None
     Path(copy := file.database.scratch_path()).write_bytes(str(text).encode())
     remark = "" if text.bom else f" (not UTF-8, so read as {text.encoding})"
     return file._replace(path=copy, name=file.name + remark)
+
+
+def _start(path: str) -> str:
+    with open(path, encoding="utf-8") as stream:
+        return stream.read(_START)
 
 
 def _is_utf8(path: str) -> bool:

@@ -1,6 +1,6 @@
 """A query's columns as NumPy arrays, without a Python object for every row where that can be."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 import duckdb
@@ -8,6 +8,7 @@ import numpy as np
 
 from surescore.aliases import Ints, Label
 from surescore.io.columns.coding import code_objects
+from surescore.io.columns.containers import plain_label, with_nan
 from surescore.io.files.database import Query
 from surescore.io.text.spelling import typed_from_text
 
@@ -26,8 +27,12 @@ class Texts(NamedTuple):
         codes, texts = code_objects(self.texts)
         return Texts(codes.take(self.codes), list(texts))
 
-    def labels(self, typed: bool) -> Sequence[Label | None]:
+    def labels(
+        self, typed: bool = False, decode: Callable[[str], Any] | None = None
+    ) -> Sequence[Label | None]:
         """Blanks are missing. If `typed`, whole numbers become numbers."""
+        if decode:
+            return [plain_label(text and decode(text), "") for text in self.texts]
         if typed:
             return typed_from_text(self.texts)
         return [text if text and text.strip() else None for text in self.texts]
@@ -93,7 +98,8 @@ def _lists(cursor: duckdb.DuckDBPyConnection, sql: str, parameters: dict[str, An
         if items.dtype.kind in "fiub" and present.all():
             return items.reshape(-1, width)
         if items.dtype.kind in "fiub":
-            matrix = np.full((len(lengths), width), np.nan)
-            matrix[present] = np.ma.filled(items.astype(np.float64), np.nan).reshape(-1, width)
+            items = with_nan(items)
+            matrix = np.full((len(lengths), width), np.nan, items.dtype)
+            matrix[present] = items.reshape(-1, width)
             return matrix
     return _column(cursor, sql, parameters)

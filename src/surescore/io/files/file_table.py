@@ -2,11 +2,13 @@
 
 import os
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
+from surescore.aliases import Label
 from surescore.errors import InputError
+from surescore.io.columns.column import Typing
 from surescore.io.files.database import File, Query, outside_failure
 from surescore.io.files.staging import Staged
 from surescore.io.tables import Header
@@ -37,9 +39,13 @@ class FileTable(Header):
     def place(self, row: int) -> str:
         """Where a row is, as the user would look for it."""
 
-    def is_quoted(self, at: int) -> bool:
-        """Whether the format marks this column as text, even where it spells numbers."""
-        return False
+    def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
+        """What the format says of a column of labels: an `Origin`'s `typing` and `levels`."""
+        return "untyped" if self.kinds[at] == "text" else "plain", ()
+
+    def decoder(self, at: int) -> Callable[[str], Any] | None:
+        """For labels that the scan can hand over only as text, the way back to their values."""
+        return None
 
     def is_timed(self, at: int) -> bool:
         """Whether the format marks this column as dates with a time of day."""

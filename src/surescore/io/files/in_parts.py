@@ -43,8 +43,7 @@ def read_in_parts(
         if use[0] == "number":
             chunk = LabelChunk.coded(*fetched)
             return parsed_beside(chunk, formats[reader, use], reader.table.decimal_comma)
-        typed = reader.kind(use) == "text" and use[1] not in untyped
-        return LabelChunk.coded(fetched.codes, fetched.labels(typed))
+        return LabelChunk.coded(fetched.codes, reader.labels(use, fetched, untyped))
 
     def of_part(part: int) -> dict[Use, Any]:
         chunks: dict[Use, list[Any]] = {use: [] for use in uses}

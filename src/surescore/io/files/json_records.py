@@ -8,7 +8,9 @@ from typing import Any
 
 import duckdb
 
+from surescore.aliases import Label
 from surescore.errors import InputError
+from surescore.io.columns.column import Typing
 from surescore.io.files.database import MAX_LINE, File, Query
 from surescore.io.files.file_table import FileTable, Kind
 from surescore.io.nested import Fields, leaves
@@ -89,8 +91,8 @@ class JsonTable(FileTable):
         parameters = {"path": self.file.literal_path, "pointers": pointers}
         return f"SELECT {', '.join(selected)} FROM ({cells})", parameters
 
-    def is_quoted(self, at: int) -> bool:
-        return bool(self._fields[at].type == "VARCHAR")
+    def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
+        return ("plain", ()) if self._fields[at].type == "VARCHAR" else super().declared(at)
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         with open(self.file.path, encoding="utf-8-sig") as stream:

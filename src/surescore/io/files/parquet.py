@@ -1,18 +1,27 @@
 """Parquet files, whose columns are typed. Files with the same columns are read together."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from importlib import import_module
+from importlib.util import find_spec
+from itertools import groupby, islice
 from typing import Any
 
 import duckdb
 import numpy as np
 
+from surescore.aliases import Label
+from surescore.cached import cached_property
 from surescore.errors import InputError
 from surescore.io.columns.coding import code_objects
+from surescore.io.columns.column import Typing
+from surescore.io.files.arrow_schema import ArrowType, arrow_type
 from surescore.io.files.database import File, Query
 from surescore.io.files.file_table import FileTable, Kind, selecting, unreadable
 from surescore.io.files.staging import Staged
-from surescore.io.nested import duckdb_leaves
+from surescore.io.nested import Leaf, duckdb_leaves
 
 Keys = Mapping[str, str | None]
 """What a file's folders, such as `site=north`, say of all its rows."""
@@ -22,6 +31,8 @@ _SOURCE = "read_parquet($paths, hive_partitioning = false)"
 _NUMBERS = {"boolean", "float", "double"} | {
     sign + size for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")
 }
+_TYPED_TEXTS = ("varchar", "blob", "decimal")
+_MAY_BE_RENAMED = re.compile(r".*_\d+|C\d+", re.DOTALL)
 _LARGEST_ROW_GROUP = 2**23
 """A stretch of rows is reached from the start of its row group, so larger ones are cut up first."""
 
@@ -69,6 +80,8 @@ class ParquetTable(FileTable):
             raise unreadable(self.file, error) from error
         self._width = len(header.description)
         self._fields = duckdb_leaves((name, type_) for name, type_, *_ in header.description)
+        if any(_MAY_BE_RENAMED.fullmatch(key) for field in self._fields for key in field.keys):
+            self._fields = self._as_named(self._fields)
         self.columns = [field.name for field in self._fields]
         self.kinds = [_kind(field.type.id) for field in self._fields]
         added = [key for key in keys.get(self.name, ()) if key not in self.columns]
@@ -78,6 +91,47 @@ class ParquetTable(FileTable):
         }
         self.columns += added
         self.kinds += ["text" for _ in added]
+
+    def _as_named(self, fields: list[Leaf]) -> list[Leaf]:
+        """DuckDB renames `label` to `label_1` beside `Label`, so the names come from the footer."""
+        query = "SELECT name, num_children FROM parquet_schema($path) ORDER BY column_id"
+        nodes = iter(self.run(query, {"path": self.file.literal_path}).fetchall())
+
+        def keys_within(size: int | None) -> Iterator[tuple[tuple[int, ...], tuple[str, ...]]]:
+            for at, (name, children) in enumerate(islice(nodes, size or 0)):
+                yield (at,), (name,)
+                yield from (((at, *way), (name, *keys)) for way, keys in keys_within(children))
+
+        named = dict(keys_within(next(nodes)[1]))
+        return [field._replace(keys=named[field.positions]) for field in fields]
+
+    @cached_property
+    def _arrow_schema(self) -> bytes:
+        query = "SELECT value FROM parquet_kv_metadata($path) WHERE key = 'ARROW:schema'"
+        found = self.run(query, {"path": self.file.literal_path}).fetchall()
+        return found[0][0] if found else b""
+
+    def _arrow_type(self, at: int) -> ArrowType:
+        return arrow_type(self._arrow_schema, self._fields[at].positions)
+
+    def _type(self, at: int) -> str:
+        return "" if at in self._keys else str(self._fields[at].type.id)
+
+    def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
+        if self._type(at) == "decimal":
+            return "untyped", ()
+        if self._type(at) in ("", "boolean") or not (type_ := self._arrow_type(at)).is_category:
+            return super().declared(at)
+        if type_.is_ordered and not type_.levels:
+            return "category", _dictionary(self.file, self.columns[at])
+        return "category", type_.levels
+
+    def decoder(self, at: int) -> Callable[[str], Any] | None:
+        if self._type(at) != "blob":
+            return Decimal if self._type(at) == "decimal" else None
+        if (type_ := self._arrow_type(at)).is_integer:  # of 128 bits, from Polars
+            return lambda text: int.from_bytes(_unescaped(text), "little", signed=type_.is_signed)
+        return _unescaped
 
     def scan(self, positions: Sequence[int], files: slice = slice(None), where: str = "") -> Query:
         selected = []
@@ -91,6 +145,8 @@ class ParquetTable(FileTable):
                 value = f"($texts{at}::VARCHAR[])[{code} + 1]"
             elif self._fields[at].type.id in _NUMBERS or self.kinds[at] == "list":
                 value = self._fields[at].sql
+            elif self._type(at) == "timestamp with time zone":
+                value = _local_time(self._fields[at].sql, self._arrow_type(at).zone)
             else:
                 value = f"{self._fields[at].sql}::VARCHAR"
             selected.append(f"{value} AS c{at}")
@@ -102,7 +158,7 @@ class ParquetTable(FileTable):
         return list(self._keys[at][1]) if at in self._keys else None
 
     def is_timed(self, at: int) -> bool:
-        return at < len(self._fields) and self._fields[at].type.id.startswith("timestamp")
+        return self._type(at).startswith("timestamp")
 
     def rows_at_most(self, enough: int) -> int:
         return int(self._edges[-1])
@@ -153,4 +209,38 @@ class ParquetTable(FileTable):
 def _kind(type_: str) -> Kind:
     if type_ in ("list", "array"):
         return "list"
-    return "number" if type_ in _NUMBERS else "string" if type_ == "varchar" else "text"
+    return "number" if type_ in _NUMBERS else "string" if type_ in _TYPED_TEXTS else "text"
+
+
+def _unescaped(text: str) -> bytes:
+    """The bytes that DuckDB spells as this text."""
+    return text.encode().decode("unicode_escape").encode("latin-1")
+
+
+def _local_time(instant: str, zone: str) -> str:
+    """SQL for an instant as text in the column's own zone. A plain cast would use the machine's."""
+    utc = f"timezone('UTC', {instant})"
+    if fixed := re.fullmatch(r"([-+]\d\d):?(\d\d)", zone):
+        local = f"({utc} + INTERVAL '{fixed[1]}:{fixed[2]}:00')"
+    else:
+        local = f"timezone({duckdb.ConstantExpression(zone)}, {instant})"
+    # The offset tells apart the hour that comes twice when the clocks go back.
+    minutes = f"datediff('minute', {utc}, {local})"
+    offset = f"printf('%02d:%02d', abs({minutes}) // 60, abs({minutes}) % 60)"
+    return f"{local}::VARCHAR || if({minutes} < 0, '-', '+') || {offset}"
+
+
+def _dictionary(file: File, name: str) -> list[Label]:
+    """A column's categories in order. DuckDB cannot show them; PyArrow, which wrote them, can."""
+    if find_spec("pyarrow") is None:
+        return []
+    parquet = import_module("pyarrow.parquet")
+    with suppress(OSError, ValueError), parquet.ParquetFile(file.path) as opened:
+        at = [column.path for column in opened.schema].index(name)
+        for batch in opened.iter_batches(1, columns=[name]):
+            column = batch.column(0)
+            while hasattr(column, "field"):
+                column = column.field(0)
+            is_kept = opened.metadata.row_group(0).column(at).has_dictionary_page
+            return column.dictionary.to_pylist() if is_kept and hasattr(column, "indices") else []
+    return []

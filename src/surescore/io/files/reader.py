@@ -1,13 +1,13 @@
 """The used columns of one file, or of several like Parquet files, a stretch of rows at a time."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import duckdb
 import numpy as np
 
-from surescore.aliases import Ints
+from surescore.aliases import Ints, Label
 from surescore.engines.budget import text_width
 from surescore.io.columns.column import Origin
 from surescore.io.files.fetching import Texts, fetched
@@ -38,6 +38,7 @@ class FileReader:
             for use in at
             if use[0] == "label" and (texts := table.known_texts(at[use])) is not None
         }
+        self._decoders = {use: table.decoder(at[use]) for use in at if use[0] == "label"}
         self.spelled: set[Use] = set()
         with self._reading():
             self._stage(on_disk)
@@ -82,13 +83,14 @@ class FileReader:
     def origin(self, use: Use) -> Origin:
         name = self.table.columns[self.at[use]]
         origin = Origin(f"column {name!r}", name, self.table.place)
-        if (
-            use[0] == "label"
-            and self.kind(use) == "text"
-            and not self.table.is_quoted(self.at[use])
-        ):
-            origin.typing = "untyped"
+        if use[0] == "label":
+            origin.typing, origin.levels = self.table.declared(self.at[use])
         return origin
+
+    def labels(self, use: Use, texts: Texts, untyped: Collection[str]) -> Sequence[Label | None]:
+        """The `untyped` columns are left as text, for all the files together to type."""
+        typed = self.kind(use) == "text" and use[1] not in untyped
+        return texts.labels(typed, self._decoders[use])
 
     def width(self, use: Use) -> int:
         """About how many numbers a row the column holds."""

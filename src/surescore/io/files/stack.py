@@ -104,7 +104,7 @@ def _read_whole(readers: Sequence[FileReader], uses: list[Use], untyped: Collect
                 numbers[name].append(number_column(cells, origin))
             elif isinstance(cells, Texts):
                 cells = cells.each_once()
-                values = cells.labels(typed=reader.kind(use) == "text" and name not in untyped)
+                values = reader.labels(use, cells, untyped)
                 labels[name].append(LabelColumn(origin, cells.codes, values))
             else:
                 labels[name].append(label_column(cells, origin))

@@ -31,8 +31,7 @@ class SheetTable(DelimitedTable):
         except (fastexcel.FastExcelError, *DAMAGE) as error:
             cause = str(error).partition("\n")[0]
             raise InputError(
-                f"{file.name} cannot be read as an xlsx workbook ({cause}). "
-                "Save it again as xlsx, or unpack it if it is a zip archive."
+                f"{file.name} cannot be read as an xlsx workbook ({cause}). Save it again as xlsx."
             ) from error
         copy = file._replace(path=file.database.scratch_path())
         with open(copy.path, "w", encoding="utf-8", newline="") as text:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import suppress
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
@@ -21,6 +22,12 @@ _ERROR_TYPE = re.compile(rb"""(<(?:\w+:)?c\s[^<>]*?\bt=)["']e["']""")
 _FILLED_CELL = re.compile(
     rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,9})(\d{1,12})["'][^<>]*(?<!/)>(?!</)"""
 )
+
+
+def is_workbook(path: str) -> bool:
+    with suppress(BadZipFile), ZipFile(path) as archive:
+        return "xl/workbook.xml" in archive.namelist()
+    return False
 
 
 class Archive:

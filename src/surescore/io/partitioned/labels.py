@@ -99,9 +99,8 @@ class PartitionedLabels(LabelColumn):
             return None
         if tally is None or len(tally) > MOST_VALUES:
             return None
-        used = [value for value, rows in tally.items() if rows and value is not None]
-        order = used if self.origin.typing == "ordered" else lowest(used)
-        return {value: tally[value] for value in [*order, None] if tally.get(value)}
+        used = [value for value in tally if value is not None]
+        return {value: tally[value] for value in [*lowest(used), None] if tally.get(value)}
 
     @property
     def is_wide(self) -> bool:
@@ -214,7 +213,6 @@ class PartitionedLabels(LabelColumn):
 
 
 def _tally(chunk: LabelChunk, most: int) -> Tally | None:
-    """Unused categories too, whose order a later part may need."""
     if chunk.packed is None:
         distinct, counts = np.unique(chunk.cells, return_counts=True)
         if len(distinct) > most:
@@ -230,9 +228,8 @@ def _tally(chunk: LabelChunk, most: int) -> Tally | None:
         counts = np.bincount(codes, weights, len(values)).astype(np.int64)
     if np.count_nonzero(counts) > most:
         return None
-    keeps_unused = len(values) <= most and not isinstance(values, range)
     tally: Tally = {}
-    for code in range(len(values)) if keeps_unused else counts.nonzero()[0].tolist():
+    for code in counts.nonzero()[0].tolist():
         tally[values[code]] = tally.get(values[code], 0) + int(counts[code])
     return tally
 
@@ -242,8 +239,6 @@ def _merged(first: Tally | None, second: Tally | None) -> Tally | None:
         return None
     for value, rows in second.items():
         first[value] = first.get(value, 0) + rows
-    if len(first) > MOST_VALUES:
-        first = {value: rows for value, rows in first.items() if rows}
     return first if len(first) <= MOST_VALUES else None
 
 

@@ -1,6 +1,7 @@
 """A column of numbers in parts, whose types, texts or lists must agree throughout."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,13 @@ from surescore.engines.regroup import by_column
 from surescore.errors import InputError
 from surescore.io.columns.coding import code_objects
 from surescore.io.columns.column import Bounds, NumberColumn, Origin, both_bounds, bounds_of
-from surescore.io.columns.containers import as_array, is_sequence, number_column, number_texts
+from surescore.io.columns.containers import (
+    as_array,
+    is_sequence,
+    number_column,
+    number_texts,
+    with_nan,
+)
 from surescore.io.partitioned.format_samples import FormatSample, FormatSamples, parsed_beside
 from surescore.io.partitioned.label_chunk import LabelChunk
 
@@ -27,7 +34,7 @@ def number_cells(source: Any, origin: Origin) -> Floats | LabelChunk | _Uneven:
     """A part's numbers, unless the other parts have a say in how they are read."""
     if isinstance(source, LabelChunk):
         return source
-    array = source if type(source) is np.ndarray else _with_nan(source, origin)
+    array = source if type(source) is np.ndarray else _unmasked(source, origin)
     if array.dtype.kind in "OUS" and array.ndim == 1:
         if any(map(is_sequence, array)):
             return _matrix(array, origin)
@@ -37,14 +44,14 @@ def number_cells(source: Any, origin: Origin) -> Floats | LabelChunk | _Uneven:
     return by_column(values)  # type: ignore[no-any-return]
 
 
-def _with_nan(source: Any, origin: Origin) -> Any:
+def _unmasked(source: Any, origin: Origin) -> Any:
     if isinstance(source, np.ma.MaskedArray) and source.dtype.kind in "fiub":
-        return number_column(source, origin).values
+        return with_nan(source)
     return as_array(source, origin.title)
 
 
 def _matrix(cells: Any, origin: Origin) -> Floats | _Uneven:
-    origin.place = lambda _: "one of its rows"
+    origin = replace(origin, place=lambda _: "one of its rows")
     try:
         values = number_column(cells, origin).values
     except InputError as error:
@@ -80,7 +87,7 @@ class NumberProfile(NamedTuple):
             if not gaps.all() or cells.ndim > 1:
                 row = int(gaps.argmin())
                 firsts = {cells.shape[1:] or (1,): FormatSample(row, np.atleast_1d(cells[row]), 1)}
-        return cls(FormatSamples(len(cells), firsts), bounds, cells.itemsize)
+        return cls(FormatSamples(len(cells), firsts), bounds, cells.itemsize if firsts else 4)
 
     def merged(self, later: "NumberProfile") -> "NumberProfile":
         return NumberProfile(

@@ -68,8 +68,9 @@ def loaded_in_parts(
     for (role, name), origin in origins.items():
         cells = entry(entry(kept, (role, name)), 0)
         if role == "label":
-            profile, typing = profiles[role, name]
-            origin = origin if typing == "plain" else replace(origin, typing=typing)
+            profile, own = profiles[role, name]
+            if own.typing != "plain":
+                origin = replace(origin, typing=own.typing, levels=own.levels)
             loaded.labels[name] = PartitionedLabels(origin, cells, length, profile, name in untyped)
         elif role == "number":
             loaded.numbers[name] = partitioned_numbers(origin, cells, length, profiles[role, name])
@@ -78,9 +79,9 @@ def loaded_in_parts(
     return loaded
 
 
-def _cells(raw: Mapping[Use, Any], titles: Mapping[Use, str]) -> dict[Use, tuple[Any, str]]:
+def _cells(raw: Mapping[Use, Any], titles: Mapping[Use, str]) -> dict[Use, tuple[Any, Origin]]:
     """Each column's cells, and what its container says of its labels."""
-    cells: dict[Use, tuple[Any, str]] = {}
+    cells: dict[Use, tuple[Any, Origin]] = {}
     for use, title in titles.items():
         origin = Origin(title)
         value: Any = None
@@ -90,15 +91,15 @@ def _cells(raw: Mapping[Use, Any], titles: Mapping[Use, str]) -> dict[Use, tuple
                 value = LabelChunk.of(raw[use] if is_coded else raw[use][:SAMPLE_ROWS], origin)
         else:
             value = (LabelChunk.of if use[0] == "label" else number_cells)(raw[use], origin)
-        cells[use] = value, origin.typing
+        cells[use] = value, origin
     return cells
 
 
-def _profiles(cells: Mapping[Use, tuple[Any, str]]) -> tuple[list[int], dict[Use, Any]]:
+def _profiles(cells: Mapping[Use, tuple[Any, Origin]]) -> tuple[list[int], dict[Use, Any]]:
     profiles: dict[Use, Any] = {}
-    for use, (value, typing) in cells.items():
+    for use, (value, origin) in cells.items():
         if use[0] == "label":
-            size, profiles[use] = len(value.cells), (LabelProfile.at(value), typing)
+            size, profiles[use] = len(value.cells), (LabelProfile.at(value), origin)
         elif use[0] == "number":
             profiles[use] = NumberProfile.at(value)
             size = profiles[use].formats.size

@@ -1,5 +1,6 @@
 """The Arrow columns that Spark hands over, as containers that need no Python object a row."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,9 @@ def from_spark(column: Any, name: str, is_vector: bool, memory: int) -> Any:
 
     if is_vector:
         return _vectors(column.combine_chunks(), name, memory)
-    if pyarrow.types.is_decimal(column.type):  # whole numbers, which a float may not tell apart
-        try:
+    if pyarrow.types.is_decimal(column.type) and not column.type.scale:
+        with suppress(pyarrow.ArrowInvalid):
             return column.cast("int64")
-        except pyarrow.ArrowInvalid:
-            return [None if cell is None else int(cell) for cell in column.to_pylist()]
     if pyarrow.types.is_list(column.type):
         return _matrix(column.combine_chunks())
     return column

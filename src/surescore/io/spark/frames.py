@@ -45,6 +45,7 @@ class SparkTable(PartitionedTable):
     ) -> Loaded:
         # An unused column may be of a type that Arrow cannot carry.
         plain = [name for name in samples if self._leaves[name].type.typeName() in _COULD_BE_AN_ID]
+        self._labels = labels
         return super().read(labels, numbers, plain)
 
     def raw_parts(self, names: Sequence[str]) -> Any:
@@ -53,7 +54,10 @@ class SparkTable(PartitionedTable):
             # By position, since names may repeat, or differ only in case.
             numbered = self.frame.toDF(*(f"c{at}" for at in range(self._width)))
             chosen = numbered.selectExpr(
-                *(f"{_sql(leaf)} AS u{at}" for at, leaf in enumerate(used))
+                *(
+                    f"{_sql(leaf, leaf.name in self._labels)} AS u{at}"
+                    for at, leaf in enumerate(used)
+                )
             )
         store = self.engine.in_parts(chosen, self.numbers_beside)
         if store is None:
@@ -84,12 +88,13 @@ def _struct_fields(type_: Any) -> Fields | None:
     return [(field.name, field.dataType) for field in type_.fields]
 
 
-def _sql(leaf: Leaf) -> str:
+def _sql(leaf: Leaf, is_label: bool) -> str:
     inner = "".join(".`{}`".format(key.replace("`", "``")) for key in leaf.keys[1:])
     value, kind = f"c{leaf.positions[0]}{inner}", leaf.type.simpleString()
     if kind.startswith("array<decimal"):
         return f"cast({value} AS array<double>)"
-    return f"double({value})" if kind.startswith("decimal") and leaf.type.scale else value
+    is_fraction = kind.startswith("decimal") and leaf.type.scale
+    return f"double({value})" if is_fraction and not is_label else value
 
 
 def _columns(streams: dict[int, bytes], is_vector: Mapping[str, bool], memory: int) -> Any:
