@@ -1,13 +1,15 @@
 """Folds, and scikit-learn estimators fitted on them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
-from sklearn.utils import _safe_indexing, check_consistent_length, get_tags
+from sklearn.utils import _safe_indexing, check_consistent_length, get_tags, indexable
 
 from surescore.aliases import Floats, Ints
 from surescore.errors import InputError
@@ -24,9 +26,9 @@ class Fold(NamedTuple):
 
 class Answers(NamedTuple):
     predicted: Any
-    scores: Floats | None
-    """A column for each class; for two, a decision function's is the negative of the other's."""
-    are_probabilities: bool
+    probabilities: Floats | None
+    margins: Floats | None
+    """The decision function's. Both have a column for each class, in sorted order."""
 
 
 def make_folds(cv: Any, repeats: Any, features: Any, y: Any, groups: Any, seed: int) -> list[Fold]:
@@ -72,13 +74,23 @@ def _splits(cv: Any, repeats: Any, features: Any, y: Any, groups: Any, seed: int
 
 def seeded(estimator: Any, seed: int) -> Any:
     """A fresh copy, in which every random state that was left open is set."""
-    copy = clone(estimator)
-    unset = [
-        name
-        for name, value in copy.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return copy.set_params(**dict.fromkeys(unset, seed))
+    _seed(copy := clone(estimator), seed)
+    return copy
+
+
+def _seed(part: Any, seed: int) -> None:
+    """Splitters too, and the estimators that a search lists among its candidates."""
+    if isinstance(part, dict | list | tuple):
+        for each in part.values() if isinstance(part, dict) else part:
+            _seed(each, seed)
+    elif isinstance(part, type | FrozenEstimator):  # `clone` leaves these the caller's own
+        return
+    elif hasattr(part, "get_params"):
+        _seed(settings := part.get_params(deep=False), seed)
+        if settings.get("random_state", seed) is None:
+            part.set_params(random_state=seed)
+    elif hasattr(part, "split") and getattr(part, "random_state", seed) is None:
+        part.random_state = seed
 
 
 def fit_and_answer(
@@ -93,10 +105,10 @@ def fit_and_answer(
         return _safe_indexing(rows, fold.train, axis=1) if pairwise else rows
 
     def for_training(value: Any) -> Any:
-        by_row = (
-            hasattr(value, "__len__") and not isinstance(value, str | dict) and len(value) == len(y)
-        )
-        return _safe_indexing(value, fold.train) if by_row else value
+        is_sized = hasattr(value, "__len__") and not isinstance(value, str | Mapping)
+        shape = value.shape if hasattr(value, "shape") else (len(value),) if is_sized else ()
+        by_row = shape[:1] == (len(y),)
+        return _safe_indexing(*indexable(value), fold.train) if by_row else value
 
     try:
         fitted = clone(estimator)
@@ -104,7 +116,12 @@ def fit_and_answer(
             rows_of(fold.train), y[fold.train], **{k: for_training(v) for k, v in params.items()}
         )
         test = rows_of(fold.test)
-        return Answers(np.asarray(fitted.predict(test)), *_scores(fitted, test, np.unique(y)))
+        classes = np.unique(y)
+        return Answers(
+            np.asarray(fitted.predict(test)),
+            _scores(fitted, "predict_proba", test, classes),
+            _scores(fitted, "decision_function", test, classes),
+        )
     except Exception as error:
         raise InputError(
             f"The model {name!r} failed on fold {fold.number} of repeat {fold.repeat}: "
@@ -112,22 +129,34 @@ def fit_and_answer(
         ) from error
 
 
-def _scores(fitted: Any, test: Any, classes: Any) -> tuple[Floats | None, bool]:
-    probabilities = hasattr(fitted, "predict_proba")
-    if not hasattr(fitted, "classes_") or not (
-        probabilities or hasattr(fitted, "decision_function")
-    ):
-        return None, False
-    scores = np.asarray((fitted.predict_proba if probabilities else fitted.decision_function)(test))
+def _scores(fitted: Any, method: str, test: Any, classes: Any) -> Floats | None:
+    if not hasattr(fitted, "classes_") or not hasattr(fitted, method):
+        return None
+    if method == "decision_function" and len(classes) > 2 and any(_scoring_pairs(fitted)):
+        fitted = deepcopy(fitted)  # a frozen estimator is the caller's own
+        for each in _scoring_pairs(fitted):
+            each.decision_function_shape = "ovr"
+    scores = np.asarray(getattr(fitted, method)(test))
     if scores.ndim == 1:
         scores = np.column_stack([-scores, scores])
-    settings = fitted.get_params().items()
-    by_pair = any(k.endswith("decision_function_shape") and v == "ovo" for k, v in settings)
-    if scores.shape[1] != len(fitted.classes_) or (
-        by_pair and not probabilities and len(classes) > 2
-    ):
-        return None, False
+    if scores.shape[1] != len(fitted.classes_):
+        return None
     # A class that the training rows lacked gets the least score.
-    whole = np.full((len(scores), len(classes)), 0.0 if probabilities else scores.min() - 1)
+    least = 0.0 if method == "predict_proba" else scores.min() - 1
+    whole = np.full((len(scores), len(classes)), least)
     whole[:, classes.searchsorted(fitted.classes_)] = scores
-    return whole, probabilities
+    return whole
+
+
+def _scoring_pairs(fitted: Any) -> Iterator[Any]:
+    """The estimators behind a decision function that score pairs of classes, not classes."""
+    own = vars(fitted)
+    if own.get("decision_function_shape") == "ovo":
+        yield fitted
+    inner = list(own.values())
+    if "steps" in own or "final_estimator_" in own:  # the others only make its features
+        inner = [own["steps"][-1][1] if "steps" in own else own["final_estimator_"]]
+    for value in inner:
+        for each in value if isinstance(value, list) else [value]:
+            if isinstance(each, BaseEstimator):
+                yield from _scoring_pairs(each)

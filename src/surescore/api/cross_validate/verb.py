@@ -1,6 +1,6 @@
 """Which learning algorithm is better on this task?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -52,7 +52,9 @@ def cross_validate(
     Every estimator is fitted on the same folds. Estimates are means over the folds, with Nadeau
     and Bengio's corrected variance. The report's `predictions` is a dict of columns: `row`,
     `repeat`, `fold`, `y_true`, each model's labels under its name, and its scores under
-    `<name>_score` or `<name>_score_<class>`. The other arguments are those of `compare`.
+    `<name>_score` or `<name>_score_<class>`. A model with both probabilities and a decision
+    function has the latter under `<name>_margin`, and is ranked by it as in scikit-learn. The
+    other arguments are those of `compare`.
 
     Args:
         estimators: A scikit-learn estimator or pipeline, a list of them, or a dict by name.
@@ -68,7 +70,8 @@ def cross_validate(
     """
     if find_spec("sklearn") is None:
         raise InputError("cross_validate needs scikit-learn. Install it: pip install scikit-learn")
-    from joblib import Parallel, delayed
+    from sklearn.utils import indexable
+    from sklearn.utils.parallel import Parallel, delayed  # these carry its configuration along
 
     from surescore.api.cross_validate import fitting
 
@@ -88,8 +91,11 @@ def cross_validate(
     y = np.asarray(y).ravel()
     folds = fitting.make_folds(cv, repeats, X, y, groups, random_state)
 
+    [features] = indexable(X)
     jobs = [
-        (name, each, X, y, fold, params or {}) for name, each in named.items() for fold in folds
+        (name, each, features, y, fold, params or {})
+        for name, each in named.items()
+        for fold in folds
     ]
     fits = Parallel(n_jobs, return_as="generator")(
         delayed(fitting.fit_and_answer)(*job) for job in jobs
@@ -99,24 +105,35 @@ def cross_validate(
 
     columns = _row_columns(folds, y, groups, sample_weight)
     roles: dict[str, Any] = {name: name for name in columns if name != "row"}
-    scores = _add_answers(columns, by_model, y, whole)
-    dataset = read_models(
-        y_pred={name: name for name in named if threshold is None or name not in scores} or None,
-        y_score=scores or None,
-        data=columns,
-        **roles,
-        **shared,
+    for name, own in by_model.items():
+        columns[name] = np.concatenate([each.predicted for each in own])
+    scores, margins = _add_scores(columns, by_model, y, whole)
+
+    def read(y_score: dict[str, Any], probable: Collection[str] = ()) -> Dataset:
+        dataset = read_models(
+            y_pred={name: name for name in named if threshold is None or name not in scores}
+            or None,
+            y_score=y_score or None,
+            data=columns,
+            pos_label=pos_label,
+            labels=whole.classes if len(whole.classes) > 2 else labels,
+            **roles,
+        )
+        # A decision function may lie within [0, 1] by chance.
+        models = tuple(
+            each if each.name in probable else replace(each, scale="raw", unsummed=None)
+            for each in dataset.models
+        )
+        codes = {note.code for note in dataset.notes}
+        notes = (*(note for note in whole.notes if note.code not in codes), *dataset.notes)
+        return replace(dataset, models=models, column_names={}, notes=notes)
+
+    dataset = read(
+        scores, [n for n, own in by_model.items() if all(a.probabilities is not None for a in own)]
     )
-    # A decision function may lie within [0, 1] by chance.
-    models = tuple(
-        each
-        if by_model[each.name][0].are_probabilities
-        else replace(each, scale="raw", unsummed=None)
-        for each in dataset.models
-    )
-    dataset = replace(dataset, models=models, column_names={})
     tested, trained = len(columns["row"]), sum(len(fold.train) for fold in folds)
-    splitting = Splitting(tested / trained, min(tested / folds[-1].repeat / len(y), 1.0))
+    share = min(tested / folds[-1].repeat / len(y), 1.0)
+    splitting = Splitting(tested / trained, share, read(scores | margins) if margins else None)
     draft = assess(
         dataset,
         asked,
@@ -163,24 +180,30 @@ def _row_columns(folds: list["Fold"], y: Any, groups: Any, sample_weight: Any) -
     }
 
 
-def _add_answers(
+def _add_scores(
     columns: dict[str, Any], by_model: dict[str, list["Answers"]], y: Any, whole: Dataset
-) -> dict[str, Any]:
-    """Add each model's labels and scores to the columns, and return its scores."""
-    spelt = np.unique(y)
-    codes = read_dataset(spelt, spelt, labels=whole.classes).rows.truth
-    scores = {}
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Add each model's scores to the columns. Return them, and any margins that it has besides."""
+    spelt, classes = np.unique(y), whole.classes
+    # Scores of two classes are read for the positive one, so without one only labels are.
+    if len(spelt) != len(classes) or (len(classes) == 2 and whole.positive is None):
+        return {}, {}
+    order = read_dataset(spelt, spelt, labels=classes).rows.truth.argsort()
+
+    def added(title: str, by_fold: list[Any]) -> Any:
+        matrix = np.concatenate(by_fold)[:, order]
+        if len(classes) == 2:
+            columns[title] = matrix[:, whole.positive]
+            return columns[title]
+        columns.update({f"{title}_{label}": matrix[:, at] for at, label in enumerate(classes)})
+        return matrix
+
+    scores, margins = {}, {}
     for name, answers in by_model.items():
-        columns[name] = np.concatenate([each.predicted for each in answers])
-        by_fold = [each.scores for each in answers if each.scores is not None]
-        # Scores of two classes are read for the positive one, so without one only labels are.
-        unnamed = len(whole.classes) == 2 and whole.positive is None
-        if len(by_fold) < len(answers) or len(spelt) != len(whole.classes) or unnamed:
-            continue
-        scores[name] = np.concatenate(by_fold)[:, codes.argsort()]
-        if len(whole.classes) == 2:
-            scores[name] = columns[f"{name}_score"] = scores[name][:, whole.positive]
-        else:
-            for label, column in zip(whole.classes, scores[name].T, strict=True):
-                columns[f"{name}_score_{label}"] = column
-    return scores
+        # A search may choose another kind of model in each fold.
+        kinds = [[one for one in each[1:] if one is not None] for each in answers]
+        if all(kinds):
+            scores[name] = added(f"{name}_score", [own[0] for own in kinds])
+            if max(map(len, kinds)) > 1:
+                margins[name] = added(f"{name}_margin", [own[-1] for own in kinds])
+    return scores, margins

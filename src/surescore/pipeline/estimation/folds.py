@@ -33,6 +33,16 @@ class Splitting(NamedTuple):
     """The size of a test fold over that of its training set."""
     tested_share: float = 1.0
     """The share of all rows that one repeat tests."""
+    margins: Dataset | None = None
+    """The same rows scored by decision functions, if some model has probabilities too."""
+
+    def ranks_by_margin(self, metric: Metric) -> bool:
+        """As scikit-learn's scorers do. Those of ROC AUC by class take probabilities."""
+        if self.margins is None or metric.needs != "scores" or isinstance(metric, FunctionMetric):
+            return False
+        if metric.name.startswith("roc_auc"):
+            return metric.name == "roc_auc" and len(self.margins.classes) == 2
+        return "@" not in metric.name  # an operating point has a threshold on the probabilities
 
 
 def check_method_suits_folds(method: str) -> None:

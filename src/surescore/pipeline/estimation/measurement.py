@@ -73,9 +73,19 @@ class Measurement:
         if dataset.fold is not None:
             folds = Folds(dataset, self.splitting)
             summaries = folds.first_repeat(metrics)
-            findings = folds.findings(
-                summaries, [m for m in metrics if m.has_interval], pairs, asked
-            )
+            estimated = [each for each in metrics if each.has_interval]
+            ranked = list(filter(folds.splitting.ranks_by_margin, estimated))
+            others = [each for each in estimated if each not in ranked]
+            findings = folds.findings(summaries, others, pairs, asked)
+            if ranked and (margins := folds.splitting.margins):
+                by_margin = Folds(margins, self.splitting)
+                more = by_margin.findings(by_margin.first_repeat(ranked), ranked, pairs, asked)
+                findings.figures |= more.figures
+                findings.notes += [note for note in more.notes if note not in findings.notes]
+                place = {each.name: at for at, each in enumerate(metrics)}
+                folds.values = sorted(
+                    folds.values + by_margin.values, key=lambda each: place[each["metric"]]
+                )
             decisions = [metric for metric in metrics if not metric.has_interval]
             findings.figures |= closed_form(summaries, decisions, (), "auto", asked.level).figures
             return Measured(findings, summaries, folds)
