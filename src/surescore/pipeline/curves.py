@@ -88,8 +88,8 @@ def _all_curves(
 class _EvenEffects(GroupEffects):
     """Only their variance is known, so no few groups are taken to carry it."""
 
-    def fourth_powers(self) -> Floats:
-        return np.zeros(len(self.direct))
+    def carrying(self) -> Floats:
+        return np.full(len(self.direct), np.inf)
 
 
 class _Drawer:

@@ -40,8 +40,12 @@ class GroupEffects:
     def _variance(self) -> Floats:
         return np.maximum(map_reduce(_squared_effects, self.direct, self.per_size, self.size), 0)
 
-    def fourth_powers(self) -> Floats:
-        """Summed over the groups, which tells how few of them carry the variance."""
+    def carrying(self) -> Floats:
+        """The effective number of groups that carry the variance; infinite if there is none."""
+        return (self._variance + NO_VARIANCE) ** 2 / self._fourth_powers
+
+    @cached_property
+    def _fourth_powers(self) -> Floats:
         return map_reduce(_fourth_powers, self.direct)
 
     def scaled(self, factor: float | Floats) -> "GroupEffects":
@@ -100,6 +104,11 @@ class Influence:
 
     def classic_variance(self) -> Floats:
         return self.row_variance if self.groups is None else self.groups.variance()
+
+    def design_effect(self, variance: Floats) -> Floats:
+        """This variance over that of independent rows. Rounding alone must not pass for either."""
+        varies = np.minimum(variance, self.row_variance) > NO_VARIANCE
+        return np.where(varies, variance / self.row_variance, 1.0)
 
     def jackknifed(self, leverage: Floats) -> "Influence":
         """With the effect of leaving each group out in place of its summed influence.

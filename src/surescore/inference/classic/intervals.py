@@ -6,7 +6,7 @@ import numpy as np
 
 from surescore.aliases import Bools, Floats
 from surescore.inference.classic import proportions
-from surescore.inference.default.intervals import design_effect, proportion_counts
+from surescore.inference.default.intervals import proportion_counts
 from surescore.inference.default.limits import Count
 from surescore.inference.distributions import (
     Confidence,
@@ -57,7 +57,7 @@ def _counts(statistic: Statistic) -> tuple[Count, Count]:
     if statistic.design.n_groups is None:
         return hits, misses
     influence = statistic.classic_influence()
-    effect = design_effect(influence, influence.classic_variance())
+    effect = influence.design_effect(influence.classic_variance())
     return (
         hits._replace(variance=form.hits.squared * effect),
         misses._replace(variance=form.misses.squared * effect),

@@ -19,7 +19,6 @@ from surescore.statistics.statistic import (
     Quotient,
     Statistic,
 )
-from surescore.summaries.influence import NO_VARIANCE, Influence
 
 
 def default_interval(statistic: Statistic, level: float) -> Interval:
@@ -53,18 +52,13 @@ def proportion_counts(statistic: Statistic, form: Proportion) -> tuple[Count, Co
     if not statistic.design.is_plain:
         rows = pseudo_observation(statistic, statistic.worst_case()).rows
     if statistic.design.n_groups is not None:
-        effect = design_effect(statistic.influence(), statistic.influence().variance())
+        influence = statistic.influence()
+        effect = influence.design_effect(influence.variance())
     hits, misses = (
         Count(side.weight, side.squared * effect, np.maximum.reduce(side.one_row * rows, axis=1))
         for side in (form.hits, form.misses)
     )
     return hits, misses
-
-
-def design_effect(influence: Influence, variance: Floats) -> Floats:
-    """This variance over that of independent rows. Rounding alone must not pass for either."""
-    varies = np.minimum(variance, influence.row_variance) > NO_VARIANCE
-    return np.where(varies, variance / influence.row_variance, 1.0)
 
 
 def _of_quotient(form: Quotient, level: float) -> Interval:

@@ -97,8 +97,7 @@ def degrees_of_freedom(statistic: Statistic, *, from_sizes: bool = False) -> Flo
         return by_size
     groups = statistic.influence().groups
     assert groups is not None
-    by_effect = (groups.variance() + NO_VARIANCE) ** 2 / groups.fourth_powers()
-    df: Floats = np.fmin(by_size, SATTERTHWAITE * by_effect)
+    df: Floats = np.fmin(by_size, SATTERTHWAITE * groups.carrying())
     return df
 
 

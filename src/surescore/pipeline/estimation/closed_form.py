@@ -10,10 +10,11 @@ from surescore.engines.partitioned import is_partitioned
 from surescore.inference.classic.tests import cochran_q, named_tests
 from surescore.inference.methods import interval, paired_test
 from surescore.metrics.metric import Metric
-from surescore.pipeline.estimation.estimates import Estimates, Findings
+from surescore.pipeline.estimation.estimates import Clustering, Estimates, Findings
 from surescore.progress import with_progress
 from surescore.results import Test
 from surescore.statistics.contrasts import difference
+from surescore.statistics.statistic import Statistic
 from surescore.summaries.design import describe
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import filled
@@ -55,11 +56,15 @@ def closed_form(
         for model, statistic in enumerate(statistics):
             limits = interval(statistic, method, level)
             findings.figures[metric.name, model, None] = Estimates.of(statistic, limits)
+        clustering = findings.clustering[metric.name] = []
+        if len(statistics) == 1 and method == "auto":
+            clustering += _clustering(statistics[0])
         for a, b in pairs if metric.has_interval else ():
             gap = difference(statistics[a], statistics[b], metric.needs != "labels")
             tested = paired_test(gap, method, level)
             first, second = findings.of(metric, a), findings.of(metric, b)
             findings.figures[metric.name, a, b] = first.minus(second, gap.value, tested)
+            clustering += _clustering(gap) if method == "auto" else ()
             names = summaries[a].model.name, summaries[b].model.name
             findings.tests += [
                 Test(name, metric.name, value, df, p_value, *names)
@@ -68,6 +73,16 @@ def closed_form(
         if metric.name == "accuracy" and method == "classic" and len(summaries) > 2:
             findings.tests += _cochran_q(summaries)
     return findings
+
+
+def _clustering(statistic: Statistic) -> list[Clustering]:
+    if statistic.design.n_groups is None or not statistic.has_influence:
+        return []
+    influence = statistic.influence()
+    if influence.groups is None or len(statistic.value) > 1 or not np.isfinite(statistic.value[0]):
+        return []
+    effect = influence.design_effect(influence.variance())
+    return [Clustering(float(effect[0]), float(influence.groups.carrying()[0]))]
 
 
 def _cochran_q(summaries: Sequence[Summaries]) -> list[Test]:

@@ -55,6 +55,14 @@ class Estimates(NamedTuple):
         return Estimates(value, tested, np.maximum(self.n, other.n), self.classes, no_chance)
 
 
+class Clustering(NamedTuple):
+    """What the groups do to one estimate's variance."""
+
+    design_effect: float
+    carrying: float
+    """The effective number of groups that it comes from."""
+
+
 @dataclass
 class Findings:
     """Figures by metric name, model and the model subtracted from it."""
@@ -62,6 +70,8 @@ class Findings:
     figures: dict[tuple[str, int, int | None], Estimates] = field(default_factory=dict)
     tests: list[Test] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    clustering: dict[str, list[Clustering]] = field(default_factory=dict)
+    """By metric, under the default method: of the one model, or of each difference."""
 
     def of(self, metric: Metric, model: int, versus: int | None = None) -> Estimates:
         return self.figures[metric.name, model, versus]
