@@ -65,6 +65,7 @@ OF_CLASS = {
     "f0.5": lambda tp, fn, fp, tn: 5 * tp / (5 * tp + fn + 4 * fp),
     "jaccard": lambda tp, fn, fp, tn: tp / (tp + fn + fp),
     "youden": lambda tp, fn, fp, tn: tp / (tp + fn) + tn / (tn + fp) - 1,
+    "g_mean": lambda tp, fn, fp, tn: (tp / (tp + fn) * tn / (tn + fp)) ** 0.5,
     "lr_positive": lambda tp, fn, fp, tn: tp / (tp + fn) / (fp / (fp + tn)),
     "lr_negative": lambda tp, fn, fp, tn: fn / (tp + fn) / (tn / (fp + tn)),
     "prevalence": lambda tp, fn, fp, tn: (tp + fn) / (tp + fn + fp + tn),
