@@ -53,6 +53,8 @@ class WorstCase(NamedTuple):
     """The factor by which the row shrinks the others' variance, if their influence omits that."""
     jump: float = 0.0
     """How far the value may leap when the row moves a threshold, which two models do not share."""
+    lighter: Floats | None = None
+    """For counts with weights, the change in each cell if one row were of the lightest class's."""
 
 
 class Remainder(NamedTuple):

@@ -31,10 +31,16 @@ def default_interval(statistic: Statistic, level: float) -> Interval:
     if isinstance(form, AtConstraint):
         return _at_constraint(statistic, form, level)
     case, remainder = statistic.worst_case(), statistic.remainder()
-    pseudo, sure = pseudo_observation(statistic, case), default_confidence(statistic, level)
+    (_, down, up), sure = pseudo_observation(statistic, case), default_confidence(statistic, level)
+    if case.lighter is not None:
+        # A lone heavy error may be bad luck, which no row of a light class would undo.
+        down, up = (
+            np.minimum(down, case.lighter.min(axis=1)),
+            np.maximum(up, case.lighter.max(axis=1)),
+        )
     variance = statistic.influence().variance() * case.dilution
     share = EXTREME_SHARE if case.extreme else OUTWARD_SHARE
-    moments = Moments(variance, pseudo.down, pseudo.up, statistic.bias(), share)
+    moments = Moments(variance, down, up, statistic.bias(), share)
     padding = None
     if remainder is not None:
         (below, above), (curved_below, curved_above) = remainder

@@ -35,6 +35,14 @@ class CountFunction(NamedTuple):
         nudge = _nudge(self.cells.weight / self.design.total) * self.cells.weight
         return known((self.on_adding(nudge) - self.on_adding(-nudge)) / (2 * nudge))
 
+    def on_lightening(self) -> Floats | None:
+        """The change from making one row of each cell as light as those of the lightest class."""
+        if self.design.rows.weight is None:
+            return None
+        _, weight, squared = self.design.classes
+        excess = np.maximum(self.typical_weight() - np.nanmin(squared / weight), 0)
+        return self.on_adding(-excess * (self.cells.rows > 0))
+
     def jackknife_groups(self) -> GroupEffects | None:
         if self.design.n_groups is None:
             return None

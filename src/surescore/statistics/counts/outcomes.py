@@ -58,9 +58,8 @@ def outcome_statistic(
     def worst_case() -> WorstCase:
         changes = function.on_adding(outcomes.one_row)
         right, wrong = changes[:, [TP, TN][:sides]], changes[:, [FN, FP][:sides]]
-        return WorstCase(
-            np.minimum(right, wrong), np.maximum(right, wrong), outcomes.strata, "opposed"
-        )
+        fall, rise = np.minimum(right, wrong), np.maximum(right, wrong)
+        return WorstCase(fall, rise, outcomes.strata, "opposed", lighter=function.on_lightening())
 
     def form() -> Proportion | Quotient | None:
         if isinstance(shape, Ratio):

@@ -40,7 +40,7 @@ def table_statistic(
         bounds,
         summaries,
         once(function.influence),
-        once(lambda: _worst_case(summaries, changes)),
+        once(lambda: _worst_case(summaries, changes)._replace(lighter=function.on_lightening())),
         units=table,
         by_row=by_row,
         classic_influence=once(function.classic_influence),
