@@ -5,7 +5,7 @@ from math import comb
 import numpy as np
 
 from surescore.inference.classic.intervals import classic_confidence
-from surescore.inference.default.paired import SCORE_SHARE, one_more_row_test
+from surescore.inference.default.paired import SEEN_SHARE, one_more_row_test
 from surescore.inference.default.pseudo_observation import pseudo_observation
 from surescore.inference.differences import TestResult, normal_test, welch_df, with_p_at_least
 from surescore.inference.distributions import confidence
@@ -29,7 +29,7 @@ def welch_test(first: Statistic, second: Statistic, classic: bool, level: float)
     if classic:
         return normal_test(value, variance, sure, "welch")
     pseudo = [pseudo_observation(one, one.worst_case()) for one in both]
-    step = SCORE_SHARE * np.abs([(one.down, one.up) for one in pseudo]).max(axis=(0, 1))
+    step = SEEN_SHARE * np.abs([(one.down, one.up) for one in pseudo]).max(axis=(0, 1))
     return one_more_row_test(value, variance, -step, step, 0.0, sure)
 
 

@@ -40,7 +40,11 @@ class LossMetric(Metric):
         def no_skill() -> Floats:
             return np.array([self.of_base_rates(summaries.design.shares) * scale])
 
-        return mean_statistic(summaries, mean, (0.0, most), extremes, no_skill=no_skill)
+        # Models share most of a log loss's worst case, so they part by no more than on Brier's.
+        apart = most if most < inf else 1.0
+        return mean_statistic(
+            summaries, mean, (0.0, most), extremes, apart=apart, no_skill=no_skill
+        )
 
 
 def _gini(shares: Floats) -> float:

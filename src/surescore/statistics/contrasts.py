@@ -90,9 +90,8 @@ def _apart(first: WorstCase, second: WorstCase) -> WorstCase:
     if first.pairing == second.pairing == "opposed":
         fall, rise = first.fall - second.rise, first.rise - second.fall
         return WorstCase(fall, rise, first.strata, "opposed")
-    both = first, second
-    gap = known(np.concatenate([np.maximum(-case.fall, case.rise) for case in both], axis=1))
-    gap = np.maximum(gap, np.hypot(first.jump, second.jump))
+    gaps = [np.maximum(-c.fall, c.rise) if c.gap is None else c.gap for c in (first, second)]
+    gap = np.maximum(known(np.concatenate(gaps, axis=1)), np.hypot(first.jump, second.jump))
     strata = Strata.side_by_side([first.strata, second.strata])
     return WorstCase(-gap, gap, strata, "whole" if first.pairing == "whole" else "scaled")
 

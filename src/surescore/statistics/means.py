@@ -20,6 +20,7 @@ def mean_statistic(
     bounds: Bounds,
     extremes: Lazy[tuple[Any, Any]],
     *,
+    apart: float | None = None,
     by_class: bool = False,
     all_or_nothing: bool = False,
     no_skill: Lazy[Floats | None] = lambda: None,
@@ -27,6 +28,7 @@ def mean_statistic(
     """`extremes` are the least and greatest number that one more row could have.
 
     They are given for each class if `by_class`. `all_or_nothing` says that a row has no others.
+    `apart` is how far two models' numbers for it could differ, if the extremes overstate that.
     """
     design = summaries.design
     unbiased = design.effective_n / max(design.effective_n - 1, 1e-12)
@@ -41,7 +43,8 @@ def mean_statistic(
         strata = design.each_class() if by_class else design.all_rows()
         case = one_more_of_mean(mean.value, design.total, strata, *extremes())
         pairing: Any = "opposed" if all_or_nothing else "scaled"
-        return case._replace(pairing=pairing, dilution=case.dilution / unbiased)
+        gap = None if apart is None else apart * _share(strata, design.total)
+        return case._replace(pairing=pairing, dilution=case.dilution / unbiased, gap=gap)
 
     return Statistic(
         np.array([mean.value]),
@@ -60,9 +63,14 @@ def one_more_of_mean(
     value: Floats | float, weight: Floats | float, strata: Strata, least: Any, greatest: Any
 ) -> WorstCase:
     """For a mean over this much weight, whose next number lies between `least` and `greatest`."""
-    share = strata.typical_weight / (weight + strata.typical_weight)
+    share = _share(strata, weight)
     dilution = (1 - np.maximum.reduce(share, axis=1)) ** 2
     return WorstCase((least - value) * share, (greatest - value) * share, strata, dilution=dilution)
+
+
+def _share(strata: Strata, weight: Floats | float) -> Floats:
+    """One more row's share of a mean over this much weight."""
+    return strata.typical_weight / (weight + strata.typical_weight)
 
 
 def mean_payoff(
@@ -86,4 +94,4 @@ def mean_number(summaries: Summaries) -> Statistic:
     ends = mean.smallest, mean.largest
     if set(ends) <= {0.0, 1.0} and summaries.loss(Forecast.is_fraction).largest == 0:
         return mean_statistic(summaries, mean, (0.0, 1.0), lambda: (0, 1), all_or_nothing=True)
-    return mean_statistic(summaries, mean, (-inf, inf), lambda: ends)
+    return mean_statistic(summaries, mean, (-inf, inf), lambda: ends, apart=0.0)

@@ -51,6 +51,8 @@ class WorstCase(NamedTuple):
     """Whether it takes an extreme row, such as a positive below every negative, not any error."""
     dilution: Floats | float = 1.0
     """The factor by which the row shrinks the others' variance, if their influence omits that."""
+    gap: Floats | None = None
+    """How far it can part two models, if not as far as it can move one."""
     jump: float = 0.0
     """How far the value may leap when the row moves a threshold, which two models do not share."""
     lighter: Floats | None = None

@@ -16,7 +16,7 @@ from surescore.inference.default.limits import (
     one_more_row,
     proportion_limits,
 )
-from surescore.inference.default.paired import SCORE_SHARE
+from surescore.inference.default.paired import SEEN_SHARE
 from surescore.inference.distributions import Confidence, Interval, farthest
 from surescore.statistics.counts.formulas import Share
 
@@ -136,7 +136,7 @@ class RocScenario(Scenario):
         variance = own - 2 * self._covariance(self.expected, other, correlation)
         # The largest gap between two placements is about five of their standard deviations.
         largest = 5 * sqrt(variance * self.prevalence * (1 - self.prevalence))
-        return Gap(variance, SCORE_SHARE * min(largest, 1) / self._smaller_class)
+        return Gap(variance, SEEN_SHARE * min(largest, 1) / self._smaller_class)
 
     @property
     def _smaller_class(self) -> float:

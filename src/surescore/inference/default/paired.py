@@ -1,5 +1,7 @@
 """The default interval and test of a difference."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from surescore.aliases import Floats
@@ -7,7 +9,6 @@ from surescore.inference.default.intervals import default_confidence, default_in
 from surescore.inference.default.limits import METHOD
 from surescore.inference.default.pseudo_observation import (
     degrees_of_freedom,
-    is_unbounded_mean,
     pseudo_observation,
 )
 from surescore.inference.differences import (
@@ -19,14 +20,26 @@ from surescore.inference.differences import (
 )
 from surescore.inference.distributions import Confidence, confidence
 from surescore.statistics.contrasts import rounding
-from surescore.statistics.statistic import Difference, Quotient, Statistic, WorstCase, known
+from surescore.statistics.statistic import Difference, Quotient, Statistic, WorstCase
 from surescore.summaries.influence import NO_VARIANCE
 
-SCORE_SHARE = 0.6
-"""Share of its full effect that the pseudo-observation has on a difference of scores."""
+SEEN_SHARE = 0.6
+"""Of the largest effect of any row seen: the least that the pseudo-observation has on a difference
+of scores. Without it, models that part on only a few rows or groups are covered too seldom."""
 
-FEW_ROWS = 10
-"""Up to this many rows, scores that agree on those seen may still part on the next."""
+
+class Unseen(NamedTuple):
+    """How far a row of a kind not seen may part two models' scores."""
+
+    share: float
+    """Of the worst case, for unrelated models. More would blind the test."""
+    few_rows: float
+    """Up to so many of the rarer class, even twins may part that far. Small samples need it."""
+
+
+ANY_SCORES = Unseen(1.0, 5)
+UNSEEN = {"t": Unseen(0.5, 5), "delong": Unseen(0.6, 16), "jackknife": Unseen(1.0, 10)}
+"""For means, ROC AUC and average precision. Twins often rank a small sample exactly alike."""
 
 
 def default_test(statistic: Statistic, form: Difference, level: float) -> TestResult:
@@ -89,20 +102,18 @@ def _scaled(statistic: Statistic, form: Difference, case: WorstCase) -> WorstCas
     first, second = form.first, form.second
     apart = first.influence().variance() + second.influence().variance()
     error_ratio = np.sqrt(statistic.influence().variance() / (apart + NO_VARIANCE))
-    few = FEW_ROWS * np.maximum(_row_share(first), _row_share(second))
-    unseen = np.maximum(error_ratio, few)[:, None] * case.rise
-    step = SCORE_SHARE * np.fmin(np.maximum(unseen, form.largest_effect()[:, None]), case.rise)
+    share, few_rows = UNSEEN.get(str(first.classic), ANY_SCORES)
+    unseen = share * np.fmin(np.maximum(error_ratio, np.divide(few_rows, _rarer_rows(first))), 1)
+    step = np.maximum(unseen[:, None] * case.rise, SEEN_SHARE * form.largest_effect()[:, None])
     return case._replace(fall=-step, rise=step)
 
 
-def _row_share(statistic: Statistic) -> Floats:
-    """How much of the way to a bound one row can move it: 1 / (m + 1) if it rests on m rows."""
-    case, value, (least, most) = statistic.worst_case(), statistic.value[:, None], statistic.bounds
-    shares = np.maximum(known(case.fall / (least - value)), known(case.rise / (most - value)))
-    largest: Floats = np.maximum(
-        shares.max(axis=1), 0 if is_unbounded_mean(statistic) else 1 / (statistic.design.n + 1)
-    )
-    return largest
+def _rarer_rows(statistic: Statistic) -> Floats | float:
+    """The rows of the rarer of two classes. With more, of the statistic's own class or of all."""
+    rows, n = statistic.design.classes.rows, statistic.design.n
+    if len(rows) == 2:
+        return float(rows.min())
+    return n if statistic.classes is None else rows[statistic.classes]
 
 
 def _from_own_limits(statistic: Statistic, form: Difference, level: float) -> TestResult:

@@ -91,7 +91,9 @@ def degrees_of_freedom(statistic: Statistic, *, from_sizes: bool = False) -> Flo
     design = statistic.design
     if design.n_groups is None:
         # With no bounds, only the rows seen show how far a number can lie.
-        return design.effective_n - 1 if is_unbounded_mean(statistic) else inf
+        form = statistic.form()
+        own = form.first if isinstance(form, Difference) else statistic
+        return design.effective_n - 1 if own.classic == "t" and own.bounds[0] == -inf else inf
     by_size: Floats = np.minimum(design.n_groups - 1, design.n / design.all_rows().group_rows[:, 0])
     if from_sizes:
         return by_size
@@ -99,9 +101,3 @@ def degrees_of_freedom(statistic: Statistic, *, from_sizes: bool = False) -> Flo
     assert groups is not None
     df: Floats = np.fmin(by_size, SATTERTHWAITE * groups.carrying())
     return df
-
-
-def is_unbounded_mean(statistic: Statistic) -> bool:
-    form = statistic.form()
-    own = form.first if isinstance(form, Difference) else statistic
-    return own.classic == "t" and own.bounds == (-inf, inf)

@@ -78,7 +78,7 @@ def _roc_worst_case(
 
 def _ranked_last_or_first(harm: Floats, gain: Floats, share: Floats, strata: Strata) -> WorstCase:
     dilution = (1 - np.maximum.reduce(share, axis=1)) ** 2
-    return WorstCase(-harm, gain, strata, extreme=True, dilution=dilution)
+    return WorstCase(-harm, gain, strata, extreme=True, dilution=dilution, gap=share)
 
 
 def _precision_worst_case(
@@ -91,10 +91,10 @@ def _precision_worst_case(
     value = (ranked.value if classes is not None else known(ranked.class_values))[:, None]
     fall, rise = -value * share, (1 - value) * share * _ONLY_OWN
     if classes is not None:
-        return WorstCase(fall, rise, strata)
+        return WorstCase(fall, rise, strata, gap=rise - fall)
     shares = class_shares(design, average)[:, None]
     flat = [each.reshape(1, -1) for each in (fall * shares, rise * shares, *strata)]
-    return WorstCase(flat[0], flat[1], Strata(*flat[2:]))
+    return WorstCase(flat[0], flat[1], Strata(*flat[2:]), gap=flat[1] - flat[0])
 
 
 def weighted_one_against_one(summaries: Summaries) -> Statistic:
