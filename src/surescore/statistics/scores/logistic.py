@@ -12,11 +12,13 @@ from surescore.engines.partitioned import collect, map_partitions, map_reduce, p
 from surescore.engines.regroup import entry
 from surescore.statistics.by_row import from_rows, without_each_group
 from surescore.statistics.statistic import Statistic, WorstCase, once
+from surescore.summaries.groups import group_sums
 from surescore.summaries.influence import Influence, row_influence
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import dot
 
 _NEAREST_TO_CERTAIN = 0.0005
+_MOST_LEVERAGE = 0.9  # At 1, a fit without that row or group does not exist.
 
 
 def _log_odds(summaries: Summaries) -> Floats:
@@ -111,10 +113,15 @@ def logistic_coefficient(summaries: Summaries, *, slope: bool, which: int) -> St
     statistic = from_rows(summaries, coefficients[which], (-inf, inf), sandwich, worst_case)
 
     def influence() -> Influence:
-        """The sandwich runs low on few rows; leaving each out does not."""
-        kept = np.maximum(1 - sensitivity()[2] * (1 if rows.weight is None else rows.weight), 0.1)
-        summed = row_influence(statistic.by_row() / kept, rows, summaries.keeps_influence)
-        return without_each_group(summed, design)
+        """The sandwich runs low on few rows; leaving each row or group out does not."""
+        leverage = sensitivity()[2]
+        own = np.minimum(leverage * (1 if rows.weight is None else rows.weight), _MOST_LEVERAGE)
+        summed = row_influence(statistic.by_row() / (1 - own), rows, summaries.keeps_influence)
+        if rows.group is None:
+            return summed
+        of_groups = group_sums(rows, leverage * summaries.total_weights)
+        by_group = statistic.classic_influence().jackknifed(np.minimum(of_groups, _MOST_LEVERAGE))
+        return replace(summed, groups=by_group.groups)
 
     return replace(statistic, influence=once(influence))
 
