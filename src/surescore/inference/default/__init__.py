@@ -3,8 +3,9 @@
 Wald and bootstrap intervals fail on small samples because they assume that an error not seen
 cannot happen. Here every limit allows for one pseudo-observation of the worst kind.
 
-- `pseudo_observation.py`: how large it is under groups and weights, and the degrees of freedom.
 - `limits.py`: the limits, from an estimate, its variance and that observation's effects.
+- `pseudo_observation.py`: how large it is under weights and groups.
+- `freedom.py`: the degrees of freedom.
 - `intervals.py`: those for a `Statistic`.
 - `paired.py`: the interval and test of a difference.
 """

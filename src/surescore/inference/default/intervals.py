@@ -3,6 +3,7 @@
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.inference.default.freedom import degrees_of_freedom
 from surescore.inference.default.limits import (
     EXTREME_SHARE,
     OUTWARD_SHARE,
@@ -11,7 +12,7 @@ from surescore.inference.default.limits import (
     one_more_row,
     proportion_limits,
 )
-from surescore.inference.default.pseudo_observation import degrees_of_freedom, pseudo_observation
+from surescore.inference.default.pseudo_observation import pseudo_observation
 from surescore.inference.distributions import Confidence, Interval, confidence, ratio_limits
 from surescore.statistics.statistic import (
     AtConstraint,

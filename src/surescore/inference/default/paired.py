@@ -5,12 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats
+from surescore.inference.default.freedom import degrees_of_freedom, of_rarer_class
 from surescore.inference.default.intervals import default_confidence, default_interval
 from surescore.inference.default.limits import METHOD
-from surescore.inference.default.pseudo_observation import (
-    degrees_of_freedom,
-    pseudo_observation,
-)
+from surescore.inference.default.pseudo_observation import pseudo_observation, under_no_difference
 from surescore.inference.differences import (
     TestResult,
     at_least_sign_test,
@@ -49,15 +47,15 @@ def default_test(statistic: Statistic, form: Difference, level: float) -> TestRe
     variance = statistic.influence().variance()
     if (own := first.remainder()) and (other := second.remainder()):
         variance = variance + (np.minimum(*own.fixed) - np.minimum(*other.fixed)) ** 2
-    _, down, up = pseudo_observation(statistic, case, one_row=True)
-    sure = confidence(level, degrees_of_freedom(statistic, from_sizes=True))
+    _, down, up = under_no_difference(statistic, case)
+    sure = confidence(level, degrees_of_freedom(statistic, no_difference=True))
     tested = one_more_row_test(statistic.value, variance, down, up, statistic.bias(), sure)
-    if statistic.design.n_groups is not None:
+    if not statistic.design.is_plain:
         centre = statistic.value - statistic.bias() + (down + up) / 2
         _, down, up = pseudo_observation(statistic, case)
         error = np.sqrt(variance + (down * down + up * up) / 2)
         margin = default_confidence(statistic, level).quantile * error
-        tested = _with_unseen_group(tested, centre, sure.quantile * tested.error, margin)
+        tested = _widened(tested, centre, sure.quantile * tested.error, margin)
     if isinstance(first.form(), Quotient):
         tested = stricter(tested, _from_own_limits(statistic, form, level))
     least = rounding(first, second)
@@ -83,13 +81,11 @@ def one_more_row_test(
     return TestResult(np.minimum(low, value), np.maximum(high, value), METHOD, p_value, error)
 
 
-def _with_unseen_group(
-    tested: TestResult, centre: Floats, least: Floats, most: Floats
-) -> TestResult:
-    """The test's margin, `least`, widened to `most`, which allows for a group not seen.
+def _widened(tested: TestResult, centre: Floats, least: Floats, most: Floats) -> TestResult:
+    """The test's margin, `least`, widened to `most`, which allows for the full pseudo-observation.
 
-    Where there is no difference such a group is as likely to favour either model, and the test
-    holds without it. So toward zero, the margin around a true difference x is hypot(least, x).
+    Where there is no difference the test holds without it, and it would cost the test its power.
+    So toward zero, the margin around a true difference x is hypot(least, x).
     """
     toward_zero = (centre * centre - least * least) / (2 * centre)
     low = np.where(centre > 0, np.fmax(centre - most, toward_zero), centre - most)
@@ -103,17 +99,10 @@ def _scaled(statistic: Statistic, form: Difference, case: WorstCase) -> WorstCas
     apart = first.influence().variance() + second.influence().variance()
     error_ratio = np.sqrt(statistic.influence().variance() / (apart + NO_VARIANCE))
     share, few_rows = UNSEEN.get(str(first.classic), ANY_SCORES)
-    unseen = share * np.fmin(np.maximum(error_ratio, np.divide(few_rows, _rarer_rows(first))), 1)
+    rows = of_rarer_class(first, first.design.classes.rows, first.design.n)
+    unseen = share * np.fmin(np.maximum(error_ratio, np.divide(few_rows, rows)), 1)
     step = np.maximum(unseen[:, None] * case.rise, SEEN_SHARE * form.largest_effect()[:, None])
     return case._replace(fall=-step, rise=step)
-
-
-def _rarer_rows(statistic: Statistic) -> Floats | float:
-    """The rows of the rarer of two classes. With more, of the statistic's own class or of all."""
-    rows, n = statistic.design.classes.rows, statistic.design.n
-    if len(rows) == 2:
-        return float(rows.min())
-    return n if statistic.classes is None else rows[statistic.classes]
 
 
 def _from_own_limits(statistic: Statistic, form: Difference, level: float) -> TestResult:

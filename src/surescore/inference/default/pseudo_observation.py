@@ -1,9 +1,5 @@
-"""How large the pseudo-observation is under weights and groups, and the degrees of freedom.
+"""How large the pseudo-observation is under weights and groups. On plain rows it is one row."""
 
-On plain rows it is one row. The same rule serves one model and a difference.
-"""
-
-from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -14,16 +10,12 @@ from surescore.summaries.design import Design, Strata
 from surescore.summaries.influence import NO_VARIANCE
 
 UNSEEN_CLUSTERING = 2.0
-"""Times the excess of the design effect over 1. A sample that missed the worst groups, and so
-needs the pseudo-observation most, also understates how errors cluster."""
+"""Times the design effect's excess over 1. A sample that missed the rare bad groups, and so needs
+the pseudo-observation most, also understates how errors cluster."""
 
-ORDINARY_ERROR = 0.2
-"""The harm of an ordinary error in a score, as a share of the worst. With 1, ROC AUC and losses
-on a few large sites are far wider than the jackknife."""
-
-SATTERTHWAITE = 2.0
-"""The degrees of freedom that each group which really carries the variance is worth. Without them
-an interval is too narrow when a few groups hold most of the errors."""
+ORDINARY_ERROR = 0.4
+"""The harm of an ordinary error in a score, as a share of the worst. With 1, ROC AUC and losses on
+a few large sites are far wider than the jackknife."""
 
 
 class PseudoObservation(NamedTuple):
@@ -34,21 +26,31 @@ class PseudoObservation(NamedTuple):
     up: Floats
 
 
-def pseudo_observation(
-    statistic: Statistic, case: WorstCase, *, one_row: bool = False
-) -> PseudoObservation:
-    """A row as heavy as an unseen one may be, times the design effect unless `one_row`."""
-    design, (fall, rise) = statistic.design, case[:2]
-    rows: Floats | float = 1.0
-    if not design.is_plain:
-        rows = _heavy_row(case.strata, design)
-        if design.n_groups is not None and not one_row:
-            rows = rows * _rows_in_error(statistic, case, _changes(statistic, case, rows))
-        fall, rise = _changes(statistic, case, rows)
-    return PseudoObservation(rows, np.minimum.reduce(fall, 1), np.maximum.reduce(rise, 1))
+def pseudo_observation(statistic: Statistic, case: WorstCase) -> PseudoObservation:
+    """A row as heavy as an unseen one may be, with as many of its group as err together."""
+    design = statistic.design
+    if design.is_plain:
+        return _of_rows(statistic, case, 1.0)
+    rows = heavy_row(case.strata, design)
+    if design.n_groups is not None:
+        rows = rows * rows_in_error(statistic, case, _changes(statistic, case, rows))
+    return _of_rows(statistic, case, rows)
 
 
-def _heavy_row(strata: Strata, design: Design) -> Floats:
+def under_no_difference(statistic: Statistic, case: WorstCase) -> PseudoObservation:
+    """A single row: an unseen group would then be as likely to favour either model.
+
+    For scores it starts from the mean weight, as their largest effect seen covers heavy rows.
+    """
+    if statistic.design.is_plain:
+        return _of_rows(statistic, case, 1.0)
+    rows = heavy_row(case.strata, statistic.design)
+    if case.pairing == "scaled":
+        rows = rows * case.strata.mean_weight / case.strata.typical_weight
+    return _of_rows(statistic, case, rows)
+
+
+def heavy_row(strata: Strata, design: Design) -> Floats:
     """Weights that vary within the heaviest class were not set by class, so a lighter class may
     hold unseen rows that are heavier by as much.
 
@@ -63,41 +65,32 @@ def _heavy_row(strata: Strata, design: Design) -> Floats:
     return rows
 
 
-def _rows_in_error(statistic: Statistic, case: WorstCase, changes: tuple[Floats, Floats]) -> Floats:
+def rows_in_error(statistic: Statistic, case: WorstCase, changes: tuple[Floats, Floats]) -> Floats:
     """The design effect, as if one more error had been seen that came with a whole group's.
 
     So the data decide where they can, and where they show no errors it is a whole group.
     """
     influence, size = statistic.influence(), case.strata.group_rows
-    error = known(np.maximum(-changes[0], changes[1])) ** 2
-    error = error * ORDINARY_ERROR**2 if case.pairing == "scaled" else error
+    harm = ORDINARY_ERROR if case.pairing == "scaled" else 1.0
+    error = (harm * known(np.maximum(-changes[0], changes[1]))) ** 2
     by_group, by_row = influence.classic_variance()[:, None], influence.row_variance[:, None]
     design_effect = (by_group + size * error) / (by_row + error + NO_VARIANCE)
-    return np.clip(1 + UNSEEN_CLUSTERING * (design_effect - 1), 1, size)
+    others: Floats = np.clip(UNSEEN_CLUSTERING * (design_effect - 1), 0, size - 1)
+    # The others make ordinary errors, to which a difference's worst case is scaled already.
+    return 1 + others * (1.0 if isinstance(statistic.form(), Difference) else harm)
+
+
+def _of_rows(statistic: Statistic, case: WorstCase, rows: Floats | float) -> PseudoObservation:
+    fall, rise = case[:2] if isinstance(rows, float) else _changes(statistic, case, rows)
+    return PseudoObservation(rows, np.minimum.reduce(fall, 1), np.maximum.reduce(rise, 1))
 
 
 def _changes(statistic: Statistic, case: WorstCase, rows: Floats) -> tuple[Floats, Floats]:
     """The fall and rise from so many rows, each of which moves a mean less than the last."""
-    value = statistic.value
     fall, rise = (
-        rows * change / (1 + (rows - 1) * known(np.abs(change / (bound - value)[:, None])))
+        rows
+        * change
+        / (1 + (rows - 1) * known(np.abs(change / (bound - statistic.value)[:, None])))
         for change, bound in zip(case[:2], statistic.bounds, strict=True)
     )
     return fall, rise
-
-
-def degrees_of_freedom(statistic: Statistic, *, from_sizes: bool = False) -> Floats | float:
-    """The groups' effective number by their sizes and, unless `from_sizes`, by their effects."""
-    design = statistic.design
-    if design.n_groups is None:
-        # With no bounds, only the rows seen show how far a number can lie.
-        form = statistic.form()
-        own = form.first if isinstance(form, Difference) else statistic
-        return design.effective_n - 1 if own.classic == "t" and own.bounds[0] == -inf else inf
-    by_size: Floats = np.minimum(design.n_groups - 1, design.n / design.all_rows().group_rows[:, 0])
-    if from_sizes:
-        return by_size
-    groups = statistic.influence().groups
-    assert groups is not None
-    df: Floats = np.fmin(by_size, SATTERTHWAITE * groups.carrying())
-    return df

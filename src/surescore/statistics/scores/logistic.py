@@ -10,7 +10,7 @@ from scipy.special import expit, log_expit, logit
 from surescore.aliases import Bools, Floats
 from surescore.engines.partitioned import collect, map_partitions, map_reduce, persist
 from surescore.engines.regroup import entry
-from surescore.statistics.by_row import from_rows, without_each_group
+from surescore.statistics.by_row import from_rows
 from surescore.statistics.statistic import Statistic, WorstCase, once
 from surescore.summaries.groups import group_sums
 from surescore.summaries.influence import Influence, row_influence

@@ -1,0 +1,42 @@
+"""The degrees of freedom of a variance, which give the default its quantile."""
+
+from math import inf
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.statistics.statistic import Difference, Statistic
+
+SATTERTHWAITE = 2.0
+"""Degrees of freedom for each group that in effect carries the variance. Without this limit, an
+interval is too narrow when a few groups hold most of the errors."""
+
+
+def degrees_of_freedom(statistic: Statistic, *, no_difference: bool = False) -> Floats | float:
+    """A test of `no_difference` goes by the groups' sizes alone, and not by their effects."""
+    design, form = statistic.design, statistic.form()
+    own = form.first if isinstance(form, Difference) else statistic
+    is_mean = own.classic == "t"
+    if design.class_groups is None or design.n_groups is None:
+        # With no bounds, only the rows seen show how far a number can lie.
+        return design.effective_n - 1 if is_mean and own.bounds[0] == -inf else inf
+    df: Floats = np.minimum(design.n_groups - 1, even_groups(statistic))
+    if own.units is None and not (no_difference and is_mean):
+        # As in a two-sample t test, for a rare class in few groups. Counts have the sign test.
+        df = np.minimum(df, np.maximum(2 * of_rarer_class(own, design.class_groups, inf) - 2, 1))
+    groups = statistic.influence().groups
+    if groups is not None and not no_difference:
+        df = np.fmin(df, SATTERTHWAITE * groups.carrying())
+    return df
+
+
+def even_groups(statistic: Statistic) -> Floats:
+    """Kish's number of equal groups that would tell as much, for groups of very uneven size."""
+    return statistic.design.n / statistic.design.all_rows().group_rows[:, 0]
+
+
+def of_rarer_class(statistic: Statistic, by_class: Floats, overall: float) -> Floats | float:
+    """The number for the rarer of two classes; with more, for the statistic's own if it has one."""
+    if len(by_class) == 2:
+        return float(by_class.min())
+    return overall if statistic.classes is None else by_class[statistic.classes]
