@@ -1,9 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.reading import notes, predicted, refused, truth
+from support.reading import notes, predicted, read_dataset, refused, truth
 
-from surescore.inputs import read_dataset
 from surescore.messages import command_line_wording
 
 

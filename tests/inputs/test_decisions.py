@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
-from support.reading import predicted, refused, scores, truth
-
-from surescore.inputs import read_dataset, read_models
+from support.reading import predicted, read_dataset, read_models, refused, scores, truth
 
 DATA = {
     "y_true": [0, 1, 0, 1],

@@ -1,13 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.reading import refused
+from support.reading import read_numbers, refused
 
-from surescore.inputs import read_numbers, read_results_table
+from surescore.inputs import read_results_table
 
 
 def values(numbers):
-    return {name: column.tolist() for name, (column, _) in numbers.columns.items()}
+    return {each.name: each.scores[~np.isnan(each.scores)].tolist() for each in numbers.models}
 
 
 def test_ways_to_give_numbers():
@@ -23,9 +23,8 @@ def test_ways_to_give_numbers():
 def test_paired_columns_share_their_rows():
     columns = {"a": [1, None, 3, 4], "b": [5, 6, 7, 8]}
     numbers = read_numbers(columns, groups=[1, 1, 2, 2], sample_weight=[1, 1, 2, 2], missing="drop")
-    (_, rows), (_, other_rows) = numbers.columns.values()
+    rows = numbers.rows
     assert values(numbers) == {"a": [1, 3, 4], "b": [5, 7, 8]}
-    assert rows is other_rows
     assert (rows.truth.tolist(), rows.n_classes, rows.group.tolist()) == ([0, 0, 0], 1, [0, 1, 1])
     assert (numbers.dropped, numbers.weight_unit, numbers.groups_given) == (1, 2, 2)
 

@@ -3,9 +3,7 @@ import os
 import numpy as np
 import pandas as pd
 import pytest
-from support.reading import notes, predicted, refused, scores, truth
-
-from surescore.inputs import read_dataset, read_models
+from support.reading import notes, predicted, read_dataset, read_models, refused, scores, truth
 
 DATA = {"y_true": [0, 1, 1], "a": [0, 1, 0], "b": [1, 1, 1], "pa": [0.1, 0.9, 0.4], "pb": [1, 2, 3]}
 GOLD = {"id": [1, 2, 3], "y_true": ["x", "y", "y"]}

@@ -3,9 +3,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy import sparse
-from support.reading import notes, refused, scores
-
-from surescore.inputs import read_dataset, read_models
+from support.reading import notes, read_dataset, read_models, refused, scores
 
 TRUE = [[1, 0], [1, 1], [0, 0]]
 GUESS = [[1, 1], [0, 1], [0, 0]]
@@ -23,7 +21,7 @@ def marks(dataset, model=0):
 )
 def test_any_matrix(read, container):
     dataset = read(container(TRUE), container(GUESS))
-    assert (dataset.multi_label, dataset.classes, dataset.positive) == (True, (0, 1), None)
+    assert (dataset.target == "sets", dataset.classes, dataset.positive) == (True, (0, 1), None)
     assert (dataset.rows.truth.tolist(), marks(dataset), notes(dataset)) == (TRUE, GUESS, {})
 
 

@@ -1,9 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.reading import notes, predicted, refused, scores, truth
-
-from surescore.inputs import read_dataset
+from support.reading import notes, predicted, read_dataset, refused, scores, truth
 
 TRUE, GUESS = [0, 1, 1, 0], [0, 1, 0, 0]
 

@@ -3,9 +3,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support.reading import notes, predicted, refused, scores, truth
-
-from surescore.inputs import read_dataset
+from support.reading import notes, predicted, read_dataset, refused, scores, truth
 
 TREES = ["oak", "elm", "ash"]
 MATRIX = np.array([[0.7, 0.2, 0.1], [0.3, 0.6, 0.1], [0.1, 0.1, 0.8]])

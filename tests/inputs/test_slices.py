@@ -6,9 +6,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from support.reading import notes, refused
-
-from surescore.inputs import read_dataset, read_models
+from support.reading import notes, read_dataset, read_models, refused
 
 
 def sliced(by, size=None, **options):

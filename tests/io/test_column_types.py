@@ -16,10 +16,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from support.parted_input import read_alike
-from support.reading import predicted, refused, truth
+from support.reading import predicted, read_dataset, refused, truth
 
 import surescore as ss
-from surescore.inputs import read_dataset
 
 Y = [1, 1, 0, 0, 1, 0]
 

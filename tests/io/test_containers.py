@@ -10,10 +10,19 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.reading import notes, predicted, refused, scores, truth
+from support.reading import (
+    notes,
+    predicted,
+    read_dataset,
+    read_models,
+    read_numbers,
+    refused,
+    scores,
+    truth,
+)
 
 from surescore.errors import InputError
-from surescore.inputs import read_dataset, read_models, read_numbers, read_results_table
+from surescore.inputs import read_results_table
 from surescore.io.columns.coding import code_array
 
 

@@ -2,9 +2,8 @@ import io
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.reading import refused
+from support.reading import read_dataset, refused
 
-from surescore.inputs import read_dataset
 from surescore.io.files import csv_scan
 from surescore.io.files.layout import Layout, records
 

@@ -10,11 +10,10 @@ import duckdb
 import numpy as np
 import polars as pl
 import pytest
-from support.reading import refused
+from support.reading import read_dataset, refused
 
 from surescore.engines.budget import Budget
 from surescore.engines.workspace import Workspace
-from surescore.inputs import read_dataset
 from surescore.io.files.parquet import ParquetTable
 
 resource = pytest.importorskip("resource")

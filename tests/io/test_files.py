@@ -9,9 +9,7 @@ import tempfile
 import pandas as pd
 import polars as pl
 import pytest
-from support.reading import notes, predicted, refused, scores, truth
-
-from surescore.inputs import read_dataset
+from support.reading import notes, predicted, read_dataset, refused, scores, truth
 
 CLEAN = "y_true,y_score,note\nyes,0.85,café\nno,0.07,x\nyes,0.5,y\n"
 COLUMNS = {"y_true": ["yes", "no", "yes"], "y_score": [0.85, 0.07, 0.5]}

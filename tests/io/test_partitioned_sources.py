@@ -11,14 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.parted_input import TINY, read_alike, refused_alike
 from support.parts import assert_same
-from support.reading import refused, scores
+from support.reading import read_dataset, refused, scores
 
 from surescore import evaluate
 from surescore.engines.budget import Budget
 from surescore.engines.partitioned import as_partitioned, is_partitioned
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.inputs import read_dataset
 from surescore.io import frames, lazy
 from surescore.io.files import parquet
 from surescore.io.partitioned import table as parted_table

@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from support.reading import refused, scores
+from support.reading import read_dataset, refused, scores
 
 import surescore as ss
 from surescore.cli import main
-from surescore.inputs import read_dataset
 
 TRUTH, RISK = ["007", "NA", "007", "NA", "007"], [0.85, 0.07, 0.5, 0.6, 0.25]
 SITES = ["s10", "s2", "s1", "s2", "s10"]

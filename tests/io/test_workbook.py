@@ -1,9 +1,7 @@
 import zipfile
 
 import pytest
-from support.reading import refused, scores
-
-from surescore.inputs import read_dataset
+from support.reading import read_dataset, refused, scores
 
 ROWS = [["y_true", "y_score", "other"], [0, 0.25, 5], [1, 0.75, 6]]
 END = "</sheetData>"

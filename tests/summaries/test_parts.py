@@ -8,10 +8,11 @@ from support.recipes import placement_terms, precision_terms
 from support.reports import assert_same, figures
 from support.samples import draw
 
+from surescore.engines.regroup import distinct
 from surescore.summaries.ranking import ranges as ranking
 from surescore.summaries.ranking.areas import PRECISION_RECALL, ROC, Totals
 from surescore.summaries.ranking.sorting import score_keys
-from surescore.summaries.sums import Moments, distinct
+from surescore.summaries.sums import Moments
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, 17, 1000])

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from support.reading import read_models
 from surescore.data import partitions as datasets
+from surescore.data.columns import columns_of
 from surescore.engines.budget import Budget
 from surescore.engines.partitioned import collect, is_partitioned
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.inputs import read_models
 
 TINY = Budget(memory=1000, n_jobs=2)
 """Three rows are read whole, and a part has 16."""
@@ -27,11 +28,11 @@ def whole(column):
 
 def _rows(dataset):
     """Each column's values; with groups, the sorted rows of each group."""
-    columns = {name: whole(column) for name, column in datasets.columns_of(dataset).items()}
+    columns = {name: whole(column) for name, column in columns_of(dataset).items()}
     types = {name: column.dtype for name, column in columns.items() if column.dtype.kind == "f"}
     if dataset.groups_given is None:
         return types, {name: column.tolist() for name, column in columns.items()}
-    group = columns.pop("group", np.arange(len(columns["truth"])))
+    group = columns.pop(datasets.GROUP, np.arange(len(columns["rows", "truth"])))
     if dataset.rows.group is not None and is_partitioned(dataset.rows):
         group = np.concatenate(collect(np.array, datasets.group_keys(dataset.rows)))
     table = np.column_stack(list(columns.values()))
@@ -39,7 +40,7 @@ def _rows(dataset):
 
 
 def _facts(dataset):
-    blank = dict.fromkeys(datasets.columns_of(dataset))
+    blank = dict.fromkeys(columns_of(dataset))
     return repr(replace(datasets.with_columns(dataset, blank), rows=None)), dataset.rows.n_groups
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from surescore.data import partitions as datasets
+from surescore.data.columns import columns_of
 from surescore.engines.budget import Budget
 from surescore.engines.engine import Plan, Slot
 from surescore.engines.memory import blocks
@@ -29,8 +30,8 @@ def cut(engine, columns, size=None):
 
 
 def in_parts(dataset, engine, size=None):
-    columns = cut(engine, datasets.columns_of(dataset), size)
-    group = columns.pop("group", None)
+    columns = cut(engine, columns_of(dataset), size)
+    group = columns.pop(datasets.GROUP, None)
     parted = datasets.with_columns(dataset, columns)
     return parted if group is None else datasets.in_whole_groups(parted, group.astype(np.int64))
 

@@ -1,9 +1,10 @@
-"""Views of a Dataset that tests compare with plain lists."""
+"""The readers, called as a verb is, and views of a Dataset to compare with plain lists."""
 
 import re
 
 import pytest
 
+from surescore import inputs
 from surescore.errors import InputError
 
 
@@ -27,3 +28,15 @@ def notes(dataset):
 def refused(*fragments):
     """Expect an InputError whose message holds these fragments, in order."""
     return pytest.raises(InputError, match="(?s)" + ".*".join(map(re.escape, fragments)))
+
+
+def read_dataset(*columns, workspace=None, **options):
+    return inputs.read_dataset(inputs.InputOptions(*columns, **options), workspace)
+
+
+def read_models(*columns, workspace=None, **options):
+    return inputs.read_models(inputs.InputOptions(*columns, **options), workspace)
+
+
+def read_numbers(values, workspace=None, **options):
+    return inputs.read_numbers(inputs.InputOptions(values=values, **options), workspace)

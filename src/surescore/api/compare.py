@@ -1,17 +1,17 @@
 """Which of these models is better?"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any
 
+from surescore.api.arguments import report_on, split_arguments
 from surescore.api.finished_reports import compare_reports
-from surescore.engines.budget import Budget
+from surescore.data.dataset import Dataset
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.inputs import read_models
+from surescore.inputs import InputOptions, read_models
 from surescore.messages import option
 from surescore.pipeline.options import Options
-from surescore.pipeline.run import assess
-from surescore.pipeline.thresholds.decide import tuning_settings
 from surescore.results import Report
 
 
@@ -65,51 +65,31 @@ def compare(
         require: Rules such as "recall>=0.9" or "diff(f1)>=-0.01", which the whole interval must
             meet.
     """
-    asked = Options.checked("compare", level, method, resamples, random_state, require)
-    columns = {
-        "y_pred": y_pred,
-        "y_score": y_score,
-        "data": data,
-        "counts": counts,
-        "by": by,
-        "tune_on": tune_on,
-        "cost": cost,
-        "id": id,
-        "fold": fold,
-        "repeat": repeat,
-        "pos_label": pos_label,
-        "labels": labels,
-        "sample_weight": sample_weight,
-        "groups": groups,
-        "sheet": sheet,
-    }
+    inputs, options, budget = split_arguments("compare", locals())
     if reports := _reports(y_true):
-        for name, value in (*columns.items(), ("threshold", threshold)):
-            if value is not None:
-                raise InputError(
-                    f"Finished reports hold no rows, so {option(name)} cannot apply to them. "
-                    "Give it when each report is made."
-                )
-        return compare_reports(reports, asked, metrics, baseline).report()
-    with Workspace(Budget.checked(memory_limit, n_jobs)) as workspace:
-        dataset = read_models(
-            y_true, logits=logits, missing=missing, workspace=workspace, **columns
+        _refuse_row_options(inputs, options)
+        return compare_reports(reports, options, options.metrics, baseline).report()
+    return report_on(_read_several, inputs, options, budget)
+
+
+def _read_several(options: InputOptions, workspace: Workspace) -> Dataset:
+    dataset = read_models(options, workspace)
+    if len(dataset.models) < 2:
+        raise InputError(
+            f"There is one model, {dataset.models[0].name!r}, and nothing to compare it with. "
+            f"Name two or more in {option('y_pred')} or {option('y_score')}, or use evaluate."
         )
-        if len(dataset.models) < 2:
+    return dataset
+
+
+def _refuse_row_options(inputs: InputOptions, options: Options) -> None:
+    given = {f.name: getattr(inputs, f.name) for f in fields(inputs)[1:] if f.default is None}
+    for name, value in (*given.items(), ("threshold", options.threshold)):
+        if value is not None:
             raise InputError(
-                f"There is one model, {dataset.models[0].name!r}, and nothing to compare it with. "
-                f"Name two or more in {option('y_pred')} or {option('y_score')}, or use evaluate."
+                f"Finished reports hold no rows, so {option(name)} cannot apply to them. "
+                "Give it when each report is made."
             )
-        draft = assess(
-            dataset,
-            asked,
-            metrics=metrics,
-            threshold=threshold,
-            keep_curves=curves,
-            baseline=baseline,
-        )
-    draft.settings |= tuning_settings(tune_on, cost)
-    return draft.report()
 
 
 def _reports(given: Any) -> dict[str, Any]:

@@ -3,12 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from surescore.engines.budget import Budget
-from surescore.engines.workspace import Workspace
+from surescore.api.arguments import report_on, split_arguments
 from surescore.inputs import read_dataset
-from surescore.pipeline.options import Options
-from surescore.pipeline.run import assess
-from surescore.pipeline.thresholds.decide import tuning_settings
 from surescore.results import Report
 
 
@@ -91,29 +87,4 @@ def evaluate(
             default) are worked on in parts, with the same results.
         n_jobs: How many cores to use; by default up to 8.
     """
-    asked = Options.checked("evaluate", level, method, resamples, random_state, require)
-    with Workspace(Budget.checked(memory_limit, n_jobs)) as workspace:
-        dataset = read_dataset(
-            y_true,
-            y_pred,
-            y_score=y_score,
-            data=data,
-            counts=counts,
-            by=by,
-            tune_on=tune_on,
-            cost=cost,
-            id=id,
-            fold=fold,
-            repeat=repeat,
-            pos_label=pos_label,
-            labels=labels,
-            sample_weight=sample_weight,
-            groups=groups,
-            logits=logits,
-            missing=missing,
-            sheet=sheet,
-            workspace=workspace,
-        )
-        draft = assess(dataset, asked, metrics=metrics, threshold=threshold, keep_curves=curves)
-    draft.settings |= tuning_settings(tune_on, cost)
-    return draft.report()
+    return report_on(read_dataset, *split_arguments("evaluate", locals()))

@@ -34,17 +34,17 @@ _UNPAIRED = Note(
 
 @np.errstate(all="ignore")
 def compare_reports(
-    reports: Mapping[str, Any], asked: Options, metrics: Any, baseline: Any
+    reports: Mapping[str, Any], options: Options, metrics: Any, baseline: Any
 ) -> Draft:
     names = list(reports)
-    asked = replace(asked, level=_shared_level(reports, asked.level))
+    options = replace(options, level=_shared_level(reports, options.level))
     baseline = baseline_index(baseline, names)
-    check_rules_apply(asked.rules, len(names), baseline)
+    check_rules_apply(options.rules, len(names), baseline)
     class_sets = [report.data.get("labels") or () for report in reports.values()]
     same_task = len({frozenset(each) for each in class_sets}) == 1
     positives = {report.data.get("pos_label") for report in reports.values()}
     offered = [*(() if same_task else _INFORMATION), *reports[names[0]].settings.get("metrics", ())]
-    demanded = [*_names(metrics), *(rule.metric for rule in asked.rules)]
+    demanded = [*_names(metrics), *(rule.metric for rule in options.rules)]
 
     findings, chosen = Findings(notes=[_UNPAIRED]), {}
     for name in [*(offered if metrics is None else ()), *demanded]:
@@ -55,18 +55,18 @@ def compare_reports(
                     f"The reports differ in their positive class, so {name} would compare one "
                     f"class with the other. Make each with the same {option('pos_label')}."
                 )
-            figures = [_figures(*each, metric, asked) for each in reports.items()]
+            figures = [_figures(*each, metric, options) for each in reports.items()]
         except InputError:
             if name in demanded:
                 raise
             continue
         if metric.name not in chosen and metric.has_interval:
             chosen[metric.name] = metric
-            _compare(findings, metric, figures, names, baseline, asked.level)
-    if asked.rules:
+            _compare(findings, metric, figures, names, baseline, options.level)
+    if options.rules:
         check_rules_fit(
-            asked.rules,
-            [MEAN, *(find(rule.metric) for rule in asked.rules if rule.metric != MEAN.name)],
+            options.rules,
+            [MEAN, *(find(rule.metric) for rule in options.rules if rule.metric != MEAN.name)],
         )
     if not chosen:
         raise InputError(
@@ -79,7 +79,7 @@ def compare_reports(
         findings.notes.append(_on_different_tasks(all(name in chosen for name in _INFORMATION)))
     sizes = {name: report.data.get("rows") or 0 for name, report in reports.items()}
     return Draft(
-        asked=asked,
+        options=options,
         findings=findings,
         metrics=list(chosen.values()),
         names=Names(names),
@@ -99,7 +99,7 @@ def _names(metrics: Any) -> list[str]:
     return names
 
 
-def _shared_level(reports: Mapping[str, Any], asked: float) -> float:
+def _shared_level(reports: Mapping[str, Any], options: float) -> float:
     if len(reports) < 2:
         raise InputError("There is one report, and nothing to compare it with. Give two or more.")
     for name, report in reports.items():
@@ -107,7 +107,7 @@ def _shared_level(reports: Mapping[str, Any], asked: float) -> float:
             raise InputError(f"{name!r} is not a Report, as the others are. Evaluate it first.")
         if len(report.data.get("models") or ()) != 1:
             raise InputError(f"The report {name!r} is not of one model. Evaluate each on its own.")
-    levels = {report.settings["level"] for report in reports.values()} | ({asked} - {0.95})
+    levels = {report.settings["level"] for report in reports.values()} | ({options} - {0.95})
     if len(levels) > 1:
         raise InputError(
             f"The levels {listing(sorted(levels))} are mixed. Make every report with the same "
@@ -116,7 +116,7 @@ def _shared_level(reports: Mapping[str, Any], asked: float) -> float:
     return float(levels.pop())
 
 
-def _figures(name: str, report: Report, metric: Metric, asked: Options) -> Estimates:
+def _figures(name: str, report: Report, metric: Metric, options: Options) -> Estimates:
     """As the report holds them or, for plain rows, from its confusion matrix."""
     for entry in report.entries:
         if entry.metric == metric.name and entry.label is None and not entry.slice:
@@ -147,7 +147,7 @@ def _figures(name: str, report: Report, metric: Metric, asked: Options) -> Estim
     rows = Rows(matrix.true, len(classes), count=matrix.rows)
     positive = None if data["pos_label"] is None else classes.index(data["pos_label"])
     summaries = summarise(rows, [Model(name, matrix.predicted)], positive, [metric])
-    found = closed_form(summaries, [metric], (), asked.method, asked.level)
+    found = closed_form(summaries, [metric], (), options.method, options.level)
     return found.of(metric, 0)._replace(classes=[None])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from surescore.aliases import Floats
-from surescore.data.dataset import ResultsTable
+from surescore.data.variables import ResultsTable
 from surescore.errors import InputError
 from surescore.inference import ranks as rank_tests
 from surescore.inference.default.limits import Moments, one_more_row

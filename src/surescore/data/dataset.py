@@ -1,36 +1,67 @@
-"""Checked columns: what `inputs` hands to everything after it."""
+"""Checked columns: what `inputs` hands to everything after it.
 
-from dataclasses import dataclass, field
-from typing import Literal
+A new column is one field marked `PER_ROW`. Taking rows and moving them between parts follow.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from surescore.aliases import Bools, Floats, Ints, Label
 from surescore.cached import cached_property
+from surescore.data.columns import PER_ROW, columns_of, map_columns
+from surescore.engines.partitioned import Partitionable, PartitionedArray, map_partitions
 from surescore.messages import Note
+
+Target = Literal["classes", "sets", "numbers"]
+"""What is judged in each row.
+
+- "classes": one class. The truth and the predictions are class codes.
+- "sets": any number of labels, which `Dataset.classes` names. The truth, the predictions (both
+  uint8, 0 or 1) and the scores have a column for each. `n_classes` is 2, and none is positive.
+- "numbers": the models' scores themselves, such as grades. All rows are of one unnamed class.
+"""
+
+Scale = Literal["probability", "logit", "raw"]
 
 
 @dataclass(frozen=True)
-class Rows:
+class Rows(Partitionable):
     """What all models share: at least one row, none missing, none of weight or count zero.
 
     The arrays may be the caller's own memory, so nothing writes to them. Beyond memory each is
-    a stand-in (`engines.parted`), here and in all that follows, and no part is empty.
+    a `PartitionedArray`, here and in all that follows, and no part is empty.
     """
 
-    truth: Ints
+    truth: Ints = field(metadata=PER_ROW)
     """Class codes from 0, of any integer type but uint64; uint8 or int8 for two classes."""
     n_classes: int
-    weight: Floats | None = None
+    weight: Floats | None = field(default=None, metadata=PER_ROW)
     """Sampling weights in float64, the largest being 1. None if all are equal."""
-    count: Floats | None = None
+    count: Floats | None = field(default=None, metadata=PER_ROW)
     """How many identical rows each row stands for: whole numbers, in float64."""
-    group: Ints | None = None
+    group: Ints | None = field(default=None, metadata=PER_ROW)
     """Group codes from 0, each one used. None if every group is a single row."""
     n_groups: int = 0
-    costs: Floats | None = None
+    costs: Floats | None = field(default=None, metadata=PER_ROW)
     """For two classes, what it costs to get each row wrong: finite float64, not negative."""
     owners: Ints | None = None
     """Beyond memory a part holds whole groups, coded from 0, or a piece of one huge group. If
     any does, this gives for each part the first that holds its groups."""
+
+    @property
+    def partitioned(self) -> bool:
+        return isinstance(self.truth, PartitionedArray)
+
+    def by_partition(self) -> Any:
+        columns = columns_of(self)
+        paths, blank = list(columns), map_columns(self, lambda *_: ())
+
+        def local(*arrays: Any) -> Rows:
+            own = map_columns(blank, lambda path, _: arrays[paths.index(path)])
+            n_groups = 0 if own.group is None else int(own.group.max()) + 1
+            return replace(own, n_groups=n_groups, owners=None)
+
+        return map_partitions(local, *columns.values())
 
     @cached_property
     def total_weight(self) -> Floats | None:
@@ -50,16 +81,27 @@ class Rows:
 
 
 @dataclass(frozen=True)
+class ScoreSums:
+    """What an accumulator keeps of scores that it let go, for rows that each merge several."""
+
+    losses: dict[str, Floats] = field(metadata=PER_ROW)
+    """By the loss's name, a matrix with the columns of `summaries.merged.LossSums`."""
+    top_answers: dict[int, Ints] = field(metadata=PER_ROW)
+    """By k, the true class where it was among the k highest scores, else `n_classes`."""
+    highest_logit: float
+
+
+@dataclass(frozen=True)
 class Model:
     """One model's answers, row by row."""
 
     name: str
-    predicted: Ints | None = None
+    predicted: Ints | None = field(default=None, metadata=PER_ROW)
     """Class codes. The code `n_classes` is an answer outside the classes, or no answer."""
-    scores: Floats | None = None
+    scores: Floats | None = field(default=None, metadata=PER_ROW)
     """Finite float32 or float64. For two classes always one column, the positive class's;
     for more, a column per class."""
-    scale: Literal["probability", "logit", "raw"] = "raw"
+    scale: Scale = "raw"
     unsummed: str | None = None
     """The refusal to give if scores within [0, 1] that do not sum to 1 are taken for
     probabilities. Their scale is "raw"."""
@@ -67,6 +109,13 @@ class Model:
     """The threshold that made `predicted` from the scores. Set after reading."""
     tuned: bool = False
     """Whether the data chose that threshold."""
+    sums: ScoreSums | None = field(default=None, metadata=PER_ROW)
+    """In place of `scores`, if only sums of them were kept."""
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether it gave scores, be they kept or only summed."""
+        return self.scores is not None or self.sums is not None
 
 
 @dataclass(frozen=True)
@@ -74,7 +123,7 @@ class Slicing:
     """One column of `by`."""
 
     name: str
-    codes: Ints
+    codes: Ints = field(metadata=PER_ROW)
     """Each row's place in `values`, each one used."""
     values: tuple[Label | None, ...]
     """In the order to show them. None, for a missing value, is last."""
@@ -84,9 +133,9 @@ class Slicing:
 class Dataset:
     """The rows, the models' answers, and the names needed to speak of them."""
 
-    rows: Rows
-    models: tuple[Model, ...]
-    classes: tuple[Label, ...]
+    rows: Rows = field(metadata=PER_ROW)
+    models: tuple[Model, ...] = field(metadata=PER_ROW)
+    classes: tuple[Label, ...] = ()
     positive: int | None = None
     """The positive class's code. Never None for two classes with scores."""
     dropped: int = 0
@@ -100,68 +149,16 @@ class Dataset:
     paths: tuple[str, ...] = ()
     """The files read, which saving must never replace."""
     notes: tuple[Note, ...] = ()
-    fold: Ints | None = None
+    fold: Ints | None = field(default=None, metadata=PER_ROW)
     """Codes from 0 of each row's (repeat, fold) pair in saved cross-validation predictions."""
     fold_names: tuple[tuple[Label | None, Label], ...] = ()
     """The (repeat, fold) of each code."""
     audit: dict[str, dict[str, int]] | None = None
     """After a join on `id`, each model's count of "missing", "repeated", "tidied", "invalid" and
     "unknown" answers."""
-    slicings: tuple[Slicing, ...] = ()
-    tuning: Bools | None = None
+    slicings: tuple[Slicing, ...] = field(default=(), metadata=PER_ROW)
+    tuning: Bools | None = field(default=None, metadata=PER_ROW)
     """The rows that choose the threshold: some, but not all."""
-    multi_label: bool = False
-    """Whether a row can have several labels. Then `classes` are the labels, `positive` is None,
-    `rows.n_classes` is 2, and the truth, predictions (both uint8, 0 or 1) and scores are
-    matrices with a column for each label."""
-
-
-@dataclass(frozen=True)
-class Numbers:
-    """Columns of any number per row, whose means are wanted."""
-
-    columns: dict[str, tuple[Floats, Rows]]
-    """Finite float64 values, and their rows: one class, and one object for all if paired."""
-    dropped: int = 0
-    weight_unit: float | None = None
-    groups_given: int | None = None
-    column_names: dict[str, str] = field(default_factory=dict)
-    paths: tuple[str, ...] = ()
-    notes: tuple[Note, ...] = ()
-
-
-@dataclass(frozen=True)
-class ResultsTable:
-    """One result for each model on each task, both in order of appearance."""
-
-    tasks: tuple[Label, ...]
-    models: tuple[str, ...]
-    values: Floats
-    """Finite float64, tasks by models."""
-    paths: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Variable:
-    """One of two columns whose dependence is wanted."""
-
-    name: str
-    codes: Ints
-    """Each row's place among the distinct values, each one used."""
-    numbers: Floats | None
-    """The distinct values, finite and ascending, if they are numbers."""
-    labels: tuple[Label, ...] = ()
-    """The distinct values, if they count as categories. Empty for a continuous column."""
-    ordered: bool = True
-    """Whether the order of the codes means something."""
-
-
-@dataclass(frozen=True)
-class VariablePair:
-    """Two columns on the same rows, sorted by x and then y so that row order cannot matter."""
-
-    x: Variable
-    y: Variable
-    dropped: int = 0
-    paths: tuple[str, ...] = ()
-    notes: tuple[Note, ...] = ()
+    target: Target = "classes"
+    paired: bool = True
+    """False if the models' numbers are separate samples, each NaN on the rows that it lacks."""

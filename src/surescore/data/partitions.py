@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Bools, Ints
+from surescore.data.columns import columns_of, map_columns
 from surescore.data.dataset import Dataset, Rows
 from surescore.engines.partitioned import (
     as_partitioned,
@@ -17,50 +18,19 @@ from surescore.engines.partitioned import (
 )
 from surescore.engines.regroup import Columns, numbered, regrouped, scrambled
 
+GROUP = ("rows", "group")
+
 _SAMPLES_OF_A_PART = 128
 _SEEN_IF_HUGE = 16
-
-
-def columns_of(dataset: Dataset) -> Columns:
-    """All that has an entry for each row."""
-    rows = dataset.rows
-    columns: Columns = {
-        "truth": rows.truth,
-        "weight": rows.weight,
-        "count": rows.count,
-        "group": rows.group,
-        "costs": rows.costs,
-        "fold": dataset.fold,
-        "tuning": dataset.tuning,
-    }
-    for at, model in enumerate(dataset.models):
-        columns |= {("predicted", at): model.predicted, ("scores", at): model.scores}
-    columns |= {("slice", at): slicing.codes for at, slicing in enumerate(dataset.slicings)}
-    return {name: column for name, column in columns.items() if column is not None}
 
 
 def with_columns(
     dataset: Dataset, columns: Columns, n_groups: int = 0, owners: Ints | None = None
 ) -> Dataset:
-    weight, count, group, costs = map(columns.get, ("weight", "count", "group", "costs"))
-    return replace(
-        dataset,
-        rows=Rows(
-            columns["truth"], dataset.rows.n_classes, weight, count, group, n_groups, costs, owners
-        ),
-        models=tuple(
-            replace(
-                model, predicted=columns.get(("predicted", at)), scores=columns.get(("scores", at))
-            )
-            for at, model in enumerate(dataset.models)
-        ),
-        slicings=tuple(
-            replace(slicing, codes=columns["slice", at])
-            for at, slicing in enumerate(dataset.slicings)
-        ),
-        fold=columns.get("fold"),
-        tuning=columns.get("tuning"),
-    )
+    """The dataset with these columns, named as by `columns_of`, and without any others."""
+    changed = map_columns(dataset, lambda path, _: columns.get(path))
+    rows = replace(changed.rows, group=columns.get(GROUP), n_groups=n_groups, owners=owners)
+    return replace(changed, rows=rows)
 
 
 def rows_in_a_part(dataset: Dataset) -> int:
@@ -107,7 +77,7 @@ def in_whole_groups(dataset: Dataset, keys: Any) -> Dataset:
             target[rows] = firsts[at[rows]] + turn
         return target
 
-    columns = columns_of(dataset) | {"group": keys}
+    columns = columns_of(dataset) | {GROUP: keys}
     columns, used = regrouped(columns, map_partitions(targets, keys), shared + int(lengths.sum()))
     family = np.append(np.arange(shared), firsts.repeat(lengths))[used]
     return _numbered(dataset, columns, family.searchsorted(family))
@@ -120,19 +90,20 @@ def _group_codes(keys: Ints) -> Ints:
 
 def _numbered(dataset: Dataset, columns: Columns, owners: Ints) -> Dataset:
     """With the groups' keys turned into codes from 0 in each part."""
-    keys = columns.pop("group")
+    keys = columns.pop(GROUP)
     group = persist(map_partitions(lambda keys: _group_codes(keys).astype(np.int32), keys))
     owns = owners == np.arange(len(owners))
     n_groups = int(np.array(collect(lambda group: int(group.max()) + 1, group))[owns].sum())
-    if n_groups == (columns["count"].sum() if "count" in columns else len(keys)):
+    count = columns.get(("rows", "count"))
+    if n_groups == (len(keys) if count is None else count.sum()):
         return with_columns(dataset, columns)
-    columns["group"] = shaped_like(group, keys)
+    columns[GROUP] = shaped_like(group, keys)
     return with_columns(dataset, columns, n_groups, None if owns.all() else owners)
 
 
 def _to_move(dataset: Dataset) -> Columns:
     rows = dataset.rows
-    return columns_of(dataset) | ({} if rows.group is None else {"group": group_keys(rows)})
+    return columns_of(dataset) | ({} if rows.group is None else {GROUP: group_keys(rows)})
 
 
 def gathered(dataset: Dataset, target: Ints, n_targets: int) -> Dataset:
@@ -142,9 +113,9 @@ def gathered(dataset: Dataset, target: Ints, n_targets: int) -> Dataset:
 
     def local(*arrays: Any) -> Dataset:
         own, n_groups = dict(zip(names, arrays, strict=True)), 0
-        if "group" in own:
-            own["group"] = _group_codes(own["group"])
-            n_groups = int(own["group"].max()) + 1
+        if GROUP in own:
+            own[GROUP] = _group_codes(own[GROUP])
+            n_groups = int(own[GROUP].max()) + 1
         return with_columns(dataset, own, n_groups)
 
     return map_partitions(local, *columns.values())
@@ -164,8 +135,8 @@ def chosen_rows(dataset: Dataset, chosen: Bools) -> Dataset:
         lambda kept, part: np.where(kept, target[part], -1), chosen, part_numbers(chosen)
     )
     columns, used = regrouped(_to_move(dataset), targets, len(counts))
-    if "weight" in columns and columns["weight"].min() == 1:
-        del columns["weight"]
+    if rows.weight is not None and columns["rows", "weight"].min() == 1:
+        del columns["rows", "weight"]
     if rows.group is None:
         return with_columns(dataset, columns)
     family = used if rows.owners is None else target[rows.owners[target.searchsorted(used)]]

@@ -1,8 +1,8 @@
 """A stand-in for an array, or any value, that is cut into parts which an engine keeps.
 
-Kernels are written once, on arrays. `each` and `total` call them as they are on arrays in memory,
-and part by part on stand-ins, so type annotations speak of arrays for both. Arithmetic on a
-stand-in waits until a total is wanted. What would need all of it at once raises TypeError.
+Kernels are written once, on arrays. `map_partitions` and `map_reduce` call them as they are on
+arrays in memory, and part by part on stand-ins, so type annotations speak of arrays for both.
+Arithmetic on a stand-in waits until a total is wanted. What needs all of it raises TypeError.
 """
 
 import operator
@@ -12,7 +12,6 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from surescore.data.dataset import Rows
 from surescore.engines.engine import Engine, Plan, Slot, Store
 
 Value = TypeVar("Value")
@@ -20,7 +19,21 @@ Value = TypeVar("Value")
 _ROW_BY_ROW = (np.where, np.clip, np.zeros_like)
 
 
-class PartitionedArray:
+class Partitionable:
+    """An argument that, if it is partitioned, reaches a kernel one part at a time."""
+
+    @property
+    def partitioned(self) -> bool:
+        raise NotImplementedError
+
+    def by_partition(self) -> Any:
+        """A `PartitionedArray` of each part's own value."""
+        return self
+
+
+class PartitionedArray(Partitionable):
+    partitioned = True
+
     def __init__(
         self,
         engine: Engine,
@@ -85,7 +98,9 @@ class PartitionedArray:
         return self._like(map_partitions(partial(function, **options), *inputs))
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
-        raise TypeError("Rows beyond memory cannot be taken whole: go through each or total.")
+        raise TypeError(
+            "Rows beyond memory cannot be taken whole: use map_partitions or map_reduce."
+        )
 
     def __bool__(self) -> NoReturn:
         self.__array__()
@@ -144,12 +159,12 @@ for _name, _merge in (
 
 
 def is_partitioned(value: Any) -> bool:
-    return not _in_memory((value,))
+    return isinstance(value, Partitionable) and value.partitioned
 
 
 def _in_memory(arguments: tuple[Any, ...]) -> bool:
     for argument in arguments:  # A plain loop: small calls come here dozens of times.
-        if type(argument.truth if type(argument) is Rows else argument) is PartitionedArray:
+        if isinstance(argument, Partitionable) and argument.partitioned:
             return False
     return True
 
@@ -161,26 +176,14 @@ def as_partitioned(value: Any) -> PartitionedArray:
 
 
 def map_partitions(function: Callable[..., Value], *arguments: Any) -> Value:
-    """The function on each part, once a result is wanted. `Rows` reach it as that part's own."""
+    """The function on each part, once a result is wanted."""
     if _in_memory(arguments):
         return function(*arguments)
-    arguments = tuple(
-        _rows_by_part(a) if type(a) is Rows and is_partitioned(a) else a for a in arguments
-    )
+    arguments = tuple(a.by_partition() if is_partitioned(a) else a for a in arguments)
     first, *others = (argument for argument in arguments if type(argument) is PartitionedArray)
     assert all(other.n_parts == first.n_parts for other in others)
     lazy: Any = PartitionedArray(first.engine, first.n_parts, function, arguments)
     return lazy  # type: ignore[no-any-return]
-
-
-def _rows_by_part(rows: Rows) -> Any:
-    def local(n_classes: int, truth: Any, weight: Any, count: Any, group: Any, costs: Any) -> Rows:
-        n_groups = 0 if group is None else int(group.max()) + 1
-        return Rows(truth, n_classes, weight, count, group, n_groups, costs)
-
-    return map_partitions(
-        local, rows.n_classes, rows.truth, rows.weight, rows.count, rows.group, rows.costs
-    )
 
 
 def added(first: Any, second: Any) -> Any:

@@ -53,6 +53,30 @@ def numbered(keys: Ints, size: int) -> tuple[Ints, Ints]:
     return packed.compress(new), place
 
 
+def _is_sparse(keys: Ints, size: int) -> bool:
+    return size > max(8 * len(keys), 4096)
+
+
+def occurring(keys: Ints, size: int) -> Ints:
+    """The sorted keys that occur among `size` possible ones."""
+    if _is_sparse(keys, size):
+        keys = np.sort(keys)
+        return keys.compress(np.append(True, keys[1:] != keys[:-1]))
+    occurs = np.zeros(size, bool)
+    occurs[keys] = True
+    return occurs.nonzero()[0]
+
+
+def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
+    """The keys that occur, and each key's place in them."""
+    if _is_sparse(keys, size):
+        return numbered(keys, size)
+    found = occurring(keys, size)
+    place = np.empty(size, np.intp)
+    place[found] = np.arange(len(found))
+    return found, place.take(keys)
+
+
 def places(codes: Ints) -> dict[int, Ints]:
     """The rows of each code that is used."""
     sizes = np.bincount(codes)

@@ -4,17 +4,31 @@ On a few hundred rows the general way costs more than the statistics, which matt
 a grid search or a simulation. A test holds the two ways to the same result.
 """
 
+from dataclasses import fields
+from operator import attrgetter, is_
 from typing import Any
 
 import numpy as np
 
 from surescore.data.dataset import Dataset, Model, Rows
+from surescore.inputs.options import InputOptions
 from surescore.io.columns.coding import small_codes
 from surescore.io.columns.column import FLOATS, NumberColumn, Origin
 
+_HANDLED = ("y_true", "y_pred", "y_score", "pos_label")
+_others = attrgetter(*(each.name for each in fields(InputOptions) if each.name not in _HANDLED))
+_DEFAULTS = _others(InputOptions())
 
-def plain_two_classes(y_true: Any, y_pred: Any, y_score: Any) -> Dataset | None:
-    """The dataset for integer labels 0 and 1 and finite scores; None for anything else."""
+
+def plain_two_classes(options: InputOptions) -> Dataset | None:
+    """The dataset for integer labels 0 and 1, finite scores and no other option; else None."""
+    y_true, y_pred, y_score = options.y_true, options.y_pred, options.y_score
+    if not all(map(is_, _others(options), _DEFAULTS)):
+        return None
+    if not (
+        options.pos_label is None or (type(options.pos_label) is int and options.pos_label == 1)
+    ):
+        return None
     if not _is_column(y_true, "iu") or (y_pred is None and y_score is None):
         return None
     size, predicted = len(y_true), None

@@ -8,16 +8,32 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from surescore.aliases import Bools, Label
+from surescore.aliases import Bools, Ints, Label
+from surescore.data.dataset import Scale
 from surescore.engines.engine import Engine
 from surescore.engines.memory import blocks
 from surescore.engines.partitioned import is_partitioned, map_partitions, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.design.rows import check_aligned, require_single
 from surescore.inputs.partitioned.layout import cut, cut_like, stand_in
-from surescore.inputs.request import ModelRequest, Request, check_distinct, names_in, title_of
-from surescore.io.columns.column import AnyColumn, LabelColumn, NumberColumn, Origin, both_bounds
+from surescore.inputs.request import (
+    ModelRequest,
+    Request,
+    check_distinct,
+    given,
+    names_in,
+    title_of,
+)
+from surescore.io.columns.column import (
+    AnyColumn,
+    Column,
+    LabelColumn,
+    NumberColumn,
+    Origin,
+    both_bounds,
+)
 from surescore.io.columns.containers import label_column, number_column
+from surescore.io.columns.rowwise import taken
 from surescore.io.tables import Loaded, Table, name_key
 from surescore.messages import Note, counted, listing, option
 
@@ -38,6 +54,14 @@ class Answers(NamedTuple):
     scores: NumberColumn | None
     marks: NumberColumn | None = None
     """Multi-label predictions."""
+    summed: Scale | None = None
+    """The scale of scores of which only sums were kept. `scores` then has headers but no rows."""
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        """Those that have a value for each row, by field."""
+        scores = None if self.summed else self.scores
+        return given(predicted=self.predicted, scores=scores, marks=self.marks)
 
 
 @dataclass(slots=True)
@@ -55,6 +79,16 @@ class Gathered:
     """Set by a confusion matrix, which names its own."""
     unanswered: dict[str, Bools] = field(default_factory=dict)
     """After a join, the rows whose ids a model's file lacks, if there are any."""
+
+    def keep(self, rows: Ints) -> None:
+        """Cut every column to these rows."""
+
+        def cut(columns: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: column.take(rows) for name, column in columns.items()}
+
+        self.labels, self.amounts = cut(self.labels), cut(self.amounts)
+        self.models = [model._replace(**cut(model.columns)) for model in self.models]
+        self.unanswered = {name: taken(gaps, rows) for name, gaps in self.unanswered.items()}
 
 
 class Fetcher:
@@ -180,11 +214,12 @@ def gather(request: Request, table: Table | None) -> Gathered:
         name: fetcher.numbers(spec, title_of(name)) for name, spec in request.amounts.items()
     }
     answers = []
+    unnamed, scores_as = ("values",) * 2 if request.target == "numbers" else ("model", "y_score")
     for number, (name, y_pred, y_score, marks) in enumerate(models, 1):
-        fallback = "model" if len(models) == 1 else f"model_{number}"
+        fallback = unnamed if len(models) == 1 else f"{unnamed}_{number}"
         of = "" if len(models) == 1 else f" of {name or fallback}"
         predicted = None if y_pred is None else fetcher.labels(y_pred, option("y_pred") + of)
-        scored = None if y_score is None else fetcher.numbers(y_score, option("y_score") + of)
+        scored = None if y_score is None else fetcher.numbers(y_score, option(scores_as) + of)
         marked = None if marks is None else fetcher.marks(marks, option("y_pred") + of)
         lead = scored if predicted is None else predicted
         name = name or (lead is not None and lead.origin.name) or None

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from surescore.data.dataset import Target
 from surescore.errors import InputError
+from surescore.inputs.options import InputOptions
 from surescore.messages import counted, listing, option
 
 MAX_MODELS = 200
@@ -33,11 +35,13 @@ class Condition(NamedTuple):
 class Request:
     """Columns or their names, by argument. Only those given are present."""
 
+    options: InputOptions
     labels: dict[str, Any]
     """`y_true`, `groups`, `fold`, `repeat`, `tune_on`, and `by:1`, `by:2` and so on."""
     amounts: dict[str, Any]
     """`sample_weight`, `counts`, `cost:fp`, `cost:fn`, and a multi-label `y_true`."""
     models: list[ModelRequest]
+    target: Target = "classes"
     slice_names: dict[str, str | None] = field(default_factory=dict)
     """For each `by` in `labels`, the name that a dict gave it."""
     condition: Condition | None = None
@@ -48,14 +52,6 @@ class Request:
     @property
     def has_costs(self) -> bool:
         return bool(self.fixed_costs) or "cost:fp" in self.amounts
-
-    @property
-    def is_multi_label(self) -> bool:
-        return "y_true" in self.amounts
-
-    def make_multi_label(self) -> None:
-        self.amounts = {"y_true": self.labels.pop("y_true"), **self.amounts}
-        self.models = [ModelRequest(m.name, None, m.y_score, m.y_pred) for m in self.models]
 
     def typed_names(self) -> list[str]:
         """Every name and pattern that a table's header is expected to hold."""

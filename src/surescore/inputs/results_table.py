@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats, Ints, Label
-from surescore.data.dataset import ResultsTable
+from surescore.data.variables import ResultsTable
 from surescore.errors import InputError
 from surescore.inputs.design.rows import check_aligned, ranked, require_finite, require_single
 from surescore.inputs.request import check_distinct, check_model_count, names_in

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Label
-from surescore.data.dataset import Variable, VariablePair
+from surescore.data.variables import Variable, VariablePair
 from surescore.errors import InputError
 from surescore.inputs.design.categories import (
     category_table,
@@ -17,12 +17,12 @@ from surescore.inputs.design.categories import (
 )
 from surescore.inputs.design.rows import (
     check_aligned,
-    check_missing_option,
     require_finite,
     require_single,
     select_rows,
 )
 from surescore.inputs.gather import Fetcher
+from surescore.inputs.options import check_missing_option
 from surescore.inputs.targets.classes import MAX_CLASSES
 from surescore.io.columns.column import Column, LabelColumn, NumberColumn, Origin
 from surescore.io.columns.containers import number_column

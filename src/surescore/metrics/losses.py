@@ -28,7 +28,7 @@ class LossMetric(Metric):
 
     def compute(self, summaries: Summaries) -> Statistic:
         mean = summaries.loss(self.formula)
-        scale = 0.5 if self.summed_over_classes and summaries.scores.ndim == 1 else 1.0
+        scale = 0.5 if self.summed_over_classes and summaries.rows.n_classes == 2 else 1.0
         most = self.bounds[1] * scale
 
         def extremes() -> tuple[float, float]:

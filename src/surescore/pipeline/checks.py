@@ -1,10 +1,11 @@
-"""Checks of the options that are not columns."""
+"""Checks of the options that are not columns, and of what every estimate needs of the rows."""
 
 from collections.abc import Sequence
 from math import isfinite
 from numbers import Integral, Real
 from typing import Any
 
+from surescore.data.dataset import Rows
 from surescore.errors import InputError
 from surescore.messages import listing, option, suggestion
 
@@ -69,3 +70,11 @@ def baseline_index(baseline: Any, names: Sequence[str]) -> int | None:
             f"{suggestion(str(baseline), names)} The models are {listing(names)}."
         )
     return names.index(str(baseline))
+
+
+def check_groups(rows: Rows) -> None:
+    if rows.group is not None and rows.n_groups == 1:
+        raise InputError(
+            f"Every row is in the same group, and one group says nothing of how groups vary. Check "
+            f"the column given as {option('groups')}, or leave it out if the rows are independent."
+        )

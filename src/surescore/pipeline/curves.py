@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats, Label
+from surescore.data.columns import map_columns
 from surescore.data.dataset import Dataset, Model, Rows
-from surescore.data.take import take
 from surescore.engines.partitioned import is_partitioned
 from surescore.inference.default.intervals import default_interval
 from surescore.inference.distributions import Interval
@@ -50,11 +50,11 @@ def curves(
     if not scored or not (small if wanted is None else wanted):
         return ()
     f_score = next((each for each in metrics if _is_f_score(each)), labels.f1)
-    rows, models = scored[0].rows, [each.model for each in scored]
+    rows, models = scored[0].rows, tuple(each.model for each in scored)
     if not small or is_partitioned(rows):
         return _all_curves(scored, dataset.classes, f_score, level)
     # Copies, since the caller may write to the arrays in the meantime.
-    rows, models = take(rows, models, np.arange(len(rows.truth)))
+    rows, models = map_columns((rows, models), lambda _, column: column.copy())
     return Curves(partial(_later, rows, models, dataset.positive, dataset.classes, f_score, level))
 
 

@@ -36,12 +36,12 @@ PRESETS = ("all", "clinical")
 
 
 def choose_metrics(
-    asked: Any, required: Sequence[str], dataset: Dataset, models: Sequence[Model]
+    wanted: Any, required: Sequence[str], dataset: Dataset, models: Sequence[Model]
 ) -> tuple[list[Metric], dict[str, str]]:
     """The metrics, with those that rules name, and the spellings that are not the main names."""
     chosen: dict[str, Metric] = {}
     shown = {}
-    for each in [*_expanded(asked, dataset, models), *required]:
+    for each in [*_expanded(wanted, dataset, models), *required]:
         metric = (
             _from_function(each, dataset, chosen)
             if callable(each)
@@ -55,18 +55,18 @@ def choose_metrics(
 
 def _fitted(name: str, dataset: Dataset, models: Sequence[Model]) -> Metric:
     """The metric, if this input allows it."""
-    metric = find_for_labels(name) if dataset.multi_label else find(name)
+    metric = find_for_labels(name) if dataset.target == "sets" else find(name)
     for model in models:
         if lacking := _lacking(metric, model) or _lacking_setting(metric, dataset, model):
             raise InputError(lacking)
     return metric
 
 
-def listed_metrics(asked: Any) -> list[Any]:
+def listed_metrics(wanted: Any) -> list[Any]:
     """The names and functions asked for, one by one."""
-    several = not isinstance(asked, (str, bytes, dict)) and isinstance(asked, Iterable)
+    several = not isinstance(wanted, (str, bytes, dict)) and isinstance(wanted, Iterable)
     listed: list[Any] = []
-    for each in asked if several else [asked]:
+    for each in wanted if several else [wanted]:
         if not (callable(each) or isinstance(each, str)):
             raise InputError(f"{option('metrics')} holds {listing([each])}, which is not a name.")
         listed += [each] if callable(each) else filter(str.strip, each.split(","))
@@ -75,18 +75,18 @@ def listed_metrics(asked: Any) -> list[Any]:
     return listed
 
 
-def check_metric_names(asked: Any, required: Sequence[str]) -> None:
-    for each in [*([] if asked is None else listed_metrics(asked)), *required]:
+def check_metric_names(wanted: Any, required: Sequence[str]) -> None:
+    for each in [*([] if wanted is None else listed_metrics(wanted)), *required]:
         if not (callable(each) or preset(each)):
             find(each)
 
 
-def preset(asked: Any) -> str | None:
-    name = asked.strip().lower() if isinstance(asked, str) else None
+def preset(wanted: Any) -> str | None:
+    name = wanted.strip().lower() if isinstance(wanted, str) else None
     return name if name in PRESETS else None
 
 
-def _expanded(asked: Any, dataset: Dataset, models: Sequence[Model]) -> list[Any]:
+def _expanded(wanted: Any, dataset: Dataset, models: Sequence[Model]) -> list[Any]:
     """Names and functions, with the default and the presets written out."""
 
     def fitting(names: Iterable[str]) -> list[str]:
@@ -100,10 +100,10 @@ def _expanded(asked: Any, dataset: Dataset, models: Sequence[Model]) -> list[Any
                 fit.append(name)
         return fit or ["accuracy"]  # Refused later, with what a model lacks for it.
 
-    if asked is None:
+    if wanted is None:
         return fitting(_usual_names(dataset, models))[:_MOST_DEFAULTS]
     expanded: list[Any] = []
-    for each in listed_metrics(asked):
+    for each in listed_metrics(wanted):
         if name := preset(each):
             expanded += fitting(_all_names(dataset, models) if name == "all" else _CLINICAL.split())
         else:
@@ -112,8 +112,8 @@ def _expanded(asked: Any, dataset: Dataset, models: Sequence[Model]) -> list[Any
 
 
 def _usual_names(dataset: Dataset, models: Sequence[Model]) -> list[str]:
-    scored = all(model.scores is not None for model in models)
-    if dataset.multi_label:
+    scored = all(model.is_scored for model in models)
+    if dataset.target == "sets":
         names = _SEVERAL_SCORES if scored else _SEVERAL_LABELS
     elif scored:
         names = _MANY_SCORES if dataset.positive is None else _TWO_SCORES
@@ -137,7 +137,7 @@ def _all_names(dataset: Dataset, models: Sequence[Model]) -> list[str]:
 
 
 def _from_function(function: Any, dataset: Dataset, chosen: dict[str, Metric]) -> Metric:
-    if dataset.multi_label:
+    if dataset.target == "sets":
         raise InputError("Rows with several labels take the built-in metrics, not a function.")
     metric = function_metric(
         function,
@@ -183,7 +183,7 @@ def _lacking(metric: Metric, model: Model) -> str | None:
             f"probabilities. Say from which score up a row is positive with {option('threshold')}, "
             f"or add {option('logits', True)} if they are logits."
         )
-    if model.scores is None:
+    if not model.is_scored:
         return (
             f"{metric.name} needs {metric.needs}, and {model.name!r} has only predicted labels. "
             f"Pass them as {option('y_score')}."
@@ -197,7 +197,9 @@ def _lacking(metric: Metric, model: Model) -> str | None:
 
 
 def _lacking_setting(metric: Metric, dataset: Dataset, model: Model) -> str | None:
-    if not dataset.multi_label and (metric.setting == "multi_label" or metric.average == "samples"):
+    if dataset.target != "sets" and (
+        metric.setting == "multi_label" or metric.average == "samples"
+    ):
         return f"{metric.name} is for rows with several labels, given as a matrix of 0 and 1."
     if metric.setting == "cost" and dataset.rows.costs is None:
         return f"The metric cost needs the price of each error. Give it with {option('cost')}."

@@ -1,15 +1,18 @@
-"""What a verb was asked, as one object below the public signatures."""
+"""What a verb is to work out from its rows, as one object below the public signatures."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 from surescore.pipeline import checks
+from surescore.pipeline.metric_choice import listed_metrics
 from surescore.pipeline.reporting.gate import Requirement, parse_rules
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Options:
-    """The options that every verb on rows shares, checked before any row is read."""
+    """Checked before any row is read. They hold no rows, as they go into reports and to Spark."""
 
     verb: str
     level: float
@@ -17,16 +20,56 @@ class Options:
     resamples: int
     random_state: int
     rules: list[Requirement]
+    metrics: list[Any] | None = None
+    """Names, presets and functions. None for those that fit the input."""
+    threshold: Any = None
+    curves: bool | None = None
+    baseline: Any = None
+    better: str | None = None
+    """Which way a mean is better, if either."""
+    described: dict[str, Any] = field(default_factory=dict)
+    """The options that may be columns, as text for the report's settings."""
 
     @classmethod
     def checked(
-        cls, verb: str, level: Any, method: Any, resamples: Any, random_state: Any, require: Any
+        cls,
+        verb: str,
+        level: Any,
+        method: Any,
+        resamples: Any,
+        random_state: Any,
+        require: Any,
+        *,
+        metrics: Any = None,
+        threshold: Any = None,
+        curves: Any = None,
+        baseline: Any = None,
+        better: Any = None,
+        **columns: Any,
     ) -> "Options":
+        methods = checks.METHODS[:3] if verb == "means" else checks.METHODS
         return cls(
             verb,
             checks.checked_share("level", level),
-            checks.checked_choice("method", method, checks.METHODS),
+            checks.checked_choice("method", method, methods),
             checks.checked_whole("resamples", resamples, 100, 1_000_000),
             checks.checked_whole("random_state", random_state, 0, 2**32 - 1),
             parse_rules(require),
+            None if metrics is None else listed_metrics(metrics),
+            threshold,
+            curves,
+            baseline,
+            None if better is None else checks.checked_choice("better", better, _DIRECTIONS),
+            {name: _as_text(given) for name, given in columns.items()},
         )
+
+
+_DIRECTIONS = ("higher", "lower")
+
+
+def _as_text(given: Any) -> Any:
+    if given is None:
+        return None
+    if isinstance(given, Mapping):
+        return {str(key): _as_text(each) for key, each in given.items()}
+    return str(given) if isinstance(given, str | Real) else "(a column)"

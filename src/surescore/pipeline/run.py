@@ -1,4 +1,4 @@
-"""The path from checked columns to a report, which evaluate, compare and cross_validate share."""
+"""The path from checked columns to a report, which every verb on rows takes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,12 +7,10 @@ import numpy as np
 
 from surescore.data.dataset import Dataset, Rows
 from surescore.data.take import require_in_memory
-from surescore.engines.partitioned import is_partitioned
-from surescore.errors import InputError
 from surescore.messages import option
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
-from surescore.pipeline.checks import baseline_index
+from surescore.pipeline.checks import baseline_index, check_groups
 from surescore.pipeline.curves import curves
 from surescore.pipeline.diagnostics.context import DiagnosticContext
 from surescore.pipeline.diagnostics.decisions import (
@@ -25,94 +23,108 @@ from surescore.pipeline.diagnostics.sample import diagnostics, has_rare_positive
 from surescore.pipeline.estimation.estimates import pairs_to_test
 from surescore.pipeline.estimation.folds import Splitting
 from surescore.pipeline.estimation.measurement import Measured, Measurement
-from surescore.pipeline.metric_choice import choose_metrics, listed_metrics, preset
+from surescore.pipeline.metric_choice import choose_metrics, preset
+from surescore.pipeline.numbers import (
+    SeparateSamples,
+    mean_metric,
+    spread_remark,
+    standard_deviation,
+)
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.reporting.entries import Names
 from surescore.pipeline.reporting.gate import check_rules_apply, check_rules_fit
 from surescore.pipeline.slices.flags import Sliced, measure_slices
-from surescore.pipeline.thresholds.decide import decide
+from surescore.pipeline.thresholds.decide import Decided, decide
+from surescore.pipeline.thresholds.tuning import Goal
 from surescore.results import Confusion
 from surescore.summaries.design import describe
 from surescore.summaries.model import Summaries
 
 
 @np.errstate(all="ignore")
-def assess(
-    dataset: Dataset,
-    asked: Options,
-    *,
-    metrics: Any,
-    threshold: Any,
-    keep_curves: bool | None,
-    baseline: Any = None,
-    splitting: Splitting | None = None,
-) -> Draft:
+def assess(dataset: Dataset, options: Options, splitting: Splitting | None = None) -> Draft:
     check_groups(dataset.rows)
-    _check_needs_of_rows(dataset.rows, asked, metrics)
+    _check_needs_of_rows(dataset.rows, options)
     models = [model.name for model in dataset.models]
-    baseline = baseline_index(baseline, models)
-    check_rules_apply(asked.rules, len(models), baseline)
-    given, decided = dataset, decide(dataset, threshold, asked.random_state)
-    dataset, goal = decided.dataset, decided.goal
-    needed = [*(rule.metric for rule in asked.rules), *(goal.metric_names if goal else ())]
-    needed += ["cost"] * (dataset.rows.costs is not None)
-    chosen, shown = choose_metrics(metrics, needed, given, dataset.models)
-    check_rules_fit(asked.rules, chosen)
-    _try_functions(chosen, dataset)
+    baseline = baseline_index(options.baseline, models)
+    check_rules_apply(options.rules, len(models), baseline)
+    decided = decide(dataset, options.threshold, options.random_state)
+    metrics, shown = _metrics(dataset, decided, options)
+    dataset = decided.dataset
 
-    measurement = Measurement(chosen, pairs_to_test(len(models), baseline), asked, splitting)
+    kind = Measurement if dataset.paired else SeparateSamples
+    measurement = kind(metrics, pairs_to_test(len(models), baseline), options, splitting)
     whole = measurement.on(dataset, decided.cross_fitted)
-    findings, summaries, _ = whole
     data = _counted(dataset, whole)
-    names = Names(models, dataset.classes, data["class_rows"], dataset.positive is None)
+    names = Names(models, dataset.classes, data.get("class_rows", ()), dataset.positive is None)
     sliced = measure_slices(decided, measurement, whole, names) if dataset.slicings else Sliced()
-    data |= {"slices": sliced.records, "tuning_rows": decided.tuning_rows}
 
-    subject = DiagnosticContext(dataset, summaries, chosen, findings)
-    findings.tests += calibration_tests(subject)
-    notes = [*decision_diagnostics(subject, goal), *sliced.notes, *dataset.notes]
-    rare = has_rare_positives(summaries[0].design, dataset.positive) and chosen[0].name == "roc_auc"
-    if keep_curves is None and (metrics is None or any(map(preset, listed_metrics(metrics)))):
-        keep_curves = True
-    return Draft(
-        asked=asked,
-        findings=findings,
-        metrics=chosen,
+    context = DiagnosticContext(dataset, whole.summaries, metrics, whole.findings)
+    draft = Draft(
+        options=options,
+        findings=whole.findings,
+        metrics=metrics,
         names=names,
         data=data,
         baseline=baseline,
-        settings={
-            "shown": shown,
-            "paired": True if len(models) > 1 else None,
-            **decided.settings(),
-        },
-        notes=[*notes, *diagnostics(subject), *decided.notes],
+        settings={"paired": dataset.paired if len(models) > 1 else None},
+        notes=[
+            *decision_diagnostics(context, decided.goal),
+            *sliced.notes,
+            *dataset.notes,
+            *diagnostics(context),
+            *decided.notes,
+        ],
         sliced=sliced.entries,
-        confusions=[] if dataset.multi_label else _confusions(dataset, summaries),
-        curves=curves(dataset, summaries, chosen, asked.level, keep_curves),
         paths=dataset.paths,
-        also_tell=["average_precision"] if rare else [],
-        remark=" ".join(
-            filter(None, [threshold_remark(subject, goal), calibration_remark(subject)])
-        ),
     )
+    if dataset.target == "numbers":
+        draft.remark = spread_remark(data["sd"])
+    else:
+        data |= {"slices": sliced.records, "tuning_rows": decided.tuning_rows}
+        draft.settings |= {"shown": shown, **decided.settings(), **options.described}
+        _add_classification(draft, context, decided.goal)
+    return draft
 
 
-def check_groups(rows: Rows) -> None:
-    if rows.group is not None and rows.n_groups == 1:
-        raise InputError(
-            f"Every row is in the same group, and one group says nothing of how groups vary. Check "
-            f"the column given as {option('groups')}, or leave it out if the rows are independent."
-        )
+def _metrics(
+    given: Dataset, decided: Decided, options: Options
+) -> tuple[list[Metric], dict[str, str]]:
+    """Those asked for and those that rules and the threshold need, with their spellings."""
+    if given.target == "numbers":
+        return [mean_metric(given, options)], {}
+    dataset, goal = decided.dataset, decided.goal
+    needed = [*(rule.metric for rule in options.rules), *(goal.metric_names if goal else ())]
+    needed += ["cost"] * (dataset.rows.costs is not None)
+    metrics, shown = choose_metrics(options.metrics, needed, given, dataset.models)
+    check_rules_fit(options.rules, metrics)
+    _try_functions(metrics, dataset)
+    return metrics, shown
 
 
-def _check_needs_of_rows(rows: Rows, asked: Options, metrics: Any) -> None:
-    if not is_partitioned(rows):
+def _add_classification(draft: Draft, context: DiagnosticContext, goal: Goal | None) -> None:
+    """Add what only classes and sets have: confusion matrices, curves and calibration."""
+    dataset, summaries, metrics, findings = context
+    options, keep_curves = draft.options, draft.options.curves
+    if keep_curves is None and (options.metrics is None or any(map(preset, options.metrics))):
+        keep_curves = True
+    draft.curves = curves(dataset, summaries, metrics, options.level, keep_curves)
+    if dataset.target == "classes":
+        draft.confusions = _confusions(dataset, summaries)
+    findings.tests += calibration_tests(context)
+    if metrics[0].name == "roc_auc" and has_rare_positives(summaries[0].design, dataset.positive):
+        draft.also_tell = ["average_precision"]
+    remarks = threshold_remark(context, goal), calibration_remark(context)
+    draft.remark = " ".join(filter(None, remarks))
+
+
+def _check_needs_of_rows(rows: Rows, options: Options) -> None:
+    if not rows.partitioned:
         return
-    if metrics is not None and any(map(callable, listed_metrics(metrics))):
+    if any(map(callable, options.metrics or ())):
         require_in_memory(rows, "A function of your own", " Every built-in metric works in parts.")
-    if asked.method == "bootstrap":
+    if options.method == "bootstrap":
         instead = f" Or leave out {option('method')}: the default intervals need no resamples."
         require_in_memory(rows, "The bootstrap", instead)
 
@@ -128,19 +140,27 @@ def _try_functions(metrics: Sequence[Metric], dataset: Dataset) -> None:
 
 
 def _counted(dataset: Dataset, whole: Measured) -> dict[str, Any]:
-    design = whole.summaries[0].design
+    designs = [each.design for each in whole.summaries[: 1 if dataset.paired else None]]
+    groups = (
+        (designs[0].n_groups or round(designs[0].n)) if dataset.paired else dataset.groups_given
+    )
     data: dict[str, Any] = {
-        "rows": round(design.n),
+        "rows": round(sum(design.n for design in designs)),
         "dropped": dataset.dropped,
-        "groups": dataset.groups_given and (design.n_groups or round(design.n)),
-        "labels": list(dataset.classes),
-        "pos_label": None if dataset.positive is None else dataset.classes[dataset.positive],
-        "class_rows": whole.summaries[0].class_rows(),
-        "multi_label": dataset.multi_label,
+        "groups": dataset.groups_given and groups,
         "weighted": dataset.weight_unit is not None,
         "columns": dataset.column_names,
-        "scale": {each.name: each.scale for each in dataset.models if each.scores is not None},
     }
+    if dataset.target == "numbers":
+        data["sd"] = {each.model.name: standard_deviation(each) for each in whole.summaries}
+    else:
+        data |= {
+            "labels": list(dataset.classes),
+            "pos_label": None if dataset.positive is None else dataset.classes[dataset.positive],
+            "class_rows": whole.summaries[0].class_rows(),
+            "multi_label": dataset.target == "sets",
+            "scale": {each.name: each.scale for each in dataset.models if each.is_scored},
+        }
     if folds := whole.folds:
         data |= {
             "folds": round(folds.per_repeat),

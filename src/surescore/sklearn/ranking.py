@@ -144,7 +144,7 @@ def _roc_of_labels(
     one_sided = np.ptp(task.truth, axis=1) == 0
     if sample.counts_any(one_sided):
         reason = "a row has all of the labels, or none"
-        return [Estimate(nan, level=sample.asked.level, n=sample.length, reason=reason)]
+        return [Estimate(nan, level=sample.options.level, n=sample.length, reason=reason)]
     if partial is None:
         return [sample.estimate("roc_auc_samples", task)]
     return [_partial_area_over_rows(sample, task, partial)]

@@ -15,10 +15,10 @@ from surescore.io.columns.containers import label_column
 from surescore.messages import listing
 from surescore.metrics.metric import Metric
 from surescore.metrics.registry import find, find_for_labels
+from surescore.pipeline.checks import check_groups
 from surescore.pipeline.estimation.measurement import Measurement
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.entries import Names, make_entries
-from surescore.pipeline.run import check_groups
 from surescore.results import Estimate
 from surescore.results.estimate import details
 from surescore.sklearn.arguments import Target, check_length, read_numbers
@@ -73,7 +73,7 @@ class Sample:
     length: int
     weights: NumberColumn | None
     groups: LabelColumn | None
-    asked: Options
+    options: Options
 
     @classmethod
     def read(cls, true: Target, sample_weight: Any, groups: Any, level: Any) -> Self:
@@ -117,10 +117,10 @@ class Sample:
             metric = find_for_labels(metric) if task.truth.ndim == 2 else find(metric)
         dataset = self._dataset(task)
         with np.errstate(all="ignore"):
-            findings, summaries, _ = Measurement([metric], (), self.asked).on(dataset)
+            findings, summaries, _ = Measurement([metric], (), self.options).on(dataset)
         class_rows = summaries[0].class_rows()
         names = Names(["model"], dataset.classes, class_rows)
-        entries = make_entries(findings, [metric], (), names, self.asked.level)
+        entries = make_entries(findings, [metric], (), names, self.options.level)
         left_out = findings.of(metric, 0).left_out
         return Found([entry.estimate for entry in entries], left_out, class_rows)
 
@@ -139,7 +139,9 @@ class Sample:
         rows, *_ = build_rows(truth, 2 if several else len(classes), amounts, groups)
         check_groups(rows)
         model = Model("model", predicted, scores, "probability" if probabilities else "raw")
-        return Dataset(rows, (model,), tuple(classes), positive, multi_label=several)
+        return Dataset(
+            rows, (model,), tuple(classes), positive, target="sets" if several else "classes"
+        )
 
 
 def _read_weights(sample_weight: Any, true: Target) -> NumberColumn:

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from dataclasses import replace
 from typing import Any, Self
 
 from surescore.errors import InputError
+from surescore.inputs import InputOptions
 from surescore.messages import counted
 from surescore.pipeline.options import Options
 from surescore.pipeline.run import assess
-from surescore.pipeline.thresholds.decide import tuning_settings
 from surescore.results import Report
 from surescore.streaming.batch_dataset import dataset_of
-from surescore.streaming.batches import Held, joined, read_batch
+from surescore.streaming.batches import Batches, joined, read_batch
 from surescore.streaming.retention import Retention
 from surescore.streaming.score_classes import column_classes
 from surescore.summaries.merged import merged
@@ -66,7 +67,7 @@ class Accumulator:
         self._setup = Retention.checked(
             metrics, labels, pos_label, logits, threshold, missing, keep_rows
         )
-        self._held, self._batches = Held(), 0
+        self._held, self._batches = Batches(), 0
 
     def update(
         self,
@@ -112,35 +113,37 @@ class Accumulator:
         The options are those of `surescore.evaluate`, and each that is left out is as the
         accumulator was made. What needs more than was kept is refused.
         """
-        asked = Options.checked("evaluate", level, method, resamples, random_state, require)
         held, setup = self._held, self._setup
         now = setup.with_options(metrics, labels, pos_label, logits, threshold)
+        options = Options.checked(
+            "evaluate",
+            level,
+            method,
+            resamples,
+            random_state,
+            require,
+            metrics=now.metrics,
+            threshold=now.threshold,
+            curves=curves,
+            tune_on=None,
+            cost=cost,
+        )
         if not held.tables:
             raise InputError(
                 f"There are no rows to evaluate, after {counted(self._batches, 'batch', 'batches')}"
                 ". Add some with update: those of weight zero, or dropped, do not count."
             )
         if reduction := setup.reduction(held):
-            setup.check_kept(held, now, asked, cost, curves)
-            curves = False
-        if reduction and held.merged:
-            dataset = reduction.dataset(held, now.pos_label, now.labels, cost)
-        else:
-            table = joined(held.tables)
-            dataset = dataset_of(held, table, now.pos_label, now.labels, now.logits, cost)
-        # If the scores have been used up, so has the threshold.
-        used = dataset.models[0].threshold
-        draft = assess(
-            dataset,
-            asked,
-            metrics=now.metrics,
-            threshold=now.threshold if used is None else None,
-            keep_curves=curves,
+            setup.check_kept(held, now, options, cost, curves)
+            options = replace(options, curves=False)
+        inputs = InputOptions(
+            labels=now.labels, pos_label=now.pos_label, logits=now.logits, cost=cost
         )
-        draft.settings |= tuning_settings(None, cost)
-        if used is not None:
-            draft.settings["threshold"] = used
-        return draft.report()
+        if reduction and held.merged:
+            dataset = reduction.dataset(held, inputs)
+        else:
+            dataset = dataset_of(held, joined(held.tables), inputs)
+        return assess(dataset, options).report()
 
     @property
     def rows(self) -> int:
@@ -196,9 +199,9 @@ class Accumulator:
             for key, labels in state["held"]["spellings"].items()
         }
         self._setup, self._batches = Retention(**state["options"]), state["batches"]
-        self._held = Held(**state["held"] | {"spellings": spellings})
+        self._held = Batches(**state["held"] | {"spellings": spellings})
 
-    def _add(self, other: Held) -> None:
+    def _add(self, other: Batches) -> None:
         """All that can be refused comes before anything is changed."""
         held = self._held
         held.check_like(other)
@@ -218,7 +221,7 @@ Accumulator.__module__ = "surescore"  # Pickles name the public path.
 __test__ = {"Accumulator": Accumulator}  # Or doctest would take it for another module's.
 
 
-def _join_last_tables(held: Held) -> None:
+def _join_last_tables(held: Batches) -> None:
     """Each table stays over twice as long as the next, so that little is done twice."""
     tables = held.tables
     while len(tables) > 1 and len(tables[-2]["y_true"]) <= 2 * len(tables[-1]["y_true"]):

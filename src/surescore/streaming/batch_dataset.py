@@ -2,21 +2,22 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from surescore.aliases import Floats, Label
-from surescore.data.dataset import Dataset
+from surescore.data.dataset import Dataset, Scale
 from surescore.errors import InputError
-from surescore.inputs.assemble import assemble
+from surescore.inputs.dataset import assemble
 from surescore.inputs.design.costs import request_costs
 from surescore.inputs.gather import Answers, Gathered
+from surescore.inputs.options import InputOptions
 from surescore.inputs.request import Request
-from surescore.inputs.targets.multi_label import assemble_multi_label, check_multi_label_options
+from surescore.inputs.targets.multi_label import request_multi_label
 from surescore.io.columns.column import LabelColumn, NumberColumn, Origin
 from surescore.messages import Note, counted, option
-from surescore.streaming.batches import Held, Table
+from surescore.streaming.batches import Batches
+from surescore.summaries.merged import Arrays
 
 _PLACE_OF_A_LINE = re.compile(r"(in [\d,]+ rows, first )?at row [\d,]+ \(counting from 0\)")
 
@@ -33,21 +34,21 @@ class _MergedLabels(LabelColumn):
 
 
 def dataset_of(
-    held: Held, table: Table, pos_label: Any, labels: Any, logits: bool, cost: Any = None
+    held: Batches, table: Arrays, options: InputOptions, summed: Scale | None = None
 ) -> Dataset:
-    """A row for each entry of the table, which has the codes of `held`."""
-    request = Request({}, {"y_true": None} if held.multi_label else {}, [])
-    if cost is not None:
-        request_costs(request, cost)
+    """A row for each entry of the table, which has the codes of `held`.
+
+    `summed` is the scale of scores of which the table holds only sums.
+    """
+    request = Request(options, {"y_true": None}, {}, [])
+    if options.cost is not None:
+        request_costs(request, options.cost)
         if len(request.fixed_costs) < 2:
             raise InputError(f"Batches have no column of costs: each {option('cost')} is a number.")
-    found = _gathered(held, table)
+    if held.multi_label:
+        request_multi_label(request)
     try:
-        if held.multi_label:
-            check_multi_label_options(request, pos_label)
-            dataset = assemble_multi_label(found, request, labels, logits, "error")
-        else:
-            dataset = assemble(found, request, pos_label, labels, logits, "error")
+        dataset = assemble(_gathered(held, table, summed), request)
     except InputError as error:
         if not held.merged:
             raise
@@ -55,13 +56,15 @@ def dataset_of(
     return replace(dataset, dropped=held.dropped)
 
 
-def _gathered(held: Held, table: Table) -> Gathered:
+def _gathered(held: Batches, table: Arrays, summed: Scale | None) -> Gathered:
     labels: dict[str, LabelColumn] = {}
     amounts: dict[str, NumberColumn] = {}
     for key, (width, headers) in held.shapes.items():
-        if key not in table:
+        origin = Origin(option(key), held.names.get(key), held.place)
+        if key == "y_score" and summed:
+            amounts[key] = NumberColumn(origin, np.empty((0, width) if width else 0), headers)
+        if (values := table.get(key)) is None:
             continue
-        origin, values = Origin(option(key), held.names.get(key), held.place), table[key]
         if key in held.spellings and held.merged:
             labels[key] = column = _MergedLabels(origin, values, list(held.spellings[key]))
             column.counts = table["count"]
@@ -75,11 +78,11 @@ def _gathered(held: Held, table: Table) -> Gathered:
         amounts["counts"] = NumberColumn(Origin("counts"), table["count"])
     predicted, scores = labels.pop("y_pred", None), amounts.pop("y_score", None)
     name = held.names.get("y_score" if predicted is None else "y_pred", "model")
-    answers = Answers(name, predicted, scores, amounts.pop("y_pred", None))
+    answers = Answers(name, predicted, scores, amounts.pop("y_pred", None), summed)
     return Gathered(labels, amounts, [answers], _dropped_notes(held))
 
 
-def _dropped_notes(held: Held) -> list[Note]:
+def _dropped_notes(held: Batches) -> list[Note]:
     if not held.dropped:
         return []
     each = ", ".join(f"{rows:,} in {title}" for title, rows in held.gaps.items() if rows)

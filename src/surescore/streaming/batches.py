@@ -13,29 +13,28 @@ from numpy.typing import NDArray
 
 from surescore.aliases import Ints, Label
 from surescore.errors import InputError
-from surescore.inputs.assemble import assemble
+from surescore.inputs.dataset import assemble
 from surescore.inputs.design.completion import keep_complete_rows
 from surescore.inputs.design.rows import check_aligned, require_finite, require_single
 from surescore.inputs.gather import Gathered, gather
+from surescore.inputs.options import InputOptions
 from surescore.inputs.request import ModelRequest, Request, given
 from surescore.inputs.targets.classes import truth_codes
 from surescore.inputs.targets.multi_label import (
-    assemble_multi_label,
-    check_multi_label_options,
     is_matrix,
+    request_multi_label,
 )
 from surescore.inputs.targets.scores import column_order
 from surescore.io.columns.column import Column, LabelColumn, NumberColumn, position
 from surescore.io.text.spelling import ClassIndex
 from surescore.messages import counted, listing, option
-
-Table = dict[str, NDArray[Any]]
+from surescore.summaries.merged import Arrays
 
 _FEW_FRACTIONS = 20  # Up to this many could be classes, such as ratings in half stars.
 
 
 @dataclass
-class Held:
+class Batches:
     """One batch or many. Every dict is by argument, such as "y_true".
 
     Users store this in pickles: a change to it needs a new `accumulator.FORMAT`.
@@ -50,7 +49,7 @@ class Held:
     dropped: int = 0
     gaps: dict[str, int] = field(default_factory=dict)
     """How many of the dropped rows lacked a value in each column."""
-    tables: list[Table] = field(default_factory=list)
+    tables: list[Arrays] = field(default_factory=list)
     """Codes, numbers, or several labels a row packed as bits. Shared, so never written to."""
     merged: bool = False
     """Whether the tables hold lines of merged rows (`summaries.merged`)."""
@@ -63,7 +62,7 @@ class Held:
     def multi_label(self) -> bool:
         return self.shapes["y_true"][0] > 0
 
-    def check_like(self, other: "Held") -> None:
+    def check_like(self, other: "Batches") -> None:
         if not self.shapes or not other.shapes:
             return
         for key in {**self.shapes, **other.shapes}:
@@ -81,7 +80,7 @@ class Held:
             return f"the columns {listing(headers)}"
         return f"a matrix of {counted(width, 'column')}" if width else "one column"
 
-    def absorb(self, other: "Held") -> None:
+    def absorb(self, other: "Batches") -> None:
         """Add rows that are like these. `other` is not changed."""
         if not other.shapes:
             return
@@ -108,7 +107,7 @@ def _codes(labels: Iterable[Label], known: dict[Label, int]) -> Ints:
     return np.array(codes, np.min_scalar_type(len(known)))
 
 
-def joined(tables: Sequence[Table]) -> Table:
+def joined(tables: Sequence[Arrays]) -> Arrays:
     if len(tables) == 1:
         return tables[0]
     return {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
@@ -116,25 +115,26 @@ def joined(tables: Sequence[Table]) -> Table:
 
 def read_batch(
     columns: dict[str, Any], index: ClassIndex | None, pos_label: Label | None, missing: str
-) -> Held:
+) -> Batches:
     """Refuses only what no other batch could mend. `index` has the classes, if they are given."""
     if columns["y_true"] is None:
         raise InputError(f"The true classes are missing. Pass them as {option('y_true')}.")
     answers = ModelRequest(None, columns["y_pred"], columns["y_score"])
     request = Request(
+        InputOptions(labels=None if index is None else index.classes),
         given(y_true=columns["y_true"], groups=columns["groups"]),
         given(sample_weight=columns["sample_weight"]),
         [] if answers.y_pred is None and answers.y_score is None else [answers],
     )
     if is_matrix(columns["y_true"]):
-        check_multi_label_options(request, pos_label)
-        request.make_multi_label()
+        request.options.pos_label = pos_label
+        request_multi_label(request)
     found = gather(request, None)
     whole = _by_argument(found)
     if not any(map(len, whole.values())):
-        return Held()
+        return Batches()
     check_aligned(list(whole.values()))
-    held = Held(
+    held = Batches(
         shapes={key: _shape(column) for key, column in whole.items()},
         names={key: column.origin.name for key, column in whole.items() if column.origin.name},
     )
@@ -150,7 +150,7 @@ def read_batch(
 
 def _by_argument(found: Gathered) -> dict[str, Column]:
     """In the order in which a note on dropped rows names them."""
-    _, predicted, scores, marks = found.models[0]
+    _, predicted, scores, marks, _ = found.models[0]
     columns: dict[str, Column | None] = {**found.labels, **found.amounts}
     weights = columns.pop("sample_weight", None)
     columns |= given(y_pred=predicted, y_score=scores) | given(y_pred=marks, sample_weight=weights)
@@ -163,7 +163,7 @@ def _shape(column: Column) -> tuple[int, tuple[str, ...]]:
     return column.values.shape[1], tuple(column.headers)
 
 
-def _count_gaps(found: Gathered, held: Held, missing: str) -> bool:
+def _count_gaps(found: Gathered, held: Batches, missing: str) -> bool:
     """Whether any row is left to keep or to refuse. Unlike a whole data set, a batch needs none."""
     columns = _by_argument(found)
     present = np.ones(len(columns["y_true"]), bool)
@@ -182,9 +182,8 @@ def _count_gaps(found: Gathered, held: Held, missing: str) -> bool:
 
 
 def _check_values(found: Gathered, request: Request, index: ClassIndex | None) -> None:
-    labels = None if index is None else index.classes
-    if request.is_multi_label:
-        assemble_multi_label(found, request, labels, False, "error")
+    if request.target == "sets":
+        assemble(found, request)
         return
     truth, answers = found.labels["y_true"], found.models[0]
     if index is not None:
@@ -195,7 +194,7 @@ def _check_values(found: Gathered, request: Request, index: ClassIndex | None) -
             column_order(scores, index, True, [])
     if _holds_scores(truth) or _holds_scores(answers.predicted):
         without_scores = Gathered(found.labels, {}, [answers._replace(scores=None)], [])
-        assemble(without_scores, request, None, labels, False, "error")
+        assemble(without_scores, request)
 
 
 def _holds_scores(column: LabelColumn | None) -> bool:
@@ -206,7 +205,7 @@ def _holds_scores(column: LabelColumn | None) -> bool:
     return sum(fractions) > _FEW_FRACTIONS
 
 
-def _compact(key: str, column: Column, held: Held) -> NDArray[Any]:
+def _compact(key: str, column: Column, held: Batches) -> NDArray[Any]:
     """A copy, since the caller may fill the same buffer again."""
     if isinstance(column, NumberColumn):
         if key in ("y_true", "y_pred"):

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Ints, Label
-from surescore.data.dataset import Dataset
+from surescore.data.dataset import Dataset, Scale, ScoreSums
 from surescore.errors import InputError
+from surescore.inputs.options import InputOptions
 from surescore.io.text.spelling import in_order
 from surescore.messages import listing, option
 from surescore.metrics.losses import LossMetric
@@ -21,10 +22,10 @@ from surescore.pipeline.estimation.closed_form import summarise
 from surescore.pipeline.metric_choice import choose_metrics
 from surescore.pipeline.thresholds.decide import decide
 from surescore.streaming.batch_dataset import dataset_of
-from surescore.streaming.batches import Held, Table, joined
+from surescore.streaming.batches import Batches, joined
 from surescore.streaming.score_classes import in_same_order, is_positive
 from surescore.summaries.means import Forecast
-from surescore.summaries.merged import MergedRows, merged, single_rows
+from surescore.summaries.merged import LOSS, Arrays, MergedRows, merged, single_rows
 from surescore.summaries.model import Loss, Summaries
 
 _CODES = ("y_true", "y_pred", "groups")
@@ -61,14 +62,14 @@ class Reduction:
             return metric.formula.__name__ in self.losses
         return metric.needs == "labels" or metric.top in self.tops
 
-    def reduced(self, held: Held, classes: list[Label] | None) -> Held:
+    def reduced(self, held: Batches, classes: list[Label] | None) -> Batches:
         """With its rows merged. `classes` are those of a matrix of scores."""
         if held.merged:
             return held
         tables = [merged(self._lines(held, joined(held.tables), classes))] if held.tables else []
         return replace(held, tables=tables, merged=True, classes=classes)
 
-    def check_scores(self, batch: Held) -> None:
+    def check_scores(self, batch: Batches) -> None:
         """For scores whose classes are not yet known: a later batch must not get the blame."""
         table, (width, _) = joined(batch.tables), batch.shapes["y_score"]
         shapes = batch.shapes | {"y_score": (width, ())}
@@ -77,7 +78,7 @@ class Reduction:
         replace(self, pos_label=1)._scored(numbered, all_of_class_0, list(range(width)))
 
     @np.errstate(all="ignore")
-    def _lines(self, held: Held, table: Table, classes: list[Label] | None) -> Table:
+    def _lines(self, held: Batches, table: Arrays, classes: list[Label] | None) -> Arrays:
         lines = {key: table[key] for key in _CODES if key in table}
         length, losses = len(table["y_true"]), {}
         if "y_score" in table:
@@ -92,26 +93,31 @@ class Reduction:
             losses = {key: loss(forecast).reshape(length, -1) for key, loss in self.losses.items()}
         return lines | single_rows(length, table.get("sample_weight"), losses)
 
-    def _scored(self, held: Held, table: Table, classes: list[Label] | None) -> Summaries:
+    def _scored(self, held: Batches, table: Arrays, classes: list[Label] | None) -> Summaries:
         """The rows with their answers, or the refusal that the metrics would meet on all rows."""
         only_scores = {key: table[key] for key in ("y_true", "y_score")}
+        options = InputOptions(labels=self.labels, logits=self.logits)
         if held.multi_label:  # Where the truth has no headers, those of y_pred name the labels.
             both = {key: column for key, column in table.items() if key.startswith("y_")}
-            dataset = dataset_of(held, both, None, self.labels, self.logits)
+            dataset = dataset_of(held, both, options)
         elif classes is not None:
-            dataset = dataset_of(held, only_scores, self.pos_label, classes, self.logits)
+            dataset = dataset_of(
+                held, only_scores, replace(options, pos_label=self.pos_label, labels=classes)
+            )
         else:
             sides = is_positive(list(held.spellings["y_true"]), self.labels, self.pos_label)
             only_scores["y_true"] = sides.take(table["y_true"])
             two_classes = replace(held, spellings={"y_true": {0: 0, 1: 1}})
-            dataset = dataset_of(two_classes, only_scores, 1, [0, 1], self.logits)
+            dataset = dataset_of(
+                two_classes, only_scores, replace(options, pos_label=1, labels=[0, 1])
+            )
         if "y_pred" in table:  # Only that there is one matters here.
             dataset = _with_model(dataset, predicted=dataset.rows.truth)
         dataset = decide(dataset, self.threshold, 0).dataset
         self._check_scale(dataset, held)
         return summarise(dataset.rows, dataset.models, dataset.positive, ())[0]
 
-    def _check_scale(self, dataset: Dataset, held: Held) -> None:
+    def _check_scale(self, dataset: Dataset, held: Batches) -> None:
         model = dataset.models[0]
         assert model.scores is not None
         try:
@@ -129,9 +135,9 @@ class Reduction:
             place = held.place(int(outside[0]))
             raise InputError(f"{error} The first score outside 0 to 1 is at {place}.") from None
 
-    def _codes_from_scores(self, summaries: Summaries, with_answer: bool) -> Table:
+    def _codes_from_scores(self, summaries: Summaries, with_answer: bool) -> Arrays:
         rows = summaries.rows
-        codes: Table = {"raw": np.full(len(rows.truth), summaries.model.scale == "raw")}
+        codes: Arrays = {"raw": np.full(len(rows.truth), summaries.model.scale == "raw")}
         if rows.truth.ndim == 1:
             codes["scored_as"] = _positive_last(rows.truth, rows.n_classes, summaries.positive)
         if with_answer and rows.truth.ndim == 2:
@@ -141,35 +147,42 @@ class Reduction:
             codes["answer"] = _positive_last(answers, rows.n_classes, summaries.positive)
         return codes | {f"top{k}": summaries.answered(k) == rows.truth for k in self.tops}
 
-    def dataset(self, held: Held, pos_label: Any, labels: Any, cost: Any) -> Dataset:
-        """Of merged lines. Its scores only stand in for the real ones, and must not be read."""
+    def dataset(self, held: Batches, options: InputOptions) -> Dataset:
+        """A row for each line of merged rows, and a model that holds sums in place of scores."""
         lines = merged(joined(held.tables))
         table = lines | ({"sample_weight": lines["heaviest"]} if "heaviest" in lines else {})
-        raw = "raw" in lines and bool(lines["raw"].any())
+        scale: Scale | None = None
         if "y_score" in held.shapes:
-            # Taken as logits or as raw scores, these pass every check.
-            width, length = held.shapes["y_score"][0], len(lines["count"])
-            table["y_score"] = np.broadcast_to(np.float32(2), (length, width) if width else length)
-        dataset = dataset_of(held, table, pos_label, labels, not raw, cost)
+            scale = "logit" if self.logits else "raw" if lines["raw"].any() else "probability"
+        dataset = dataset_of(held, table, options, summed=scale)
+        dataset = replace(dataset, rows=MergedRows.of(dataset.rows, lines))
+        if scale is None:
+            return dataset
+        self._check_same_classes(dataset, held, lines, options.labels)
         truth, n_classes = dataset.rows.truth, dataset.rows.n_classes
-        top_answers = {
-            k: np.where(lines[f"top{k}"], truth, np.int32(n_classes))
-            for k in self.tops
-            if "y_score" in held.shapes
-        }
-        if "y_score" in held.shapes:
-            dataset = self._with_answers(dataset, held, lines, labels, raw)
-        return replace(dataset, rows=MergedRows.of(dataset.rows, lines, top_answers))
+        sums = ScoreSums(
+            {name: lines[LOSS + name] for name in self.losses},
+            {k: np.where(lines[f"top{k}"], truth, np.int32(n_classes)) for k in self.tops},
+            lines["highest_score"].max() if self.logits else np.nan,
+        )
+        if "answer" not in lines:
+            return _with_model(dataset, sums=sums)
+        answers: Ints
+        if held.multi_label:
+            answers = np.unpackbits(lines["answer"], axis=1, count=truth.shape[1])
+        else:
+            answers = _positive_last(lines["answer"], n_classes, dataset.positive)
+        usual = 0.5 if n_classes == 2 and scale != "raw" else None
+        threshold = usual if self.threshold is None else self.threshold
+        return _with_model(dataset, sums=sums, predicted=answers, threshold=threshold)
 
-    def _with_answers(
-        self, dataset: Dataset, held: Held, lines: Table, labels: Any, raw: bool
-    ) -> Dataset:
-        rows, scores = dataset.rows, dataset.models[0].scores
-        assert scores is not None
+    def _check_same_classes(
+        self, dataset: Dataset, held: Batches, lines: Arrays, labels: Any
+    ) -> None:
         if held.multi_label:
             same = labels == self.labels
         else:
-            sides = _positive_last(rows.truth, rows.n_classes, dataset.positive)
+            sides = _positive_last(dataset.rows.truth, dataset.rows.n_classes, dataset.positive)
             same = bool((sides == lines["scored_as"]).all())
             same = same and in_same_order(held.classes, labels or in_order(dataset.classes))
         if not same:
@@ -178,22 +191,6 @@ class Reduction:
                 f"one, than these: {listing(dataset.classes)}. Give {option('labels')} and "
                 f"{option('pos_label')} when the Accumulator is made."
             )
-        highest = lines["highest_score"].max() if self.logits else np.nan
-        dataset = _with_model(
-            dataset,
-            scores=np.broadcast_to(highest, scores.shape),
-            scale="logit" if self.logits else "raw" if raw else "probability",
-        )
-        if "answer" not in lines:
-            return dataset
-        answers: Ints
-        if held.multi_label:
-            answers = np.unpackbits(lines["answer"], axis=1, count=scores.shape[1])
-        else:
-            answers = _positive_last(lines["answer"], rows.n_classes, dataset.positive)
-        one_row = _with_model(dataset, scores=np.zeros_like(scores[:1]))
-        used = decide(one_row, self.threshold, 0).fixed
-        return _with_model(dataset, predicted=answers, threshold=used)
 
 
 def _positive_last(codes: Ints, n_classes: int, positive: int | None) -> Ints:

@@ -3,21 +3,18 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-import numpy as np
-
 from surescore.aliases import Label
 from surescore.cached import cached_property
 from surescore.errors import InputError
-from surescore.inputs.design.rows import check_missing_option
-from surescore.inputs.targets.classes import given_classes, positive_class
-from surescore.io.columns.containers import plain_label
+from surescore.inputs.options import check_flag, check_missing_option
+from surescore.inputs.targets.classes import given_classes, given_positive, positive_class
 from surescore.io.text.spelling import ClassIndex
 from surescore.messages import listing, option
 from surescore.metrics.registry import find
 from surescore.pipeline.metric_choice import check_metric_names, listed_metrics, preset
 from surescore.pipeline.options import Options
 from surescore.pipeline.thresholds.decide import threshold_number
-from surescore.streaming.batches import Held
+from surescore.streaming.batches import Batches
 from surescore.streaming.reduction import Reduction, can_be_reduced
 
 
@@ -46,13 +43,9 @@ class Retention:
         metrics = None if metrics is None else listed_metrics(metrics)
         check_metric_names(metrics, ())
         check_missing_option(missing)
-        for name, flag in ("logits", logits), ("keep_rows", keep_rows):
-            if not isinstance(flag, bool | np.bool_):
-                raise InputError(f"{option(name)} is True or False, not {listing([flag])}.")
-        if pos_label is not None:
-            pos_label = plain_label(pos_label, option("pos_label"))
-            if pos_label is None:
-                raise InputError(f"{option('pos_label')} is empty. Name the positive class.")
+        check_flag("logits", logits)
+        check_flag("keep_rows", keep_rows)
+        pos_label = given_positive(pos_label)
         if labels is not None:
             labels = given_classes(labels)
             positive_class(ClassIndex(labels), pos_label, option("labels"))
@@ -84,7 +77,7 @@ class Retention:
     def index(self) -> ClassIndex | None:
         return None if self.labels is None else ClassIndex(self.labels)
 
-    def reduction(self, held: Held) -> Reduction | None:
+    def reduction(self, held: Batches) -> Reduction | None:
         """How rows with these columns are merged. None if they have to be kept."""
         metrics = self.metrics or []
         if self.keep_rows or any(map(callable, metrics)):
@@ -98,18 +91,18 @@ class Retention:
         return Reduction(metrics, self.labels, self.pos_label, self.logits, self.threshold)
 
     def check_kept(
-        self, held: Held, now: "Retention", asked: Options, cost: Any, curves: Any
+        self, held: Batches, now: "Retention", options: Options, cost: Any, curves: Any
     ) -> None:
         """Refuse what merged rows cannot tell."""
         reduction, scored = self.reduction(held), "y_score" in held.shapes
         assert reduction is not None
-        wanted = [*(now.metrics or ()), *(rule.metric for rule in asked.rules)]
+        wanted = [*(now.metrics or ()), *(rule.metric for rule in options.rules)]
         for each in wanted:
             if callable(each):
                 raise _not_kept("A function", "the rows", "metrics")
             if scored and (preset(each) or not reduction.serves(find(each))):
                 raise _not_kept(each.strip(), "more of the scores", "metrics")
-        if asked.method == "bootstrap" and (
+        if options.method == "bootstrap" and (
             "sample_weight" in held.shapes
             or (scored and any(find(each).needs != "labels" for each in wanted))
         ):

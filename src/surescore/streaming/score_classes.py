@@ -11,7 +11,7 @@ from surescore.inputs.targets.scores import classes_named_by
 from surescore.io.columns.column import NumberColumn, Origin
 from surescore.io.text.spelling import ClassIndex, in_order, loose_key
 from surescore.messages import listing, option
-from surescore.streaming.batches import Held
+from surescore.streaming.batches import Batches
 
 MOST_WAITING = 1 << 18
 """How many scores wait for every class to be seen, where their columns suggest the classes."""
@@ -37,7 +37,7 @@ def is_positive(
     return sides
 
 
-def column_classes(first: Held, second: Held) -> list[Label] | None:
+def column_classes(first: Batches, second: Batches) -> list[Label] | None:
     """The classes of both ones' matrix of scores, sorted. None while these cannot be told."""
     if first.classes and second.classes and not in_same_order(first.classes, second.classes):
         raise InputError(

@@ -8,7 +8,8 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.data.dataset import Rows
 from surescore.engines.partitioned import collect, map_partitions, part_numbers, shaped_like
-from surescore.summaries.sums import distinct, sum_by
+from surescore.engines.regroup import distinct
+from surescore.summaries.sums import sum_by
 
 Sums = TypeVar("Sums")
 

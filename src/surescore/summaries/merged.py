@@ -1,7 +1,7 @@
 """Rows that are alike, merged into one line that keeps their count, weights and losses.
 
 A table is arrays by name, with an entry for each line. Those named below are summed when lines
-merge; all others are codes that say which lines are alike.
+merge; all others are codes that say which lines are alike. Stored accumulators hold these names.
 """
 
 from collections.abc import Iterable, Mapping
@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
+from surescore.data.columns import PER_ROW, map_columns
 from surescore.data.dataset import Rows
+from surescore.engines.regroup import distinct
 from surescore.summaries.influence import row_influence
 from surescore.summaries.means import MeanSummary
-from surescore.summaries.sums import distinct, sum_by
+from surescore.summaries.sums import sum_by
 
-Table = dict[str, NDArray[Any]]
+Arrays = dict[str, NDArray[Any]]
 
 LOSS = "loss:"
 """Starts the name of a matrix with the columns of `LossSums`."""
@@ -53,10 +55,10 @@ class LossSums(NamedTuple):
         return LossSums(mean, centre, spread, smallest, largest)
 
 
-def single_rows(length: int, weight: Floats | None, losses: Mapping[str, Floats]) -> Table:
+def single_rows(length: int, weight: Floats | None, losses: Mapping[str, Floats]) -> Arrays:
     """The sums of lines that are one row each. A loss has a column for each of a row's labels."""
     ones = np.ones(length)
-    table: Table = {"count": ones}
+    table: Arrays = {"count": ones}
     if weight is not None:
         weight = weight.astype(np.float64)
         table |= {"heaviest": weight, "lightest": weight, "mass": ones, "squared_mass": ones}
@@ -68,7 +70,7 @@ def single_rows(length: int, weight: Floats | None, losses: Mapping[str, Floats]
 
 
 @np.errstate(all="ignore")
-def merged(table: Table) -> Table:
+def merged(table: Arrays) -> Arrays:
     """One line for each combination of codes."""
     codes = {
         name: column
@@ -118,51 +120,55 @@ def _extreme(which: np.ufunc, values: Floats, line: Ints, size: int) -> Floats:
 
 @dataclass(frozen=True, kw_only=True)
 class MergedRows(Rows):
-    """Each line stands for `count` rows of unequal weights, and `weight` is the heaviest.
+    """Each line stands for `count` rows of unequal weights, and `weight` is the heaviest."""
 
-    The rows' scores are gone, so this is fit only for counts and for what was worked out before.
-    """
-
-    sums: Table
-    top_answers: Mapping[int, Ints] = field(default_factory=dict)
+    summed_weight: Floats | None = field(metadata=PER_ROW)
+    """The sum of the line's weights, in units of its heaviest."""
+    summed_squares: Floats | None = field(metadata=PER_ROW)
+    """The sum of their squares, likewise."""
 
     @classmethod
-    def of(cls, rows: Rows, table: Table, top_answers: Mapping[int, Ints]) -> Self:
+    def of(cls, rows: Rows, table: Arrays) -> Self:
         """`rows` has a row for each line of the table."""
         plain = {each.name: getattr(rows, each.name) for each in fields(Rows)}
         if "heaviest" in table:
             unit = table["heaviest"].max()
             plain["weight"] = table["heaviest"] / unit if table["lightest"].min() < unit else None
-        sums = {name: table[name] for name in table if name in _SUMS or name.startswith(LOSS)}
-        return cls(**plain, sums=sums, top_answers=top_answers)
+        summed_weight, summed_squares = table.get("mass"), table.get("squared_mass")
+        return cls(**plain, summed_weight=summed_weight, summed_squares=summed_squares)
 
     @cached_property
     def total_weight(self) -> Floats | None:
-        return self.count if self.weight is None else self.weight * self.sums["mass"]
+        if self.weight is None or self.summed_weight is None:
+            return self.count
+        return self.weight * self.summed_weight
 
     @cached_property
     def squared_weight(self) -> Floats | None:
-        return self.count if self.weight is None else self.weight**2 * self.sums["squared_mass"]
+        if self.weight is None or self.summed_squares is None:
+            return self.count
+        return self.weight**2 * self.summed_squares
 
     def by_label(self) -> "MergedRows":
-        """A line for each label of each line. All of a row's labels get its mean loss."""
-        labels = self.truth.shape[1]
-        weight, count = (
-            None if each is None else each.repeat(labels) for each in (self.weight, self.count)
-        )
-        sums = {name: column.repeat(labels, axis=0) for name, column in self.sums.items()}
-        return MergedRows(self.truth.ravel(), 2, weight, count, sums=sums)
+        """A line for each label of each line."""
+        shared = replace(self, truth=self.truth[:, 0], group=None, n_groups=0)
+        repeated = map_columns(shared, lambda _, column: column.repeat(self.truth.shape[1]))
+        return replace(repeated, truth=self.truth.ravel())
 
-    def loss(self, name: str, keep_influence: bool) -> MeanSummary:
-        """Groups sum each line's mean, but the rows' variance needs their spread within it."""
-        lines = LossSums(*self.sums[LOSS + name].T)
-        ones = np.ones(len(lines.mean))
-        total_weight, squared = (
-            ones if each is None else each for each in (self.total_weight, self.squared_weight)
-        )
-        pooled = lines.pooled(np.zeros(len(ones), np.intp), 1, total_weight, squared)
-        mean, centre, spread, smallest, largest = (float(each[0]) for each in pooled)
-        variance = squared.sum() * (spread + np.square(centre - mean)) / total_weight.sum() ** 2
-        by_line = row_influence((lines.mean - mean) / total_weight.sum(), self, keep_influence)
-        influence = replace(by_line, row_variance=np.array([variance]))
-        return MeanSummary(mean, influence, smallest, largest)
+
+def merged_loss(sums: Floats, rows: Rows, keep_influence: bool) -> MeanSummary:
+    """The mean of a loss from its `LossSums`. Rows `by_label` all get their line's mean loss.
+
+    Groups sum each line's mean, but the rows' variance needs their spread within it.
+    """
+    lines = LossSums(*sums.repeat(len(rows.truth) // len(sums), axis=0).T)
+    ones = np.ones(len(lines.mean))
+    total_weight, squared = (
+        ones if each is None else each for each in (rows.total_weight, rows.squared_weight)
+    )
+    pooled = lines.pooled(np.zeros(len(ones), np.intp), 1, total_weight, squared)
+    mean, centre, spread, smallest, largest = (float(each[0]) for each in pooled)
+    variance = squared.sum() * (spread + np.square(centre - mean)) / total_weight.sum() ** 2
+    by_line = row_influence((lines.mean - mean) / total_weight.sum(), rows, keep_influence)
+    influence = replace(by_line, row_variance=np.array([variance]))
+    return MeanSummary(mean, influence, smallest, largest)

@@ -24,7 +24,7 @@ from surescore.summaries.counts.outcomes import Outcomes, answer_outcomes, class
 from surescore.summaries.counts.table import CountTable, count_table
 from surescore.summaries.design import Design, describe
 from surescore.summaries.means import Forecast, MeanSummary, mean_summary
-from surescore.summaries.merged import MergedRows
+from surescore.summaries.merged import merged_loss
 from surescore.summaries.ranking.classes import ClassRanker, Ranking, RankSummary
 from surescore.summaries.ranking.score_table import ScoreTable
 from surescore.summaries.ranking.sorted_scores import SortedScores
@@ -163,8 +163,8 @@ class Summaries:
         return SortedScores(self.scores, self.rows.truth == self.positive)
 
     def loss(self, loss: Loss) -> MeanSummary:
-        if isinstance(self.rows, MergedRows):
-            return self.rows.loss(loss.__name__, self.keeps_influence)
+        if sums := self.model.sums:
+            return merged_loss(sums.losses[loss.__name__], self.rows, self.keeps_influence)
         if loss not in self._losses:
             positive, logits = self.positive, self.model.scale == "logit"
             self._losses[loss] = mean_summary(
@@ -180,8 +180,8 @@ class Summaries:
         if top is None:
             assert self.model.predicted is not None
             return self.model.predicted
-        if isinstance(self.rows, MergedRows):
-            return self.rows.top_answers[top]
+        if sums := self.model.sums:
+            return sums.top_answers[top]
         if top not in self._top_answers:
             answers = map_partitions(self._find_top_answers, self.rows.truth, self.scores, top)
             self._top_answers[top] = shaped_like(persist(answers), self.rows.truth)

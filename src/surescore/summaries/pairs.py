@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from surescore.aliases import Floats, Ints
+from surescore.engines.regroup import distinct
 from surescore.summaries.counts.outcomes import KINDS, TN, Outcomes
 from surescore.summaries.counts.table import CountTable
 from surescore.summaries.groups import group_sums
 from surescore.summaries.model import Summaries
-from surescore.summaries.sums import Tally, distinct, sum_by, tally_keys
+from surescore.summaries.sums import Tally, sum_by, tally_keys
 
 Found = TypeVar("Found")
 

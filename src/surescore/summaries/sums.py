@@ -8,7 +8,7 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.data.dataset import Rows
 from surescore.engines.partitioned import PartitionedArray, map_partitions, map_reduce, shaped_like
-from surescore.engines.regroup import numbered
+from surescore.engines.regroup import distinct
 
 _TOO_FEW_FOR_THREADS = 8192
 
@@ -36,30 +36,6 @@ def filled(rows: Rows, number: float) -> Floats:
 
 def weighted_sum(values: Floats, rows: Rows) -> float:
     return float(values.sum()) if rows.total_weight is None else dot(values, rows.total_weight)
-
-
-def _is_sparse(keys: Ints, size: int) -> bool:
-    return size > max(8 * len(keys), 4096)
-
-
-def occurring(keys: Ints, size: int) -> Ints:
-    """The sorted keys that occur among `size` possible ones."""
-    if _is_sparse(keys, size):
-        keys = np.sort(keys)
-        return keys.compress(np.append(True, keys[1:] != keys[:-1]))
-    occurs = np.zeros(size, bool)
-    occurs[keys] = True
-    return occurs.nonzero()[0]
-
-
-def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
-    """The keys that occur, and each key's place in them."""
-    if _is_sparse(keys, size):
-        return numbered(keys, size)
-    found = occurring(keys, size)
-    place = np.empty(size, np.intp)
-    place[found] = np.arange(len(found))
-    return found, place.take(keys)
 
 
 def changed(weight: Floats, amount: Floats) -> Floats:

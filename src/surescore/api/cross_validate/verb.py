@@ -9,7 +9,7 @@ import numpy as np
 
 from surescore.data.dataset import Dataset
 from surescore.errors import InputError
-from surescore.inputs import read_dataset, read_models
+from surescore.inputs import InputOptions, read_dataset, read_models
 from surescore.messages import listing
 from surescore.pipeline import checks
 from surescore.pipeline.estimation.folds import Splitting, check_method_suits_folds
@@ -75,15 +75,25 @@ def cross_validate(
 
     from surescore.api.cross_validate import fitting
 
-    asked = Options.checked("cross_validate", level, method, 2000, random_state, require)
+    options = Options.checked(
+        "cross_validate",
+        level,
+        method,
+        2000,
+        random_state,
+        require,
+        metrics=metrics,
+        threshold=threshold,
+        baseline=baseline,
+    )
     named = {name: fitting.seeded(each, random_state) for name, each in _named(estimators).items()}
     # All that can be refused is, before the first fit.
-    check_rules_apply(asked.rules, len(named), checks.baseline_index(baseline, list(named)))
-    check_method_suits_folds(asked.method)
-    check_metric_names(metrics, [rule.metric for rule in asked.rules])
+    check_rules_apply(options.rules, len(named), checks.baseline_index(baseline, list(named)))
+    check_method_suits_folds(options.method)
+    check_metric_names(metrics, [rule.metric for rule in options.rules])
     shared = {"pos_label": pos_label, "labels": labels}
-    whole = read_dataset(y, y, groups=groups, sample_weight=sample_weight, **shared)
-    if whole.multi_label:
+    whole = read_dataset(InputOptions(y, y, groups=groups, sample_weight=sample_weight, **shared))
+    if whole.target == "sets":
         raise InputError(
             "cross_validate takes one label a row. For several, save out-of-fold predictions and "
             "pass them to compare with their fold."
@@ -111,13 +121,15 @@ def cross_validate(
 
     def read(y_score: dict[str, Any], probable: Collection[str] = ()) -> Dataset:
         dataset = read_models(
-            y_pred={name: name for name in named if threshold is None or name not in scores}
-            or None,
-            y_score=y_score or None,
-            data=columns,
-            pos_label=pos_label,
-            labels=whole.classes if len(whole.classes) > 2 else labels,
-            **roles,
+            InputOptions(
+                y_pred={name: name for name in named if threshold is None or name not in scores}
+                or None,
+                y_score=y_score or None,
+                data=columns,
+                pos_label=pos_label,
+                labels=whole.classes if len(whole.classes) > 2 else labels,
+                **roles,
+            )
         )
         # A decision function may lie within [0, 1] by chance.
         models = tuple(
@@ -134,15 +146,7 @@ def cross_validate(
     tested, trained = len(columns["row"]), sum(len(fold.train) for fold in folds)
     share = min(tested / folds[-1].repeat / len(y), 1.0)
     splitting = Splitting(tested / trained, share, read(scores | margins) if margins else None)
-    draft = assess(
-        dataset,
-        asked,
-        metrics=metrics,
-        threshold=threshold,
-        keep_curves=None,
-        baseline=baseline,
-        splitting=splitting,
-    )
+    draft = assess(dataset, options, splitting)
     draft.predictions = columns
     return draft.report()
 
@@ -188,7 +192,7 @@ def _add_scores(
     # Scores of two classes are read for the positive one, so without one only labels are.
     if len(spelt) != len(classes) or (len(classes) == 2 and whole.positive is None):
         return {}, {}
-    order = read_dataset(spelt, spelt, labels=classes).rows.truth.argsort()
+    order = read_dataset(InputOptions(spelt, spelt, labels=classes)).rows.truth.argsort()
 
     def added(title: str, by_fold: list[Any]) -> Any:
         matrix = np.concatenate(by_fold)[:, order]

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import entr
 
 from surescore.aliases import Ints
-from surescore.data.dataset import Model, Rows, Variable
+from surescore.data.dataset import Model, Rows
+from surescore.data.variables import Variable
 from surescore.inference.default.limits import METHOD
 from surescore.inference.dependence import correlation, neighbours
 from surescore.inference.distributions import normal_quantile

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats, Ints
-from surescore.data.dataset import Variable
+from surescore.data.variables import Variable
 
 MOST_STEPS = 40
 

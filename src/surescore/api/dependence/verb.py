@@ -8,7 +8,7 @@ import numpy as np
 from surescore.api.dependence.measures import correlations, information, undefined
 from surescore.api.dependence.picture import picture
 from surescore.api.dependence.wording import notes, verdict
-from surescore.data.dataset import Variable
+from surescore.data.variables import Variable
 from surescore.errors import InputError
 from surescore.inference.dependence.correlation import standardised
 from surescore.inference.dependence.independence import Axis, defies_a_line, independence_test

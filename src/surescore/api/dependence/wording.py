@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from math import inf, isnan
 
 from surescore.api.dependence.measures import is_sparse
-from surescore.data.dataset import Variable
+from surescore.data.variables import Variable
 from surescore.inference.dependence.correlation import standardised
 from surescore.inference.dependence.neighbours import FEWEST_FOR_UPPER_LIMIT
 from surescore.messages import Note, counted, joined, option

@@ -6,10 +6,9 @@ from surescore.aliases import Floats, Ints
 from surescore.inputs.design.rows import build_rows, check_aligned, fold_codes, select_rows
 from surescore.inputs.design.slices import slicings
 from surescore.inputs.design.tuning import mixed_split_notes, tuning_rows
-from surescore.inputs.gather import Answers, Gathered
+from surescore.inputs.gather import Gathered
 from surescore.inputs.request import Request, check_distinct
 from surescore.io.columns.column import Column
-from surescore.io.columns.rowwise import taken
 
 _SIZES = ("sample_weight", "counts")
 
@@ -20,31 +19,18 @@ def keep_complete_rows(found: Gathered, missing: str) -> int:
     sizes = {key: column for key, column in found.amounts.items() if key in _SIZES}
     required: list[Column] = [c for key, c in found.labels.items() if not key.startswith("by:")]
     required += [column for key, column in found.amounts.items() if key not in _SIZES]
-    for _, predicted, scores, marks in found.models:
-        if predicted is not None and found.audit is None:
-            required.append(predicted)
-        required += [column for column in (scores, marks) if column is not None]
+    for model in found.models:  # After a join, a missing label is a wrong answer.
+        required += [c for key, c in model.columns.items() if key != "predicted" or not found.audit]
     sliced = [column for key, column in found.labels.items() if key.startswith("by:")]
     check_aligned([*required, *sizes.values(), *sliced])
     rows, dropped, notes = select_rows(required, sizes, missing)
     if rows is not None:
         found.notes += notes
-        found.labels = {name: column.take(rows) for name, column in found.labels.items()}
-        found.amounts = {name: column.take(rows) for name, column in found.amounts.items()}
-        found.unanswered = {name: taken(gaps, rows) for name, gaps in found.unanswered.items()}
-        found.models = [
-            Answers(
-                name,
-                predicted and predicted.take(rows),
-                scores and scores.take(rows),
-                marks and marks.take(rows),
-            )
-            for name, predicted, scores, marks in found.models
-        ]
+        found.keep(rows)
     return dropped
 
 
-def shared_parts(
+def shared_fields(
     found: Gathered, request: Request, truth: Ints, n_classes: int, costs: Floats | None = None
 ) -> dict[str, Any]:
     """The fields of a `Dataset` that do not depend on the classes or the models."""
@@ -58,7 +44,7 @@ def shared_parts(
         "rows": rows,
         "weight_unit": unit,
         "groups_given": n_groups,
-        "column_names": _column_names(found),
+        "column_names": _column_names(found, request),
         "paths": found.paths,
         "notes": tuple(found.notes),
         "fold": fold,
@@ -69,10 +55,10 @@ def shared_parts(
     }
 
 
-def _column_names(found: Gathered) -> dict[str, str]:
+def _column_names(found: Gathered, request: Request) -> dict[str, str]:
     columns: dict[str, Column | None] = {**found.labels, **found.amounts}
-    if len(found.models) == 1:
-        _, columns["y_pred"], columns["y_score"], _ = found.models[0]
+    if len(found.models) == 1 and request.target != "numbers":
+        columns |= {"y_pred": found.models[0].predicted, "y_score": found.models[0].scores}
     return {
         key: column.origin.name
         for key, column in columns.items()

@@ -26,11 +26,6 @@ class Selection(NamedTuple):
     notes: tuple[Note, ...] = ()
 
 
-def check_missing_option(missing: object) -> None:
-    if not isinstance(missing, str) or missing not in ("error", "drop"):
-        raise InputError(f"{option('missing')} must be 'error' or 'drop', not {missing!r}.")
-
-
 def check_aligned(columns: Sequence[Column]) -> None:
     """Refuse columns whose rows do not pair up."""
     first, length, indexed = columns[0], len(columns[0]), None

@@ -196,7 +196,7 @@ def audit_notes(dataset: Dataset) -> Dataset:
     """The dataset with its audit in words: what cost a model, then what was only tidied."""
     notes = []
     # Without its scores or its 0/1 marks a row is dropped, which another note counts.
-    dropping = {m.name for m in dataset.models if m.scores is not None or dataset.multi_label}
+    dropping = {m.name for m in dataset.models if m.scores is not None or dataset.target == "sets"}
     for code, kinds in (("join_gaps", list(_FINDINGS)[:3]), ("join_tidied", list(_FINDINGS)[3:])):
         sentences = []
         for kind in kinds:

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from surescore.data import partitions as datasets
+from surescore.data.columns import columns_of
 from surescore.data.dataset import Dataset
+from surescore.data.partitions import in_whole_groups, with_columns
 from surescore.engines.engine import Engine
 from surescore.engines.partitioned import (
     PartitionedArray,
@@ -60,13 +61,13 @@ def cut_like(column: AnyColumn, parted: Column) -> AnyColumn:
 
 def laid_out(dataset: Dataset, groups: LabelColumn | None, is_as_read: bool) -> Dataset:
     """With whole groups in each part, and with nothing dear left to work out in every pass."""
-    columns, length = datasets.columns_of(dataset), len(dataset.rows.truth)
-    rows, slices = dataset.rows, [slicing.codes for slicing in dataset.slicings]
-    for column in (rows.weight, rows.count, rows.costs, dataset.fold, dataset.tuning, *slices):
-        shaped_like(column, (length,))
+    columns, length = columns_of(dataset), len(dataset.rows.truth)
+    for path, column in columns.items():
+        if path[0] != "models" and column is not dataset.rows.truth:  # These may be matrices.
+            shaped_like(column, (length,))
     if isinstance(groups, PartitionedLabels):
-        grouped = datasets.in_whole_groups(dataset, groups.group_keys())
+        grouped = in_whole_groups(dataset, groups.group_keys())
         return replace(grouped, groups_given=grouped.rows.n_groups or length)
     if is_as_read and all(column.ndim == 1 for column in columns.values()):
         return dataset
-    return datasets.with_columns(dataset, stored_together(columns))
+    return with_columns(dataset, stored_together(columns))

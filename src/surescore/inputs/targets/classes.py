@@ -8,7 +8,7 @@ from surescore.engines.partitioned import map_partitions, shaped_like
 from surescore.errors import InputError
 from surescore.io.columns.coding import recoded
 from surescore.io.columns.column import LabelColumn, Origin, first_place
-from surescore.io.columns.containers import label_column
+from surescore.io.columns.containers import label_column, plain_label
 from surescore.io.text.spelling import (
     MISSING_WORDS,
     ClassIndex,
@@ -24,6 +24,12 @@ from surescore.messages import Note, listing, option, suggestion
 
 MAX_CLASSES = 100_000
 _PAIRS: list[tuple[Key, Key]] = [(0, 1), (-1, 1), ("no", "yes"), ("negative", "positive")]
+
+
+def given_positive(pos_label: Any) -> Label | None:
+    if pos_label is not None and (pos_label := plain_label(pos_label, option("pos_label"))) is None:
+        raise InputError(f"{option('pos_label')} is empty. Name the positive class.")
+    return pos_label
 
 
 def given_classes(labels: Any) -> list[Label]:

@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats, Ints
-from surescore.data.dataset import Dataset, Model
+from surescore.data.dataset import Dataset, Model, Scale
 from surescore.engines.partitioned import map_partitions, shaped_like
 from surescore.errors import InputError
-from surescore.inputs.design.completion import keep_complete_rows, shared_parts
+from surescore.inputs.design.completion import keep_complete_rows, shared_fields
 from surescore.inputs.design.rows import refuse_cells, require_finite
 from surescore.inputs.gather import Answers, Gathered
-from surescore.inputs.request import Request, distinct_names
+from surescore.inputs.request import ModelRequest, Request, distinct_names
 from surescore.inputs.targets.label_matching import LabelColumns
-from surescore.inputs.targets.scores import Scale
 from surescore.io.columns.column import NumberColumn
 from surescore.io.tables import Table, names_matching
 from surescore.messages import Note, option
@@ -56,20 +55,23 @@ def rows_as_one_model(spec: Any) -> Any:
     return [spec] if is_rows and len(spec) > 1 and np.ndim(spec[0]) == 1 else spec
 
 
-def check_multi_label_options(request: Request, pos_label: Any) -> None:
-    if pos_label is not None or request.has_costs:
+def request_multi_label(request: Request) -> None:
+    """Have the truth and the predictions read as matrices of numbers."""
+    if (pos_label := request.options.pos_label) is not None or request.has_costs:
         raise InputError(
             f"{option('cost' if pos_label is None else 'pos_label')} is for one label a row, but "
             f"{option('y_true')} has a column for each of several. Leave it out, or give one "
             "label's column alone. Turn one-hot rows into labels with argmax."
         )
+    request.target = "sets"
+    request.amounts = {"y_true": request.labels.pop("y_true"), **request.amounts}
+    request.models = [ModelRequest(m.name, None, m.y_score, m.y_pred) for m in request.models]
 
 
-def assemble_multi_label(
-    found: Gathered, request: Request, labels: Any, logits: bool, missing: str
-) -> Dataset:
+def assemble_multi_label(found: Gathered, request: Request) -> Dataset:
     """Check the matrices and put their columns in one order. `found` is used up."""
-    dropped = keep_complete_rows(found, missing)
+    labels, logits = request.options.labels, request.options.logits
+    dropped = keep_complete_rows(found, request.options.missing)
     truth = found.amounts["y_true"]
     if truth.values.ndim != 2:
         raise InputError(f"{truth.origin.title} is one column. Give its name, not a pattern.")
@@ -91,8 +93,8 @@ def assemble_multi_label(
         models=models,
         classes=tuple(columns.labels),
         dropped=dropped,
-        multi_label=True,
-        **shared_parts(found, request, _in_order(marked, columns.truth_order), 2),
+        target="sets",
+        **shared_fields(found, request, _in_order(marked, columns.truth_order), 2),
     )
 
 
@@ -126,7 +128,9 @@ def _model(answers: Answers, columns: LabelColumns, logits: bool) -> Model:
     require_finite(scores)
     scale: Scale = "logit" if logits else "probability" if scores.within_unit else "raw"
     values: Floats = _in_order(scores.values, columns.order_of(scores))
-    return Model(answers.name, predicted, values, scale)
+    return Model(
+        answers.name, predicted, None if answers.summed else values, answers.summed or scale
+    )
 
 
 def _in_order(matrix: Any, order: list[int]) -> Any:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import Literal
 
 import numpy as np
 
 from surescore.aliases import Floats, Label
+from surescore.data.dataset import Scale
 from surescore.engines.partitioned import collect, map_partitions
 from surescore.errors import InputError
 from surescore.io.columns.column import NumberColumn, first_place
@@ -19,8 +19,6 @@ from surescore.io.text.spelling import (
     typed_from_text,
 )
 from surescore.messages import Note, counted, listing, option
-
-Scale = Literal["probability", "logit", "raw"]
 
 
 def classes_named_by(scores: NumberColumn, classes: list[Label]) -> list[Label]:

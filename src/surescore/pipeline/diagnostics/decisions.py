@@ -23,16 +23,16 @@ _FAULTS = {
 }
 
 
-def decision_diagnostics(subject: DiagnosticContext, goal: Goal | None) -> Iterator[Note]:
-    yield from _on_scale(subject)
+def decision_diagnostics(context: DiagnosticContext, goal: Goal | None) -> Iterator[Note]:
+    yield from _on_scale(context)
     floor = goal and goal.floor
     if not floor:
         return
     unshown, missed = [], []
-    for model, summaries in enumerate(subject.summaries):
-        limits = subject.findings.of(floor.metric, model).limits
+    for model, summaries in enumerate(context.summaries):
+        limits = context.findings.of(floor.metric, model).limits
         worst, best = (limits.low, limits.high)[:: 1 if floor.comparison == ">=" else -1]
-        of_model = f" for {summaries.model.name}" * (len(subject.summaries) > 1)
+        of_model = f" for {summaries.model.name}" * (len(context.summaries) > 1)
         if summaries.model.threshold in (None, np.inf) or floor.meets(worst)[0]:
             continue
         if floor.meets(best)[0]:
@@ -51,13 +51,15 @@ def decision_diagnostics(subject: DiagnosticContext, goal: Goal | None) -> Itera
         )
 
 
-def _on_scale(subject: DiagnosticContext) -> Iterator[Note]:
-    models = [each.model for each in subject.summaries if each.model.threshold is not None]
+def _on_scale(context: DiagnosticContext) -> Iterator[Note]:
+    models = [each.model for each in context.summaries if each.model.threshold is not None]
     if any(each.scale == "probability" and 1 < (each.threshold or 0) < np.inf for each in models):
         text = "The threshold is above 1, so no probability reaches it. For 50% give 0.5."
         yield Note("threshold_out_of_reach", text)
-    logits = [each.scores for each in models if each.scale == "logit" and each.scores is not None]
-    if any(each.max() > _SATURATED for each in logits):
+    logits = [each for each in models if each.scale == "logit"]
+    highest = [each.scores.max() for each in logits if each.scores is not None]
+    highest += [each.sums.highest_logit for each in logits if each.sums]
+    if any(each > _SATURATED for each in highest):
         yield Note(
             "saturated_logits",
             f"Logits over {_SATURATED} are all the probability 1, so no threshold or curve tells "
@@ -65,44 +67,44 @@ def _on_scale(subject: DiagnosticContext) -> Iterator[Note]:
         )
 
 
-def threshold_remark(subject: DiagnosticContext, goal: Goal | None) -> str:
+def threshold_remark(context: DiagnosticContext, goal: Goal | None) -> str:
     if goal is None:
         return ""
-    models = [each.model for each in subject.summaries if each.model.threshold is not None]
+    models = [each.model for each in context.summaries if each.model.threshold is not None]
     chosen = [
         (repr(each.threshold) if each.threshold != np.inf else "inf (nothing is flagged)")
-        + f" for {each.name}" * (len(subject.summaries) > 1)
+        + f" for {each.name}" * (len(context.summaries) > 1)
         for each in models
     ]
     return f"The threshold {'for' if goal.floor else 'by'} {goal} is {joined(chosen)}."
 
 
-def calibration_remark(subject: DiagnosticContext) -> str:
-    if subject.dataset.positive is None:
+def calibration_remark(context: DiagnosticContext) -> str:
+    if context.dataset.positive is None:
         return ""
     faults: dict[str, dict[str, None]] = {}
-    for metric in subject.metrics:
+    for metric in context.metrics:
         if isinstance(metric, CalibrationMetric) and metric.name in _FAULTS:
-            for model, summaries in enumerate(subject.summaries):
-                limits = subject.findings.of(metric, model).limits
+            for model, summaries in enumerate(context.summaries):
+                limits = context.findings.of(metric, model).limits
                 if limits.high[0] < metric.ideal or limits.low[0] > metric.ideal:
                     fault = _FAULTS[metric.name][bool(limits.low[0] > metric.ideal)]
                     faults.setdefault(fault, {})[summaries.model.name] = None
-    several = len(subject.summaries) > 1
+    several = len(context.summaries) > 1
     return " ".join(
         f"The risks{f' of {joined(list(models))}' * several} are {fault}."
         for fault, models in faults.items()
     )
 
 
-def calibration_tests(subject: DiagnosticContext) -> list[Test]:
+def calibration_tests(context: DiagnosticContext) -> list[Test]:
     """Spiegelhalter's, which holds only for plain rows."""
-    dataset, rows = subject.dataset, subject.dataset.rows
+    dataset, rows = context.dataset, context.dataset.rows
     plain = rows.weight is None and rows.group is None and dataset.fold is None
-    asked = any(isinstance(metric, CalibrationMetric) for metric in subject.metrics)
+    asked = any(isinstance(metric, CalibrationMetric) for metric in context.metrics)
     if not (asked and plain and rows.n_classes == 2 and dataset.positive is not None):
         return []
-    statistics = {each.model.name: spiegelhalter(each) for each in subject.summaries}
+    statistics = {each.model.name: spiegelhalter(each) for each in context.summaries}
     return [
         Test("spiegelhalter", "brier", z, None, float(two_sided_p(np.array(z), np.inf)), name)
         for name, z in statistics.items()

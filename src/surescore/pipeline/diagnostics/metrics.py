@@ -12,8 +12,8 @@ from surescore.statistics.counts.entropy import ROWS_A_CELL
 from surescore.summaries.means import EPSILON, Forecast
 
 
-def metric_diagnostics(subject: DiagnosticContext) -> Iterator[Note]:
-    dataset, metrics, first = subject.dataset, subject.metrics, subject.summaries[0]
+def metric_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
+    dataset, metrics, first = context.dataset, context.metrics, context.summaries[0]
     classes = dataset.classes
     if any(isinstance(metric, EntropyMetric) for metric in metrics):
         occurring = np.count_nonzero(first.design.classes.rows)
@@ -36,14 +36,14 @@ def metric_diagnostics(subject: DiagnosticContext) -> Iterator[Note]:
     if any(metric.name == "log_loss" for metric in metrics):
         certain = [
             model
-            for model, each in enumerate(subject.summaries)
+            for model, each in enumerate(context.summaries)
             if each.model.scale == "probability"
             and each.loss(Forecast.log_loss).largest >= -np.log(EPSILON)
         ]
         if certain:
             yield Note(
                 "zero_probability",
-                f"{subject.about(certain)} gave a true class the probability 0. Each such row "
+                f"{context.about(certain)} gave a true class the probability 0. Each such row "
                 "costs 36.04 in log_loss, and may outweigh the rest: look at brier.",
             )
     functions = [m.name for m in metrics if isinstance(m, FunctionMetric) and m.needs == "scores"]
@@ -56,7 +56,7 @@ def metric_diagnostics(subject: DiagnosticContext) -> Iterator[Note]:
                 f"{listing([positive])}. scikit-learn's functions would take "
                 f"{listing([negative])} as positive.",
             )
-    if any(each.model.predicted is None for each in subject.summaries) and len(metrics) == 2:
+    if any(each.model.predicted is None for each in context.summaries) and len(metrics) == 2:
         yield Note(
             "raw_scores",
             f"The scores are not probabilities, so they were only ranked. Add "

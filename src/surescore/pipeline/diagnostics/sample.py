@@ -18,35 +18,39 @@ FEW_GROUPS = 10
 _SKIPPING_HELPS = re.compile(r"precision|npv|f[\d.]|jaccard|mcc|kappa|mutual|conditional")
 
 
-def diagnostics(subject: DiagnosticContext) -> Iterator[Note]:
-    if subject.dataset.multi_label:
-        yield from sample_diagnostics(subject.summaries[0].design)
-        yield from _classes_left_out(subject)
-        yield from _rows_left_out(subject)
+def diagnostics(context: DiagnosticContext) -> Iterator[Note]:
+    if context.dataset.target == "numbers":
+        samples = context.summaries[: 1 if context.dataset.paired else None]
+        yield from dict.fromkeys(n for each in samples for n in sample_diagnostics(each.design))
         return
-    yield from _no_better_than_guessing(subject)
-    yield from _rewarded_for_skipping(subject)
-    yield from _reversed_scores(subject)
-    yield from _classes_never_found(subject)
-    yield from _small_classes(subject)
-    yield from sample_diagnostics(subject.summaries[0].design)
-    yield from _rare_positives(subject)
-    yield from _classes_left_out(subject)
-    yield from metric_diagnostics(subject)
+    if context.dataset.target == "sets":
+        yield from sample_diagnostics(context.summaries[0].design)
+        yield from _classes_left_out(context)
+        yield from _rows_left_out(context)
+        return
+    yield from _no_better_than_guessing(context)
+    yield from _rewarded_for_skipping(context)
+    yield from _reversed_scores(context)
+    yield from _classes_never_found(context)
+    yield from _small_classes(context)
+    yield from sample_diagnostics(context.summaries[0].design)
+    yield from _rare_positives(context)
+    yield from _classes_left_out(context)
+    yield from metric_diagnostics(context)
 
 
 def has_rare_positives(design: Design, positive: int | None) -> bool:
     return positive is not None and 0 < design.classes.weight[positive] < RARE * design.total
 
 
-def _no_better_than_guessing(subject: DiagnosticContext) -> Iterator[Note]:
+def _no_better_than_guessing(context: DiagnosticContext) -> Iterator[Note]:
     name = next(
-        (each.name for each in subject.metrics if each.name in ("accuracy", "error_rate")), None
+        (each.name for each in context.metrics if each.name in ("accuracy", "error_rate")), None
     )
     if name is None:
         return
     figures = [
-        subject.findings.figures[name, model, None] for model in range(len(subject.summaries))
+        context.findings.figures[name, model, None] for model in range(len(context.summaries))
     ]
     weak = [
         model
@@ -54,37 +58,37 @@ def _no_better_than_guessing(subject: DiagnosticContext) -> Iterator[Note]:
         if each.limits.low[0] <= each.chance[0] or name != "accuracy"
         if each.limits.high[0] >= each.chance[0] or name == "accuracy"
     ]
-    shares = subject.summaries[0].design.shares
+    shares = context.summaries[0].design.shares
     if weak and shares.max() < 1:
         yield Note(
             "no_better_than_majority",
-            f"Always guessing {subject.classes([int(shares.argmax())])} is right on "
-            f"{percent(100 * shares.max())} of rows. {subject.about(weak)} did not show a better "
+            f"Always guessing {context.classes([int(shares.argmax())])} is right on "
+            f"{percent(100 * shares.max())} of rows. {context.about(weak)} did not show a better "
             "accuracy: look at balanced_accuracy or recall.",
         )
 
 
-def _rewarded_for_skipping(subject: DiagnosticContext) -> Iterator[Note]:
+def _rewarded_for_skipping(context: DiagnosticContext) -> Iterator[Note]:
     """An answer that is no class lowers a recall, but it is nobody's false alarm."""
     names = [
         each.name
-        for each in subject.metrics
+        for each in context.metrics
         if each.needs == "labels" and _SKIPPING_HELPS.match(each.name)
     ]
-    if not names or len(subject.summaries) < 2:
+    if not names or len(context.summaries) < 2:
         return
-    lost = np.array([each.table.margins[1][-1] / each.design.total for each in subject.summaries])
+    lost = np.array([each.table.margins[1][-1] / each.design.total for each in context.summaries])
     if skipping := (lost - lost.min() > 0.02).nonzero()[0].tolist():
         yield Note(
             "skipping_helps",
-            f"{subject.about(skipping)} gave no valid answer more often than the others. On hard "
+            f"{context.about(skipping)} gave no valid answer more often than the others. On hard "
             f"rows that can raise {joined(names, 3)}: judge by accuracy or recall.",
         )
 
 
-def _reversed_scores(subject: DiagnosticContext) -> Iterator[Note]:
-    positive, figures = subject.dataset.positive, subject.findings.figures
-    models = range(len(subject.summaries)) if ("roc_auc", 0, None) in figures else ()
+def _reversed_scores(context: DiagnosticContext) -> Iterator[Note]:
+    positive, figures = context.dataset.positive, context.findings.figures
+    models = range(len(context.summaries)) if ("roc_auc", 0, None) in figures else ()
     areas = [(model, figures["roc_auc", model, None]) for model in models]
     wrong_way = [
         model for model, each in areas if each.limits.high[0] < 0.5 or each.value[0] < 0.35
@@ -92,16 +96,16 @@ def _reversed_scores(subject: DiagnosticContext) -> Iterator[Note]:
     if wrong_way and positive is not None:
         yield Note(
             "scores_reversed",
-            f"{subject.about(wrong_way)} gave {subject.classes([positive])} the lower scores (ROC "
+            f"{context.about(wrong_way)} gave {context.classes([positive])} the lower scores (ROC "
             f"AUC under 0.5). If they are another class's, name it with {option('pos_label')}.",
         )
 
 
-def _classes_never_found(subject: DiagnosticContext) -> Iterator[Note]:
-    if all(metric.needs != "labels" for metric in subject.metrics):
+def _classes_never_found(context: DiagnosticContext) -> Iterator[Note]:
+    if all(metric.needs != "labels" for metric in context.metrics):
         return
     by_classes: dict[tuple[int, ...], list[int]] = {}
-    for model, summaries in enumerate(subject.summaries):
+    for model, summaries in enumerate(context.summaries):
         table = summaries.table
         found = table.true[table.true == table.predicted]
         if len(found) == table.n_classes:
@@ -111,16 +115,16 @@ def _classes_never_found(subject: DiagnosticContext) -> Iterator[Note]:
         if codes := tuple(missed.nonzero()[0].tolist()):
             by_classes.setdefault(codes, []).append(model)
     for codes, models in by_classes.items():
-        rows = subject.summaries[0].design.classes.rows[list(codes)].sum()
+        rows = context.summaries[0].design.classes.rows[list(codes)].sum()
         yield Note(
             "class_never_found",
-            f"{subject.about(models)} never found {subject.classes(codes)} "
+            f"{context.about(models)} never found {context.classes(codes)} "
             f"({counted(rows, 'row')}). Check its labels, or its threshold.",
         )
 
 
-def _small_classes(subject: DiagnosticContext) -> Iterator[Note]:
-    design, positive = subject.summaries[0].design, subject.dataset.positive
+def _small_classes(context: DiagnosticContext) -> Iterator[Note]:
+    design, positive = context.summaries[0].design, context.dataset.positive
     sizes, unit = design.classes.rows, "row"
     if design.class_groups is not None:
         sizes, unit = design.class_groups, "group"
@@ -136,7 +140,7 @@ def _small_classes(subject: DiagnosticContext) -> Iterator[Note]:
     elif len(sizes) == 2 or sizes[small].min() < FEW / 3:
         small = small[sizes[small].argsort(kind="stable")]
         text = (
-            f"Little is known of {subject.classes(small)}, with "
+            f"Little is known of {context.classes(small)}, with "
             f"{'as few as' if len(small) > 1 else 'only'} {counted(sizes[small[0]], unit)}."
         )
         yield Note("small_classes", text)
@@ -157,11 +161,11 @@ def sample_diagnostics(design: Design) -> Iterator[Note]:
         )
 
 
-def _rare_positives(subject: DiagnosticContext) -> Iterator[Note]:
-    design, positive = subject.summaries[0].design, subject.dataset.positive
-    flattering = any(metric.name in ("roc_auc", "accuracy") for metric in subject.metrics)
+def _rare_positives(context: DiagnosticContext) -> Iterator[Note]:
+    design, positive = context.summaries[0].design, context.dataset.positive
+    flattering = any(metric.name in ("roc_auc", "accuracy") for metric in context.metrics)
     if positive is not None and flattering and has_rare_positives(design, positive):
-        scored = subject.summaries[0].model.scores is not None
+        scored = context.summaries[0].model.is_scored
         advice = (
             "average precision, not ROC AUC" if scored else "precision and recall, not accuracy"
         )
@@ -169,24 +173,24 @@ def _rare_positives(subject: DiagnosticContext) -> Iterator[Note]:
         yield Note("rare_positives", f"Positives are rare ({share}): look at {advice}.")
 
 
-def _classes_left_out(subject: DiagnosticContext) -> Iterator[Note]:
+def _classes_left_out(context: DiagnosticContext) -> Iterator[Note]:
     by_classes: dict[tuple[int, ...], dict[str, None]] = {}
-    for (name, _, _), figures in subject.findings.figures.items():
+    for (name, _, _), figures in context.findings.figures.items():
         if figures.left_out and not np.isnan(figures.value[0]):
             by_classes.setdefault(tuple(figures.left_out), {})[name] = None
     for codes, names in by_classes.items():
         yield Note(
             "classes_left_out",
-            f"{subject.classes(codes)} {'were' if len(codes) > 1 else 'was'} left out of "
+            f"{context.classes(codes)} {'were' if len(codes) > 1 else 'was'} left out of "
             f"{', '.join(names)}, having no row or no prediction to judge by.",
         )
 
 
-def _rows_left_out(subject: DiagnosticContext) -> Iterator[Note]:
-    rows = subject.summaries[0].design.n
-    for metric in subject.metrics:
+def _rows_left_out(context: DiagnosticContext) -> Iterator[Note]:
+    rows = context.summaries[0].design.n
+    for metric in context.metrics:
         fewest = min(
-            subject.findings.of(metric, model).n[0] for model in range(len(subject.summaries))
+            context.findings.of(metric, model).n[0] for model in range(len(context.summaries))
         )
         if metric.average == "samples" and fewest < rows:
             yield Note(

@@ -7,8 +7,9 @@ from math import inf
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.data.dataset import Model, Rows
+from surescore.data.dataset import Dataset, Model, Rows
 from surescore.data.take import take
+from surescore.engines.regroup import distinct
 from surescore.inference import differences
 from surescore.inference.bootstrap import percentile_test
 from surescore.inference.distributions import Interval
@@ -21,21 +22,21 @@ from surescore.pipeline.options import Options
 from surescore.progress import with_progress
 from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import differing_units
-from surescore.summaries.sums import distinct, sum_by
+from surescore.summaries.sums import sum_by
 
 
 def bootstrap(
     summaries: Sequence[Summaries],
     metrics: Sequence[Metric],
     pairs: Sequence[tuple[int, int]],
-    asked: Options,
+    options: Options,
 ) -> Findings:
     """One resample is held at a time."""
     findings, design = Findings(), summaries[0].design
     statistics = [[metric.compute(model) for model in summaries] for metric in metrics]
-    draws = [np.empty((len(each), asked.resamples, len(each[0].value))) for each in statistics]
-    resamples = _resamples(summaries, metrics, asked)
-    for draw, resample in enumerate(with_progress(resamples, asked.resamples, "Resampling")):
+    draws = [np.empty((len(each), options.resamples, len(each[0].value))) for each in statistics]
+    resamples = _resamples(summaries, metrics, options)
+    for draw, resample in enumerate(with_progress(resamples, options.resamples, "Resampling")):
         for metric, into in zip(metrics, draws, strict=True):
             for model, each in enumerate(resample):
                 into[model, draw] = metric.compute(each).value
@@ -43,7 +44,7 @@ def bootstrap(
     units = max(min(design.n_groups or inf, design.effective_n), 2)
     for metric, by_model, drawn in zip(metrics, statistics, draws, strict=True):
         for model, statistic in enumerate(by_model):
-            tested = percentile_test(statistic.value, drawn[model], units, asked.level)
+            tested = percentile_test(statistic.value, drawn[model], units, options.level)
             findings.figures[metric.name, model, None] = Estimates.of(
                 statistic, Interval(*tested[:3])
             )
@@ -55,27 +56,27 @@ def bootstrap(
             evenness = design.effective_n / design.n
             carrying = differing * evenness / max(1 - evenness, 1e-12) / 2
             tested = percentile_test(
-                value, drawn[a] - drawn[b], max(min(units, carrying), 2), asked.level
+                value, drawn[a] - drawn[b], max(min(units, carrying), 2), options.level
             )
-            tested = differences.at_least_sign_test(tested, differing, asked.level)
-            tested = differences.with_p_at_least(tested, tested.p_value, asked.level)
+            tested = differences.at_least_sign_test(tested, differing, options.level)
+            tested = differences.with_p_at_least(tested, tested.p_value, options.level)
             findings.figures[metric.name, a, b] = first.minus(second, value, tested)
         findings.notes += _undefined_draws(metric, drawn)
     return findings
 
 
 def _resamples(
-    summaries: Sequence[Summaries], metrics: Sequence[Metric], asked: Options
+    summaries: Sequence[Summaries], metrics: Sequence[Metric], options: Options
 ) -> Iterator[list[Summaries]]:
-    random = np.random.default_rng(asked.random_state)
+    random = np.random.default_rng(options.random_state)
     rows, models = summaries[0].rows, [each.model for each in summaries]
     only_counts = all(m.needs == "labels" and not isinstance(m, FunctionMetric) for m in metrics)
     alike = all(each is None for each in (rows.group, rows.weight, rows.costs))
     if only_counts and alike and rows.truth.ndim == 1:
         rows, models = _as_counts(rows, models)
-    ungrouped = replace(rows, group=None, n_groups=0)
+    ungrouped = Dataset(replace(rows, group=None, n_groups=0), tuple(models))
     length, positive = len(rows.truth), summaries[0].positive
-    for _ in range(asked.resamples):
+    for _ in range(options.resamples):
         if rows.group is not None:
             drawn = random.integers(rows.n_groups, size=rows.n_groups)
             times = np.bincount(drawn, minlength=rows.n_groups)[rows.group]
@@ -85,11 +86,11 @@ def _resamples(
         else:
             times = np.bincount(random.integers(length, size=length), minlength=length)
         if rows.count is None:
-            resample = take(ungrouped, models, np.arange(length).repeat(times))
+            resample = take(ungrouped, np.arange(length).repeat(times))
         else:
             count = times * (1.0 if rows.group is None else rows.count)
-            resample = take(ungrouped, models, times.nonzero()[0], count[times > 0])
-        yield summarise(*resample, positive, metrics)
+            resample = take(ungrouped, times.nonzero()[0], count[times > 0])
+        yield summarise(resample.rows, resample.models, positive, metrics)
 
 
 def _as_counts(rows: Rows, models: list[Model]) -> tuple[Rows, list[Model]]:
@@ -102,7 +103,8 @@ def _as_counts(rows: Rows, models: list[Model]) -> tuple[Rows, list[Model]]:
         cells = len(found)
     example = np.empty(cells, np.intp)
     example[cell] = np.arange(len(cell))
-    return take(rows, models, example, sum_by(cell, rows.count, cells))
+    merged = take(Dataset(rows, tuple(models)), example, sum_by(cell, rows.count, cells))
+    return merged.rows, list(merged.models)
 
 
 def _undefined_draws(metric: Metric, drawn: Floats) -> list[Note]:

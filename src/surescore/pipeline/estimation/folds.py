@@ -84,17 +84,17 @@ class Folds:
     def _summaries(
         self, chosen: Ints, metrics: Sequence[Metric], paired: bool = False
     ) -> list[Summaries]:
-        rows, models = take(self._dataset.rows, self._models, chosen)
-        return summarise(rows, models, self._dataset.positive, metrics, paired=paired)
+        fold = take(Dataset(self._dataset.rows, self._models), chosen)
+        return summarise(fold.rows, fold.models, self._dataset.positive, metrics, paired=paired)
 
     def findings(
         self,
         whole: Sequence[Summaries],
         metrics: Sequence[Metric],
         pairs: Sequence[tuple[int, int]],
-        asked: Options,
+        options: Options,
     ) -> Findings:
-        check_method_suits_folds(asked.method)
+        check_method_suits_folds(options.method)
         by_fold = [
             [[metric.compute(model).value for model in fold] for metric in metrics]
             for fold in (self._summaries(chosen, metrics) for chosen in self._by_fold)
@@ -106,15 +106,15 @@ class Folds:
             for m, each in zip(metrics, values, strict=True)
             if m in built_in and self._too_small(m, each)
         ]
-        floored = pool if asked.method == "classic" else built_in
+        floored = pool if options.method == "classic" else built_in
         pooled = [
             closed_form(
-                self._summaries(chosen, floored, bool(pairs)), floored, pairs, "auto", asked.level
+                self._summaries(chosen, floored, bool(pairs)), floored, pairs, "auto", options.level
             )
             for chosen in (self._by_repeat if floored else ())
         ]
         findings = Findings(notes=[*self.leaks, *_on_pooling(pool)])
-        sure = confidence(asked.level, (whole[0].design.n_groups or np.inf) - 1)
+        sure = confidence(options.level, (whole[0].design.n_groups or np.inf) - 1)
         for metric, of_metric in zip(metrics, values, strict=True):
             statistics = [metric.compute(model) for model in whole]
             for a, b in [*((model, None) for model in range(len(whole))), *pairs]:

@@ -30,7 +30,7 @@ class Measurement:
 
     metrics: Sequence[Metric]
     pairs: Sequence[tuple[int, int]]
-    asked: Options
+    options: Options
     splitting: Splitting | None = None
 
     def on(self, dataset: Dataset, cross_fitted: Dataset | None = None) -> Measured:
@@ -65,21 +65,21 @@ class Measurement:
             )
             difference = findings.of(metric, a, b)
             if first != second and isinstance(difference.limits, TestResult):
-                doubted = with_p_at_least(difference.limits, 1.0, self.asked.level)
+                doubted = with_p_at_least(difference.limits, 1.0, self.options.level)
                 findings.figures[metric.name, a, b] = difference._replace(limits=doubted)
 
     def _on(self, dataset: Dataset) -> Measured:
-        metrics, pairs, asked = self.metrics, self.pairs, self.asked
+        metrics, pairs, options = self.metrics, self.pairs, self.options
         if dataset.fold is not None:
             folds = Folds(dataset, self.splitting)
             summaries = folds.first_repeat(metrics)
             estimated = [each for each in metrics if each.has_interval]
             ranked = list(filter(folds.splitting.ranks_by_margin, estimated))
             others = [each for each in estimated if each not in ranked]
-            findings = folds.findings(summaries, others, pairs, asked)
+            findings = folds.findings(summaries, others, pairs, options)
             if ranked and (margins := folds.splitting.margins):
                 by_margin = Folds(margins, self.splitting)
-                more = by_margin.findings(by_margin.first_repeat(ranked), ranked, pairs, asked)
+                more = by_margin.findings(by_margin.first_repeat(ranked), ranked, pairs, options)
                 findings.figures |= more.figures
                 findings.notes += [note for note in more.notes if note not in findings.notes]
                 place = {each.name: at for at, each in enumerate(metrics)}
@@ -87,33 +87,33 @@ class Measurement:
                     folds.values + by_margin.values, key=lambda each: place[each["metric"]]
                 )
             decisions = [metric for metric in metrics if not metric.has_interval]
-            findings.figures |= closed_form(summaries, decisions, (), "auto", asked.level).figures
+            findings.figures |= closed_form(summaries, decisions, (), "auto", options.level).figures
             return Measured(findings, summaries, folds)
-        keep = bool(pairs) and asked.method != "bootstrap"
+        keep = bool(pairs) and options.method != "bootstrap"
         summaries = summarise(dataset.rows, dataset.models, dataset.positive, metrics, paired=keep)
-        return Measured(on_test_set(summaries, metrics, pairs, asked), summaries, None)
+        return Measured(on_test_set(summaries, metrics, pairs, options), summaries, None)
 
 
 def on_test_set(
     summaries: Sequence[Summaries],
     metrics: Sequence[Metric],
     pairs: Sequence[tuple[int, int]],
-    asked: Options,
+    options: Options,
 ) -> Findings:
     def is_resampled(metric: Metric) -> bool:
         return isinstance(metric, FunctionMetric) or (
-            asked.method == "bootstrap" and metric.has_interval
+            options.method == "bootstrap" and metric.has_interval
         )
 
     others = [each for each in metrics if not is_resampled(each)]
-    findings = closed_form(summaries, others, pairs, asked.method, asked.level)
+    findings = closed_form(summaries, others, pairs, options.method, options.level)
     if len(others) < len(metrics):
-        drawn = bootstrap(summaries, list(filter(is_resampled, metrics)), pairs, asked)
+        drawn = bootstrap(summaries, list(filter(is_resampled, metrics)), pairs, options)
         findings.figures |= drawn.figures
         findings.notes += drawn.notes
         # Resamples add a bias of their own to one that percentiles already ignore.
         biased = [each for each in metrics if each.size_biased and is_resampled(each)]
-        for key, each in closed_form(summaries, biased, (), "auto", asked.level).figures.items():
+        for key, each in closed_form(summaries, biased, (), "auto", options.level).figures.items():
             findings.figures[key] = _covering(findings.figures[key], each)
     return findings
 
@@ -124,7 +124,7 @@ def _skips_as_errors(dataset: Dataset) -> Dataset | None:
     A difference must hold this way too, or a model could win by skipping hard rows.
     """
     answers = [model.predicted for model in dataset.models]
-    if not dataset.audit or dataset.rows.n_classes != 2 or dataset.multi_label:
+    if not dataset.audit or dataset.rows.n_classes != 2 or dataset.target == "sets":
         return None
     if not any(each is not None and each.max() == 2 for each in answers):
         return None

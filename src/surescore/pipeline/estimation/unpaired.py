@@ -10,25 +10,25 @@ from surescore.summaries.model import Summaries
 
 
 def on_separate_samples(
-    summaries: list[Summaries], metric: Metric, pairs: list[tuple[int, int]], asked: Options
+    summaries: list[Summaries], metric: Metric, pairs: list[tuple[int, int]], options: Options
 ) -> Findings:
     findings = Findings()
     for model, each in enumerate(summaries):
-        findings.figures[metric.name, model, None] = on_test_set([each], [metric], (), asked).of(
+        findings.figures[metric.name, model, None] = on_test_set([each], [metric], (), options).of(
             metric, 0
         )
     for a, b in pairs:
         first, second = findings.of(metric, a), findings.of(metric, b)
-        if asked.method == "bootstrap":
+        if options.method == "bootstrap":
             tested = square_and_add(
-                first.value, first.limits, second.value, second.limits, asked.level
+                first.value, first.limits, second.value, second.limits, options.level
             )
         else:
             both = metric.compute(summaries[a]), metric.compute(summaries[b])
-            tested = welch_test(*both, asked.method == "classic", asked.level)
-        if asked.method != "classic":
+            tested = welch_test(*both, options.method == "classic", options.level)
+        if options.method != "classic":
             designs = summaries[a].design, summaries[b].design
-            tested = at_least_permutation_test(tested, *designs, asked.level)
+            tested = at_least_permutation_test(tested, *designs, options.level)
         difference = first.minus(second, first.value - second.value, tested)
         findings.figures[metric.name, a, b] = difference._replace(n=first.n + second.n)
     return findings

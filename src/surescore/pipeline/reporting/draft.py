@@ -22,7 +22,7 @@ from surescore.version import __version__
 class Draft:
     """What a verb has found and wants said."""
 
-    asked: Options
+    options: Options
     findings: Findings
     metrics: Sequence[Metric]
     names: Names
@@ -41,16 +41,16 @@ class Draft:
     predictions: Any = None
 
     def report(self) -> Report:
-        asked, models = self.asked, self.names.models
+        options, models = self.options, self.names.models
         pairs = pairs_to_test(len(models), self.baseline)
         baseline = None if self.baseline is None else models[self.baseline]
-        entries = make_entries(self.findings, self.metrics, pairs, self.names, asked.level)
-        rules, status = judge(asked.rules, entries, baseline)
+        entries = make_entries(self.findings, self.metrics, pairs, self.names, options.level)
+        rules, status = judge(options.rules, entries, baseline)
         on_entries = list(entry_diagnostics(entries, len(models) > 1))
         if undefined := [note.text for note in on_entries if note.code == "undefined"]:
             warn(" ".join(undefined))
         judged, on_gate = "", []
-        if baseline is None and any(rule.of_difference for rule in asked.rules):
+        if baseline is None and any(rule.of_difference for rule in options.rules):
             judged = f" for {models[1]} minus {models[0]}"
             text = (
                 f"The rules judge {models[1]} against {models[0]} only because it comes later; "
@@ -65,16 +65,16 @@ class Draft:
                 each.name: verdicts.could_be_best(self._topic(each, entries)) for each in ranked
             }
         settings = {
-            "verb": asked.verb,
-            "level": asked.level,
-            "method": asked.method,
+            "verb": options.verb,
+            "level": options.level,
+            "method": options.method,
             "metrics": [metric.name for metric in self.metrics],
             "directions": {metric.name: metric.better for metric in self.metrics},
             "explanations": {metric.name: metric.summary for metric in self.metrics},
-            "requirements": [rule.stored() for rule in asked.rules],
+            "requirements": [rule.stored() for rule in options.rules],
             "baseline": baseline,
-            "resamples": asked.resamples,
-            "random_state": asked.random_state,
+            "resamples": options.resamples,
+            "random_state": options.random_state,
             "version": __version__,
             **self.settings,
         }

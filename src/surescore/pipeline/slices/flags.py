@@ -20,7 +20,7 @@ from surescore.metrics.of_counts import AnswerMetric
 from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.pipeline.estimation.measurement import Measured, Measurement
 from surescore.pipeline.reporting.entries import Names, make_entries, outcome
-from surescore.pipeline.slices.slicer import Part, Slicer
+from surescore.pipeline.slices.slicer import Slicer, SliceResult
 from surescore.pipeline.thresholds.decide import Decided
 from surescore.progress import with_progress
 from surescore.results import Entry
@@ -62,7 +62,7 @@ def measure_slices(
     for part, found in zip(parts, flags, strict=True):
         own_names = names._replace(class_rows=part.class_rows, slice=part.name)
         sliced.entries += make_entries(
-            part.findings, metrics, measurement.pairs, own_names, measurement.asked.level
+            part.findings, metrics, measurement.pairs, own_names, measurement.options.level
         )
         sliced.records.append(
             {
@@ -100,11 +100,11 @@ class _Flagger:
         metrics = [each for each in measurement.metrics if _can_differ(each)]
         self._keys = [(metric, model) for metric in metrics for model in range(len(names.models))]
         tests = slices * sum(len(whole.findings.of(*key).value) for key in self._keys)
-        self._level = 1 - (1 - measurement.asked.level) / max(tests, 1)
-        asked = replace(measurement.asked, level=self._level, method="auto")
-        self._strict = replace(measurement, metrics=metrics, pairs=(), asked=asked)
+        self._level = 1 - (1 - measurement.options.level) / max(tests, 1)
+        options = replace(measurement.options, level=self._level, method="auto")
+        self._strict = replace(measurement, metrics=metrics, pairs=(), options=options)
 
-    def flags(self, slicer: Slicer, parts: list[Part]) -> list[list[Flag]]:
+    def flags(self, slicer: Slicer, parts: list[SliceResult]) -> list[list[Flag]]:
         suspects = {part.code: keys for part in parts if (keys := self._to_test(part))}
         found: dict[int, list[Flag]] = {}
         for part in slicer.parts(self._strict, set(suspects)) if suspects else ():
@@ -116,10 +116,10 @@ class _Flagger:
             ]
         return [found.get(part.code, []) for part in parts]
 
-    def _share(self, part: Part) -> float:
+    def _share(self, part: SliceResult) -> float:
         return min(part.weight / self._whole.summaries[0].design.total, 1 - 1e-12)
 
-    def _to_test(self, part: Part) -> list[tuple[Metric, int]]:
+    def _to_test(self, part: SliceResult) -> list[tuple[Metric, int]]:
         whole, share = self._whole.summaries[0], self._share(part)
         keys = [key for key in self._keys if _has_enough(part, key[0], whole.positive)]
         stands_out = part.rows < whole.design.n and any(
@@ -127,7 +127,7 @@ class _Flagger:
         )
         return keys if stands_out else []
 
-    def _stands_out(self, part: Part, share: float, metric: Metric, model: int) -> bool:
+    def _stands_out(self, part: SliceResult, share: float, metric: Metric, model: int) -> bool:
         """A quick look at the ordinary level, which most slices pass."""
         own, whole = part.findings.of(metric, model), self._whole.findings.of(metric, model)
         rest = own.value + (whole.value - own.value) / (1 - share)
@@ -138,7 +138,7 @@ class _Flagger:
         """Nearly the rest of any small slice, and it errs toward no flag."""
         return self._strict.on(*self._datasets).findings
 
-    def _rest(self, slicer: Slicer, part: Part) -> Findings:
+    def _rest(self, slicer: Slicer, part: SliceResult) -> Findings:
         if self._share(part) <= _SMALL_SHARE:
             return self._of_whole
         return self._strict.on(*slicer.rest(part.code)).findings
@@ -163,7 +163,7 @@ def _can_differ(metric: Metric) -> bool:
     )
 
 
-def _has_enough(part: Part, metric: Metric, positive: int | None) -> bool:
+def _has_enough(part: SliceResult, metric: Metric, positive: int | None) -> bool:
     """A slice that lacks one class can still be judged on what the other shows."""
     if part.fewest >= FEWEST or part.groups < 2 * FEWEST:
         return part.fewest >= FEWEST and part.groups >= 2 * FEWEST
@@ -173,7 +173,7 @@ def _has_enough(part: Part, metric: Metric, positive: int | None) -> bool:
 
 
 def _on_flags(
-    parts: Sequence[Part], flags: Sequence[list[Flag]], several_models: bool
+    parts: Sequence[SliceResult], flags: Sequence[list[Flag]], several_models: bool
 ) -> Iterator[Note]:
     for said in ("worse", "better", "higher", "lower"):
         found = []
@@ -190,8 +190,8 @@ def _on_flags(
             yield Note(f"slice_{said}", f"{lead}: {joined(found)}.")
 
 
-def _on_small(parts: Sequence[Part], dataset: Dataset) -> Iterator[Note]:
-    two = dataset.rows.n_classes == 2 and not dataset.multi_label
+def _on_small(parts: Sequence[SliceResult], dataset: Dataset) -> Iterator[Note]:
+    two = dataset.rows.n_classes == 2 and dataset.target != "sets"
     small = [
         f"{slice_text(part.name)} ({part.fewest if two else part.groups:.0f})"
         for part in parts
@@ -205,7 +205,7 @@ def _on_small(parts: Sequence[Part], dataset: Dataset) -> Iterator[Note]:
         )
 
 
-def _on_base_rates(flagged: Sequence[Part], whole: Measured) -> Iterator[Note]:
+def _on_base_rates(flagged: Sequence[SliceResult], whole: Measured) -> Iterator[Note]:
     usual = np.array(whole.summaries[0].class_rows()) / whole.summaries[0].design.n
     unlike = [
         slice_text(part.name)

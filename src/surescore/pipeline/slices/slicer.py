@@ -11,7 +11,7 @@ import numpy as np
 from surescore.aliases import Ints
 from surescore.data.dataset import Dataset
 from surescore.data.partitions import gathered, rows_in_a_part
-from surescore.data.take import subset
+from surescore.data.take import take
 from surescore.engines import partitioned
 from surescore.engines.partitioned import is_partitioned
 from surescore.engines.regroup import places
@@ -28,7 +28,7 @@ from surescore.summaries.sums import sum_by
 _MANY = 20
 
 
-class Part(NamedTuple):
+class SliceResult(NamedTuple):
     name: Slice
     code: int
     findings: Findings
@@ -61,7 +61,7 @@ class Slicer:
 
     def parts(
         self, measurement: Measurement, wanted: Container[int] | None = None
-    ) -> Iterator[Part]:
+    ) -> Iterator[SliceResult]:
         """Those with these codes, or all that have rows, in order."""
         first, unsliced = self._datasets[0], [replace(each, slicings=()) for each in self._datasets]
         by_code = [places(each.slicings[0].codes) for each in self._datasets]
@@ -74,16 +74,18 @@ class Slicer:
             (whole,) = summarise(first.rows, first.models, first.positive, ())
             rankings = [each.ranking for each in at_once if each.ranking]
             many = ManySlices(whole, [by_code[0][code] for code in codes], rankings)
-            found = closed_form([many], at_once, (), "auto", measurement.asked.level).figures
+            found = closed_form([many], at_once, (), "auto", measurement.options.level).figures
         for at, code in enumerate(codes):
             rows_in = [each[code] for each in by_code]
             if at_once and not one_by_one.metrics:
                 rows, positives = len(rows_in[0]), int(many.design.classes.rows[at])
                 class_rows = [rows - positives, positives][:: 1 if first.positive else -1]
                 name = self._name(code)
-                part = Part(name, code, Findings(), rows, rows, rows, class_rows, [*class_rows])
+                part = SliceResult(
+                    name, code, Findings(), rows, rows, rows, class_rows, [*class_rows]
+                )
             else:
-                part = self._part(code, one_by_one.on(*map(subset, unsliced, rows_in)))
+                part = self._part(code, one_by_one.on(*map(take, unsliced, rows_in)))
             if at_once:
                 part.findings.figures |= {
                     key: each.component(at, first.positive) for key, each in found.items()
@@ -95,18 +97,18 @@ class Slicer:
 
     def _where(self, test: Callable[[Ints], Any]) -> list[Dataset]:
         return [
-            subset(replace(each, slicings=()), test(each.slicings[0].codes))
+            take(replace(each, slicings=()), test(each.slicings[0].codes))
             for each in self._datasets
         ]
 
     def _name(self, code: int) -> Slice:
         return ((self._slicing.name, self._slicing.values[code]),)
 
-    def _part(self, code: int, measured: Measured) -> Part:
+    def _part(self, code: int, measured: Measured) -> SliceResult:
         summaries = measured.summaries[0]
         design = summaries.design
         sizes = design.classes.rows if design.class_groups is None else design.class_groups
-        return Part(
+        return SliceResult(
             self._name(code),
             code,
             measured.findings,
@@ -141,7 +143,7 @@ class _PartitionedSlicer(Slicer):
 
     def parts(
         self, measurement: Measurement, wanted: Container[int] | None = None
-    ) -> Iterator[Part]:
+    ) -> Iterator[SliceResult]:
         found = [
             self._part(code, measurement.on(*self._where(partial(eq, code))))
             for code in self._large
@@ -158,7 +160,7 @@ def _at_once(datasets: list[Dataset], measurement: Measurement) -> list[Metric]:
     """The metrics that can be worked out for all slices together."""
     dataset, rows = datasets[0], datasets[0].rows
     plain = all(each is None for each in (rows.total_weight, rows.group, dataset.fold))
-    simple = len(datasets) == len(dataset.models) == 1 and measurement.asked.method == "auto"
+    simple = len(datasets) == len(dataset.models) == 1 and measurement.options.method == "auto"
     if not (plain and simple and rows.n_classes == 2 and dataset.positive is not None):
         return []
     return [

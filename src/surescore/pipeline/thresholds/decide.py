@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from surescore.aliases import Bools, Ints
 from surescore.data.dataset import Dataset, Model
-from surescore.data.take import subset
+from surescore.data.take import take
 from surescore.engines import partitioned
 from surescore.engines.partitioned import persist, shaped_like
 from surescore.errors import InputError
@@ -43,19 +43,9 @@ class Decided:
         }
 
 
-def tuning_settings(tune_on: Any, cost: Any) -> dict[str, Any]:
-    """The options as text. A column given as an array is not stored."""
-
-    def text(given: Any) -> str:
-        return str(given) if isinstance(given, str | Real) else "(a column)"
-
-    return {
-        "tune_on": None if tune_on is None else text(tune_on),
-        "cost": None if cost is None else {str(key): text(each) for key, each in cost.items()},
-    }
-
-
 def decide(dataset: Dataset, threshold: Any, seed: int) -> Decided:
+    if (first := dataset.models[0]).sums and first.threshold is not None:
+        return Decided(dataset, first.threshold)  # It was applied before the scores were let go.
     scored = [model for model in dataset.models if model.predicted is None]
     if threshold is None and not (scored and dataset.rows.costs is not None):
         _refuse_idle_tuning(dataset)
@@ -120,7 +110,7 @@ def _tuned(dataset: Dataset, goal: Goal, seed: int) -> Decided:
     if tuning is None:
         choosing = judged = dataset
     else:
-        choosing, judged = (subset(dataset, side) for side in (tuning, ~tuning))
+        choosing, judged = (take(replace(dataset, tuning=None), side) for side in (tuning, ~tuning))
         notes += _shared_groups(dataset, tuning)
     chosen, remarks = tune(choosing, goal)
     judged = replace(judged, models=tuple(replace(each, tuned=True) for each in judged.models))
@@ -166,7 +156,7 @@ def _predicted(dataset: Dataset, thresholds: list[Any]) -> Dataset:
 def _predict(model: Model, threshold: Any, dataset: Dataset) -> Model:
     if model.predicted is not None or model.scores is None:
         return model
-    if model.scores.ndim == 2 and not dataset.multi_label:
+    if model.scores.ndim == 2 and dataset.target != "sets":
         favourite: Ints = persist(
             partitioned.map_partitions(lambda own: own.argmax(axis=1), model.scores)
         )

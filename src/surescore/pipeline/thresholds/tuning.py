@@ -6,7 +6,7 @@ import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
 from surescore.data.dataset import Dataset, Model
-from surescore.data.take import require_in_memory, subset
+from surescore.data.take import require_in_memory, take
 from surescore.engines.partitioned import map_partitions
 from surescore.errors import InputError
 from surescore.messages import Note, listing, option
@@ -35,7 +35,7 @@ class Goal(NamedTuple):
 
 
 def parse_goal(typed: str | None, dataset: Dataset) -> Goal:
-    if dataset.multi_label:
+    if dataset.target == "sets":
         raise InputError(
             f"Rows with several labels take one number as {option('threshold')}. To choose a "
             "label's own, evaluate that label alone."
@@ -150,4 +150,4 @@ def _counts_in_folds(dataset: Dataset, count: Floats, seed: int) -> tuple[Datase
     random = np.random.default_rng(seed)
     shares = random.multinomial(count[order].astype(np.int64), np.full(FOLDS, 1 / FOLDS))
     line, fold = shares.nonzero()
-    return subset(dataset, order[line], shares[line, fold].astype(np.float64)), fold
+    return take(dataset, order[line], shares[line, fold].astype(np.float64)), fold

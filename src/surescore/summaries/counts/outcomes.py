@@ -9,9 +9,10 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
+from surescore.engines.regroup import distinct
 from surescore.summaries.counts.table import CountTable
 from surescore.summaries.design import Design, Strata
-from surescore.summaries.sums import Tally, distinct, sum_by
+from surescore.summaries.sums import Tally, sum_by
 
 TP, FN, FP, TN, LOST_POSITIVE, LOST_NEGATIVE = range(6)
 """A lost row was answered with no class at all."""

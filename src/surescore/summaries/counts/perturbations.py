@@ -8,9 +8,10 @@ import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
 from surescore.cached import cached_property
+from surescore.engines.regroup import distinct
 from surescore.summaries.counts.table import CountTable
 from surescore.summaries.groups import GroupCells
-from surescore.summaries.sums import changed, distinct, dot, sum_by
+from surescore.summaries.sums import changed, dot, sum_by
 
 
 class MarginChanges(NamedTuple):

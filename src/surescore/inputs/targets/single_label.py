@@ -1,4 +1,4 @@
-"""From gathered columns to a checked `Dataset`."""
+"""One class a row: from gathered columns to a checked `Dataset`."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,7 +9,7 @@ from surescore.aliases import Ints, Label
 from surescore.data.dataset import Dataset, Model
 from surescore.engines.partitioned import map_partitions, shaped_like
 from surescore.errors import InputError
-from surescore.inputs.design.completion import keep_complete_rows, shared_parts
+from surescore.inputs.design.completion import keep_complete_rows, shared_fields
 from surescore.inputs.design.costs import cost_columns, only_where_due, row_costs
 from surescore.inputs.design.rows import require_finite
 from surescore.inputs.gather import Answers, Gathered
@@ -23,17 +23,14 @@ from surescore.inputs.targets.scores import (
 )
 from surescore.io.columns.coding import recoded
 from surescore.io.columns.column import LabelColumn
-from surescore.io.columns.containers import plain_label
 from surescore.io.text.spelling import ClassIndex
 from surescore.messages import Note, counted, listing, option
 
 
-def assemble(
-    found: Gathered, request: Request, pos_label: Any, labels: Any, logits: bool, missing: str
-) -> Dataset:
-    """Check and code the columns. `found` is used up."""
-    if pos_label is not None and (pos_label := plain_label(pos_label, option("pos_label"))) is None:
-        raise InputError(f"{option('pos_label')} is empty. Name the positive class.")
+def assemble_classes(found: Gathered, request: Request) -> Dataset:
+    options = request.options
+    labels, logits, missing = options.labels, options.logits, options.missing
+    pos_label = naming.given_positive(options.pos_label)
     if request.has_costs:
         _blank_undue_costs(found, pos_label, labels, missing)
     dropped = keep_complete_rows(found, missing)
@@ -71,7 +68,7 @@ def assemble(
         classes=tuple(classes),
         positive=positive,
         dropped=dropped,
-        **shared_parts(found, request, codes, len(classes), costs),
+        **shared_fields(found, request, codes, len(classes), costs),
     )
 
 
@@ -112,7 +109,7 @@ def _classes(found: Gathered, pos_label: Label | None) -> list[Label]:
 
 def _needs_two_classes(found: Gathered, classes: list[Label], positive: int | None) -> bool:
     """Whether some model scores only the positive class, which must then be known."""
-    for _, _, scores, _ in found.models:
+    for scores in (model.scores for model in found.models):
         if scores is None or (
             scores.values.ndim > 1 and not scores.values.shape[1] == len(classes) == 2
         ):
@@ -194,7 +191,7 @@ def _model(
     require_finite(scores)
     values = scores.values
     order = column_order(scores, index, labels_given, notes) if values.ndim == 2 else None
-    scale, unsummed = scale_of(scores, logits)
+    scale, unsummed = (answers.summed, None) if answers.summed else scale_of(scores, logits)
     if order and only is not None:
         values = shaped_like(
             map_partitions(one_against_rest, values, order[only], logits), (len(scores),)
@@ -207,4 +204,4 @@ def _model(
             notes.append(Note("one_score_column", text))
     elif order and order != sorted(order):
         values = shaped_like(map_partitions(np.take, values, order, 1), values)
-    return Model(answers.name, predicted, values, scale, unsummed)
+    return Model(answers.name, predicted, None if answers.summed else values, scale, unsummed)

@@ -1,0 +1,64 @@
+"""The arguments that say where the rows are and how to read them, as one object."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from surescore.errors import InputError
+from surescore.messages import listing, option
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class InputOptions:
+    """The verbs' arguments of the same names, as they were given.
+
+    These may hold the user's rows, so they go no further than `inputs`.
+    """
+
+    y_true: Any = None
+    y_pred: Any = None
+    y_score: Any = None
+    values: Any = None
+    data: Any = None
+    sheet: Any = None
+    id: Any = None
+    counts: Any = None
+    sample_weight: Any = None
+    groups: Any = None
+    by: Any = None
+    fold: Any = None
+    repeat: Any = None
+    tune_on: Any = None
+    cost: Any = None
+    labels: Any = None
+    pos_label: Any = None
+    logits: bool = False
+    paired: bool = True
+    missing: str = "error"
+
+    def check(self) -> None:
+        """Refuse what is wrong whatever the rows hold."""
+        check_missing_option(self.missing)
+        if not isinstance(self.logits, bool | np.bool_):
+            raise InputError(
+                f"{option('logits')} is True or False. Scores go in {option('y_score')}."
+            )
+        check_flag("paired", self.paired)
+        if self.repeat is not None and self.fold is None:
+            raise InputError(
+                f"{option('repeat')} numbers the rounds of {option('fold')}. Give both."
+            )
+        if self.data is None and (self.id is not None or self.sheet is not None):
+            needy = option("sheet" if self.id is None else "id")
+            raise InputError(f"{needy} applies to files or tables. Pass them as {option('data')}.")
+
+
+def check_missing_option(missing: object) -> None:
+    if not isinstance(missing, str) or missing not in ("error", "drop"):
+        raise InputError(f"{option('missing')} must be 'error' or 'drop', not {missing!r}.")
+
+
+def check_flag(name: str, flag: object) -> None:
+    if not isinstance(flag, bool | np.bool_):
+        raise InputError(f"{option(name)} is True or False, not {listing([flag])}.")
