@@ -70,8 +70,14 @@ def _power(cells):
 
 
 def _width(cells):
+    # The error rate is the baseline's. The better model may be all but perfect.
     sites = [
-        cell for cell in cells if cell.facts.large_mixed and not cell.facts.rare and cell.rival
+        cell
+        for cell in cells
+        if cell.facts.large_mixed
+        and not cell.facts.rare
+        and cell.rival
+        and cell.subject != "better"
     ]
     for metric in rivals.METRICS:
         if ratios := [cell.width_over(cell.rival) for cell in sites if cell.metric == metric]:

@@ -1,4 +1,4 @@
-"""The one-more-row recipe and its ingredients, written slowly and plainly."""
+"""The default method as docs/methods.md gives it, written slowly and plainly."""
 
 import numpy as np
 from scipy import stats
@@ -29,25 +29,57 @@ def paired_test(t, v, down, up, *, bias=0, df=None):
     return min(mean - margin, t), max(mean + margin, t), p_value
 
 
-def extra_weights(truth, weights, groups=None):
-    """The weight of one more row of each class."""
-    reach = 1
-    if groups is not None:
-        together, alike = groups[:, None] == groups, truth[:, None] == truth
-        size = together.sum(1).mean()
-        reach = max(size**0.5, size - (together & ~alike).sum(1).mean() / (~alike).mean())
+def widened(narrow, centre, margin, wide_margin):
+    """A difference's limits, given the margin of the full pseudo-observation."""
+    low, high = centre - wide_margin, centre + wide_margin
+    toward_zero = (centre**2 - margin**2) / (2 * centre)
+    low, high = (max(low, toward_zero), high) if centre > 0 else (low, min(high, toward_zero))
+    return min(low, narrow[0]), max(high, narrow[1])
+
+
+def size_biased(amounts):
+    return amounts @ amounts / amounts.sum()
+
+
+def heavy_row(truth, weights, stratum):
+    """The weight of an unseen row among these rows, over their typical weight."""
     by_class = [weights[truth == code] for code in np.unique(truth)]
-    typical = np.array([w @ w / w.sum() for w in by_class])
-    w, light = by_class[typical.argmax()], typical.max()
-    if np.ptp(w):
-        light = np.average(w, weights=w.max() - w)
-    return np.array(
-        [
-            max(u + (w.max() - u) * w.max() / np.sqrt(w @ w), typical.max() * min(u / light, 1))
-            + (reach - 1) * w.mean()
-            for w, u in zip(by_class, typical, strict=True)
-        ]
-    )
+    w = max(by_class, key=size_biased)
+    light = np.average(w, weights=w.max() - w) if np.ptp(w) else w.max()
+    return max(size_biased(w) / max(size_biased(weights[stratum]), light), 1)
+
+
+def repeated(change, rows, room):
+    return rows * change / (1 + (rows - 1) * abs(change) / room) if change else 0.0
+
+
+def pseudo_observation(sample, strata, t, span, by_row, by_group, harm=1, others=1):
+    """Its down and up, and its rows in each stratum. A stratum is (its rows, fall, rise)."""
+    weights = np.ones(len(sample.truth)) if sample.weights is None else sample.weights
+    changes, sizes = [], []
+    for stratum, fall, rise in strata:
+        ends = (fall, t - span[0]), (rise, span[1] - t)
+        rows = heavy_row(sample.truth, weights, stratum)
+        if sample.groups is not None and by_group is not None:
+            s = size_biased(np.bincount(sample.groups[stratum]))
+            e = harm * max(abs(repeated(change, rows, room)) for change, room in ends)
+            effect = (by_group + s * e * e) / (by_row + e * e)
+            rows *= 1 + others * np.clip(2 * (effect - 1), 0, s - 1)
+        changes += [repeated(change, rows, room) for change, room in ends]
+        sizes.append(rows)
+    return min(changes), max(changes), sizes
+
+
+def freedom(groups, effects=None):
+    """By the groups' sizes, and by their effects if given."""
+    if groups is None:
+        return None
+    df = min(len(np.unique(groups)) - 1, len(groups) / size_biased(np.bincount(groups)))
+    return df if effects is None else min(df, 2 * (effects @ effects) ** 2 / (effects**4).sum())
+
+
+def tail(df):
+    return 0.025 if df is None else stats.norm.sf(stats.t.isf(0.025, df))
 
 
 def exact_share(x, m, tail=0.025):

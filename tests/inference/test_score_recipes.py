@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import stats
-from support.recipes import one_more_row, placement_terms, precision_terms
-from support.reports import Z, limits, standard_error
+from scipy.special import expit
+from support import recipes
+from support.recipes import one_more_row, paired_test, placement_terms, precision_terms
+from support.reports import Z, limits
 from support.samples import draw
 
 import surescore as ss
@@ -61,11 +62,19 @@ def test_grouped_roc_auc(alike):
     t, terms = placement_terms(sample.truth == 1, sample.scores["a"])
     if alike:
         sample = replace(sample, groups=2 * (sample.groups % 7) + (terms > 0))
-    _, group, sizes = np.unique(sample.groups, return_inverse=True, return_counts=True)
-    g, w, m = len(sizes), np.sqrt(sizes @ sizes / sizes.sum()), np.bincount(sample.truth).min()
-    v = max(terms @ terms, (np.bincount(group, terms) ** 2).sum() * g / (g - 1))
-    part, tail = w / (m + w), stats.norm.sf(stats.t.isf(0.025, g - 1))
-    expected = one_more_row(t, v * (1 - part) ** 2, -t * part, (1 - t) * part, a=0.5, tail=tail)
+    group, sides = (
+        np.unique(sample.groups, return_inverse=True)[1],
+        [sample.truth == c for c in (0, 1)],
+    )
+    leverage = np.max([np.bincount(group, side) / side.sum() for side in sides], axis=0)
+    effects, g = np.bincount(group, terms) / (1 - leverage), len(leverage)
+    by_row, by_group = terms @ terms, effects @ effects * (g - 1) / g
+    strata = [(side, -t / (side.sum() + 1), (1 - t) / (side.sum() + 1)) for side in sides]
+    *d, _ = recipes.pseudo_observation(sample, strata, t, (0, 1), by_row, by_group, 0.4, 0.4)
+    m, holding = min(side.sum() for side in sides), min(len(set(group[side])) for side in sides)
+    df = min(recipes.freedom(group, effects), 2 * holding - 2)
+    v = max(by_row, by_group) * (m / (m + 1)) ** 2
+    expected = one_more_row(t, v, *d, a=0.5, tail=recipes.tail(df))
     assert limits(sample.evaluate(metrics="roc_auc")["roc_auc"]) == pytest.approx(expected)
 
 
@@ -105,13 +114,22 @@ def brier_terms(truth, scores):
     return loss.mean(), (loss - loss.mean()) / np.sqrt(len(loss) * (len(loss) - 1))
 
 
+@pytest.mark.parametrize("noise", [0.001, 0.1, 1])
 @pytest.mark.parametrize(
-    ("metric", "parts"),
-    [("roc_auc", placement_terms), ("average_precision", precision_terms), ("brier", brier_terms)],
+    ("metric", "parts", "share", "few"),
+    [
+        ("roc_auc", placement_terms, 0.6, 16),
+        ("average_precision", precision_terms, 1, 10),
+        ("brier", brier_terms, 0.5, 5),
+    ],
 )
-def test_a_paired_error_is_that_of_the_rows_plus_at_most_one_more(metric, parts):
-    sample = draw(2)
-    (_, a), (_, b) = (parts(sample.truth == 1, sample.scores[model]) for model in "ab")
-    gap = sample.compare(metrics=metric).get(metric, "b", "a")
-    rows = len(sample.truth) if metric == "brier" else np.bincount(sample.truth).min()
-    assert 0 < standard_error(gap) ** 2 - (a - b) @ (a - b) <= (1.5 / rows) ** 2
+def test_a_difference_of_scores(metric, parts, share, few, noise):
+    truth, first = scored(30, 50, 9)
+    second = first + noise * np.random.default_rng(1).normal(size=len(truth))
+    scores = {"a": expit(first), "b": expit(second)}
+    (t_a, a), (t_b, b) = (parts(truth, each) for each in scores.values())
+    v, gap = (a - b) @ (a - b), 1 / (81 if metric == "brier" else 31)
+    unseen = share * min(max(np.sqrt(v / (a @ a + b @ b)), few / 30), 1) * gap
+    step = max(unseen, 0.6 * np.abs(a - b).max())
+    found = ss.compare(truth, y_score=scores, metrics=metric).get(metric, "b", "a")
+    assert (*limits(found), found.p_value) == pytest.approx(paired_test(t_b - t_a, v, -step, step))

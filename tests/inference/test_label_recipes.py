@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
+from support import recipes
 from support.formulas import changes, entropy, formula, mutual_info, table_of
-from support.recipes import exact_share, extra_weights, one_more_row, paired_test
+from support.recipes import exact_share, freedom, one_more_row, paired_test, size_biased, tail
 from support.reports import Z, limits
 from support.samples import DESIGNS, draw
 
@@ -124,39 +125,38 @@ def test_mutual_information(table, metric):
         assert corrected["mutual_info_corrected"] == pytest.approx(max(t - bias, 0))
 
 
-def variance_and_extra_row(sample, f, models="a"):
-    """For a function of the models' tables: the variances by row and in all, the changes from an
-    extra row, and the degrees of freedom."""
+def ingredients(sample, f, models="a"):
+    """For one model's f, or a difference: the value, the variance by row and by group, the
+    groups' effects, and each class as a stratum."""
     tables = [table_of(sample, model) for model in models]
     weights = np.ones(len(sample.truth)) if sample.weights is None else sample.weights
-    slopes, steps = [], []
-    extra = extra_weights(sample.truth, weights, sample.groups)
+    members = [sample.truth == code for code in range(sample.classes)]
+    one_row = np.array([size_biased(weights[rows]) for rows in members])
+    influence, steps = [], []
     for model, table in zip(models, tables, strict=True):
         typical = np.where(table > 0, table_of(sample, model, 2) / np.maximum(table, 1e-300), 1)
-        slopes.append((changes(f, table, typical) / typical)[sample.truth, sample.predicted[model]])
-        steps.append(changes(f, table, extra[:, None]))
+        by_cell = changes(f, table, typical) / typical
+        influence.append(by_cell[sample.truth, sample.predicted[model]])
+        steps.append(changes(f, table, one_row[:, None]))
     signs = np.array([1, -1][: len(models)])
-    by_row = ((signs @ slopes * weights) ** 2).sum()
+    t, by_row = signs @ [f(each) for each in tables], ((signs @ influence * weights) ** 2).sum()
     step = steps[0] if len(models) == 1 else steps[0][:, :, None] - steps[1][:, None]
+    strata = [(rows, own.min(), own.max()) for rows, own in zip(members, step, strict=True)]
     if sample.groups is None:
-        return by_row, by_row, step, extra, None
-    t, groups = signs @ [f(each) for each in tables], np.unique(sample.groups)
+        return t, by_row, by_row, None, strata
+    groups = np.unique(sample.groups)
     without = [
         signs @ [f(table_of(sample, model, rows=sample.groups != group)) for model in models]
         for group in groups
     ]
-    by_group = ((np.array(without) - t) ** 2).sum() * (len(groups) - 1) / len(groups)
-    return by_row, max(by_row, by_group), step, extra, len(groups) - 1
+    effects = np.array(without) - t
+    return t, by_row, effects @ effects * (len(groups) - 1) / len(groups), effects, strata
 
 
 def without_heavy_row(sample, metric):
     weight, squared = table_of(sample), table_of(sample, power=2)
     excess = squared / np.maximum(weight, 1e-300) - min(squared.sum(1) / weight.sum(1))
     return changes(formula(metric), weight, -np.maximum(excess, 0))
-
-
-def tail(df):
-    return 0.025 if df is None else stats.norm.sf(stats.t.isf(0.025, df))
 
 
 def clustered(sample):
@@ -175,11 +175,12 @@ def test_general_recipe_with_weights_and_groups(classes, design, arrange):
     report = sample.evaluate(metrics=names)
     for metric in names:
         f = formula(metric)
-        _, v, d, _, df = variance_and_extra_row(sample, f)
-        t = f(table_of(sample))
+        t, by_row, by_group, effects, strata = ingredients(sample, f)
+        *d, _ = recipes.pseudo_observation(sample, strata, t, span(metric), by_row, by_group)
         if sample.weights is not None:
             d = np.append(d, without_heavy_row(sample, metric))
-        expected = one_more_row(t, v, d.min(), d.max(), span=span(metric), tail=tail(df))
+        v, df = max(by_row, by_group), freedom(sample.groups, effects)
+        expected = one_more_row(t, v, min(d), max(d), span=span(metric), tail=tail(df))
         assert limits(report[metric]) == pytest.approx(expected), metric
 
 
@@ -187,7 +188,10 @@ def test_general_recipe_with_weights_and_groups(classes, design, arrange):
 @pytest.mark.parametrize("metric", ["precision", "recall"])
 def test_weighted_and_grouped_shares(metric, design):
     sample = clustered(draw(2, design))
-    by_row, v, _, extra, df = variance_and_extra_row(sample, formula(metric))
+    t, by_row, by_group, effects, strata = ingredients(sample, formula(metric))
+    *_, rows = recipes.pseudo_observation(sample, strata, t, (0, 1), by_row, by_group)
+    v, df = max(by_row, by_group), freedom(sample.groups, effects)
+    extra = rows * (table_of(sample, power=2).sum(1) / table_of(sample).sum(1))
     weight, squared = table_of(sample), table_of(sample, power=2) * v / by_row
 
     def limit(part, chance):
@@ -210,14 +214,23 @@ def test_paired_general_recipe(classes, design):
     for metric in names:
         if metric == "accuracy" and sample.weights is not None:
             continue  # Its cells are right and wrong, which have other typical weights.
-        f, gap = formula(metric), report.get(metric, "b", "a")
-        _, v, d, _, df = variance_and_extra_row(sample, f, "ba")
-        t = f(table_of(sample, "b")) - f(table_of(sample, "a"))
-        if design == "plain":
-            assert (*limits(gap), gap.p_value) == pytest.approx(paired_test(t, v, d.min(), d.max()))
-        else:  # To keep the test's power, the extra row may weigh less than the heaviest.
-            none, whole = (paired_test(t, v, x * d.min(), x * d.max(), df=df) for x in (0, 1))
-            assert none[1] - none[0] < gap.high - gap.low <= whole[1] - whole[0] + 1e-12, metric
+        gap, (least, most) = report.get(metric, "b", "a"), span(metric)
+        t, by_row, by_group, effects, strata = ingredients(sample, formula(metric), "ba")
+        if metric == "accuracy":
+            strata = [(sample.truth >= 0, *strata[0][1:])]
+        given, v = (sample, strata, t, (least - most, most - least), by_row), max(by_row, by_group)
+        *one, _ = recipes.pseudo_observation(*given, None)
+        *full, _ = recipes.pseudo_observation(*given, by_group)
+        *narrow, p_value = paired_test(t, v, *one, df=freedom(sample.groups))
+        margins = [
+            stats.norm.isf(tail(df)) * np.sqrt(v + (down**2 + up**2) / 2)
+            for (down, up), df in (
+                (one, freedom(sample.groups)),
+                (full, freedom(sample.groups, effects)),
+            )
+        ]
+        expected = *recipes.widened(narrow, t + sum(one) / 2, *margins), p_value
+        assert (*limits(gap), gap.p_value) == pytest.approx(expected), metric
 
 
 @pytest.mark.parametrize("classes", [3, 10])
