@@ -176,10 +176,10 @@ def test_general_recipe_with_weights_and_groups(classes, design, arrange):
     for metric in names:
         f = formula(metric)
         t, by_row, by_group, effects, strata = ingredients(sample, f)
-        *d, _ = recipes.pseudo_observation(sample, strata, t, span(metric), by_row, by_group)
+        *d, _, whole = recipes.pseudo_observation(sample, strata, t, span(metric), by_row, by_group)
         if sample.weights is not None:
             d = np.append(d, without_heavy_row(sample, metric))
-        v, df = max(by_row, by_group), freedom(sample.groups, effects)
+        v, df = max(by_row, by_group), freedom(sample.groups, effects, whole)
         expected = one_more_row(t, v, min(d), max(d), span=span(metric), tail=tail(df))
         assert limits(report[metric]) == pytest.approx(expected), metric
 
@@ -189,8 +189,8 @@ def test_general_recipe_with_weights_and_groups(classes, design, arrange):
 def test_weighted_and_grouped_shares(metric, design):
     sample = clustered(draw(2, design))
     t, by_row, by_group, effects, strata = ingredients(sample, formula(metric))
-    *_, rows = recipes.pseudo_observation(sample, strata, t, (0, 1), by_row, by_group)
-    v, df = max(by_row, by_group), freedom(sample.groups, effects)
+    *_, rows, whole = recipes.pseudo_observation(sample, strata, t, (0, 1), by_row, by_group)
+    v, df = max(by_row, by_group), freedom(sample.groups, effects, whole)
     extra = rows * (table_of(sample, power=2).sum(1) / table_of(sample).sum(1))
     weight, squared = table_of(sample), table_of(sample, power=2) * v / by_row
 
@@ -219,14 +219,14 @@ def test_paired_general_recipe(classes, design):
         if metric == "accuracy":
             strata = [(sample.truth >= 0, *strata[0][1:])]
         given, v = (sample, strata, t, (least - most, most - least), by_row), max(by_row, by_group)
-        *one, _ = recipes.pseudo_observation(*given, None)
-        *full, _ = recipes.pseudo_observation(*given, by_group)
+        *one, _, _ = recipes.pseudo_observation(*given, None)
+        *full, _, whole = recipes.pseudo_observation(*given, by_group)
         *narrow, p_value = paired_test(t, v, *one, df=freedom(sample.groups))
         margins = [
             stats.norm.isf(tail(df)) * np.sqrt(v + (down**2 + up**2) / 2)
             for (down, up), df in (
                 (one, freedom(sample.groups)),
-                (full, freedom(sample.groups, effects)),
+                (full, freedom(sample.groups, effects, whole)),
             )
         ]
         expected = *recipes.widened(narrow, t + sum(one) / 2, *margins), p_value

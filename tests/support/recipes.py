@@ -54,9 +54,12 @@ def repeated(change, rows, room):
 
 
 def pseudo_observation(sample, strata, t, span, by_row, by_group, harm=1, others=1):
-    """Its down and up, and its rows in each stratum. A stratum is (its rows, fall, rise)."""
+    """Its down and up, its rows in each stratum, and its share of a group.
+
+    A stratum is (its rows, fall, rise).
+    """
     weights = np.ones(len(sample.truth)) if sample.weights is None else sample.weights
-    changes, sizes = [], []
+    changes, sizes, shares = [], [], [(0, 1)]
     for stratum, fall, rise in strata:
         ends = (fall, t - span[0]), (rise, span[1] - t)
         rows = heavy_row(sample.truth, weights, stratum)
@@ -64,18 +67,22 @@ def pseudo_observation(sample, strata, t, span, by_row, by_group, harm=1, others
             s = size_biased(np.bincount(sample.groups[stratum]))
             e = harm * max(abs(repeated(change, rows, room)) for change, room in ends)
             effect = (by_group + s * e * e) / (by_row + e * e)
-            rows *= 1 + others * np.clip(2 * (effect - 1), 0, s - 1)
+            d = np.clip(2 * effect - 1, 1, s)
+            rows *= 1 + others * (d - 1)
+            shares.append((e * d, d / s))
         changes += [repeated(change, rows, room) for change, room in ends]
         sizes.append(rows)
-    return min(changes), max(changes), sizes
+    return min(changes), max(changes), sizes, max(shares)[1]
 
 
-def freedom(groups, effects=None):
+def freedom(groups, effects=None, of_group=1):
     """By the groups' sizes, and by their effects if given."""
     if groups is None:
         return None
     df = min(len(np.unique(groups)) - 1, len(groups) / size_biased(np.bincount(groups)))
-    return df if effects is None else min(df, 2 * (effects @ effects) ** 2 / (effects**4).sum())
+    if effects is None or of_group == 1:
+        return df
+    return min(df, 2 * (effects @ effects) ** 2 / (effects**4).sum() / (1 - of_group))
 
 
 def tail(df):

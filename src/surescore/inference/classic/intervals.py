@@ -30,7 +30,7 @@ def classic_interval(statistic: Statistic, method: str, level: float) -> Interva
     form, sure = statistic.form(), classic_confidence(statistic, level)
     named = "wilson" if method == "classic" else method
     if isinstance(form, Proportion) and form.of_rows and named in proportions.NAMED_METHODS:
-        return proportions.named_share_interval(*_counts(statistic), sure, named)
+        return proportions.named_share_interval(*_counts(statistic, level), sure, named)
     if method == "newcombe" and statistic.classic == "delong" and statistic.classes is not None:
         return _newcombe(statistic, sure)
     is_usual = statistic.classic and method in ("classic", "wald", statistic.classic)
@@ -49,11 +49,11 @@ def classic_interval(statistic: Statistic, method: str, level: float) -> Interva
     )
 
 
-def _counts(statistic: Statistic) -> tuple[Count, Count]:
+def _counts(statistic: Statistic, level: float) -> tuple[Count, Count]:
     """The hits and misses with the sandwich's design effect."""
     form = statistic.form()
     assert isinstance(form, Proportion)
-    hits, misses = proportion_counts(statistic, form)
+    hits, misses, _ = proportion_counts(statistic, form, level)
     if statistic.design.n_groups is None:
         return hits, misses
     influence = statistic.classic_influence()
@@ -66,7 +66,7 @@ def _counts(statistic: Statistic) -> tuple[Count, Count]:
 
 def _koopman(form: Quotient, sure: Confidence) -> Interval:
     def effective_rows(part: Statistic) -> Floats:
-        hits, misses = _counts(part)
+        hits, misses = _counts(part, sure.level)
         return (hits.weight + misses.weight) ** 2 / (hits.variance + misses.variance)
 
     top, bottom, _ = form

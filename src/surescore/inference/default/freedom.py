@@ -12,8 +12,8 @@ SATTERTHWAITE = 2.0
 interval is too narrow when a few groups hold most of the errors."""
 
 
-def degrees_of_freedom(statistic: Statistic, *, no_difference: bool = False) -> Floats | float:
-    """A test of `no_difference` goes by the groups' sizes alone, and not by their effects."""
+def degrees_of_freedom(statistic: Statistic, of_group: Floats | float | None) -> Floats | float:
+    """`of_group` is the pseudo-observation's share of a group; None in a test of no difference."""
     design, form = statistic.design, statistic.form()
     own = form.first if isinstance(form, Difference) else statistic
     is_mean = own.classic == "t"
@@ -21,12 +21,13 @@ def degrees_of_freedom(statistic: Statistic, *, no_difference: bool = False) -> 
         # With no bounds, only the rows seen show how far a number can lie.
         return design.effective_n - 1 if is_mean and own.bounds[0] == -inf else inf
     df: Floats = np.minimum(design.n_groups - 1, even_groups(statistic))
-    if own.units is None and not (no_difference and is_mean):
+    if own.units is None and not (of_group is None and is_mean):
         # As in a two-sample t test, for a rare class in few groups. Counts have the sign test.
         df = np.minimum(df, np.maximum(2 * of_rarer_class(own, design.class_groups, inf) - 2, 1))
     groups = statistic.influence().groups
-    if groups is not None and not no_difference:
-        df = np.fmin(df, SATTERTHWAITE * groups.carrying())
+    if groups is not None and of_group is not None:
+        # A whole group as the pseudo-observation allows for gathered errors by itself.
+        df = np.fmin(df, SATTERTHWAITE * groups.carrying() / (1 - of_group))
     return df
 
 

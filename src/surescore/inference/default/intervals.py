@@ -12,7 +12,7 @@ from surescore.inference.default.limits import (
     one_more_row,
     proportion_limits,
 )
-from surescore.inference.default.pseudo_observation import pseudo_observation
+from surescore.inference.default.pseudo_observation import PseudoObservation, pseudo_observation
 from surescore.inference.distributions import Confidence, Interval, confidence, ratio_limits
 from surescore.statistics.statistic import (
     AtConstraint,
@@ -25,14 +25,13 @@ from surescore.statistics.statistic import (
 def default_interval(statistic: Statistic, level: float) -> Interval:
     form = statistic.form()
     if isinstance(form, Proportion) and form.is_binomial:
-        hits, misses = proportion_counts(statistic, form)
-        return proportion_limits(hits, misses, default_confidence(statistic, level))
+        return proportion_limits(*proportion_counts(statistic, form, level))
     if isinstance(form, Quotient):
         return _of_quotient(form, level)
     if isinstance(form, AtConstraint):
         return _at_constraint(statistic, form, level)
     case, remainder = statistic.worst_case(), statistic.remainder()
-    (_, down, up), sure = pseudo_observation(statistic, case), default_confidence(statistic, level)
+    (_, down, up, _), sure = allowance(statistic, level)
     if case.lighter is not None:
         # A lone heavy error may be bad luck, which no row of a light class would undo.
         down, up = (
@@ -49,23 +48,27 @@ def default_interval(statistic: Statistic, level: float) -> Interval:
     return one_more_row(statistic.value, moments, sure, statistic.bounds, padding)
 
 
-def default_confidence(statistic: Statistic, level: float) -> Confidence:
-    return confidence(level, degrees_of_freedom(statistic))
+def allowance(statistic: Statistic, level: float) -> tuple[PseudoObservation, Confidence]:
+    """The pseudo-observation, and the quantile that goes with it."""
+    pseudo = pseudo_observation(statistic, statistic.worst_case())
+    return pseudo, confidence(level, degrees_of_freedom(statistic, pseudo.of_group))
 
 
-def proportion_counts(statistic: Statistic, form: Proportion) -> tuple[Count, Count]:
+def proportion_counts(
+    statistic: Statistic, form: Proportion, level: float
+) -> tuple[Count, Count, Confidence]:
     rows: Floats | float = 1.0
     effect: Floats | float = 1.0
+    sure = confidence(level)
     if not statistic.design.is_plain:
-        rows = pseudo_observation(statistic, statistic.worst_case()).rows
-    if statistic.design.n_groups is not None:
+        (rows, *_), sure = allowance(statistic, level)
         influence = statistic.influence()
         effect = influence.design_effect(influence.variance())
     hits, misses = (
         Count(side.weight, side.squared * effect, np.maximum.reduce(side.one_row * rows, axis=1))
         for side in (form.hits, form.misses)
     )
-    return hits, misses
+    return hits, misses, sure
 
 
 def _of_quotient(form: Quotient, level: float) -> Interval:
@@ -83,7 +86,7 @@ def _at_constraint(statistic: Statistic, form: AtConstraint, level: float) -> In
     down, up = np.hypot([shifts.min(), shifts.max()], form.step)
     below, above = np.hypot(value - low, down), np.hypot(high - value, up)
     # The shifts follow the curve's bends; the influence knows that the two errors are correlated.
-    sure = default_confidence(statistic, level)
+    _, sure = allowance(form.held, level)
     margin = sure.quantile * np.sqrt(statistic.influence().variance())
     low, high = value - np.maximum(below, margin), value + np.maximum(above, margin)
     return Interval(np.fmax(low, least), np.fmin(high, most), method)

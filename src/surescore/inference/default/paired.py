@@ -6,7 +6,7 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.inference.default.freedom import degrees_of_freedom, of_rarer_class
-from surescore.inference.default.intervals import default_confidence, default_interval
+from surescore.inference.default.intervals import default_interval
 from surescore.inference.default.limits import METHOD
 from surescore.inference.default.pseudo_observation import pseudo_observation, under_no_difference
 from surescore.inference.differences import (
@@ -47,14 +47,14 @@ def default_test(statistic: Statistic, form: Difference, level: float) -> TestRe
     variance = statistic.influence().variance()
     if (own := first.remainder()) and (other := second.remainder()):
         variance = variance + (np.minimum(*own.fixed) - np.minimum(*other.fixed)) ** 2
-    _, down, up = under_no_difference(statistic, case)
-    sure = confidence(level, degrees_of_freedom(statistic, no_difference=True))
+    _, down, up, _ = under_no_difference(statistic, case)
+    sure = confidence(level, degrees_of_freedom(statistic, None))
     tested = one_more_row_test(statistic.value, variance, down, up, statistic.bias(), sure)
     if not statistic.design.is_plain:
         centre = statistic.value - statistic.bias() + (down + up) / 2
-        _, down, up = pseudo_observation(statistic, case)
+        _, down, up, of_group = pseudo_observation(statistic, case)
         error = np.sqrt(variance + (down * down + up * up) / 2)
-        margin = default_confidence(statistic, level).quantile * error
+        margin = confidence(level, degrees_of_freedom(statistic, of_group)).quantile * error
         tested = _widened(tested, centre, sure.quantile * tested.error, margin)
     if isinstance(first.form(), Quotient):
         tested = stricter(tested, _from_own_limits(statistic, form, level))

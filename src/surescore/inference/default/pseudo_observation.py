@@ -7,7 +7,7 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.statistics.statistic import Difference, Statistic, WorstCase, known
 from surescore.summaries.design import Design, Strata
-from surescore.summaries.influence import NO_VARIANCE
+from surescore.summaries.influence import NO_VARIANCE, Influence
 
 UNSEEN_CLUSTERING = 2.0
 """Times the design effect's excess over 1. A sample that missed the rare bad groups, and so needs
@@ -24,6 +24,8 @@ class PseudoObservation(NamedTuple):
     down: Floats
     """Its most harmful effect on the estimate."""
     up: Floats
+    of_group: Floats | float = 1.0
+    """How much of a whole group it is, in the stratum where it does most."""
 
 
 def pseudo_observation(statistic: Statistic, case: WorstCase) -> PseudoObservation:
@@ -32,9 +34,16 @@ def pseudo_observation(statistic: Statistic, case: WorstCase) -> PseudoObservati
     if design.is_plain:
         return _of_rows(statistic, case, 1.0)
     rows = heavy_row(case.strata, design)
-    if design.n_groups is not None:
-        rows = rows * rows_in_error(statistic, case, _changes(statistic, case, rows))
-    return _of_rows(statistic, case, rows)
+    if design.n_groups is None:
+        return _of_rows(statistic, case, rows)
+    error = known(np.abs(_changes(statistic, case, rows)).max(axis=0))
+    harm = ORDINARY_ERROR if case.pairing == "scaled" else 1.0
+    together = rows_in_error(statistic.influence(), harm * error, case.strata.group_rows)
+    worst = (error * together).argmax(axis=1, keepdims=True)
+    of_group = np.take_along_axis(together / case.strata.group_rows, worst, axis=1)[:, 0]
+    if not isinstance(statistic.form(), Difference):  # Whose worst case is scaled down already.
+        together = 1 + harm * (together - 1)
+    return _of_rows(statistic, case, rows * together)._replace(of_group=of_group)
 
 
 def under_no_difference(statistic: Statistic, case: WorstCase) -> PseudoObservation:
@@ -65,19 +74,15 @@ def heavy_row(strata: Strata, design: Design) -> Floats:
     return rows
 
 
-def rows_in_error(statistic: Statistic, case: WorstCase, changes: tuple[Floats, Floats]) -> Floats:
+def rows_in_error(influence: Influence, error: Floats, group_rows: Floats) -> Floats:
     """The design effect, as if one more error had been seen that came with a whole group's.
 
     So the data decide where they can, and where they show no errors it is a whole group.
     """
-    influence, size = statistic.influence(), case.strata.group_rows
-    harm = ORDINARY_ERROR if case.pairing == "scaled" else 1.0
-    error = (harm * known(np.maximum(-changes[0], changes[1]))) ** 2
     by_group, by_row = influence.classic_variance()[:, None], influence.row_variance[:, None]
-    design_effect = (by_group + size * error) / (by_row + error + NO_VARIANCE)
-    others: Floats = np.clip(UNSEEN_CLUSTERING * (design_effect - 1), 0, size - 1)
-    # The others make ordinary errors, to which a difference's worst case is scaled already.
-    return 1 + others * (1.0 if isinstance(statistic.form(), Difference) else harm)
+    design_effect = (by_group + group_rows * error**2) / (by_row + error**2 + NO_VARIANCE)
+    rows: Floats = np.clip(1 + UNSEEN_CLUSTERING * (design_effect - 1), 1, group_rows)
+    return rows
 
 
 def _of_rows(statistic: Statistic, case: WorstCase, rows: Floats | float) -> PseudoObservation:
