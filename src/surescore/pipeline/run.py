@@ -19,6 +19,7 @@ from surescore.pipeline.diagnostics.decisions import (
     decision_diagnostics,
     threshold_remark,
 )
+from surescore.pipeline.diagnostics.groups import group_diagnostics
 from surescore.pipeline.diagnostics.sample import diagnostics, has_rare_positives
 from surescore.pipeline.estimation.estimates import pairs_to_test
 from surescore.pipeline.estimation.folds import Splitting
@@ -74,6 +75,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
             *sliced.notes,
             *dataset.notes,
             *diagnostics(context),
+            *group_diagnostics(context),
             *decided.notes,
         ],
         sliced=sliced.entries,

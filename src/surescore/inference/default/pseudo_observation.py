@@ -13,9 +13,9 @@ UNSEEN_CLUSTERING = 2.0
 """Times the design effect's excess over 1. A sample that missed the rare bad groups, and so needs
 the pseudo-observation most, also understates how errors cluster."""
 
-ORDINARY_ERROR = 0.4
-"""The harm of an ordinary error in a score, as a share of the worst. With 1, ROC AUC and losses on
-a few large sites are far wider than the jackknife."""
+ORDINARY_ERROR = 0.5
+"""The harm of an ordinary error in a score, as a share of the worst; squared where the worst takes
+an extreme row. With 1, ROC AUC and losses on a few large sites are far wider than the jackknife."""
 
 
 class PseudoObservation(NamedTuple):
@@ -37,7 +37,7 @@ def pseudo_observation(statistic: Statistic, case: WorstCase) -> PseudoObservati
     if design.n_groups is None:
         return _of_rows(statistic, case, rows)
     error = known(np.abs(_changes(statistic, case, rows)).max(axis=0))
-    harm = ORDINARY_ERROR if case.pairing == "scaled" else 1.0
+    harm = ORDINARY_ERROR ** (1 + case.extreme) if case.pairing == "scaled" else 1.0
     together = rows_in_error(statistic.influence(), harm * error, case.strata.group_rows)
     worst = (error * together).argmax(axis=1, keepdims=True)
     of_group = np.take_along_axis(together / case.strata.group_rows, worst, axis=1)[:, 0]
