@@ -1,4 +1,6 @@
+import errno
 import inspect
+import io
 import json
 import os
 import subprocess
@@ -149,6 +151,35 @@ def test_a_closed_pipe_keeps_the_status():
     done = process("evaluate", "rows.csv", "--require", "accuracy>=0.99", stdout=writer)
     os.close(writer)
     assert (done.returncode, done.stderr) == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("code", "status"), [(errno.EINVAL, 1), (errno.EBADF, 1), (errno.ENOSPC, 2), (None, 1)]
+)
+def test_an_output_that_is_closed_or_full(code, status, monkeypatch, capsys):
+    class Failing(io.TextIOWrapper):
+        def write(self, text):
+            raise OSError(code, "No room")
+
+    with monkeypatch.context() as patch, Failing(io.FileIO("out", "w")) as stream:
+        patch.setattr(sys, "stdout", code and stream)
+        assert main(["evaluate", "rows.csv", "--require", "accuracy>=0.99"]) == status
+    message = "Error: Standard output cannot be written: No room. Send it elsewhere.\n"
+    assert capsys.readouterr().err == (message if status == 2 else "")
+
+
+def test_several_columns_of_true_labels(run):
+    Path("trees.csv").write_text("oak,elm,p_oak,p_elm\n" + "1,1,1,0\n0,1,0,1\n1,0,1,1\n0,0,1,0\n")
+    by_name = surescore.evaluate(["oak", "elm"], ["p_oak", "p_elm"], data="trees.csv")
+    assert by_name.data["multi_label"]
+    for words in "trees.csv --y-true oak elm", "--y-true=oak elm trees.csv":
+        assert run(f"evaluate {words} --y-pred p_oak p_elm") == f"{by_name}\n"
+
+
+def test_a_file_may_follow_a_flag_and_a_stray_word_may_not(run):
+    assert run("evaluate --y-true y_true rows.csv") == run("evaluate rows.csv")
+    assert "no file 'row.csv'" in run("evaluate --y-true y_true row.csv", 2)
+    assert "--groups takes one value" in run("evaluate rows.csv --groups other risk", 2)
 
 
 def test_version_and_help(run):

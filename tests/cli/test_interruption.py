@@ -55,6 +55,21 @@ def test_ctrl_c_that_a_library_turns_into_another_error(monkeypatch, capsys):
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
+def test_ctrl_c_pressed_again_does_not_cut_the_tidying_short(monkeypatch, capsys):
+    tidied = []
+
+    def work(*_):
+        try:
+            signal.raise_signal(signal.SIGINT)
+        finally:
+            signal.raise_signal(signal.SIGINT)
+            tidied.append(True)
+
+    monkeypatch.setattr(verbs, "_on_files", work)
+    assert main(["evaluate", "rows.csv"]) == 130
+    assert (tidied, capsys.readouterr().err) == ([True], "Interrupted.\n")
+
+
 def test_the_command_runs_off_the_main_thread():
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(main, ["metrics", "f1"]).result() == 0

@@ -1,6 +1,9 @@
 """A full disk and Ctrl-C end with a clear message and leave no file behind."""
 
+import errno
+import gzip
 import os
+import shutil
 import signal
 import tempfile
 import threading
@@ -51,6 +54,15 @@ def test_a_full_disk(tmp_path, kind):
             read(data)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_full_disk_is_known_by_its_code_in_any_words(write, monkeypatch):
+    def copy(*_):
+        raise OSError(errno.ENOSPC, "Nicht genug Speicherplatz")
+
+    monkeypatch.setattr(shutil, "copyfileobj", copy)
+    with refused("Temporary files cannot be written in", "Nicht genug", "TMPDIR"):
+        read(write(gzip.compress(b"y,s\n1,0.5\n"), "a.csv.gz"))
 
 
 def interrupted(data):

@@ -1,6 +1,5 @@
 """The commands, and what becomes of their errors."""
 
-import io
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ from cyclopts import App, CycloptsError, Parameter
 from surescore.cli import explain, show, verbs
 from surescore.cli.completion import completable
 from surescore.cli.flags import STANDARD_INPUT
-from surescore.cli.output import reader_may_leave
+from surescore.cli.streams import guarded_streams
 from surescore.errors import InputError, SurescoreWarning
 from surescore.messages import command_line_wording
 from surescore.results.text import printable
@@ -28,9 +27,8 @@ Exit status: 0 done or pass, 1 fail, 2 bad input, 3 undecided."""
 Commands = dict[str, Callable[..., int | None]]
 
 
+@guarded_streams()
 def run(words: Sequence[str]) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A label may not fit the encoding.
     try:
         with command_line_wording(), warnings.catch_warnings():
             warnings.simplefilter("ignore", SurescoreWarning)  # The report's notes say it.
@@ -43,11 +41,11 @@ def run(words: Sequence[str]) -> int:
 
 def _dispatch(words: Sequence[str]) -> int:
     # Cyclopts takes a bare dash for a mistyped flag.
-    parsed = [STANDARD_INPUT if word == "-" else word for word in words]
+    parsed = [
+        STANDARD_INPUT if word == "-" else word for word in verbs.with_one_flag_a_column(words)
+    ]
     command, bound, _ = application(commands(words)).parse_args(parsed)
-    with reader_may_leave():
-        return int(command(*bound.args, **bound.kwargs) or 0)
-    return 0
+    return int(command(*bound.args, **bound.kwargs) or 0)
 
 
 def commands(words: Sequence[str] = ()) -> Commands:

@@ -1,6 +1,6 @@
 """Every flag's type and help, once. A verb's signature says which of them it takes."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from cyclopts import Group, Parameter
 
@@ -12,6 +12,10 @@ _QUESTION = Group("Question", sort_key=2)
 _INTERVALS = Group("Intervals", sort_key=3)
 _OUTPUT = Group("Output", sort_key=4)
 _KINDS = Literal["auto", "categorical", "continuous"]
+
+
+def takes_one_word(flag: str) -> bool:
+    return bool(get_args(FLAGS.get(flag))[:1] in [(str,), (str | None,)])
 
 
 def restored(value: Any) -> Any:
@@ -77,11 +81,12 @@ CHOICE_FLAGS = {
 }
 
 FLAGS = {
-    "y_true": _word(
+    "y_true": _flag(
+        list[str] | None,
         _INPUT,
-        "COLUMN",
-        "The true labels. A column named y_true needs no flag. For multi-label data, a pattern "
-        "of 0/1 columns, such as 'label_*'.",
+        "COLUMN...",
+        "The true labels. A column named y_true needs no flag. For multi-label data, several 0/1 "
+        "columns, or a pattern such as 'label_*'.",
     ),
     "y_pred": _words(_INPUT, "COLUMN", "Predicted labels: a column for each model."),
     "y_score": _words(

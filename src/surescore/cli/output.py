@@ -4,7 +4,6 @@ import glob
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -56,22 +55,10 @@ class Outputs:
             for path, figure in figures.items():
                 target = checked_destination(path, report.paths, FIGURE_SUFFIXES)
                 write_whole(target, file_content(figure, target.suffix))
-        with reader_may_leave():
-            if self.as_json:
-                sys.stdout.write(json_text(report.to_dict()))
-            else:
-                terminal.show(report)
-
-
-@contextmanager
-def reader_may_leave() -> Iterator[None]:
-    """Stop printing quietly if the pipe closes, as it does under `| head`."""
-    try:
-        yield
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # Or Python would fail again, noisily, when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if self.as_json:
+            sys.stdout.write(json_text(report.to_dict()))
+        else:
+            terminal.show(report)
 
 
 def _kind_and_path(word: str) -> tuple[str, str]:

@@ -30,6 +30,8 @@ def show(
     if (metric or model or label) and not plot:
         raise InputError("--metric, --model and --label narrow a plot. Add --plot KIND=PATH.")
     outputs = Outputs.checked(json, restored(output or []), restored(plot or []), [file])
+    if file == "-" and sys.stdin is None:
+        raise InputError("Nothing is piped to standard input. Pipe a report, or name its file.")
     report = from_json(sys.stdin.buffer.read(), "standard input") if file == "-" else load(file)
     outputs.deliver(report, metric=metric, model=model, label=restored(label))
 

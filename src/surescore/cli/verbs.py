@@ -1,6 +1,8 @@
 """Each verb as a command. Its flags are read off its signature, so the two cannot drift apart."""
 
+import glob
 import inspect
+import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
@@ -9,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import surescore
-from surescore.cli.flags import FILES, FLAGS, OUTPUT_FLAGS, restored
+from surescore.cli.flags import FILES, FLAGS, OUTPUT_FLAGS, restored, takes_one_word
 from surescore.cli.output import Outputs
 from surescore.errors import InputError
 from surescore.messages import listing
@@ -27,8 +29,34 @@ VERBS = {
 EXIT_STATUSES = {None: 0, "pass": 0, "fail": 1, "undecided": 3}
 
 _Parameter = inspect.Parameter
-_COLUMN_LISTS = ("y_pred", "y_score", "values")
+_COLUMN_LISTS = ("y_true", "y_pred", "y_score", "values")
+_TABLE_FILE = re.compile(r"(?i)^~|\.(csv|tsv|txt|parquet|pq|jsonl?|ndjson|xlsx|gz)$")
 _START_OF_A_REPORT = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"verdict"')
+
+
+def with_one_flag_a_column(words: Sequence[str]) -> list[str]:
+    """`--y-true a b` as `--y-true a --y-true b`, unless `b` is a file, which may follow a flag."""
+    if not words or words[0] not in VERBS or words[0] == "plan":
+        return list(words)
+    spread, flag, values = [], "", 0
+    for word in words:
+        if word.startswith("-") and word != "-":
+            flag, equals, _ = word.partition("=")
+            values = len(equals)
+        elif (values := values + 1) > 1 and not _may_be_a_file(word):
+            if flag == "--y-true":
+                spread.append(flag)
+            elif takes_one_word(flag[2:].replace("-", "_")):
+                raise InputError(
+                    f"{flag} takes one value, and {word!r} after it is no file. Leave it out, or "
+                    "if they are one value with a space, put it in quotes."
+                )
+        spread.append(word)
+    return spread
+
+
+def _may_be_a_file(word: str) -> bool:
+    return word == "-" or bool(_TABLE_FILE.search(word) or glob.glob(word) or os.path.exists(word))
 
 
 def command(name: str, typed: Sequence[str]) -> Callable[..., int]:

@@ -35,9 +35,11 @@ def scratch_failure(cause: object) -> InputError:
 
 def scratch_folder(stack: ExitStack) -> str:
     try:
-        return stack.enter_context(tempfile.TemporaryDirectory(prefix="surescore-"))
+        folder = tempfile.TemporaryDirectory(prefix="surescore-")
     except OSError as error:
         raise scratch_failure(error.strerror) from error
+    stack.callback(folder.cleanup)  # again, since Ctrl-C may cut the first removal short
+    return stack.enter_context(folder)
 
 
 def awaited(future: Future[Any]) -> Any:

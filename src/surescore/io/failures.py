@@ -2,10 +2,17 @@
 
 import errno
 import os
+import sys
 
 from surescore.engines.disk import scratch_failure
 
-_FULL = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# DuckDB and Polars give no code, only the system's own words.
+_FULL_WORDS = list(map(os.strerror, _FULL))
+if sys.platform == "win32":
+    import ctypes
+
+    _FULL_WORDS += [ctypes.FormatError(code).rstrip(".") for code in (39, 112, 1295)]
 
 
 def machine_failure(error: BaseException) -> BaseException | None:
@@ -15,6 +22,8 @@ def machine_failure(error: BaseException) -> BaseException | None:
         return KeyboardInterrupt()
     if isinstance(error, ValueError):  # ours, which may quote the input
         return None
+    if isinstance(error, OSError) and error.errno in _FULL:
+        return scratch_failure(error.strerror)
     if "max_temp_directory_size" in text:  # DuckDB stops just short of a full disk
-        return scratch_failure(_FULL[0])
-    return next((scratch_failure(cause) for cause in _FULL if cause in text), None)
+        return scratch_failure(_FULL_WORDS[0])
+    return next((scratch_failure(cause) for cause in _FULL_WORDS if cause in text), None)
