@@ -54,10 +54,10 @@ class Rows(Partitionable):
 
     def by_partition(self) -> Any:
         columns = columns_of(self)
-        paths, blank = list(columns), map_columns(self, lambda *_: ())
+        places = map_columns(self, lambda path, _: list(columns).index(path))
 
         def local(*arrays: Any) -> Rows:
-            own = map_columns(blank, lambda path, _: arrays[paths.index(path)])
+            own = map_columns(places, lambda _, at: arrays[at])
             n_groups = 0 if own.group is None else int(own.group.max()) + 1
             return replace(own, n_groups=n_groups, owners=None)
 
