@@ -15,8 +15,8 @@ from support.reports import quietly
 from support.sweep import swept
 
 import surescore as ss
+from surescore.render.contents import Contents
 from surescore.render.html import notebook_view, page, slider
-from surescore.render.tables.lineup import Lineup
 
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
 PAPER = {"width": 688, "height": 1000}  # A4, less the margins.
@@ -144,7 +144,7 @@ def test_a_thinned_slider_keeps_the_chosen_threshold_and_counts_rows_not_weights
     columns = scored(3000) | {"weight": [1, 5, 2] * 1000}
     asked = {"y_score": "new", "data": columns, "sample_weight": "weight"}
     report = ss.evaluate("truth", threshold="f1", **asked)
-    (track,) = slider.of(Lineup(report)).tracks
+    (track,) = slider.of(Contents(report)).tracks
     assert len(track.stops) <= 11
     assert float(track.stops[track.start].threshold) == report.settings["thresholds"]["new"]
     for stop in track.stops:

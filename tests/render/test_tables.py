@@ -14,7 +14,10 @@ from support.every_report import ESCAPE_SPELT_OUT, NAMES, ODD_TEXTS, report_of
 
 import surescore as ss
 from surescore.messages import Note
-from surescore.render.tables import as_latex, as_markdown, latex, markdown
+from surescore.render import latex as as_latex
+from surescore.render import markdown as as_markdown
+from surescore.render.latex import latex
+from surescore.render.markdown import markdown
 from surescore.results import Entry, Estimate
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -56,7 +56,7 @@ class Outputs:
                 target = checked_destination(path, report.paths, FIGURE_SUFFIXES)
                 write_whole(target, file_content(figure, target.suffix))
         if self.as_json:
-            sys.stdout.write(json_text(report.to_dict()))
+            sys.stdout.write(json_text(report))
         else:
             terminal.show(report)
 

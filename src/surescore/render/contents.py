@@ -1,18 +1,17 @@
-"""A report's entries, arranged for tables."""
+"""A report's entries, arranged for tables and plots."""
 
-from collections.abc import Iterable, Sequence
-from math import inf, isnan
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from math import inf, isnan, nan
 from typing import NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Ints, Label
 from surescore.names import split_average
-from surescore.render import digits
 from surescore.results import Confusion, Entry, Estimate, Report
 from surescore.results.text import shortened
 
-AUDIT = ("missing", "repeated", "tidied", "invalid", "unknown")
 CALIBRATED = {"calibration_slope": 1, "calibration_intercept": 0, "observed_expected": 1}
 """What a perfectly calibrated model gets."""
 
@@ -44,6 +43,8 @@ class Contents:
         is_dependence = report.settings.get("verb") == "dependence"
         self.chance_name = "independence" if is_dependence else "no skill"
         """What an estimate's `chance` is the value under."""
+        is_multi_label = report.data.get("multi_label")
+        self.class_nouns = ("label", "labels") if is_multi_label else ("class", "classes")
         self.estimates: dict[Measure, dict[str | None, Estimate]] = {}
         self.differences: dict[Measure, list[Entry]] = {}
         for entry in report.entries:
@@ -68,17 +69,16 @@ class Contents:
         of_class = "" if measure.label is None else f" of {shortened(measure.label, 20)}"
         return self.name(measure.metric) + of_class
 
-    def decimals(self, measure: Measure, width_digits: int = 2) -> int:
-        """For all the models' estimates. A threshold, rounded, would not give back its counts."""
-        if is_threshold(measure.metric):
-            return digits.IN_FULL
-        return digits.shared_decimals(self.estimates[measure].values(), width_digits)
+    def full_title(self, measure: Measure) -> str:
+        """As `title`, but never shortened: that is left to a table's writer."""
+        typed = self.report.settings.get("shown", {}).get(measure.metric, measure.metric)
+        named = self.name(measure.metric)
+        of_class = "" if measure.label is None else f" of {measure.label}"
+        return (named if named.startswith(typed) else typed) + of_class
 
     def against(self, measure: Measure, reference: str) -> dict[str | None, Entry]:
         """Each model's difference from the reference, where that pair was tested."""
-        pairs = self.differences.get(measure, [])
-        turned = (pair.reversed() if pair.model == reference else pair for pair in pairs)
-        return {pair.model: pair for pair in turned if pair.versus == reference}
+        return against(self.differences.get(measure, ()), reference)
 
     def direction(self, measure: Measure) -> str | None:
         """Whether "higher" or "lower" is better, if the report tells."""
@@ -90,17 +90,57 @@ class Contents:
                 return "higher" if (pair.estimate > 0) == (pair.outcome == "better") else "lower"
         return None
 
+    def strength(self, measure: Measure) -> Callable[[float | None], float]:
+        """A key that sorts the measure's values from the weakest, with undefined ones last."""
+        sign = -1 if self.direction(measure) == "lower" else 1
+        return lambda value: inf if value is None or isnan(value) else sign * value
+
     def ranked(self, measure: Measure) -> list[str]:
         """The models, highest first unless lower is better; undefined last."""
-        sign = 1 if self.direction(measure) == "lower" else -1
-        found = self.estimates.get(measure, {})
-        place = {model: sign * value for model, value in found.items() if not isnan(value)}
-        return sorted(self.models, key=lambda model: place.get(model, inf))
+        found, strength = self.estimates.get(measure, {}), self.strength(measure)
+        return sorted(self.models, key=lambda model: strength(-found.get(model, nan)))
 
     def reference(self, ranked: list[str]) -> str:
         """The model that the others are set against: the baseline, or else the leader."""
         baseline = self.report.settings.get("baseline")
         return str(baseline) if baseline in ranked else ranked[0]
+
+    @cached_property
+    def measures(self) -> list[Measure]:
+        """The measures of the whole, not of one class."""
+        return [each for each, found in self.estimates.items() if found and each.label is None]
+
+    @cached_property
+    def order(self) -> list[str]:
+        """Of two models the subtracted one is first; of more, the best on the first metric."""
+        if len(self.models) == 2:
+            subtracted = next((pairs[0].versus for pairs in self.differences.values()), None)
+            return sorted(self.models, key=lambda model: model != subtracted)
+        return self.ranked(self.measures[0]) if self.measures else self.models
+
+    @cached_property
+    def anchor(self) -> str | None:
+        """The reference model on the first metric, or the only model."""
+        return self.reference(self.order) if self.models else None
+
+    @property
+    def candidates_first(self) -> list[str]:
+        """As `order`, but of two models the one that is on trial comes first."""
+        return self.order[::-1] if len(self.order) == 2 else self.order
+
+    def foremost(self, most: int, order: list[str] | None = None) -> list[str]:
+        """The first models, with the baseline among them."""
+        order = order or self.order
+        first = order[:most]
+        if order and (reference := self.reference(order)) not in first:
+            first[-1] = reference
+        return first
+
+
+def against(pairs: Iterable[Entry], reference: str) -> dict[str | None, Entry]:
+    """The differences that involve the reference, each as a model minus it."""
+    turned = (pair.reversed() if pair.model == reference else pair for pair in pairs)
+    return {pair.model: pair for pair in turned if pair.versus == reference}
 
 
 def is_threshold(metric: str) -> bool:
@@ -112,38 +152,16 @@ def chance_of(metric: str, estimate: Estimate) -> float | None:
     return None if split_average(metric)[0] in _SAME_WITHOUT_SKILL else estimate.chance
 
 
-def no_skill_text(metric: str, estimates: Iterable[Estimate | None]) -> str:
-    """One value, or a range if it depends on what each model predicts."""
-    present = [one for one in estimates if one is not None]
-    places = digits.shared_decimals(present)
-    chances = sorted(chance for one in present if (chance := chance_of(metric, one)) is not None)
-    ends = [digits.no_skill(chance, places) for chance in (*chances[:1], *chances[-1:])]
-    return " to ".join(dict.fromkeys(ends))
-
-
-def deciding_p_values(pairs: Sequence[Entry | None], level: float) -> tuple[str, list[str]]:
-    """The heading and the cells of the column of p-values that the outcomes follow."""
-    heading, texts = "p", []
-    for one in (pair and pair.estimate for pair in pairs):
-        p = None if one is None else one.p_value if one.p_adjusted is None else one.p_adjusted
-        texts.append(digits.p_value(p, level))
-        if one is not None and (one.method == "nemenyi" or p != one.p_value):
-            heading = "p (Nemenyi)" if one.method == "nemenyi" else "p (Holm)"
-    return heading, texts
-
-
-def on_overruled(pairs: Iterable[Entry | None]) -> str:
-    """A footnote, if an interval leaves out 0 although after adjustment one can't tell."""
-    unsettled = (pair.estimate for pair in pairs if pair and pair.outcome == "can't tell")
-    if any(one.low > 0 or one.high < 0 for one in unsettled):
-        return "An interval is for its pair alone; p and the outcome allow for all the pairs."
-    return ""
-
-
 def commonest_mistakes(matrix: Confusion, most: int) -> tuple[Ints, int]:
-    """Their cells, and how many kinds of mistake there are."""
+    """The cells of the commonest mistakes, and how many kinds of mistake there are."""
     wrong = np.flatnonzero((matrix.true != matrix.predicted) & (matrix.rows > 0))
     return wrong[np.argsort(-matrix.cell_percent[wrong], kind="stable")[:most]], len(wrong)
+
+
+def on_shares(matrix: Confusion) -> str:
+    """The sentence that explains the numbers in a confusion matrix."""
+    total = "all rows" if matrix.weight is None else "the total weight"
+    return f"Rows, and their share of {total}."
 
 
 def threshold_of(report: Report, model: str | None) -> float | None:

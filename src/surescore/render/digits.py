@@ -6,7 +6,7 @@ from math import floor, isfinite, isnan, log10
 from surescore.results import Estimate
 
 IN_FULL = 99
-"""As decimals: all that it takes to give back the same number."""
+"""A number of decimals that stands for all that it takes to give back the same float."""
 _MOST_DECIMALS = 8
 _LARGEST_PLAIN = 1e13
 
@@ -76,6 +76,16 @@ def with_limits(
     if places is None or not (places == IN_FULL or own - 2 <= places <= own + 1):
         places = own
     return number(estimate, places, signed=signed), limits(estimate, places, signed=signed)
+
+
+def with_interval(estimate: Estimate, places: int | None = None, *, signed: bool = False) -> str:
+    """`0.84 (0.79, 0.87)`."""
+    return " ".join(with_limits(estimate, places, signed=signed)).rstrip()
+
+
+def in_full(threshold: float | None) -> str:
+    """Every digit, so that a printed threshold gives back exactly its counts."""
+    return "" if threshold is None else number(threshold, IN_FULL)
 
 
 def degrees_of_freedom(df: float | tuple[float, float] | None) -> str:

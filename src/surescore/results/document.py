@@ -39,11 +39,11 @@ def write(report: "Report") -> dict[str, Any]:
     return {key: _strict(value) for key, value in document.items()}
 
 
-def json_text(document: Mapping[str, Any]) -> str:
+def json_text(report: "Report") -> str:
     """JSON with a line for each record, so that two saved reports compare well line by line."""
     encode = json.JSONEncoder(allow_nan=False).encode
     members = []
-    for key, value in document.items():
+    for key, value in report.to_dict().items():
         if isinstance(value, list) and value:
             records = ",\n".join(f"    {encode(record)}" for record in value)
             members.append(f"  {encode(key)}: [\n{records}\n  ]")

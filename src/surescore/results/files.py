@@ -1,14 +1,31 @@
-"""Writing a file without ever damaging one."""
+"""The formats of saved files, and writing a file without ever damaging one."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from surescore.errors import InputError
 
-REPORT_SUFFIXES = (".html", ".json", ".csv", ".md", ".tex")
+_WRITERS = {
+    ".html": "surescore.render.html:page",
+    ".json": "surescore.results.document:json_text",
+    ".csv": "surescore.results.tidy:csv_text",
+    ".md": "surescore.render.markdown:markdown",
+    ".tex": "surescore.render.latex:latex",
+}
+"""Each format's function from a report to text. It is imported only when it is used."""
+REPORT_SUFFIXES = tuple(_WRITERS)
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def writer(suffix: str) -> Callable[[Any], str]:
+    """The function that writes a report in the format of this suffix."""
+    from pkgutil import resolve_name
+
+    function: Callable[[Any], str] = resolve_name(_WRITERS[suffix.lower()])
+    return function
 
 
 def checked_destination(

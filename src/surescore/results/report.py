@@ -146,20 +146,7 @@ class Report:
         estimates, and .md and .tex are tables for a pull request or a paper.
         """
         target = files.checked_destination(path, self.paths)
-        files.write_whole(target, self._as_text(target.suffix.lower()))
-
-    def _as_text(self, suffix: str) -> str:
-        if suffix == ".json":
-            return document.json_text(self.to_dict())
-        if suffix == ".csv":
-            return tidy.csv_text(self.entries)
-        if suffix == ".html":
-            from surescore.render.html import page
-
-            return page(self)
-        from surescore.render.tables import latex, markdown
-
-        return markdown(self) if suffix == ".md" else latex(self)
+        files.write_whole(target, files.writer(target.suffix)(self))
 
     def __getstate__(self) -> dict[str, Any]:
         state = {**vars(self), "verdict": self.verdict}

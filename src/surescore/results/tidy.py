@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from math import isnan
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from surescore.errors import InputError
 from surescore.messages import listing
 from surescore.results.document import entry_record
 from surescore.results.estimate import DETAILS
 from surescore.results.records import Entry, slice_text
+
+if TYPE_CHECKING:
+    from surescore.results.report import Report
 
 COLUMNS = ("metric", "model", "versus", "label", "slice", "value", *DETAILS, "outcome")
 BACKENDS = ("pandas", "polars", "pyarrow")
@@ -52,12 +55,12 @@ def frame(entries: Sequence[Entry], backend: str | None) -> Any:
     return frame_of(columns, installed)
 
 
-def csv_text(entries: Sequence[Entry]) -> str:
+def csv_text(report: "Report") -> str:
     """Numbers in full, and an empty cell for what is undefined."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(COLUMNS)
-    for entry in entries:
+    for entry in report.entries:
         row = _row(entry)
         writer.writerow(_csv_cell(row[name]) for name in COLUMNS)
     return text.getvalue()

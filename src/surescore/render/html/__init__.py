@@ -6,13 +6,13 @@ from hashlib import sha256
 from markupsafe import Markup
 
 from surescore.errors import InputError
+from surescore.render.contents import Contents
 from surescore.render.counted import what_was_counted
 from surescore.render.html import first_screen, glossary, methods, provenance, sections
 from surescore.render.html.pictures import Gallery
 from surescore.render.html.templating import asset, render
-from surescore.render.tables.lineup import Lineup
 from surescore.render.tables.model import BRIEF
-from surescore.render.tables.outline import tables_of
+from surescore.render.tables.outline import notes_of, tables_of
 from surescore.results import Report
 
 __all__ = ["notebook_view", "page"]
@@ -20,8 +20,8 @@ __all__ = ["notebook_view", "page"]
 
 def page(report: Report) -> str:
     """A whole HTML document that needs no other file and may make no request."""
-    lineup, gallery, script = Lineup(report), Gallery(report), asset("page.js")
-    if lineup.differences and not lineup.models:
+    contents, gallery, script = Contents(report), Gallery(report), asset("page.js")
+    if contents.differences and not contents.models:
         raise InputError(
             "This report holds differences, but not the models' own estimates, which a page is "
             "built around. Make the report again, or save it as a table."
@@ -30,9 +30,9 @@ def page(report: Report) -> str:
         "page.html",
         report=report,
         counted=what_was_counted(report),
-        first=first_screen.of(lineup, gallery),
-        sections=sections.of(lineup, gallery),
-        glossary=glossary.meanings(lineup),
+        first=first_screen.of(contents, gallery),
+        sections=sections.of(contents, gallery),
+        glossary=glossary.meanings(contents),
         methods=methods.of(report),
         provenance=provenance.facts(report),
         policy=_policy(script),
@@ -47,7 +47,8 @@ def notebook_view(report: Report) -> str:
         "notebook.html",
         report=report,
         counted=what_was_counted(report),
-        tables=tables_of(report, BRIEF),
+        tables=tables_of(Contents(report), BRIEF),
+        notes=notes_of(report),
         style=Markup(asset("notebook.css")),
     )
 

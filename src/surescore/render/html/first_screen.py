@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from surescore.messages import Note
 from surescore.render import digits
-from surescore.render.contents import Measure, is_threshold, no_skill_text
+from surescore.render.contents import Contents, Measure, is_threshold
 from surescore.render.html.glossary import meaning
 from surescore.render.html.pictures import Gallery, Picture
 from surescore.render.tables import checks, overall
-from surescore.render.tables.lineup import Lineup
-from surescore.render.tables.model import BRIEF, Table, figures, left_out
+from surescore.render.tables.cells import no_skill_text
+from surescore.render.tables.model import BRIEF, DisplayTable, figures, left_out
 
 MOST_ROWS, MOST_RULES, MOST_WARNINGS = 6, 3, 3
 _LONGEST_HEADING = 28
@@ -37,8 +37,8 @@ class FirstScreen(NamedTuple):
     headline: str
     """The verdict's first clause; `detail` is the rest."""
     detail: str
-    rules: Table | None
-    numbers: Table | None
+    rules: DisplayTable | None
+    numbers: DisplayTable | None
     picture: Picture | None
     lead: tuple[str, str] | None
     """The verdict's metric, and what it means."""
@@ -46,101 +46,101 @@ class FirstScreen(NamedTuple):
     other_notes: Sequence[Note]
 
 
-def of(lineup: Lineup, gallery: Gallery) -> FirstScreen:
-    report = lineup.report
+def of(contents: Contents, gallery: Gallery) -> FirstScreen:
+    report = contents.report
     end = _CLAUSE_END.search(report.verdict, 20)
     cut = end.end() if end else len(report.verdict)
-    lead = next(iter(lineup.estimates), None)
+    lead = next(iter(contents.estimates), None)
     explained = meaning(report, lead.metric) if lead else ""
     return FirstScreen(
         subject=_SUBJECTS.get(report.settings.get("verb", ""), "Report"),
         headline=report.verdict[:cut].rstrip(),
         detail=report.verdict[cut:],
         rules=next(iter(checks.rule_tables(report, BRIEF._replace(rows=MOST_RULES))), None),
-        numbers=next(iter(checks.premise_tables(report)), None) or _key_numbers(lineup),
-        picture=_picture(lineup, gallery),
-        lead=(lineup.full_title(Measure(lead.metric)), explained) if lead and explained else None,
+        numbers=next(iter(checks.premise_tables(report)), None) or _key_numbers(contents),
+        picture=_picture(contents, gallery),
+        lead=(contents.full_title(Measure(lead.metric)), explained) if lead and explained else None,
         warnings=report.notes[:MOST_WARNINGS],
         other_notes=report.notes[MOST_WARNINGS:],
     )
 
 
-def _picture(lineup: Lineup, gallery: Gallery) -> Picture | None:
+def _picture(contents: Contents, gallery: Gallery) -> Picture | None:
     kind = next((kind for kind in _MOST_TELLING_PLOTS if kind in gallery.kinds), None)
     if kind is None:
         return None
     if kind not in ("differences", "intervals"):
         return gallery.of(kind)[0]
-    many = len(lineup.models) > MOST_ROWS
-    models = lineup.foremost(MOST_ROWS) if many else None
-    (picture,) = gallery.of(kind, metric=_plotted_metrics(lineup, kind), model=models)
-    cut = left_out(MOST_ROWS, len(lineup.models), "models")
+    many = len(contents.models) > MOST_ROWS
+    models = contents.foremost(MOST_ROWS) if many else None
+    (picture,) = gallery.of(kind, metric=_plotted_metrics(contents, kind), model=models)
+    cut = left_out(MOST_ROWS, len(contents.models), "models")
     return picture._replace(reading=f"{picture.reading} {cut}".strip())
 
 
-def _plotted_metrics(lineup: Lineup, kind: str) -> list[str]:
+def _plotted_metrics(contents: Contents, kind: str) -> list[str]:
     """Those of the table beside the plot; of many models, the first and those with a rule."""
-    measures = [each for each in key_measures(lineup) if each.label is None]
-    if len(lineup.models) > 2:
-        rules = " ".join(rule.rule for rule in lineup.report.rules)
-        measures[1:] = [each for each in measures[1:] if _is_named(lineup, each, rules)]
+    measures = [each for each in key_measures(contents) if each.label is None]
+    if len(contents.models) > 2:
+        rules = " ".join(rule.rule for rule in contents.report.rules)
+        measures[1:] = [each for each in measures[1:] if _is_named(contents, each, rules)]
     if kind == "differences":
-        return [each.metric for each in measures if each in lineup.differences]
-    return [each.metric for each in measures if _has_interval(lineup, each)]
+        return [each.metric for each in measures if each in contents.differences]
+    return [each.metric for each in measures if _has_interval(contents, each)]
 
 
-def _is_named(lineup: Lineup, measure: Measure, text: str) -> bool:
-    names = "|".join(map(re.escape, (measure.metric, lineup.name(measure.metric))))
+def _is_named(contents: Contents, measure: Measure, text: str) -> bool:
+    names = "|".join(map(re.escape, (measure.metric, contents.name(measure.metric))))
     return bool(re.search(rf"(?<![\w@])({names})(?![\w@])", text))
 
 
-def _has_interval(lineup: Lineup, measure: Measure) -> bool:
-    return any(one.low <= one.high for one in lineup.estimates[measure].values())
+def _has_interval(contents: Contents, measure: Measure) -> bool:
+    return any(one.low <= one.high for one in contents.estimates[measure].values())
 
 
-def _key_numbers(lineup: Lineup) -> Table | None:
-    measures = key_measures(lineup)
+def _key_numbers(contents: Contents) -> DisplayTable | None:
+    measures = key_measures(contents)
     if not measures:
         return None
-    brackets = f"In brackets, the {digits.level_percent(lineup.level)} interval."
-    if len(lineup.models) < 2:
-        return overall.of_one_model(lineup, measures)._replace(title="Key numbers")
-    if len(lineup.models) > 2 and len(measures) == 1:
-        return _standings(lineup, measures[0], brackets)
-    return _two_models(lineup, measures, brackets)
+    brackets = f"In brackets, the {digits.level_percent(contents.level)} interval."
+    if len(contents.models) < 2:
+        return overall.of_one_model(contents, measures)._replace(title="Key numbers")
+    if len(contents.models) > 2 and len(measures) == 1:
+        return _standings(contents, measures[0], brackets)
+    return _two_models(contents, measures, brackets)
 
 
-def key_measures(lineup: Lineup) -> list[Measure]:
+def key_measures(contents: Contents) -> list[Measure]:
     """In the report's order, but never without those that a rule or the verdict names."""
-    measures = lineup.measures or list(lineup.estimates)
-    if lineup.models:
-        measures = [each for each in measures if None not in lineup.estimates[each]]
+    measures = contents.measures or list(contents.estimates)
+    if contents.models:
+        measures = [each for each in measures if None not in contents.estimates[each]]
     # A threshold is no measure of merit, and the verdict gives it.
     measures = [each for each in measures if not is_threshold(each.metric)] or measures
-    said = " ".join([lineup.report.verdict, *(rule.rule for rule in lineup.report.rules)])
+    said = " ".join([contents.report.verdict, *(rule.rule for rule in contents.report.rules)])
 
     def precedence(measure: Measure) -> tuple[bool, int]:
-        return not _is_named(lineup, measure, said), _RELUCTANCE.get(measure.metric, 0)
+        return not _is_named(contents, measure, said), _RELUCTANCE.get(measure.metric, 0)
 
     kept = [*measures[:1], *sorted(measures[1:], key=precedence)][:MOST_ROWS]
     return [each for each in measures if each in kept]
 
 
-def _standings(lineup: Lineup, measure: Measure, brackets: str) -> Table:
-    board = overall.leaderboard(lineup, measure, MOST_ROWS)
+def _standings(contents: Contents, measure: Measure, brackets: str) -> DisplayTable:
+    board = overall.leaderboard(contents, measure, BRIEF._replace(rows=MOST_ROWS))
     names, own, *difference = board.columns
     # A ranking's verdict follows Wilcoxon's test, and its differences Nemenyi's.
-    by_verdict = [] if lineup.report.settings.get("verb") == "rank" else difference[-1:]
-    outcomes = [column._replace(heading=f"against {lineup.anchor}") for column in by_verdict]
-    chance = no_skill_text(measure.metric, lineup.estimates[measure].values())
+    by_verdict = [] if contents.report.settings.get("verb") == "rank" else difference[-1:]
+    outcomes = [column._replace(heading=f"against {contents.anchor}") for column in by_verdict]
+    chance = no_skill_text(measure.metric, contents.estimates[measure].values())
     columns = [names, own, figures("no skill", [chance] * len(names.cells)), *outcomes]
-    cut = left_out(len(names.cells), len(lineup.models), "models")
-    return Table.of("Key numbers", columns, brackets, cut)
+    cut = left_out(len(names.cells), len(contents.models), "models")
+    return DisplayTable.of("Key numbers", columns, brackets, cut)
 
 
-def _two_models(lineup: Lineup, measures: list[Measure], brackets: str) -> Table:
-    first, second, which = _two_that_matter(lineup)
-    names, *columns = overall.side_by_side(lineup, measures, first, second).columns
+def _two_models(contents: Contents, measures: list[Measure], brackets: str) -> DisplayTable:
+    first, second, which = _two_that_matter(contents)
+    names, *columns = overall.side_by_side(contents, measures, first, second).columns
     own, rest = columns[:2], {column.heading: column for column in columns[2:]}
     kept = [rest[heading] for heading in ("no skill", "outcome") if heading in rest]
     outcome, versus = "", f"{second} vs {first}"
@@ -148,15 +148,15 @@ def _two_models(lineup: Lineup, measures: list[Measure], brackets: str) -> Table
         kept[-1] = kept[-1]._replace(heading=versus)
     elif "outcome" in rest:
         outcome = f"The outcome is for {second} against {first}."
-    return Table.of("Key numbers", [names, *own, *kept], which, brackets, outcome)
+    return DisplayTable.of("Key numbers", [names, *own, *kept], which, brackets, outcome)
 
 
-def _two_that_matter(lineup: Lineup) -> tuple[str, str, str]:
+def _two_that_matter(contents: Contents) -> tuple[str, str, str]:
     """The one to beat, the one that may beat it, and why these."""
-    if len(lineup.models) == 2:
-        return lineup.order[0], lineup.order[1], ""
-    anchor = str(lineup.anchor)
-    rival = next(model for model in lineup.order if model != anchor)
-    if lineup.report.settings.get("baseline") == anchor:
-        return anchor, rival, f"The baseline and the best of the other {len(lineup.models) - 1}."
-    return rival, anchor, f"The two leaders of {len(lineup.models)} models."
+    if len(contents.models) == 2:
+        return contents.order[0], contents.order[1], ""
+    anchor = str(contents.anchor)
+    rival = next(model for model in contents.order if model != anchor)
+    if contents.report.settings.get("baseline") == anchor:
+        return anchor, rival, f"The baseline and the best of the other {len(contents.models) - 1}."
+    return rival, anchor, f"The two leaders of {len(contents.models)} models."

@@ -1,7 +1,6 @@
 """One plain sentence on each metric."""
 
-from surescore.render.contents import Measure
-from surescore.render.tables.lineup import Lineup
+from surescore.render.contents import Contents, Measure
 from surescore.results import Report
 
 # A report carries its own sentences. These serve the verbs that judge no model's predictions.
@@ -18,13 +17,13 @@ def meaning(report: Report, metric: str) -> str:
     return stored or _FALLBACKS.get(metric, "")
 
 
-def meanings(lineup: Lineup) -> dict[str, str]:
+def meanings(contents: Contents) -> dict[str, str]:
     """By the metric's name as it is shown."""
     said = {}
-    for measure in dict.fromkeys(Measure(each.metric) for each in lineup.estimates):
-        sentence = meaning(lineup.report, measure.metric)
-        direction = _DIRECTIONS.get(lineup.direction(measure) or "", "")
+    for measure in dict.fromkeys(Measure(each.metric) for each in contents.estimates):
+        sentence = meaning(contents.report, measure.metric)
+        direction = _DIRECTIONS.get(contents.direction(measure) or "", "")
         if sentence:
             is_told = any(word in sentence for word in ("better", "best"))
-            said[lineup.full_title(measure)] = sentence if is_told else f"{sentence} {direction}"
+            said[contents.full_title(measure)] = sentence if is_told else f"{sentence} {direction}"
     return said

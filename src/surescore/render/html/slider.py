@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.render import digits
-from surescore.render.contents import threshold_of
-from surescore.render.tables.cells import in_full
-from surescore.render.tables.lineup import Lineup
+from surescore.render.contents import Contents, threshold_of
 from surescore.results import Curve, Estimate
 from surescore.results.text import printable
 
@@ -44,9 +42,9 @@ class Slider(NamedTuple):
     hidden_tracks: int
 
 
-def of(lineup: Lineup) -> Slider | None:
-    report = lineup.report
-    models = lineup.candidates_first
+def of(contents: Contents) -> Slider | None:
+    report = contents.report
+    models = contents.candidates_first
     curves = [each for each in report.curves if each.kind == "threshold"]
     curves.sort(key=lambda curve: models.index(str(curve.model)))
     if not curves:
@@ -54,22 +52,22 @@ def of(lineup: Lineup) -> Slider | None:
     shown = curves[:MOST_TRACKS]
     metrics = [name for name in shown[0] if f"{name}_low" in shown[0]]
     return Slider(
-        metrics=[lineup.name(metric) for metric in metrics],
-        tracks=[_track(lineup, curve, metrics, MOST_STOPS // len(shown)) for curve in shown],
-        level=digits.level_percent(lineup.level),
+        metrics=[contents.name(metric) for metric in metrics],
+        tracks=[_track(contents, curve, metrics, MOST_STOPS // len(shown)) for curve in shown],
+        level=digits.level_percent(contents.level),
         weighted=bool(report.data.get("weighted")),
         hidden_tracks=len(curves) - len(shown),
     )
 
 
-def _track(lineup: Lineup, curve: Curve, metrics: list[str], most: int) -> Track:
-    size, own = len(curve.threshold), _own_point(lineup, curve)
+def _track(contents: Contents, curve: Curve, metrics: list[str], most: int) -> Track:
+    size, own = len(curve.threshold), _own_point(contents, curve)
     spread = np.linspace(0, size - 1, min(size, most)).round().astype(int).tolist()
     points = sorted({own, *spread}, reverse=True)
     columns = {name: column.tolist() for name, column in curve.items()}
     stops = [
         Stop(
-            in_full(columns["threshold"][at]),
+            digits.in_full(columns["threshold"][at]),
             [f"{columns[name][at]:,.0f}" for name in _COUNTS],
             [
                 _in_digits(*(columns[metric + end][at] for end in ("", "_low", "_high")))
@@ -78,26 +76,26 @@ def _track(lineup: Lineup, curve: Curve, metrics: list[str], most: int) -> Track
         )
         for at in points
     ]
-    return Track(*_names(lineup, curve), points.index(own), stops)
+    return Track(*_names(contents, curve), points.index(own), stops)
 
 
-def _own_point(lineup: Lineup, curve: Curve) -> int:
+def _own_point(contents: Contents, curve: Curve) -> int:
     """The point with the counts of the report's own threshold, or else the middle one."""
-    own = threshold_of(lineup.report, curve.model)
+    own = threshold_of(contents.report, curve.model)
     if own is None:
         return len(curve.threshold) // 2
     return max(int(np.count_nonzero(curve.threshold >= own)) - 1, 0)
 
 
-def _names(lineup: Lineup, curve: Curve) -> tuple[str, str, str]:
+def _names(contents: Contents, curve: Curve) -> tuple[str, str, str]:
     """Of the track, of its negative class and of its positive class."""
-    data = lineup.report.data
+    data = contents.report.data
     positive = data.get("pos_label") if curve.label is None else curve.label
     others = [label for label in data.get("labels") or () if label != positive]
     alone = len(others) == 1 and not data.get("multi_label")
     name = str(curve.model)
     if curve.label is not None:
-        name = f"{name}: " * (len(lineup.models) > 1) + f"{curve.label} against the rest"
+        name = f"{name}: " * (len(contents.models) > 1) + f"{curve.label} against the rest"
     negative = others[0] if alone else f"not {positive}"
     return name, printable(negative), printable(positive)
 

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
-from surescore.render.html.shapes import shape
+from surescore.render.html.fitting import shape
 from surescore.results.text import printable
 
 _LONGEST_UNBROKEN = 24

@@ -26,12 +26,12 @@ from surescore.render.plots import (
 )
 from surescore.render.plots.export import file_content, svg
 from surescore.render.plots.look import own_settings
-from surescore.render.plots.subject import CannotDraw, Subject
+from surescore.render.plots.request import CannotDraw, PlotRequest
 from surescore.results import Report
 
 __all__ = ["KINDS", "check_kind", "describe", "draw", "file_content", "kinds_for", "svg"]
 
-KINDS: dict[str, Callable[[Subject], layout.Plot]] = {
+KINDS: dict[str, Callable[[PlotRequest], layout.Plot]] = {
     "intervals": estimates.intervals,
     "differences": estimates.differences,
     "confusion": confusion.confusion,
@@ -64,10 +64,10 @@ def draw(report: Report, kind: str, ax: Axes | None = None, **choice: Any) -> Fi
 
 def kinds_for(report: Report) -> list[str]:
     """The kinds that this report can draw."""
-    subject, found = Subject(report), []
+    request, found = PlotRequest(report), []
     for kind, plan in KINDS.items():
         with suppress(CannotDraw):
-            plan(subject)
+            plan(request)
             found.append(kind)
     return found
 
@@ -90,7 +90,7 @@ def _planned(
 ) -> layout.Plot:
     check_kind(kind)
     try:
-        return KINDS[kind](Subject(report, **choice, one_panel=one_panel))
+        return KINDS[kind](PlotRequest(report, **choice, one_panel=one_panel))
     except CannotDraw as lack:
         others = kinds_for(report)
         if kind in others:

@@ -7,30 +7,29 @@ from matplotlib.axes import Axes
 
 from surescore.messages import counted
 from surescore.render import digits
-from surescore.render.contents import commonest_mistakes, short_names
+from surescore.render.contents import commonest_mistakes, on_shares, short_names
 from surescore.render.plots import heat, look
 from surescore.render.plots.layout import Painted, Panel, Plot, room
 from surescore.render.plots.lettering import TEXT, width
+from surescore.render.plots.request import LONGEST_NAME, CannotDraw, PlotRequest, left_out
 from surescore.render.plots.rows import Row, paint_rows, spoken
-from surescore.render.plots.subject import LONGEST_NAME, CannotDraw, Subject, left_out
 from surescore.results import Confusion, Estimate
 
 MOST_CLASSES, MOST_MISTAKES = 10, 10
 
 
-def confusion(subject: Subject) -> Plot:
-    by_model = {matrix.model: matrix for matrix in subject.report.confusions}
-    matrices = [by_model[model] for model in subject.models() if model in by_model]
+def confusion(request: PlotRequest) -> Plot:
+    by_model = {matrix.model: matrix for matrix in request.report.confusions}
+    matrices = [by_model[model] for model in request.models() if model in by_model]
     if not matrices:
         raise CannotDraw("one predicted label for each row, or scores and a threshold")
-    shown = matrices[: subject.most_panels]
+    shown = matrices[: request.most_panels]
     cut = left_out(len(shown), len(matrices), "models")
     panels: list[Panel] = []
     told = []
     for matrix in shown:
-        whose = subject.of_model(matrix.model)
-        total = "all rows" if matrix.weight is None else "the total weight"
-        key = f"Rows, and their share of {total}."
+        whose = request.of_model(matrix.model)
+        key = on_shares(matrix)
         mistakes, kinds = _mistakes(matrix)
         if len(matrix) <= MOST_CLASSES or not kinds:
             fits = len(matrix) <= MOST_CLASSES

@@ -11,6 +11,7 @@ from surescore.render import digits
 from surescore.render.plots import look
 from surescore.render.plots.layout import Painted, Panel, Plot
 from surescore.render.plots.lettering import plain_number
+from surescore.render.plots.request import PlotRequest
 from surescore.render.plots.series import (
     Chart,
     Keys,
@@ -20,39 +21,38 @@ from surescore.render.plots.series import (
     trace,
     trace_background,
 )
-from surescore.render.plots.subject import Subject
 
 SQUARE, OBLONG = 265.0, 205.0
 """Heights of the axes, in points."""
 _UNIT = (-0.015, 1.015)
 
 
-def roc(subject: Subject) -> Plot:
-    found = charts(subject, "roc", "roc_auc")
-    return _plot(subject, found, "ROC curve", "Higher and further left is better.", _paint_roc)
+def roc(request: PlotRequest) -> Plot:
+    found = charts(request, "roc", "roc_auc")
+    return _plot(request, found, "ROC curve", "Higher and further left is better.", _paint_roc)
 
 
-def pr(subject: Subject) -> Plot:
-    found = charts(subject, "pr", "average_precision")
+def pr(request: PlotRequest) -> Plot:
+    found = charts(request, "pr", "average_precision")
     hint = "Higher and further right is better."
-    return _plot(subject, found, "Precision and recall", hint, _paint_pr)
+    return _plot(request, found, "Precision and recall", hint, _paint_pr)
 
 
-def calibration(subject: Subject) -> Plot:
-    metric = "calibration_slope" if "calibration_slope" in subject.report else "ece"
-    found = charts(subject, "calibration", metric)
+def calibration(request: PlotRequest) -> Plot:
+    metric = "calibration_slope" if "calibration_slope" in request.report else "ece"
+    found = charts(request, "calibration", metric)
     hint = "Below the diagonal, the probabilities are too high."
-    return _plot(subject, found, "Calibration", hint, _paint_calibration)
+    return _plot(request, found, "Calibration", hint, _paint_calibration)
 
 
-def decision(subject: Subject) -> Plot:
-    found = charts(subject, "decision", "net_benefit")
+def decision(request: PlotRequest) -> Plot:
+    found = charts(request, "decision", "net_benefit")
     hint = "A model helps where it beats treating all and treating none."
-    return _plot(subject, found, "Decision curve", hint, _paint_decision)
+    return _plot(request, found, "Decision curve", hint, _paint_decision)
 
 
 def _plot(
-    subject: Subject,
+    request: PlotRequest,
     found: list[Chart],
     title: str,
     hint: str,
@@ -63,7 +63,7 @@ def _plot(
     for chart in found:
         key = hint
         if chart.has_bands:
-            key += f" Shading: pointwise {subject.level} intervals."
+            key += f" Shading: pointwise {request.level} intervals."
         if any(series.operating_point is not None for series in chart.series):
             key += " A marker is the threshold in use."
         key = "" if panels else key + chart.cut

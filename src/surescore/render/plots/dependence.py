@@ -8,23 +8,24 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from surescore.aliases import Floats
+from surescore.render import digits
 from surescore.render.plots import heat
 from surescore.render.plots.layout import Painted, Panel, Plot, room
 from surescore.render.plots.lettering import plain_number
-from surescore.render.plots.subject import LONGEST_NAME, CannotDraw, Subject, with_interval
+from surescore.render.plots.request import LONGEST_NAME, CannotDraw, PlotRequest
 from surescore.results.text import shortened
 
 _HEIGHT, _FAINTEST = 240.0, 0.125
 
 
-def dependence(subject: Subject) -> Plot:
-    picture = subject.report.data.get("picture")
+def dependence(request: PlotRequest) -> Plot:
+    picture = request.report.data.get("picture")
     if not picture:
         raise CannotDraw("a report of the verb dependence")
     x, y = (shortened(picture.get(axis) or axis, LONGEST_NAME) for axis in "xy")
     found = [
-        f"{subject.contents.title(measure)} {with_interval(estimate)}"
-        for measure, by_model in subject.contents.estimates.items()
+        f"{request.contents.title(measure)} {digits.with_interval(estimate)}"
+        for measure, by_model in request.contents.estimates.items()
         for estimate in by_model.values()
         if estimate == estimate
     ]

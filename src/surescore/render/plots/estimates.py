@@ -2,24 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from math import inf, isnan
-from typing import Any
+from math import isnan
 
 from surescore.names import main_name, split_average
 from surescore.render import digits
-from surescore.render.contents import CALIBRATED, Measure, chance_of, short_names
+from surescore.render.contents import CALIBRATED, Measure, chance_of
 from surescore.render.plots import look
 from surescore.render.plots.layout import Panel, Plot
-from surescore.render.plots.rows import Row, paint_rows, spoken
-from surescore.render.plots.subject import (
-    LONGEST_NAME,
+from surescore.render.plots.request import (
     USUAL_PANELS,
     CannotDraw,
-    Subject,
+    PlotRequest,
     left_out,
-    with_interval,
 )
+from surescore.render.plots.rows import Row, paint_rows, spoken
+from surescore.render.plots.series import of_class
 from surescore.results import Entry
+from surescore.results.schema import StoredRequirement
 
 USUAL_INTERVALS, USUAL_DIFFERENCES, MOST_ROWS = 14, 8, 30
 """Metrics are added while the rows fit the usual number; those asked for, up to the most."""
@@ -33,21 +32,21 @@ _OUTCOME_PENS = {
 _UNDECIDED_PEN = look.Pen(look.MUTED, "solid", "o")
 
 
-def intervals(subject: Subject) -> Plot:
+def intervals(request: PlotRequest) -> Plot:
     """Each estimate with its interval, beside its no-skill value."""
-    known = subject.contents.estimates
-    measures = subject.measures(
+    known = request.contents.estimates
+    measures = request.measures(
         measure
         for measure, found in known.items()
         if any(not isnan(estimate.low) for estimate in found.values())
     )
     if not measures:
         raise CannotDraw("an estimate with an interval")
-    scales, cut = _arranged(subject, measures, partial(_interval_rows, subject), USUAL_INTERVALS)
+    scales, cut = _arranged(request, measures, partial(_interval_rows, request), USUAL_INTERVALS)
     rows = [row for scale in scales.values() for row in scale]
-    key = f"Lines are {subject.level} intervals."
+    key = f"Lines are {request.level} intervals."
     if any(row.chance is not None for row in rows):
-        key += f" A cross marks {subject.contents.chance_name}."
+        key += f" A cross marks {request.contents.chance_name}."
     if scales.keys() & CALIBRATED:
         key += " An upright marks perfect calibration."
     title = "The estimates, and how sure they are"
@@ -56,89 +55,87 @@ def intervals(subject: Subject) -> Plot:
         for scale, each in scales.items()
     ]
     panels[0] = panels[0]._replace(title=title, subtitle=key + _on_limits(rows) + cut)
-    return Plot(panels, f"Estimates with {subject.level} intervals.{cut} {spoken(rows)}")
+    return Plot(panels, f"Estimates with {request.level} intervals.{cut} {spoken(rows)}")
 
 
-def differences(subject: Subject) -> Plot:
+def differences(request: PlotRequest) -> Plot:
     """Each difference with its interval, against zero and any required margin."""
-    contents = subject.contents
-    measures = subject.measures(contents.differences)
+    contents = request.contents
+    measures = request.measures(contents.differences)
     if not measures or not contents.models:
         raise CannotDraw("a difference between models, which compare gives")
     if len(contents.models) == 2:
         reference = str(contents.differences[measures[0]][0].versus)
         other = next(model for model in contents.models if model != reference)
-        if subject.chosen_models == [reference]:
+        if request.chosen_models == [reference]:
             reference, other = other, reference
-        title = f"{subject.name(other)} minus {subject.name(reference)}"
+        title = f"{request.name(other)} minus {request.name(reference)}"
     else:
         reference = contents.reference(contents.ranked(measures[0]))
-        if len(subject.chosen_models) > 1 and contents.report.settings.get("baseline") is None:
-            reference = subject.chosen_models[0]
-        title = f"Each model minus {subject.name(reference)}"
-    rows_of = partial(_difference_rows, subject, reference)
-    scales, cut = _arranged(subject, measures, rows_of, USUAL_DIFFERENCES)
+        if len(request.chosen_models) > 1 and contents.report.settings.get("baseline") is None:
+            reference = request.chosen_models[0]
+        title = f"Each model minus {request.name(reference)}"
+    rows_of = partial(_difference_rows, request, reference)
+    scales, cut = _arranged(request, measures, rows_of, USUAL_DIFFERENCES)
     rows = [row for scale in scales.values() for row in scale]
     if not rows:
-        raise CannotDraw(f"a model to set against {subject.name(reference)}")
+        raise CannotDraw(f"a model to set against {request.name(reference)}")
     is_paired = contents.report.settings.get("paired")
     paired = "" if is_paired is None else "paired " if is_paired else "unpaired "
-    key = f"Lines are {paired}{subject.level} intervals; the upright is zero."
+    key = f"Lines are {paired}{request.level} intervals; the upright is zero."
     if len(contents.models) > 2:
         key += " The words allow for the number of pairs."
     panels = [Panel(partial(paint_rows, rows=scale, line=0)) for scale in scales.values()]
     panels[0] = panels[0]._replace(title=title, subtitle=key + _on_limits(rows) + cut)
-    return Plot(panels, f"{title}, with {paired}{subject.level} intervals.{cut} {spoken(rows)}")
+    return Plot(panels, f"{title}, with {paired}{request.level} intervals.{cut} {spoken(rows)}")
 
 
-def _interval_rows(subject: Subject, measure: Measure) -> list[Row]:
-    found = subject.contents.estimates[measure]
-    models: list[str | None] = [model for model in subject.models(measure) if model in found]
+def _interval_rows(request: PlotRequest, measure: Measure) -> list[Row]:
+    found = request.contents.estimates[measure]
+    models: list[str | None] = [model for model in request.models(measure) if model in found]
     models = models or list(found)
     places = digits.shared_decimals(found.values())
-    pens = subject.pens(models) if len(models) <= len(look.PENS) else [look.PENS[0]] * len(models)
     rows = [
         Row(
-            subject.name(model),
+            request.name(model),
             found[model],
-            with_interval(found[model], places),
+            digits.with_interval(found[model], places),
             pen,
             chance=chance_of(measure.metric, found[model]),
-            limits=_required(subject, measure, model, difference=False),
+            limits=_required(request, measure, model, difference=False),
         )
-        for model, pen in zip(models, pens, strict=True)
+        for model, pen in zip(models, request.pens(models), strict=True)
     ]
-    return _headed(subject, measure, rows, one_row=len(found) == 1)
+    return _headed(request, measure, rows, one_row=len(found) == 1)
 
 
-def _difference_rows(subject: Subject, reference: str, measure: Measure) -> list[Row]:
-    pairs = subject.contents.against(measure, reference)
+def _difference_rows(request: PlotRequest, reference: str, measure: Measure) -> list[Row]:
+    pairs = request.contents.against(measure, reference)
     places = digits.shared_decimals(pair.estimate for pair in pairs.values())
-    stored = {pair.model for pair in subject.contents.differences[measure]}
+    stored = {pair.model for pair in request.contents.differences[measure]}
 
     def row(pair: Entry) -> Row:
         # A rule is about the difference as it is stored, not about its reverse.
         as_stored = pair.model in stored and (
-            len(subject.contents.models) == 2 or subject.report.settings.get("baseline")
+            len(request.contents.models) == 2 or request.report.settings.get("baseline")
         )
+        numbers = digits.with_interval(pair.estimate, places, signed=True)
         return Row(
-            subject.name(pair.model),
+            request.name(pair.model),
             pair.estimate,
-            f"{with_interval(pair.estimate, places, signed=True)} {pair.outcome or ''}".rstrip(),
+            f"{numbers} {pair.outcome or ''}".rstrip(),
             _OUTCOME_PENS.get(pair.outcome or "", _UNDECIDED_PEN),
             hollow=pair.outcome not in _OUTCOME_PENS,
-            limits=_required(subject, measure, pair.model, difference=True) if as_stored else (),
+            limits=_required(request, measure, pair.model, difference=True) if as_stored else (),
         )
 
-    rows = [row(pairs[model]) for model in subject.models(measure) if model in pairs]
-    return _headed(subject, measure, rows, one_row=len(subject.contents.models) == 2)
+    rows = [row(pairs[model]) for model in request.models(measure) if model in pairs]
+    return _headed(request, measure, rows, one_row=len(request.contents.models) == 2)
 
 
-def _headed(subject: Subject, measure: Measure, rows: list[Row], *, one_row: bool) -> list[Row]:
+def _headed(request: PlotRequest, measure: Measure, rows: list[Row], *, one_row: bool) -> list[Row]:
     """The rows under the measure's name, which a lone row takes as its own."""
-    title = subject.contents.name(measure.metric)
-    if measure.label is not None:
-        title += f" of {short_names([measure.label], LONGEST_NAME)[measure.label]}"
+    title = request.contents.name(measure.metric) + of_class(measure.label)
     if limits := next((row.limits for row in rows if row.limits), ()):
         title += f" (needs {', '.join(f'{sign} {limit:g}' for sign, limit in limits)})"
     if one_row or not rows:
@@ -147,25 +144,28 @@ def _headed(subject: Subject, measure: Measure, rows: list[Row], *, one_row: boo
 
 
 def _arranged(
-    subject: Subject, measures: list[Measure], rows_of: Callable[[Measure], list[Row]], usual: int
+    request: PlotRequest,
+    measures: list[Measure],
+    rows_of: Callable[[Measure], list[Row]],
+    usual: int,
 ) -> tuple[dict[str, list[Row]], str]:
     """The rows that fit, grouped by scale, and a sentence on what is left out."""
     by_class = measures[0].label is not None
-    most = MOST_ROWS if subject.metrics else max(usual, 20 * by_class)
+    most = MOST_ROWS if request.metrics else max(usual, 20 * by_class)
     weakest_first = by_class and len(measures) * len(rows_of(measures[0])) > most
     if weakest_first:
-        measures = sorted(measures, key=partial(_strength, subject))
-    gated = {main_name(rule["metric"]) for rule in _requirements(subject)}
+        measures = sorted(measures, key=partial(_strength, request))
+    gated = {main_name(rule["metric"]) for rule in _requirements(request)}
     scales: dict[str, list[Row]] = {}
     drawn = shown = 0
     cut = ""
     for measure in measures:
-        rows, scale = rows_of(measure), _scale(subject, measure)
+        rows, scale = rows_of(measure), _scale(request, measure)
         count = sum(row.estimate is not None for row in rows)
-        if subject.one_panel and scales and scale not in scales:
+        if request.one_panel and scales and scale not in scales:
             continue
         fits = drawn + count <= most and (
-            subject.metrics or scale in scales or len(scales) < USUAL_PANELS
+            request.metrics or scale in scales or len(scales) < USUAL_PANELS
         )
         if rows and (fits or not drawn or (measure.metric in gated and not by_class)):
             scales.setdefault(scale, []).extend(rows[: MOST_ROWS + 1])
@@ -175,35 +175,33 @@ def _arranged(
     return scales, cut + left_out(shown, len(measures), what)
 
 
-def _strength(subject: Subject, measure: Measure) -> float:
+def _strength(request: PlotRequest, measure: Measure) -> float:
     """The first model's value, higher being better."""
-    value = next(iter(subject.contents.estimates[measure].values()), inf)
-    return (
-        inf if isnan(value) else -value if subject.contents.direction(measure) == "lower" else value
-    )
+    value = next(iter(request.contents.estimates[measure].values()), None)
+    return request.contents.strength(measure)(value)
 
 
-def _scale(subject: Subject, measure: Measure) -> str:
+def _scale(request: PlotRequest, measure: Measure) -> str:
     """Shares and the like have one axis; a metric with a unit or a wider range has its own."""
-    estimates = subject.contents.estimates[measure].values()
+    estimates = request.contents.estimates[measure].values()
     is_wide = any(abs(estimate) > 1 for estimate in estimates)
-    if "(bits)" in subject.contents.name(measure.metric):
+    if "(bits)" in request.contents.name(measure.metric):
         return "bits"
     return measure.metric if is_wide or split_average(measure.metric)[0] in _OWN_SCALE else "share"
 
 
-def _requirements(subject: Subject) -> list[dict[str, Any]]:
-    return subject.report.settings.get("requirements") or []
+def _requirements(request: PlotRequest) -> list[StoredRequirement]:
+    return request.report.settings.get("requirements") or []
 
 
 def _required(
-    subject: Subject, measure: Measure, model: str | None, *, difference: bool
+    request: PlotRequest, measure: Measure, model: str | None, *, difference: bool
 ) -> list[tuple[str, float]]:
-    if model is not None and model == subject.report.settings.get("baseline"):
+    if model is not None and model == request.report.settings.get("baseline"):
         return []
     return [
         (rule["comparison"], rule["limit"])
-        for rule in _requirements(subject)
+        for rule in _requirements(request)
         if main_name(rule["metric"]) == main_name(measure.metric)
         and bool(rule.get("difference")) == difference
     ]

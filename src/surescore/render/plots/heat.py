@@ -12,7 +12,7 @@ from surescore.aliases import Label
 from surescore.render.contents import short_names
 from surescore.render.plots import look
 from surescore.render.plots.lettering import SMALL, width, wrapped
-from surescore.render.plots.subject import LONGEST_NAME
+from surescore.render.plots.request import LONGEST_NAME
 
 _SHADES = LinearSegmentedColormap.from_list("surescore", ["#f3f7fa", "#7db8da", "#004c78"])
 _ROW_NAME_ROOM, _AXIS_LABEL_ROOM, _UPRIGHT_ROOM = 100.0, 24.0, 90.0

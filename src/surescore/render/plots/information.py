@@ -8,29 +8,29 @@ from matplotlib.axes import Axes
 from surescore.messages import option
 from surescore.render import digits
 from surescore.render.plots.layout import Painted, Panel, Plot
+from surescore.render.plots.request import CannotDraw, PlotRequest, left_out
 from surescore.render.plots.rows import Row, paint_rows, spoken
-from surescore.render.plots.subject import CannotDraw, Subject, left_out, with_interval
 from surescore.results import Estimate
 
 MOST_MODELS = 20
 
 
-def information(subject: Subject) -> Plot:
-    rows = [row for model in subject.models() if (row := _row(subject, model))]
+def information(request: PlotRequest) -> Plot:
+    rows = [row for model in request.models() if (row := _row(request, model))]
     if not rows:
         names = option("metrics", ["mutual_info", "entropy_true"])
         raise CannotDraw(f"the information in predicted labels: add {names}")
     title = "How much of the truth is explained"
     cut = left_out(MOST_MODELS, len(rows), "models")
-    key = f"A bar is the entropy of the true label. Lines are {subject.level} intervals.{cut}"
+    key = f"A bar is the entropy of the true label. Lines are {request.level} intervals.{cut}"
     rows = rows[:MOST_MODELS]
     told = f"The bits of the true label's entropy that are explained.{cut} {spoken(rows)}"
     return Plot([Panel(partial(_paint, rows), title, key)], told)
 
 
-def _row(subject: Subject, model: str) -> Row | None:
+def _row(request: PlotRequest, model: str) -> Row | None:
     explained, share, whole, left = (
-        subject.estimate(metric, model)
+        request.estimate(metric, model)
         for metric in ("mutual_info", "mutual_info_share", "entropy_true", "conditional_entropy")
     )
     # Any two of them give the lengths of a bar, though only mutual_info gives an interval.
@@ -45,8 +45,8 @@ def _row(subject: Subject, model: str) -> Row | None:
     if explained is None or not (isfinite(total) and isfinite(explained)):
         return None
     places = min(digits.decimals(explained), 4)
-    numbers = f"{with_interval(explained, places)} of {digits.number(total, places)} bits"
-    return Row(subject.name(model), explained, numbers, bar=total)
+    numbers = f"{digits.with_interval(explained, places)} of {digits.number(total, places)} bits"
+    return Row(request.name(model), explained, numbers, bar=total)
 
 
 def _paint(rows: list[Row], ax: Axes) -> Painted:

@@ -10,20 +10,20 @@ from surescore.render.contents import Measure
 from surescore.render.plots import look
 from surescore.render.plots.layout import Painted, Panel, Plot, room
 from surescore.render.plots.lettering import SMALL, width
-from surescore.render.plots.subject import CannotDraw, Subject, left_out
+from surescore.render.plots.request import CannotDraw, PlotRequest, left_out
 
 MOST_MODELS = 30
 _RANK = Measure("mean_rank")
 _ROW, _BAR, _RULER = 18.0, 7.0, 26.0
 
 
-def ranks(subject: Subject) -> Plot:
-    contents, critical = subject.contents, subject.estimate("critical_difference", None)
+def ranks(request: PlotRequest) -> Plot:
+    contents, critical = request.contents, request.estimate("critical_difference", None)
     if _RANK not in contents.estimates or critical is None:
         raise CannotDraw("a report of the verb rank")
-    wanted = [model for model in contents.ranked(_RANK) if model in subject.models()]
+    wanted = [model for model in contents.ranked(_RANK) if model in request.models()]
     models = wanted[:MOST_MODELS]
-    means = {subject.name(model): contents.estimates[_RANK][model].value for model in models}
+    means = {request.name(model): contents.estimates[_RANK][model].value for model in models}
     apart = {
         frozenset((pair.model, pair.versus))
         for pair in contents.differences.get(_RANK, [])
@@ -31,7 +31,7 @@ def ranks(subject: Subject) -> Plot:
     }
     bars = _runs(models, apart)
     key = (
-        f"A thick bar joins models that Nemenyi's test can't tell apart at {subject.level}."
+        f"A thick bar joins models that Nemenyi's test can't tell apart at {request.level}."
         + left_out(len(models), len(wanted), "models")
     )
     names = list(means)

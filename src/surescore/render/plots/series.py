@@ -1,7 +1,6 @@
 """Which of a report's curves go in which panel, in which pen and under which name."""
 
 from collections.abc import Sequence
-from math import inf, isnan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,16 +10,17 @@ from matplotlib.lines import Line2D
 
 from surescore.aliases import Floats, Label
 from surescore.messages import counted, option
+from surescore.render import digits
 from surescore.render.contents import Measure, short_names, threshold_of
 from surescore.render.plots import look
-from surescore.render.plots.subject import (
+from surescore.render.plots.request import (
     LONGEST_NAME,
     CannotDraw,
-    Subject,
+    PlotRequest,
     left_out,
-    with_interval,
 )
 from surescore.results import Curve
+from surescore.results.text import shortened
 
 MOST_BANDS, HIGHLIGHTED = 3, 3
 _COLUMNS = {
@@ -57,16 +57,16 @@ class Chart(NamedTuple):
         return len(self.series) <= MOST_BANDS and not self.background
 
 
-def curves_of(subject: Subject, kind: str) -> dict[str, list[Curve]]:
+def curves_of(request: PlotRequest, kind: str) -> dict[str, list[Curve]]:
     """Each model's curves of one kind, the best model first."""
     by_model: dict[str | None, list[Curve]] = {}
-    for curve in subject.report.curves:
-        if curve.kind == kind and subject.label in (None, curve.label) and _is_whole(curve):
+    for curve in request.report.curves:
+        if curve.kind == kind and request.label in (None, curve.label) and _is_whole(curve):
             by_model.setdefault(curve.model, []).append(curve)
-    if found := {model: by_model[model] for model in subject.models() if model in by_model}:
+    if found := {model: by_model[model] for model in request.models() if model in by_model}:
         return found
-    if subject.label is not None and any(curve.kind == kind for curve in subject.report.curves):
-        raise CannotDraw(f"a curve for the class {subject.label!r}")
+    if request.label is not None and any(curve.kind == kind for curve in request.report.curves):
+        raise CannotDraw(f"a curve for the class {request.label!r}")
     needs = "probabilities" if kind in ("calibration", "decision") else "scores"
     raise CannotDraw(
         f"{needs}, given as {option('y_score')}; and on large data, when the metrics are named, "
@@ -74,40 +74,38 @@ def curves_of(subject: Subject, kind: str) -> dict[str, list[Curve]]:
     )
 
 
-def charts(subject: Subject, kind: str, metric: str) -> list[Chart]:
+def charts(request: PlotRequest, kind: str, metric: str) -> list[Chart]:
     """One chart of all the models or, if each has a curve for each class, one for each model."""
-    by_model = curves_of(subject, kind)
+    by_model = curves_of(request, kind)
     if all(len(curves) == 1 for curves in by_model.values()):
-        return [_of_models(subject, [curves[0] for curves in by_model.values()], metric)]
-    shown = list(by_model)[: subject.most_panels]
-    found = [_of_classes(subject, by_model[model], metric) for model in shown]
+        return [_of_models(request, [curves[0] for curves in by_model.values()], metric)]
+    shown = list(by_model)[: request.most_panels]
+    found = [_of_classes(request, by_model[model], metric) for model in shown]
     found[0] = found[0]._replace(cut=left_out(len(shown), len(by_model), "models"))
     return found
 
 
-def weakest_first(subject: Subject, curves: list[Curve], metric: str) -> tuple[list[Curve], str]:
+def weakest_first(
+    request: PlotRequest, curves: list[Curve], metric: str
+) -> tuple[list[Curve], str]:
     """One model's curves by this metric of their classes or else another, and its name."""
     model = curves[0].model
-    by_class = (each.metric for each in subject.contents.estimates if each.label is not None)
+    by_class = (each.metric for each in request.contents.estimates if each.label is not None)
     known = list(dict.fromkeys(by_class))
     if not known:
         return curves, ""
     metric = next(name for name in (metric, "f1", known[0]) if name in known)
-    sign = -1 if subject.contents.direction(Measure(metric)) == "lower" else 1
-
-    def strength(curve: Curve) -> float:
-        value = subject.estimate(metric, model, curve.label)
-        return inf if value is None or isnan(value) else sign * value
-
-    return sorted(curves, key=strength), subject.contents.name(metric)
+    strength = request.contents.strength(Measure(metric))
+    ordered = sorted(curves, key=lambda each: strength(request.estimate(metric, model, each.label)))
+    return ordered, request.contents.name(metric)
 
 
 def of_class(label: Label | None) -> str:
-    return "" if label is None else f" of {short_names([label], LONGEST_NAME)[label]}"
+    return "" if label is None else f" of {shortened(label, LONGEST_NAME)}"
 
 
-def operating_point(subject: Subject, curve: Curve) -> int | None:
-    threshold = threshold_of(subject.report, curve.model)
+def operating_point(request: PlotRequest, curve: Curve) -> int | None:
+    threshold = threshold_of(request.report, curve.model)
     if threshold is None or "threshold" not in curve:
         return None
     thresholds = curve["threshold"]
@@ -149,38 +147,37 @@ def _is_whole(curve: Curve) -> bool:
     return all(len(curve.get(name, ())) for name in _COLUMNS[curve.kind].split())
 
 
-def _of_models(subject: Subject, curves: Sequence[Curve], metric: str) -> Chart:
+def _of_models(request: PlotRequest, curves: Sequence[Curve], metric: str) -> Chart:
     named = list(curves)
     if len(curves) > len(look.PENS):
-        baseline = subject.report.settings.get("baseline")
+        baseline = request.report.settings.get("baseline")
         named = [c for place, c in enumerate(curves) if place < HIGHLIGHTED or c.model == baseline]
     models = [curve.model for curve in named]
     series = [
-        _series(subject, curve, subject.name(curve.model), pen, metric)
-        for curve, pen in zip(named, subject.pens(models), strict=True)
+        _series(request, curve, request.name(curve.model), pen, metric)
+        for curve, pen in zip(named, request.pens(models), strict=True)
     ]
     rest = [curve for curve in curves if curve.model not in models]
     return Chart(series, rest, counted(len(rest), "other model"), of_class(curves[0].label))
 
 
-def _of_classes(subject: Subject, curves: list[Curve], metric: str) -> Chart:
+def _of_classes(request: PlotRequest, curves: list[Curve], metric: str) -> Chart:
     named, rest, ranked_by = curves, [], ""
     if len(curves) > len(look.PENS):
-        curves, ranked_by = weakest_first(subject, curves, metric)
+        curves, ranked_by = weakest_first(request, curves, metric)
         named, rest = curves[:HIGHLIGHTED], curves[HIGHLIGHTED:]
     names = short_names((curve.label for curve in named if curve.label is not None), LONGEST_NAME)
     series = [
-        _series(subject, curve, names.get(curve.label, "all classes"), pen, metric)
+        _series(request, curve, names.get(curve.label, "all classes"), pen, metric)
         for curve, pen in zip(named, look.PENS, strict=False)
     ]
-    is_multi_label = subject.report.data.get("multi_label")
-    kind, kinds = ("label", "labels") if is_multi_label else ("class", "classes")
+    kind, kinds = request.contents.class_nouns
     others = counted(len(rest), f"other {kind}", f"other {kinds}")
     others += f", no weaker by {ranked_by}" if ranked_by else ""
-    return Chart(series, rest, others, f" by {kind}{subject.of_model(curves[0].model)}")
+    return Chart(series, rest, others, f" by {kind}{request.of_model(curves[0].model)}")
 
 
-def _series(subject: Subject, curve: Curve, name: str, pen: look.Pen, metric: str) -> Series:
-    if (estimate := subject.estimate(metric, curve.model, curve.label)) is not None:
-        name += f": {subject.contents.name(metric)} {with_interval(estimate)}"
-    return Series(curve, name, pen, operating_point(subject, curve))
+def _series(request: PlotRequest, curve: Curve, name: str, pen: look.Pen, metric: str) -> Series:
+    if (estimate := request.estimate(metric, curve.model, curve.label)) is not None:
+        name += f": {request.contents.name(metric)} {digits.with_interval(estimate)}"
+    return Series(curve, name, pen, operating_point(request, curve))

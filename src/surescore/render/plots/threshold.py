@@ -13,7 +13,7 @@ from surescore.render.plots import look, series
 from surescore.render.plots.curves import OBLONG
 from surescore.render.plots.layout import Painted, Panel, Plot
 from surescore.render.plots.lettering import plain_number
-from surescore.render.plots.subject import CannotDraw, Subject, left_out
+from surescore.render.plots.request import CannotDraw, PlotRequest, left_out
 from surescore.results import Curve
 
 _CROWDED_AT_ZERO = 0.03
@@ -21,19 +21,19 @@ _CROWDED_AT_ZERO = 0.03
 _NEARLY_ALL = 0.99
 
 
-def threshold(subject: Subject) -> Plot:
-    by_model = series.curves_of(subject, "threshold")
-    ordered = [series.weakest_first(subject, curves, "f1")[0] for curves in by_model.values()]
+def threshold(request: PlotRequest) -> Plot:
+    by_model = series.curves_of(request, "threshold")
+    ordered = [series.weakest_first(request, curves, "f1")[0] for curves in by_model.values()]
     every = [curve for of_models in zip(*ordered, strict=False) for curve in of_models]
-    shown = every[: subject.most_panels]
+    shown = every[: request.most_panels]
     cut = left_out(len(shown), len(every), "curves")
     panels: list[Panel] = []
     told = []
     for curve in shown:
-        at, metrics = series.operating_point(subject, curve), _metrics(subject, curve)
-        names = {metric: subject.contents.name(metric) for metric in metrics}
-        title = f"Metrics{series.of_class(curve.label)} by threshold{subject.of_model(curve.model)}"
-        key = f"Scores at or above it are positive. Shading: pointwise {subject.level} intervals."
+        at, metrics = series.operating_point(request, curve), _metrics(request, curve)
+        names = {metric: request.contents.name(metric) for metric in metrics}
+        title = f"Metrics{series.of_class(curve.label)} by threshold{request.of_model(curve.model)}"
+        key = f"Scores at or above it are positive. Shading: pointwise {request.level} intervals."
         panels.append(Panel(partial(_paint, curve, names, at), title, "" if panels else key + cut))
         told.append(f"{title}. Lines: {', '.join(names.values())}.")
         if at is not None:
@@ -42,12 +42,12 @@ def threshold(subject: Subject) -> Plot:
     return Plot(panels, " ".join(told) + cut)
 
 
-def _metrics(subject: Subject, curve: Curve) -> list[str]:
+def _metrics(request: PlotRequest, curve: Curve) -> list[str]:
     held = [name for name in curve if f"{name}_low" in curve and f"{name}_high" in curve]
-    if not set(subject.metrics) <= set(held):
+    if not set(request.metrics) <= set(held):
         raise CannotDraw(f"a metric that is held for each threshold: {listing(held)}")
     usual = [name for name in held if re.fullmatch(r"precision|recall|f[\d.]+", name)]
-    return subject.metrics or usual
+    return request.metrics or usual
 
 
 def _paint(curve: Curve, names: dict[str, str], at: int | None, ax: Axes) -> Painted:

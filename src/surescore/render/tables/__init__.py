@@ -1,6 +1,1 @@
-"""A report as tables: one model of them, written as Markdown or LaTeX here and as HTML beside."""
-
-from surescore.render.tables.as_latex import latex
-from surescore.render.tables.as_markdown import markdown
-
-__all__ = ["latex", "markdown"]
+"""The one builder of tables: it chooses what every format shows, and a writer only lays it out."""

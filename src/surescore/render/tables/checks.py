@@ -1,14 +1,26 @@
 """What stands beside the estimates: rules, thresholds, tests, a join's audit, a plan's premises."""
 
+from collections.abc import Mapping
 from math import isnan
+from typing import Any
 
 from surescore.render import digits
-from surescore.render.contents import AUDIT
+from surescore.render.contents import Contents
+from surescore.render.subsets import preferred
 from surescore.render.tables import cells
-from surescore.render.tables.lineup import Lineup
-from surescore.render.tables.model import Column, Room, Table, counts, figures, left_out, words
+from surescore.render.tables.model import (
+    Column,
+    DisplayTable,
+    Room,
+    counts,
+    figures,
+    left_out,
+    together,
+    words,
+)
 from surescore.results import Report, Test
 
+_AUDIT = ("missing", "repeated", "tidied", "invalid", "unknown")
 _PREMISES = {
     "expected": "the value that is expected",
     "margin": "the half-width wanted of its interval",
@@ -21,81 +33,91 @@ _PREMISES = {
 }
 
 
-def rule_tables(report: Report, room: Room) -> list[Table]:
-    """Those that are not met come first."""
+def rule_tables(report: Report, room: Room) -> list[DisplayTable]:
+    """The rules of a gate, with those that are not met first."""
     rules = sorted(report.rules, key=lambda rule: (rule.status != "fail", rule.status == "pass"))
     shown = rules[: room.rows]
-    columns = [
+    columns = together(
         words("rule", (rule.rule for rule in shown)),
         words("model", (rule.model for rule in shown)),
-        Column("status", [cells.toned(rule.status) for rule in shown], numeric=False),
-    ]
+        Column("status", [cells.toned(rule.status) for rule in shown], "words"),
+    )
     meaning = "A rule passes if the whole interval meets it, and fails if none of it does."
     cut = left_out(len(shown), len(rules), "results")
-    return [Table.of("Rules", columns, meaning, cut)] if rules else []
+    return [DisplayTable.of("Rules", columns, meaning, cut)] if rules else []
 
 
-def threshold_tables(lineup: Lineup, room: Room) -> list[Table]:
+def threshold_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     """The thresholds that were chosen. A fixed one is among what was counted."""
-    settings = lineup.report.settings
+    settings = contents.report.settings
     chosen = settings.get("thresholds") or {}
     if not chosen or not settings.get("threshold_rule"):
         return []
-    models = [model for model in lineup.foremost(room.rows) if model in chosen]
-    thresholds = (cells.in_full(float(chosen[model])) for model in models)
+    models = [model for model in contents.foremost(room.rows) if model in chosen]
+    thresholds = (digits.in_full(chosen[model]) for model in models)
     columns = [words("model", models), figures("threshold", thresholds)]
-    return [Table.of("Thresholds", columns, "A score at or above the threshold is positive.")]
+    return [
+        DisplayTable.of("Thresholds", columns, "A score at or above the threshold is positive.")
+    ]
 
 
-def tests_tables(lineup: Lineup, room: Room) -> list[Table]:
-    tests = [test for test in lineup.report.tests if not test.slice]
-    overall = [test for test in tests if test.versus is None]
+def tests_tables(contents: Contents, room: Room) -> list[DisplayTable]:
+    """The tests of all the models at once, then those of pairs."""
+    tests = [test for test in contents.report.tests if not test.slice]
     of_pairs = [test for test in tests if test.versus is not None]
-    if len(lineup.models) > 2:  # Among many pairs, a p-value that is not adjusted misleads.
-        of_pairs = [test for test in of_pairs if test.p_adjusted is not None]
-    shown = of_pairs
-    if len(of_pairs) > room.rows:
-        shown = sorted(of_pairs, key=lambda test: (isnan(test.p_value), test.p_value))[: room.rows]
-    cut = left_out(len(shown), len(of_pairs), "tests, those with the least p")
+    # Among many pairs, a p-value that is not adjusted misleads.
+    sound = [test for test in of_pairs if len(contents.models) <= 2 or test.p_adjusted is not None]
+
+    def precedence(test: Test) -> tuple[bool, bool, float]:
+        """The leaderboard's pairs, and of those the closest contests: the rest are clearer."""
+        return contents.anchor not in (test.model, test.versus), isnan(test.p_value), -test.p_value
+
+    overall = [test for test in tests if test.versus is None]
+    shown = preferred(sound, room.details, precedence)
+    cut = left_out(len(shown), len(of_pairs), "tests of pairs")
     tables = [
-        Table.of("Tests", _test_columns(lineup, overall)),
-        Table.of("Tests of pairs", _test_columns(lineup, shown), cut),
+        DisplayTable.of("Tests", _test_columns(contents, overall), "" if shown else cut),
+        DisplayTable.of("Tests of pairs", _test_columns(contents, shown), cut),
     ]
     return [table for table in tables if table.rows]
 
 
-def _test_columns(lineup: Lineup, tests: list[Test]) -> list[Column]:
-    return [
+def _test_columns(contents: Contents, tests: list[Test]) -> list[Column]:
+    several = sum(None not in found for found in contents.estimates.values()) > 1
+    return together(
         words("test", (test.name for test in tests)),
-        words("metric", (lineup.name(test.metric or "") for test in tests)),
+        words("metric", (contents.name(test.metric or "") * several for test in tests)),
         words("model", (test.model for test in tests)),
         words("versus", (test.versus for test in tests)),
         figures("statistic", (digits.number(test.statistic, 2) for test in tests)),
         figures("df", (digits.degrees_of_freedom(test.df) for test in tests)),
-        figures("p", (digits.p_value(test.p_value, lineup.level) for test in tests)),
-        figures("p (Holm)", (digits.p_value(test.p_adjusted, lineup.level) for test in tests)),
-    ]
+        figures("p", (digits.p_value(test.p_value, contents.level) for test in tests)),
+        figures("p (Holm)", (digits.p_value(test.p_adjusted, contents.level) for test in tests)),
+    )
 
 
-def audit_tables(report: Report) -> list[Table]:
+def audit_tables(report: Report) -> list[DisplayTable]:
     audit = report.data.get("audit") or {}
     if not any(any(found.values()) for found in audit.values()):
         return []
-    columns = [counts(kind, (found.get(kind, 0) for found in audit.values())) for kind in AUDIT]
+    columns = [counts(kind, (found.get(kind, 0) for found in audit.values())) for kind in _AUDIT]
     footnote = "Missing and invalid answers count as wrong."
-    return [Table.of("Audit of the answers", [words("model", audit), *columns], footnote)]
+    table = DisplayTable.of(
+        "Audit of the answers", together(words("model", audit), *columns), footnote
+    )
+    return [table._replace(corner="answers of")]
 
 
-def premise_tables(report: Report) -> list[Table]:
-    settings = report.settings
+def premise_tables(report: Report) -> list[DisplayTable]:
+    settings: Mapping[str, Any] = report.settings
     if settings.get("verb") != "plan":
         return []
     given = [name for name in _PREMISES if settings.get(name) is not None]
     if settings.get("difference") is None:
         given = [name for name in given if name != "power"]
-    columns = [
+    columns = together(
         words("premise", given),
         figures("value", (f"{settings[name]:g}" for name in given)),
         words("meaning", map(_PREMISES.get, given)),
-    ]
-    return [Table.of(f"What is assumed of {settings.get('planned')}", columns)]
+    )
+    return [DisplayTable.of(f"What is assumed of {settings.get('planned')}", columns)]

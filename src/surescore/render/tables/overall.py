@@ -3,111 +3,130 @@
 from collections.abc import Sequence
 
 from surescore.render import digits
-from surescore.render.contents import Measure, no_skill_text, on_overruled
+from surescore.render.contents import Contents, Measure
 from surescore.render.tables import cells
-from surescore.render.tables.lineup import Lineup
-from surescore.render.tables.model import Cell, Column, Room, Table, figures, left_out, words
+from surescore.render.tables.model import (
+    Cell,
+    Column,
+    DisplayTable,
+    Room,
+    left_out,
+    together,
+    words,
+)
+
+_MOST_CLASS_ROWS, _MOST_CLASS_LEADERBOARDS = 12, 4
+_LEADERBOARD_LINES = 24
+"""If a leaderboard for each metric would take more, all but the first share one table."""
+_LONGEST_NAME_IN_HEADING = 17
 
 
-def overall_tables(lineup: Lineup, room: Room) -> list[Table]:
-    if len(lineup.models) < 2:
-        return [of_one_model(lineup, lineup.measures)] if lineup.measures else []
-    shared = [measure for measure in lineup.measures if None in lineup.estimates[measure]]
-    measures = [measure for measure in lineup.measures if measure not in shared]
-    tables = []
-    if measures and len(lineup.models) == 2:
-        tables.append(side_by_side(lineup, measures, *lineup.order))
-    elif measures:
-        tables.append(leaderboard(lineup, measures[0], room.rows))
-        if measures[1:]:
-            tables.append(_grid(lineup, measures[1:], room.rows))
+def lists_classes(contents: Contents) -> bool:
+    """Whether a comparison has so few results by class that they are listed like metrics."""
+    most = _MOST_CLASS_ROWS if len(contents.models) == 2 else _MOST_CLASS_LEADERBOARDS
+    return len(contents.models) > 1 and len(contents.estimates) - len(contents.measures) <= most
+
+
+def overall_tables(contents: Contents, room: Room) -> list[DisplayTable]:
+    if len(contents.models) < 2:
+        return [of_one_model(contents, contents.measures)] if contents.measures else []
+    listed = list(contents.estimates) if lists_classes(contents) else contents.measures
+    shared = [measure for measure in listed if None in contents.estimates[measure]]
+    measures = [measure for measure in listed if measure not in shared]
+    if measures and len(contents.models) == 2:
+        first, second = contents.order
+        tables = [side_by_side(contents, measures, first, second, room.width_digits)]
+    else:
+        fit = len(measures) * (len(contents.models) + 2) <= _LEADERBOARD_LINES
+        tables = [leaderboard(contents, each, room) for each in (measures if fit else measures[:1])]
+        if rest := measures[len(tables) :]:
+            tables.append(_grid(contents, rest, room))
     if shared:
-        tables.append(of_one_model(lineup, shared)._replace(title="For all the models"))
+        tables.append(of_one_model(contents, shared)._replace(title="For all the models"))
     return tables
 
 
-def of_one_model(lineup: Lineup, measures: Sequence[Measure]) -> Table:
-    rows = [(measure.metric, [*lineup.estimates[measure].values()]) for measure in measures]
+def of_one_model(contents: Contents, measures: Sequence[Measure]) -> DisplayTable:
+    rows = [(measure.metric, [*contents.estimates[measure].values()]) for measure in measures]
     shown = [cells.estimate_cells(*row)[0] for row in rows]
-    by_chance = (
-        "if independent" if lineup.report.settings.get("verb") == "dependence" else "no skill"
-    )
-    columns = [
-        _metric_names(lineup, measures),
-        figures("estimate", (cell.text for cell in shown)),
-        figures(f"{digits.level_percent(lineup.level)} interval", (cell.aside for cell in shown)),
-        figures(by_chance, (no_skill_text(*row) for row in rows)),
-    ]
-    return Table.of("Metrics", columns)
+    texts = {
+        "estimate": [cell.text for cell in shown],
+        f"{digits.level_percent(contents.level)} interval": [cell.aside for cell in shown],
+        contents.chance_name: [cells.no_skill_text(*row) for row in rows],
+    }
+    columns = (Column(heading, [*map(Cell, column)]) for heading, column in texts.items())
+    names = words("metric", map(contents.full_title, measures))
+    return DisplayTable.of("Metrics", [names, *together(*columns)])
 
 
-def side_by_side(lineup: Lineup, measures: Sequence[Measure], first: str, second: str) -> Table:
+def side_by_side(
+    contents: Contents, measures: Sequence[Measure], first: str, second: str, width_digits: int = 2
+) -> DisplayTable:
     rows = [
-        (measure.metric, [lineup.estimates[measure].get(model) for model in (first, second)])
+        (measure.metric, [contents.estimates[measure].get(model) for model in (first, second)])
         for measure in measures
     ]
-    shown = [cells.estimate_cells(*row) for row in rows]
-    pairs = [lineup.against(measure, first).get(second) for measure in measures]
+    shown = [cells.estimate_cells(*row, width_digits) for row in rows]
+    pairs = [contents.against(measure, first).get(second) for measure in measures]
     columns = [
-        _metric_names(lineup, measures),
-        Column(first, [row[0] for row in shown]),
-        Column(second, [row[1] for row in shown]),
-        figures("no skill", (no_skill_text(*row) for row in rows)),
-        *cells.difference_columns("difference", pairs, lineup.level, one_metric=False),
+        words("metric", map(contents.full_title, measures)),
+        *together(
+            Column(first, [row[0] for row in shown]),
+            Column(second, [row[1] for row in shown]),
+            Column("no skill", [Cell(cells.no_skill_text(*row)) for row in rows], as_sentence=True),
+        ),
+        *cells.difference_columns(pairs, contents.level, one_metric=False),
     ]
     order = f"Differences are {second} minus {first}." if any(pairs) else ""
-    return Table.of("Metrics", columns, order, on_overruled(pairs))
+    return DisplayTable.of("Metrics", columns, order, cells.adjustment_footnote(pairs))
 
 
-def leaderboard(lineup: Lineup, measure: Measure, most: int) -> Table:
+def leaderboard(contents: Contents, measure: Measure, room: Room) -> DisplayTable:
     """The models from best to worst, each set against the baseline or else the leader."""
-    models, anchor = lineup.foremost(most), str(lineup.anchor)
-    estimates = [lineup.estimates[measure].get(model) for model in models]
-    pairs = list(map(lineup.against(measure, anchor).get, models))
-    name, chance = lineup.full_title(measure), no_skill_text(measure.metric, estimates)
-    columns = [
-        words("model", models),
-        Column(name, cells.estimate_cells(measure.metric, estimates)),
-        *cells.difference_columns("difference", pairs, lineup.level),
-    ]
-    return Table.of(
+    models = contents.foremost(room.rows, contents.ranked(measure))
+    reference = contents.reference(models)
+    estimates = [contents.estimates[measure].get(model) for model in models]
+    pairs = list(map(contents.against(measure, reference).get, models))
+    name, chance = contents.full_title(measure), cells.no_skill_text(measure.metric, estimates)
+    difference, *judged = cells.difference_columns(pairs, contents.level)
+    order = f"Differences are each model minus {reference}." if any(pairs) else ""
+    if len(reference) <= _LONGEST_NAME_IN_HEADING:
+        difference, order = difference._replace(heading=f"minus {reference}"), ""
+    own = Column(name, cells.estimate_cells(measure.metric, estimates, room.width_digits))
+    return DisplayTable.of(
         f"Models by {name}",
-        columns,
-        f"Differences are each model minus {anchor}." if any(pairs) else "",
+        [words("model", models), own, difference, *judged],
+        order,
         f"No skill: {chance}." if chance else "",
-        on_overruled(pairs),
-        left_out(len(models), len(lineup.models), "models"),
+        cells.adjustment_footnote(pairs),
+        left_out(len(models), len(contents.models), "models"),
     )
 
 
-def _grid(lineup: Lineup, measures: Sequence[Measure], most: int) -> Table:
-    models, anchor = lineup.foremost(most), str(lineup.anchor)
-    columns, chances, marked = [], [], False
+def _grid(contents: Contents, measures: Sequence[Measure], room: Room) -> DisplayTable:
+    """A row for each model and a column for each metric, with a last row for no skill."""
+    models, anchor = contents.foremost(room.rows), str(contents.anchor)
+    columns = [words("model", [*models, "(no skill)"])]
     for measure in measures:
-        estimates = [lineup.estimates[measure].get(model) for model in models]
-        shown = cells.estimate_cells(measure.metric, estimates)
-        for model, pair in lineup.against(measure, anchor).items():
-            if model in models and pair.outcome not in (None, "can't tell"):
-                at, marked = models.index(model), True
-                shown[at] = shown[at]._replace(text=f"{shown[at].text}*")
-        chances.append(no_skill_text(measure.metric, estimates))
-        columns.append(Column(lineup.full_title(measure), shown))
-    if any(chances):
-        models = [*models, "(no skill)"]
-        columns = [
-            column._replace(cells=[*column.cells, Cell(chance)])
-            for column, chance in zip(columns, chances, strict=True)
-        ]
+        estimates = [contents.estimates[measure].get(model) for model in models]
+        plain = cells.estimate_cells(measure.metric, estimates, room.width_digits)
+        outcomes = {name: pair.outcome for name, pair in contents.against(measure, anchor).items()}
+        shown = map(cells.starred, plain, map(outcomes.get, models))
+        chance = Cell(cells.no_skill_text(measure.metric, estimates))
+        columns.append(Column(contents.full_title(measure), [*shown, chance]))
+    if not any(column.cells[-1].text for column in columns[1:]):
+        columns = [column._replace(cells=column.cells[:-1]) for column in columns]
+    marked = any(cell.mark for column in columns for cell in column.cells)
     footnote = f"* Differs from {anchor}, after adjustment." if marked else ""
-    return Table.of("The other metrics", [words("model", models), *columns], footnote)
+    return DisplayTable.of("The other metrics", columns, footnote)
 
 
-def pair_tables(lineup: Lineup, room: Room) -> list[Table]:
+def pair_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     """Every pair on the first metric, where the leaderboard does not show them all."""
-    pairs = lineup.differences.get(lineup.measures[0], []) if lineup.measures else []
-    if len(pairs) < len(lineup.models):
+    pairs = contents.differences.get(contents.measures[0], []) if contents.measures else []
+    if len(pairs) < len(contents.models):
         return []
-    place = {model: at for at, model in enumerate(lineup.order)}
+    place = {model: at for at, model in enumerate(contents.order)}
     pairs = [
         pair if place[str(pair.model)] < place[str(pair.versus)] else pair.reversed()
         for pair in pairs
@@ -117,12 +136,8 @@ def pair_tables(lineup: Lineup, room: Room) -> list[Table]:
     columns = [
         words("model", (pair.model for pair in shown)),
         words("minus", (pair.versus for pair in shown)),
-        *cells.difference_columns("difference", shown, lineup.level),
+        *cells.difference_columns(shown, contents.level),
     ]
-    title = f"Every pair on {lineup.full_title(lineup.measures[0])}"
+    title = f"Every pair on {contents.full_title(contents.measures[0])}"
     cut = left_out(len(shown), len(pairs), "pairs, those of the leading models")
-    return [Table.of(title, columns, on_overruled(shown), cut)]
-
-
-def _metric_names(lineup: Lineup, measures: Sequence[Measure]) -> Column:
-    return words("metric", map(lineup.full_title, measures))
+    return [DisplayTable.of(title, columns, cells.adjustment_footnote(shown), cut)]

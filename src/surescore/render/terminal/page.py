@@ -8,9 +8,12 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self, TextIO
 
-from surescore.results.text import printable, shortened, width
+from surescore.render.tables.model import SHOWN, Column, DisplayTable
+from surescore.results.text import printable, width
 
 WIDEST, NARROWEST = 100, 72
+COLOURS = {"good": "green", "bad": "red", "open": "yellow", "": ""}
+"""By a cell's tone."""
 _GAP = 2
 
 
@@ -19,30 +22,6 @@ class Span(NamedTuple):
 
     text: str
     style: str = ""
-
-
-class Column(NamedTuple):
-    """A heading over cells, each of which is plain text or several spans."""
-
-    heading: str
-    cells: Sequence[str | Sequence[Span]]
-    right: bool = False
-
-    def spans(self) -> list[list[Span]]:
-        """The heading and the cells, printable and padded to one width."""
-        cells = [
-            [Span(printable(text), style) for text, style in cell]
-            for cell in (
-                [Span(self.heading, "bold")],
-                *([Span(cell)] if isinstance(cell, str) else cell for cell in self.cells),
-            )
-        ]
-        widest = max(map(_span_width, cells))
-        padding = [Span(" " * (widest - _span_width(cell))) for cell in cells]
-        return [
-            [pad, *cell] if self.right else [*cell, pad]
-            for cell, pad in zip(cells, padding, strict=True)
-        ]
 
 
 class Page:
@@ -73,21 +52,19 @@ class Page:
             self._lines.append([Span(bullet, style), Span(line, style)])
             bullet = " " * len(bullet)
 
-    def room(self, columns: Sequence[Column]) -> int:
-        """The width left over beside these columns; negative if they do not fit."""
-        used = sum(_span_width(column.spans()[0]) + _GAP for column in columns)
-        return self.width + _GAP - used
-
-    def table(self, columns: Sequence[Column]) -> None:
-        """Columns that do not fit go on below, where the first column is repeated."""
-        names, *rest = columns
-        block = [names]
-        for column in rest:
-            if len(block) > 1 and self.room([*block, column]) < 0:
-                self._block(block)
-                block = [names]
-            block.append(column)
-        self._block(block)
+    def table(self, table: DisplayTable) -> None:
+        """Add a table that `fitting` has made printable and narrow enough."""
+        self.gap()
+        for row in zip(*map(_aligned, table.columns), strict=True):
+            # A block of a split table may have nothing for a row.
+            if len(row) == 1 or any(span.text.strip() for cell in row[1:] for span in cell):
+                self._lines.append([span for cell in row for span in (*cell, Span(" " * _GAP))])
+        cuts = [footnote for footnote in table.footnotes if footnote.startswith(SHOWN)]
+        for footnote in table.footnotes:
+            if footnote not in cuts:
+                self.paragraph(footnote, "dim")
+        if cuts:
+            self.paragraph(" ".join([*cuts, "A saved report holds them all."]), "dim")
 
     def plain_text(self) -> str:
         lines = ("".join(span.text for span in line).rstrip() for line in self._lines)
@@ -107,22 +84,35 @@ class Page:
         text.rstrip()
         Console(file=stream).print(text, soft_wrap=True)
 
-    def _block(self, columns: list[Column]) -> None:
-        self.gap()
-        names, *rest = columns
-        if rest and self.room(columns) < 0:  # Names give way; numbers never do.
-            most = max(self.room(rest) - _GAP, 12)
-            cells = [
-                shortened(cell, most) if isinstance(cell, str) else cell for cell in names.cells
-            ]
-            names = Column(shortened(names.heading, most), cells)
-        for cells_of_row in zip(*(column.spans() for column in (names, *rest)), strict=True):
-            gap = Span(" " * _GAP)
-            self._lines.append([span for cell in cells_of_row for span in (*cell, gap)])
+
+def table_width(columns: Sequence[Column]) -> int:
+    """The width that printable columns take side by side."""
+    return sum(_width(column) + _GAP for column in columns) - _GAP
 
 
-def _span_width(spans: Sequence[Span]) -> int:
-    return sum(width(span.text) for span in spans)
+def _width(column: Column) -> int:
+    if column.kind == "figures":
+        texts = max((len(cell.text) for cell in column.cells), default=0)
+        return max(width(column.heading), texts + _aside_width(column))
+    return max(map(width, [column.heading, *map(str, column.cells)]))
+
+
+def _aside_width(column: Column) -> int:
+    return max((1 + len(cell.aside) for cell in column.cells if cell.aside), default=0)
+
+
+def _aligned(column: Column) -> Iterator[list[Span]]:
+    """The heading and the cells in one width. Figures and their asides are flush right."""
+    right, widest = column.kind == "figures", _width(column)
+    asides = _aside_width(column) if right else 0
+    lines = [[Span(column.heading, "bold")]]
+    for text, aside, tone, mark in column.cells:
+        aside = f" {aside}" if text and aside else aside
+        own = Span(text, "" if column.numeric else COLOURS[tone])
+        lines.append([own, Span(aside.rjust(asides), "dim"), Span(mark, COLOURS[tone])])
+    for line in lines:
+        padding = Span(" " * (widest - sum(width(span.text) for span in line)))
+        yield [padding, *line] if right else [*line, padding]
 
 
 def _wrapped(words: Iterable[str], most: int) -> Iterator[str]:

@@ -2,9 +2,10 @@
 
 import re
 
+from surescore.render.contents import Contents
 from surescore.render.counted import what_was_counted
-from surescore.render.tables.model import BRIEF, Cell, Table
-from surescore.render.tables.outline import tables_of
+from surescore.render.tables.model import BRIEF, Cell, DisplayTable
+from surescore.render.tables.outline import notes_of, tables_of
 from surescore.results import Report
 from surescore.results.text import printable, width
 
@@ -23,10 +24,10 @@ def markdown(report: Report) -> str:
     blocks = [f"### Status: {escaped(report.status)}"] if report.status else []
     blocks.append(f"**{escaped(report.verdict.strip())}**")
     blocks.append(_paragraph(" ".join(what_was_counted(report))))
-    for table in tables_of(report, BRIEF):
+    for table in tables_of(Contents(report), BRIEF):
         blocks += [f"#### {escaped(table.title)}", _table(table), _paragraph(table.footnote)]
-    if report.notes:
-        blocks += ["#### Notes", "\n".join(f"- {_paragraph(note.text)}" for note in report.notes)]
+    if notes := notes_of(report):
+        blocks += ["#### Notes", "\n".join(f"- {_paragraph(note.text)}" for note in notes)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -42,7 +43,7 @@ def _paragraph(text: str) -> str:
     return _BLOCK_START.sub(r"\1\\", escaped(text.strip()))
 
 
-def _table(table: Table) -> str:
+def _table(table: DisplayTable) -> str:
     """Padded, so that it also reads as plain text in a log."""
     columns = []
     for column in table.columns:

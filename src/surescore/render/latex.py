@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from surescore.render.contents import Contents
 from surescore.render.counted import what_was_counted
-from surescore.render.tables.model import AMPLE, Cell, Column, Table
-from surescore.render.tables.outline import tables_of
+from surescore.render.tables.model import AMPLE, Cell, Column, DisplayTable
+from surescore.render.tables.outline import notes_of, tables_of
 from surescore.results import Report
 from surescore.results.text import printable, width
 
@@ -13,7 +14,7 @@ from surescore.results.text import printable, width
 _LINE_CHARACTERS, _PAGE_LINES = 84, 44
 _WIDEST_NAME, _GAP = 22, 2
 _EM_PER_CHARACTER = 0.56
-_PAPER = AMPLE._replace(metrics=3)
+_PAPER = AMPLE._replace(tables=3)
 
 _ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "{}$&#%_"}
@@ -37,11 +38,10 @@ _MINUS = re.compile(r"(?<![\w.])-(?=\d|inf)")
 
 def latex(report: Report) -> str:
     """A `table` for each of the report's, under comments that hold the verdict and the notes."""
-    remarks = [report.verdict, *(f"Note: {note.text}" for note in report.notes)]
+    remarks = [report.verdict, *(f"Note: {note.text}" for note in notes_of(report))]
     comments = [r"% Needs \usepackage{booktabs}.", *(f"% {escaped(text)}" for text in remarks)]
-    parts = [
-        part for table in tables_of(report, _PAPER) for part in table.in_blocks([*_blocks(table)])
-    ]
+    tables = tables_of(Contents(report), _PAPER)
+    parts = [part for table in tables for part in table.continued([*_blocks(table)])]
     floats = [
         _float(part, () if place else what_was_counted(report)) for place, part in enumerate(parts)
     ]
@@ -53,25 +53,17 @@ def escaped(text: str) -> str:
     return _LIGATURE.sub(r"\1{}", printable(text).translate(_ESCAPES))
 
 
-def _blocks(table: Table) -> Iterator[list[Column]]:
+def _blocks(table: DisplayTable) -> Iterator[list[Column]]:
     """The columns cut to the width of a page, and the rows to its height."""
-    names, *rest = table.columns
-    across = [[names]]
-    for column in rest:
-        # A difference stays with its p-value and outcome.
-        with_it = table.columns if column.heading == "difference" else [*across[-1], column]
-        if len(across[-1]) > 1 and sum(_width(each) + _GAP for each in with_it) > _LINE_CHARACTERS:
-            across.append([names])
-        across[-1].append(column)
-    for columns in across:
+    for columns in table.split(lambda run: sum(_width(x) + _GAP for x in run) <= _LINE_CHARACTERS):
         lines = max(-(-_longest(column) // _width(column)) for column in columns)
         step = max(_PAGE_LINES // lines, 1)
-        for start in range(0, len(names.cells), step):
+        for start in range(0, len(columns[0].cells), step):
             yield [each._replace(cells=each.cells[start : start + step]) for each in columns]
 
 
 def _longest(column: Column) -> int:
-    return max([1, *(width(printable(cell)) for cell in column.cells)])
+    return max([1, *(width(printable(str(cell))) for cell in column.cells)])
 
 
 def _width(column: Column) -> int:
@@ -80,7 +72,7 @@ def _width(column: Column) -> int:
     return max(heading, _longest(column) if column.numeric else min(_longest(column), _WIDEST_NAME))
 
 
-def _float(table: Table, counted: Sequence[str]) -> str:
+def _float(table: DisplayTable, counted: Sequence[str]) -> str:
     columns, caption = table.columns, " ".join([f"{table.title}.", *counted, table.footnote])
     alignment = "".join("r" if column.numeric else "l" for column in columns)
     lines = [

@@ -11,6 +11,7 @@ from surescore.render import digits
 from surescore.render.contents import Contents, Measure, short_names
 from surescore.render.plots.look import PENS, Pen
 from surescore.results import Estimate, Report
+from surescore.results.lookup import same_labels
 
 LONGEST_NAME, USUAL_PANELS = 48, 3
 
@@ -19,7 +20,9 @@ class CannotDraw(InputError):
     """The report lacks what a kind of plot needs, which the message names."""
 
 
-class Subject:
+class PlotRequest:
+    """A report, and the metrics, models and class that a plot of it is narrowed to."""
+
     def __init__(
         self,
         report: Report,
@@ -69,7 +72,7 @@ class Subject:
         every = self.contents.models
         if len(every) <= len(PENS) and set(models) <= set(every):
             return [PENS[every.index(str(model))] for model in models]
-        return [PENS[place % len(PENS)] for place in range(len(models))]
+        return [*PENS[: len(models)]] if len(models) <= len(PENS) else [PENS[0]] * len(models)
 
     def estimate(
         self, metric: str, model: str | None, label: Label | None = None
@@ -90,18 +93,11 @@ class Subject:
 
     def _label(self, typed: Label) -> Label | None:
         known = self.report.data.get("labels") or []
-        found: list[Label] = [label for label in known if label == typed] or [
-            label for label in known if str(label).casefold() == str(typed).strip().casefold()
-        ]
+        found: list[Label] = same_labels(typed, known)
         if len(found) != 1:
             raise _absent("class", typed, known)
         # The positive class's results are stored with no label.
         return None if found[0] == self.report.data.get("pos_label") else found[0]
-
-
-def with_interval(estimate: Estimate, places: int | None = None, *, signed: bool = False) -> str:
-    """`0.84 (0.79, 0.87)`."""
-    return " ".join(digits.with_limits(estimate, places, signed=signed)).rstrip()
 
 
 def left_out(shown: int, total: int, what: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
-from surescore.render.tables.model import Column, Table
+from surescore.render.tables.model import Column, DisplayTable
 
 _MOST_INTERVALS = 7
 """Side by side. More would not fit on paper."""
@@ -11,9 +11,9 @@ _LINE_CHARACTERS = 135
 _TALL = 24
 
 
-def narrowed(tables: Sequence[Table]) -> list[Table]:
+def narrowed(tables: Sequence[DisplayTable]) -> list[DisplayTable]:
     """Tables of many metrics or models, continued below in blocks of equal width."""
-    narrow: list[Table] = []
+    narrow: list[DisplayTable] = []
     for table in tables:
         names, *rest = table.columns
         blocks = ceil(sum(map(_has_intervals, rest)) / _MOST_INTERVALS)
@@ -21,11 +21,11 @@ def narrowed(tables: Sequence[Table]) -> list[Table]:
             narrow.append(table)
             continue
         size = ceil(len(rest) / blocks)
-        narrow += table.in_blocks([[names, *rest[at:][:size]] for at in range(0, len(rest), size)])
+        narrow += table.continued([[names, *rest[at:][:size]] for at in range(0, len(rest), size)])
     return narrow
 
 
-def shape(table: Table) -> list[str]:
+def shape(table: DisplayTable) -> list[str]:
     """The classes that the style sheet lays it out by.
 
     "tall" scrolls under its headings, and "dense" has each interval under its estimate. On a phone,
