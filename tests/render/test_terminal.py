@@ -4,11 +4,16 @@ from math import inf, nan
 
 import pytest
 from rich.cells import cell_len
+from support.every_report import NAMES
+from support.every_report import report_of as made_by_a_verb
 
 from surescore import results
 from surescore.messages import Note
 from surescore.render.contents import short_names
-from surescore.render.terminal import show
+from surescore.render.latex import latex
+from surescore.render.markdown import markdown
+from surescore.render.terminal import show, written
+from surescore.render.terminal.page import Page
 from surescore.results import Confusion, Entry, Estimate, Report, Rule
 
 HOSTILE = ["[red]x[/]", "\x1b[2J\x07", "two\nlines", "猫" * 30, "\u202eevil", ":smile:", "w" * 300]
@@ -98,7 +103,7 @@ def test_one_model():
         "",
         "true \\ predicted        healthy      disease",
         "healthy           1,700 (70.0%)   91 (10.0%)",
-        "disease               0    (0%)  524 (20.0%)",
+        "disease               0          524 (20.0%)",
         "Rows, and their share of the total weight.",
         "",
         "! " + "Few positives. " * 6 + "Few",
@@ -111,8 +116,10 @@ def test_two_models_side_by_side():
         "Verdict.",
         "2,315 rows. Paired differences. 95% intervals.",
         "",
-        "metric   old                new                difference                  p",
-        "roc_auc  0.60 (0.56, 0.64)  0.63 (0.59, 0.67)  +0.030 (-0.010, +0.070)  0.20  can't tell",
+        "metric   old                   new                   difference                  p"
+        "  outcome",
+        "roc_auc  0.600 (0.560, 0.640)  0.630 (0.590, 0.670)  +0.030 (-0.010, +0.070)  0.20"
+        "  can't tell",
         "No skill: roc_auc 0.5.",
         "Differences are new minus old.",
     ]
@@ -126,11 +133,11 @@ def test_two_models_that_do_not_fit_side_by_side_lose_nothing():
 
 def test_a_leaderboard_sets_each_model_against_the_leader():
     assert lines(contest(["a", "b", "c"], ["f1"]))[3:] == [
-        "model  f1                    minus c                  p (Holm)",
+        "model  f1                    minus c                  p (Holm)  outcome",
         "c      0.660 (0.620, 0.700)",
         "b      0.630 (0.590, 0.670)  -0.030 (-0.070, +0.010)      0.40  can't tell",
         "a      0.600 (0.560, 0.640)  -0.060 (-0.100, -0.020)     0.008  worse",
-        "No skill: f1 0.5.",
+        "No skill: 0.5.",
     ]
 
 
@@ -184,20 +191,20 @@ def test_shortened_names_stay_apart(names, expected):
 def test_many_classes_show_the_weakest_and_the_commonest_mistakes():
     found = lines(per_class(list(range(100))))
     assert found[3].split() == ["class", "rows", "precision", "recall", "f1"]
-    assert [line.split()[0] for line in found[4:14]] == [str(99 - place) for place in range(10)]
-    assert found[14].startswith("These are the 10 of 100 classes with the lowest f1.")
-    assert found[17].split() == ["99", "(outside)", "100", "2.0%"]
+    assert [line.split()[0] for line in found[4:16]] == [str(99 - place) for place in range(12)]
+    assert found[16].startswith("Shown: 12 of 100 classes, the weakest on precision.")
+    assert found[19].split() == ["99", "(outside)", "100", "2.0%"]
 
 
 @pytest.mark.parametrize(
-    ("names", "metrics", "shown", "hidden"),
+    ("names", "metrics", "shown"),
     [
-        ("ab", ["accuracy", "recall", "f1"], "f1", 10),
-        ("abc", ["accuracy", "recall", "f1"], None, 20),
-        ("abc", ["recall", "f1"], "recall", 10),
+        ("ab", ["accuracy", "recall", "f1"], "f1"),
+        ("abc", ["accuracy", "recall", "f1"], "f1"),
+        ("abc", ["recall", "f1"], "recall"),
     ],
 )
-def test_a_comparison_shows_at_most_one_metric_by_class(names, metrics, shown, hidden):
+def test_a_comparison_of_many_classes_shows_one_metric_by_class(names, metrics, shown):
     entries = [
         Entry(metric, name, around(0.5), label=label)
         for metric in metrics
@@ -205,16 +212,35 @@ def test_a_comparison_shows_at_most_one_metric_by_class(names, metrics, shown, h
         for name in names
     ]
     text = "\n".join(lines(report_of(entries)))
-    assert set(re.findall(r"(\w+) of 9", text)) == {shown} - {None}
-    assert text.endswith(f"A saved report holds {hidden} more results by class.")
+    assert re.findall(r"^(\w+) by class", text, re.MULTILINE) == [shown]
+    assert "Shown: 1 of 2 metrics by class." in text
 
 
-def test_unadjusted_tests_of_many_pairs_are_left_out():
-    tests = [results.Test("mcnemar_exact", "f1", 3, None, 0.01, "b", "a")]
-    assert "mcnemar_exact" in str(contest("ab", ["f1"], tests=tests))
-    assert lines(contest("abc", ["f1"], tests=tests))[-1] == (
-        "A saved report holds 1 more test of pairs."
-    )
+@pytest.mark.parametrize("names", ["ab", "abc"])
+def test_a_comparison_lists_a_few_classes_like_metrics(names):
+    entries = [Entry("f1", name, around(0.5), label=x) for x in ("cat", "dog") for name in names]
+    text = str(report_of(entries))
+    assert re.findall(r"f1 of (\w+)", text) == ["cat", "dog"]
+    assert "by class" not in text
+
+
+@pytest.mark.parametrize("write", [str, markdown, latex, Report._repr_html_])
+def test_every_format_leaves_out_unadjusted_tests_of_many_pairs(write):
+    tests = [
+        results.Test("cochran", "f1", 3, 2, 0.01),
+        results.Test("mcnemar", "f1", 3, None, 0.01, "b", "a"),
+    ]
+    assert "mcnemar" in write(contest("ab", ["f1"], tests=tests))
+    of_three = write(contest("abc", ["f1"], tests=tests))
+    assert "mcnemar" not in of_three
+    assert "Shown: 0 of 1 tests of pairs." in of_three
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_report_fits_a_narrow_terminal(name):
+    for columns in 72, 80:
+        text = written(made_by_a_verb(name), Page(columns)).plain_text()
+        assert max(map(cell_len, text.split("\n"))) <= columns
 
 
 def test_tests_audit_and_rules():
@@ -228,7 +254,12 @@ def test_tests_audit_and_rules():
         rules=[Rule("recall>=0.9", "b", "undecided")],
         status="undecided",
     )
-    assert lines(report)[3:] == [
+    assert lines(report)[0] == "Status: undecided."
+    assert lines(report)[4:] == [
+        "rule         model  status",
+        "recall>=0.9  b      undecided",
+        "A rule passes if the whole interval meets it, and fails if none of it does.",
+        "",
         "test            statistic     df      p",
         "iman_davenport       3.69  3, 39  0.020",
         "",
@@ -238,10 +269,6 @@ def test_tests_audit_and_rules():
         "answers of  missing  repeated  tidied  invalid  unknown",
         "few_shot          2         0       9        0        0",
         "Missing and invalid answers count as wrong.",
-        "",
-        "rule         model  status",
-        "recall>=0.9  b      undecided",
-        "Status: undecided.",
     ]
 
 
@@ -288,18 +315,21 @@ def test_an_audit_is_told_once(models):
     assert ("Ids without" in text, "answers of" in text) == (models == 2, models == 12)
 
 
-def test_of_many_pairs_only_the_leaders_are_tested_in_print():
+def test_of_many_pairs_the_leaders_closest_contests_are_shown():
+    names = "abcdefgh"
     tests = [
-        results.Test("wilcoxon", "f1", 3, None, 0.01, model, versus, p_adjusted=0.03)
-        for model, versus in ("ba", "ca", "cb")
+        results.Test("wilcoxon", "f1", 3, None, 0.1 * place, model, versus, p_adjusted=1)
+        for place, versus in enumerate(names)
+        for model in names[place + 1 :]
     ]
-    found = lines(contest("abc", ["f1"], tests=tests))
-    assert [line.split()[1] for line in found if line.startswith("wilcoxon")] == ["c", "c"]
+    found = lines(contest(names, ["f1"], tests=tests))
+    pairs = [line.split()[1:3] for line in found if line.startswith("wilcoxon")]
+    assert pairs == [["h", versus] for versus in "bcdefg"]
 
 
-def test_a_plan_is_its_verdict():
+def test_a_plan_is_its_verdict_and_its_premises():
     report = report_of([Entry("rows", None, Estimate(889))], {"rows": None}, {"verb": "plan"})
-    assert lines(report) == ["Verdict."]
+    assert [line.split(" ")[0] for line in lines(report)] == ["Verdict.", "", "premise", "level"]
 
 
 @pytest.mark.parametrize("models", ["a", "ab"])
@@ -312,7 +342,7 @@ def test_wide_rows_fold_so_that_two_models_keep_one_table():
     metrics = [*(f"f{beta}" for beta in range(1, 7)), "average_precision@specificity>=0.9"]
     found = lines(contest(["old", "new"], metrics))
     assert sum(line.startswith("metric") for line in found) == 1
-    assert found[10].split() == ["average_precision", "0.60", "0.63", "+0.030", "can't", "tell"]
+    assert found[10].split()[:5] == ["average_precision", "0.60", "0.63", "+0.030", "0.20"]
     assert found[11].split()[:3] == ["@specificity>=0.9", "(0.56,", "0.64)"]
 
 
@@ -349,10 +379,11 @@ def sliced(models, values):
 
 
 def test_slices():
-    assert lines(sliced("a", [None, "north"]))[-3:] == [
-        "slice            rows  f1",
-        "site=(missing)  1,000  0.60 (0.56, 0.64)   too small",
-        "site=north        999  0.60 (0.56, 0.64)*  * worse",
+    assert lines(sliced("a", [None, "north"]))[-4:] == [
+        "slice            rows  f1                     finding",
+        "site=(missing)  1,000  0.600 (0.560, 0.640)   too small to judge",
+        "site=north        999  0.600 (0.560, 0.640)*  worse than the rest: f1",
+        "* Differs from the rest of the rows.",
     ]
 
 
@@ -360,8 +391,8 @@ def test_slices():
 def test_of_many_slices_the_flagged_are_shown(models):
     found = lines(sliced(models, [*HOSTILE, *range(100)]))
     assert all(line.isprintable() for line in found)
-    assert found[-2].startswith("site=99 ")
-    assert found[-1].startswith("These are 12 of 107 slices")
+    assert any(line.startswith("site=99 ") and "worse" in line for line in found)
+    assert "Shown: 12 of 107 slices" in "".join(found)
 
 
 def test_multi_label_has_labels_and_positives():

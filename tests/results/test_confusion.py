@@ -56,4 +56,4 @@ def test_many_classes_stay_sparse(monkeypatch):
     (stored,) = report.to_dict()["confusions"]
     assert (stored["counts"], len(stored["cells"]["rows"])) == (None, 20_000)
     assert repr(matrix) == "<Confusion of 20,000 classes: 20,000 rows in 20,000 cells>"
-    assert "the 6 commonest of 20,000 kinds of mistake" in str(report)
+    assert "Shown: 6 of 20,000 kinds of mistake" in str(report)

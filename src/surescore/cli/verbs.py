@@ -76,7 +76,7 @@ def command(name: str, typed: Sequence[str]) -> Callable[..., int]:
         keywords = {flag: _keyword(flag, restored(value)) for flag, value in flags.items()}
         outputs = Outputs.checked(json, restored(list(output)), restored(list(plot)), files)
         report = _on_files(verb, files, keywords) if reads_files else verb(*words, **keywords)
-        settings = {**report.settings, "command": shlex.join(["surescore", *typed])}
+        settings = report.settings | {"command": shlex.join(["surescore", *typed])}
         outputs.deliver(replace(report, settings=settings))
         return EXIT_STATUSES[report.status]
 

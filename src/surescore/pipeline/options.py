@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 from surescore.pipeline import checks
 from surescore.pipeline.metric_choice import listed_metrics
 from surescore.pipeline.reporting.gate import Requirement, parse_rules
+from surescore.results.schema import Settings
 
 
 @dataclass(slots=True)
@@ -27,7 +28,7 @@ class Options:
     baseline: Any = None
     better: str | None = None
     """Which way a mean is better, if either."""
-    described: dict[str, Any] = field(default_factory=dict)
+    described: Settings = field(default_factory=Settings)
     """The options that may be columns, as text for the report's settings."""
 
     @classmethod
@@ -60,7 +61,7 @@ class Options:
             curves,
             baseline,
             None if better is None else checks.checked_choice("better", better, _DIRECTIONS),
-            {name: _as_text(given) for name, given in columns.items()},
+            cast(Settings, {name: _as_text(given) for name, given in columns.items()}),
         )
 
 

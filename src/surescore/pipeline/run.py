@@ -1,7 +1,6 @@
 """The path from checked columns to a report, which every verb on rows takes."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -39,6 +38,7 @@ from surescore.pipeline.slices.flags import Sliced, measure_slices
 from surescore.pipeline.thresholds.decide import Decided, decide
 from surescore.pipeline.thresholds.tuning import Goal
 from surescore.results import Confusion
+from surescore.results.schema import Data
 from surescore.summaries.design import describe
 from surescore.summaries.model import Summaries
 
@@ -141,12 +141,12 @@ def _try_functions(metrics: Sequence[Metric], dataset: Dataset) -> None:
                 )
 
 
-def _counted(dataset: Dataset, whole: Measured) -> dict[str, Any]:
+def _counted(dataset: Dataset, whole: Measured) -> Data:
     designs = [each.design for each in whole.summaries[: 1 if dataset.paired else None]]
     groups = (
         (designs[0].n_groups or round(designs[0].n)) if dataset.paired else dataset.groups_given
     )
-    data: dict[str, Any] = {
+    data: Data = {
         "rows": round(sum(design.n for design in designs)),
         "dropped": dataset.dropped,
         "groups": dataset.groups_given and groups,

@@ -166,7 +166,7 @@ def on_shares(matrix: Confusion) -> str:
 
 def threshold_of(report: Report, model: str | None) -> float | None:
     """The threshold that a model's scores were cut at, if they were."""
-    found = (report.settings.get("thresholds") or {}).get(model, report.settings.get("threshold"))
+    found = report.settings.get("thresholds", {}).get(str(model), report.settings.get("threshold"))
     return None if found is None else float(found)
 
 

@@ -1,11 +1,12 @@
 """The sentences that say what was counted, and how."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from surescore.messages import counted, listing
 from surescore.render.digits import level_percent
 from surescore.results import Report
+from surescore.results.schema import Data
 from surescore.results.text import shortened
 
 _SCALES = {
@@ -26,7 +27,7 @@ def what_was_counted(report: Report) -> list[str]:
     return [f"{part}." for part in parts]
 
 
-def _rows(data: Mapping[str, Any]) -> Iterator[str]:
+def _rows(data: Data) -> Iterator[str]:
     columns = {
         argument: f" ({shortened(name, 40)})"
         for argument, name in (data.get("columns") or {}).items()
@@ -34,10 +35,10 @@ def _rows(data: Mapping[str, Any]) -> Iterator[str]:
     }
     if data.get("tasks"):
         yield counted(data["tasks"], "data set")
-    elif data.get("rows") is not None:
-        text = counted(data["rows"], "row")
-        if data.get("groups"):
-            text += f" in {counted(data['groups'], 'group')}{columns.get('groups', '')}"
+    elif (rows := data.get("rows")) is not None:
+        text = counted(rows, "row")
+        if groups := data.get("groups"):
+            text += f" in {counted(groups, 'group')}{columns.get('groups', '')}"
         if data.get("weighted"):
             text += f", weighted{columns.get('sample_weight', '')}"
         yield text
@@ -48,7 +49,7 @@ def _rows(data: Mapping[str, Any]) -> Iterator[str]:
         yield counted(data["folds"], "fold") + (f", {repeats} repeats" if repeats > 1 else "")
 
 
-def _classes(data: Mapping[str, Any]) -> Iterator[str]:
+def _classes(data: Data) -> Iterator[str]:
     labels, positive = data.get("labels"), data.get("pos_label")
     if labels and data.get("multi_label"):
         yield f"{counted(len(labels), 'label')}, any number to a row"
@@ -60,12 +61,12 @@ def _classes(data: Mapping[str, Any]) -> Iterator[str]:
         yield f"Positive: {shortened(positive, 40)}{size}"
 
 
-def class_rows(data: Mapping[str, Any]) -> dict[Any, int]:
+def class_rows(data: Data) -> dict[Any, float]:
     """How many rows each class has, if the report says."""
     return dict(zip(data.get("labels") or (), data.get("class_rows") or (), strict=False))
 
 
-def _scores(data: Mapping[str, Any]) -> Iterator[str]:
+def _scores(data: Data) -> Iterator[str]:
     scales = data.get("scale") or {}
     for scale, meaning in _SCALES.items():
         models = [model for model in scales if scales[model] == scale]

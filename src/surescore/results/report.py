@@ -15,6 +15,7 @@ from surescore.results.curve import Curve
 from surescore.results.estimate import Estimate
 from surescore.results.lookup import Index, NotInReport, choose_curve, choose_model
 from surescore.results.records import Entry, Rule, Test
+from surescore.results.schema import Data, Settings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,9 +49,9 @@ class Report:
 
     verdict: _Verdict = _Verdict()
     """The answer in a sentence or two."""
-    data: Mapping[str, Any]
+    data: Data
     """What was counted: rows, groups, labels, the positive class."""
-    settings: Mapping[str, Any]
+    settings: Settings
     """What was asked for: the verb, level, method, metrics."""
     entries: Sequence[Entry]
     notes: Sequence[Note] = ()

@@ -4,6 +4,7 @@ mypy holds the verbs and the renderers to these types, and msgspec holds a loade
 key that is added must be optional, since older files lack it.
 """
 
+from collections.abc import Sequence
 from typing import Any, Literal, Required, TypeAlias, TypedDict
 
 from surescore.aliases import Label
@@ -29,7 +30,7 @@ class SliceFacts(TypedDict, total=False):
     slice: Required[dict[str, Label | None]]
     rows: float | None
     groups: float | None
-    class_rows: list[float]
+    class_rows: Sequence[float]
     too_small: bool
     flags: Required[list[SliceFlag]]
 
@@ -64,10 +65,10 @@ class Data(TypedDict, total=False):
     """The name of the column that each argument was read from."""
     labels: list[Label]
     pos_label: Label | None
-    class_rows: list[float]
+    class_rows: Sequence[float]
     multi_label: bool
     models: list[str]
-    could_be_best: dict[str, list[str]]
+    could_be_best: dict[str, list[str | None]]
     """By metric, the models that no other is shown to beat."""
     scale: dict[str, str | None]
     """By model, whether its scores are "probability", "logit" or "raw"."""
@@ -78,7 +79,8 @@ class Data(TypedDict, total=False):
     folds: int
     repeats: int
     fold_values: list[FoldValues]
-    sd: dict[str, StoredNumber]
+    sd: dict[str, Any]
+    """By model, the standard deviation: a float, or once loaded a `StoredNumber`."""
     tasks: int
     kinds: dict[str, str]
     picture: Histogram

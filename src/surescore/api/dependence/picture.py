@@ -1,17 +1,18 @@
 """Where the rows lie: counts on a small grid, which hold no row's own values."""
 
 from math import ceil, floor, log10
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.data.variables import Variable
+from surescore.results.schema import Histogram
 
 MOST_STEPS = 40
 
 
-def picture(x: Variable, y: Variable) -> dict[str, Any]:
+def picture(x: Variable, y: Variable) -> Histogram:
     drawn: dict[str, Any] = {"x": x.name, "y": y.name}
     places, shape = [], []
     for axis, variable in ("x", x), ("y", y):
@@ -24,7 +25,7 @@ def picture(x: Variable, y: Variable) -> dict[str, Any]:
             shape.append(len(edges) - 1)
         places.append(place[variable.codes])
     counts = np.bincount(places[0] * shape[1] + places[1], minlength=shape[0] * shape[1])
-    return {**drawn, "counts": counts.reshape(shape).tolist()}
+    return cast(Histogram, {**drawn, "counts": counts.reshape(shape).tolist()})
 
 
 def _named_steps(variable: Variable) -> tuple[Ints, list[str]]:

@@ -1,6 +1,7 @@
 """How many rows do I need?"""
 
 from math import sqrt
+from typing import cast
 
 import numpy as np
 from scipy.special import ndtri
@@ -16,6 +17,7 @@ from surescore.metrics.registry import find
 from surescore.pipeline import checks
 from surescore.render.digits import level_percent
 from surescore.results import Entry, Estimate, Report
+from surescore.results.schema import Settings
 from surescore.statistics.counts.formulas import EACH_KIND, Share
 from surescore.version import __version__
 
@@ -89,6 +91,7 @@ def plan(
         "prevalence": prevalence,
     }
     asked |= {"power": power, "correlation": correlation, "disagreement": disagreement}
+    premises = {key: None if value is None else float(value) for key, value in asked.items()}
     return Report(
         verdict=f"{counted(rows, unit)} {purpose}.",
         data={"rows": None},
@@ -97,7 +100,7 @@ def plan(
             "level": level,
             "metrics": ["rows"],
             "planned": name,
-            **{key: None if value is None else float(value) for key, value in asked.items()},
+            **cast(Settings, premises),
             "version": __version__,
         },
         entries=[Entry("rows", None, Estimate(rows, level=level))],

@@ -1,7 +1,7 @@
 """Means over the folds of cross-validation, their intervals and their paired tests."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from surescore.metrics.metric import Metric
 from surescore.pipeline.estimation.closed_form import closed_form, summarise
 from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.pipeline.options import Options
+from surescore.results.schema import FoldValues
 from surescore.statistics.contrasts import bounds_apart
 from surescore.summaries.groups import group_cells
 from surescore.summaries.model import Summaries
@@ -75,7 +76,7 @@ class Folds:
             )
         self.splitting = splitting or Splitting(1 / (self.per_repeat - 1))
         self.leaks = _groups_in_several_folds(dataset, repeat)
-        self.values: list[dict[str, Any]] = []
+        self.values: list[FoldValues] = []
 
     def first_repeat(self, metrics: Sequence[Metric]) -> list[Summaries]:
         """Each row once: what is counted and shown in the confusion matrix."""

@@ -15,6 +15,7 @@ from surescore.pipeline.reporting import verdicts
 from surescore.pipeline.reporting.entries import Names, make_entries
 from surescore.pipeline.reporting.gate import judge
 from surescore.results import Confusion, Curve, Entry, Report
+from surescore.results.schema import Data, Settings
 from surescore.version import __version__
 
 
@@ -26,9 +27,9 @@ class Draft:
     findings: Findings
     metrics: Sequence[Metric]
     names: Names
-    data: dict[str, Any]
+    data: Data
     baseline: int | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: Settings = field(default_factory=Settings)
     notes: Sequence[Note] = ()
     sliced: Sequence[Entry] = ()
     confusions: Sequence[Confusion] = ()
@@ -58,13 +59,13 @@ class Draft:
                 f"{option('baseline', models[1])}."
             )
             on_gate.append(Note("assumed_baseline", text))
-        data = {**self.data, "models": list(models)}
+        data: Data = {**self.data, "models": list(models)}
         if pairs and (baseline is None or len(pairs) == 1):
             ranked = [each for each in self.metrics if each.better and not self._by_class(each)]
             data["could_be_best"] = {
                 each.name: verdicts.could_be_best(self._topic(each, entries)) for each in ranked
             }
-        settings = {
+        settings: Settings = {
             "verb": options.verb,
             "level": options.level,
             "method": options.method,
@@ -114,7 +115,7 @@ class Draft:
             metric.better,
             [entry for entry in entries if entry.metric == metric.name],
             error_of,
-            groups or self.data["rows"],
+            groups or self.data["rows"] or 0,
             "group" if groups else "row",
         )
 

@@ -11,6 +11,7 @@ from surescore.messages import listing, option
 from surescore.metrics.metric import Metric
 from surescore.names import main_name
 from surescore.results import Entry, Estimate, Rule
+from surescore.results.schema import StoredRequirement
 
 MOST_CHARACTERS = 1000
 
@@ -26,7 +27,7 @@ class Requirement(NamedTuple):
     comparison: str
     limit: float
 
-    def stored(self) -> dict[str, Any]:
+    def stored(self) -> StoredRequirement:
         return {
             "metric": main_name(self.metric),
             "difference": self.of_difference,

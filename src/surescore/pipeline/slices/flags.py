@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -25,19 +24,18 @@ from surescore.pipeline.thresholds.decide import Decided
 from surescore.progress import with_progress
 from surescore.results import Entry
 from surescore.results.records import slice_text
+from surescore.results.schema import SliceFacts, SliceFlag
 
 FEWEST = 10
 """The rows, or groups, that a slice needs of each of two classes; or twice as many in all."""
 
 _SMALL_SHARE = 0.05
 
-Flag = dict[str, Any]
-
 
 @dataclass
 class Sliced:
     entries: list[Entry] = field(default_factory=list)
-    records: list[dict[str, Any]] = field(default_factory=list)
+    records: list[SliceFacts] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
 
 
@@ -104,9 +102,9 @@ class _Flagger:
         options = replace(measurement.options, level=self._level, method="auto")
         self._strict = replace(measurement, metrics=metrics, pairs=(), options=options)
 
-    def flags(self, slicer: Slicer, parts: list[SliceResult]) -> list[list[Flag]]:
+    def flags(self, slicer: Slicer, parts: list[SliceResult]) -> list[list[SliceFlag]]:
         suspects = {part.code: keys for part in parts if (keys := self._to_test(part))}
-        found: dict[int, list[Flag]] = {}
+        found: dict[int, list[SliceFlag]] = {}
         for part in slicer.parts(self._strict, set(suspects)) if suspects else ():
             own, rest = part.findings, self._rest(slicer, part)
             found[part.code] = [
@@ -145,14 +143,14 @@ class _Flagger:
 
     def _differing(
         self, metric: Metric, model: int, own: Estimates, rest: Estimates
-    ) -> Iterator[Flag]:
+    ) -> Iterator[SliceFlag]:
         tested = square_and_add(own.value, own.limits, rest.value, rest.limits, self._level)
         for line in ((tested.low > 0) | (tested.high < 0)).nonzero()[0].tolist():
             yield {
                 "metric": metric.name,
                 "model": self._names.models[model],
                 "label": self._names.label(own.classes[line]),
-                "outcome": outcome(tested.low[line], 0.0, metric.better, self._level),
+                "outcome": str(outcome(tested.low[line], 0.0, metric.better, self._level)),
             }
 
 
@@ -173,7 +171,7 @@ def _has_enough(part: SliceResult, metric: Metric, positive: int | None) -> bool
 
 
 def _on_flags(
-    parts: Sequence[SliceResult], flags: Sequence[list[Flag]], several_models: bool
+    parts: Sequence[SliceResult], flags: Sequence[list[SliceFlag]], several_models: bool
 ) -> Iterator[Note]:
     for said in ("worse", "better", "higher", "lower"):
         found = []

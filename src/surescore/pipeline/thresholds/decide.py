@@ -16,6 +16,7 @@ from surescore.errors import InputError
 from surescore.io.text.spelling import as_number
 from surescore.messages import Note, counted, listing, option
 from surescore.pipeline.thresholds.tuning import Goal, cross_fit, parse_goal, tune
+from surescore.results.schema import Settings
 from surescore.summaries.groups import group_sums
 from surescore.summaries.ranking.score_table import threshold_scale
 
@@ -31,7 +32,7 @@ class Decided:
     tuning_rows: int | None = None
     notes: list[Note] = field(default_factory=list)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Settings:
         models = self.dataset.models
         return {
             "threshold": self.fixed,

@@ -44,20 +44,20 @@ def of(report: Report) -> Methods:
 
 
 def _design(report: Report) -> Iterator[str]:
-    data, settings = report.data, report.settings
+    data, settings, rows = report.data, report.settings, report.data.get("rows") or 0
     if settings.get("verb") == "plan":
         yield _plan(report)
     elif data.get("tasks"):
         yield f"The models were ranked on each of {counted(data['tasks'], 'data set')}."
     elif data.get("rows_by_model"):
-        yield f"The results rest on separate samples of {counted(data['rows'], 'row')} in all."
-    elif data.get("rows"):
-        yield f"The results rest on {counted(data['rows'], 'row')}."
+        yield f"The results rest on separate samples of {counted(rows, 'row')} in all."
+    elif rows:
+        yield f"The results rest on {counted(rows, 'row')}."
     if data.get("dropped"):
         yield f"{counted(data['dropped'], 'row')} with a missing value had been left out."
-    if data.get("groups"):
+    if groups := data.get("groups"):
         yield (
-            f"Rows were clustered in {counted(data['groups'], 'group')}, which were taken as the "
+            f"Rows were clustered in {counted(groups, 'group')}, which were taken as the "
             "independent units."
         )
     if data.get("weighted"):
@@ -155,7 +155,7 @@ def _particulars(report: Report) -> Iterator[str]:
     metrics = {metric for metric, _ in used}
     shuffled = any(test.name == "independence" for test in report.tests)
     if shuffled or any(method == "bootstrap" for _, method in used):
-        resamples, seed = (report.settings.get(key) for key in ("resamples", "random_state"))
+        resamples, seed = report.settings.get("resamples"), report.settings.get("random_state")
         yield f"{counted(resamples or 0, 'resample')} were drawn, with the seed {seed}."
     if ("roc_auc", "one_more_row") in used:
         yield f"The variance of ROC AUC builds on DeLong's ({IN_TEXT['delong']})."

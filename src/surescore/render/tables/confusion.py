@@ -21,7 +21,7 @@ MOST_MISTAKES = 10
 def confusion_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     by_model = {matrix.model: matrix for matrix in contents.report.confusions}
     tables = []
-    for model in contents.foremost(room.models):
+    for model in contents.foremost(room.models) or by_model:
         if (matrix := by_model.get(model)) is not None:
             whose = f" of {model}" if len(contents.models) > 1 else ""
             mistakes = _mistakes(matrix, whose, min(room.details, MOST_MISTAKES))

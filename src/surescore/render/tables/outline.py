@@ -25,7 +25,7 @@ def tables_of(contents: Contents, room: Room) -> list[DisplayTable]:
         *(() if lists_classes(contents) else class_tables(contents, room)),
         *slice_tables(contents, room),
         # A comparison is about the differences; a matrix for each model would bury them.
-        *(confusion_tables(contents, room) if len(contents.models) == 1 else ()),
+        *(confusion_tables(contents, room) if len(contents.models) < 2 else ()),
         *checks.tests_tables(contents, room),
         *(() if _audit_is_in_notes(report) else checks.audit_tables(report)),
     ]
