@@ -131,7 +131,8 @@ def _standings(contents: Contents, measure: Measure, brackets: str) -> DisplayTa
     names, own, *difference = board.columns
     # A ranking's verdict follows Wilcoxon's test, and its differences Nemenyi's.
     by_verdict = [] if contents.report.settings.get("verb") == "rank" else difference[-1:]
-    outcomes = [column._replace(heading=f"against {contents.anchor}") for column in by_verdict]
+    reference = contents.reference(contents.ranked(measure))
+    outcomes = [column._replace(heading=f"against {reference}") for column in by_verdict]
     chance = no_skill_text(measure.metric, contents.estimates[measure].values())
     columns = [names, own, figures("no skill", [chance] * len(names.cells)), *outcomes]
     cut = left_out(len(names.cells), len(contents.models), "models")
