@@ -33,6 +33,7 @@ def _instants(zone):
 LABELS = [
     (pa.binary(), ["é".encode(), b"a\\b"]),
     (pa.decimal128(5, 2), [Decimal("0.00"), Decimal("1.00")]),
+    (ORDERED, LEVELS),
     (pa.bool_(), [False, True]),
     (pa.int64(), [2**60, 2**60 + 1]),
     (pa.string(), ["007", "sick, 'very'"]),
@@ -89,6 +90,10 @@ class Case:
             "missing": "drop",
             "metrics": ["recall", "brier"],
         }
+
+        if self.types[truth] == ORDERED:  # grades, and no scores
+            del self.options["threshold"], self.options["y_score"], self.options["pos_label"]
+            self.options |= {"y_pred": unused, "metrics": ["kappa_quadratic"]}
 
     def arrow(self):
         def column(cells, type_):
@@ -165,12 +170,16 @@ def told(data, **options):
 def test_the_same_table_gives_the_same_report(seed, tmp_path):
     case = Case(seed)
     facts, numbers = told(case.arrow(), **case.options)
-    complete = [row for row in zip(*list(case.cells.values())[1:4], strict=True) if None not in row]
+    used = [
+        case.options.get(role) or case.options["y_pred"] for role in ("y_true", "y_score", "groups")
+    ]
+    complete = [row for row in zip(*map(case.cells.get, used), strict=True) if None not in row]
     assert facts[0][:3] == [len(complete), ROWS - len(complete), len({row[2] for row in complete})]
     in_parts = [IN_PARTS[0], *islice(cycle(IN_PARTS[1:]), seed, seed + 1)]
     for name, data in case.containers(tmp_path):
         for limit in [None, *["1KB"] * (name in in_parts)]:
-            own_facts, own = told(data, **case.options, memory_limit=limit)
+            labels = LEVELS if "y_pred" in case.options and name in UNORDERED else None
+            own_facts, own = told(data, **case.options, labels=labels, memory_limit=limit)
             assert own_facts == facts, (name, limit)
             assert own.keys() == numbers.keys(), (name, limit)
             if ORDERED not in case.types.values() or name not in UNORDERED:

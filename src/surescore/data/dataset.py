@@ -159,6 +159,8 @@ class Dataset:
     slicings: tuple[Slicing, ...] = field(default=(), metadata=PER_ROW)
     tuning: Bools | None = field(default=None, metadata=PER_ROW)
     """The rows that choose the threshold: some, but not all."""
+    is_ordered: bool = False
+    """Whether `labels` or an ordered type gave the order of the classes, with none left out."""
     target: Target = "classes"
     paired: bool = True
     """False if the models' numbers are separate samples, each NaN on the rows that it lacks."""

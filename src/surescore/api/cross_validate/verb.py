@@ -138,7 +138,9 @@ def cross_validate(
         )
         codes = {note.code for note in dataset.notes}
         notes = (*(note for note in whole.notes if note.code not in codes), *dataset.notes)
-        return replace(dataset, models=models, column_names={}, notes=notes)
+        return replace(
+            dataset, models=models, column_names={}, notes=notes, is_ordered=whole.is_ordered
+        )
 
     dataset = read(
         scores, [n for n, own in by_model.items() if all(a.probabilities is not None for a in own)]

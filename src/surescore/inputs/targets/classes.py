@@ -75,6 +75,21 @@ def classes_in(
     return in_order(label.strip() if isinstance(label, str) else label for label in labels)
 
 
+def in_type_order(
+    classes: Sequence[Label], columns: Sequence[LabelColumn | None]
+) -> tuple[Sequence[Label], bool]:
+    """The classes in the order of the first ordered type that holds them all, if there is one.
+
+    And whether that settles their distances, as it does unless a level between them has no rows.
+    """
+    for origin in (column.origin for column in columns if column is not None):
+        if ordered := origin.in_level_order(classes):
+            keys = [exact_key(level) for level in origin.levels if level is not None]
+            span = keys.index(exact_key(ordered[-1])) - keys.index(exact_key(ordered[0])) + 1
+            return ordered, span == len(ordered)
+    return classes, False
+
+
 def _refuse_continuous(truth: LabelColumn, rows: float, labels: list[Label]) -> None:
     numbers = [number for label in labels if (number := as_number(label)) is not None]
     if len(numbers) < len(labels) or not any(map(is_fraction, numbers)):

@@ -40,6 +40,14 @@ def assemble_classes(found: Gathered, request: Request) -> Dataset:
     index, positive = sorted_index, scored
     if labels is None and positive == 0 and len(index.classes) == 2:
         index, positive = ClassIndex(index.classes[::-1]), 1
+    is_ordered = labels is not None
+    if not is_ordered and len(index.classes) > 2:
+        in_order, is_ordered = naming.in_type_order(
+            index.classes, [truth, *(m.predicted for m in found.models)]
+        )
+        if in_order != index.classes:
+            index = ClassIndex(in_order)
+            positive = naming.positive_class(index, pos_label, truth.origin.title)
     classes = list(index.classes)
     truth = truth.narrowed(index.has)
     codes = naming.truth_codes(truth, index)
@@ -56,7 +64,7 @@ def assemble_classes(found: Gathered, request: Request) -> Dataset:
             predicted = shaped_like(map_partitions(recoded, predicted, merge), predicted)
         only = scored if merge or len(classes) == 2 else None
         models.append(
-            _model(answers, predicted, sorted_index, only, logits, labels is not None, notes)
+            _model(answers, predicted, sorted_index, index, only, logits, labels is not None, notes)
         )
     if merge and positive is not None:
         codes, chosen = shaped_like(map_partitions(recoded, codes, merge), codes), classes[positive]
@@ -67,6 +75,7 @@ def assemble_classes(found: Gathered, request: Request) -> Dataset:
         models=tuple(models),
         classes=tuple(classes),
         positive=positive,
+        is_ordered=is_ordered,
         dropped=dropped,
         **shared_fields(found, request, codes, len(classes), costs),
     )
@@ -134,6 +143,15 @@ def _merge_note(classes: list[Label], positive: int) -> Note:
     return Note("merged_classes", text)
 
 
+def _sorted_scores_note(title: str, index: ClassIndex) -> Note:
+    text = (
+        f"The scores in {title} were taken for the sorted classes, as scikit-learn gives them: "
+        f"{listing(index.classes)}. If they follow the categories' order, give it in "
+        f"{option('labels')}."
+    )
+    return Note("matched_by_order", text)
+
+
 def _predicted(answers: Answers, index: ClassIndex, found: Gathered) -> Ints | None:
     """Class codes, with notes on the answers that were tidied or match no class."""
     if (column := answers.predicted) is None:
@@ -180,17 +198,22 @@ def _model(
     answers: Answers,
     predicted: Ints | None,
     index: ClassIndex,
+    shown: ClassIndex,
     only: int | None,
     logits: bool,
     labels_given: bool,
     notes: list[Note],
 ) -> Model:
-    """`only` is the class whose scores alone are kept, if there is one."""
+    """Unnamed scores follow `index`, and the model's follow `shown`, unless `only` one is kept."""
     if (scores := answers.scores) is None:
         return Model(answers.name, predicted)
     require_finite(scores)
     values = scores.values
     order = column_order(scores, index, labels_given, notes) if values.ndim == 2 else None
+    if order and only is None and shown is not index:
+        if not scores.headers and "matched_by_order" not in dict(notes):
+            notes.append(_sorted_scores_note(scores.origin.title, index))
+        order = [order[index.exact[key]] for key in shown.exact]
     scale, unsummed = (answers.summed, None) if answers.summed else scale_of(scores, logits)
     if order and only is not None:
         values = shaped_like(

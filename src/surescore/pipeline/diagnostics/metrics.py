@@ -26,12 +26,13 @@ def metric_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
     if (
         any(metric.ordered for metric in metrics)
         and len(classes) > 2
+        and not dataset.is_ordered
         and isinstance(classes[0], str)
     ):
         yield Note(
             "class_order",
             f"Weighted kappa takes the classes in the order {listing(classes)}. If that is not "
-            f"their real order, give it with {option('labels')}.",
+            f"their real order, or a grade is left out, list them in {option('labels')}.",
         )
     if any(metric.name == "log_loss" for metric in metrics):
         certain = [
