@@ -88,7 +88,7 @@ def _settings(report: Report) -> Iterator[str]:
 
 
 def _threshold(report: Report) -> Iterator[str]:
-    """In full, so that a printed threshold gives back the same counts."""
+    """The sentences on the threshold, in all its digits so that it gives back the same counts."""
     settings, data = report.settings, report.data
     score = "probability" if "logit" in (data.get("scale") or {}).values() else "score"
     costs = settings.get("cost") or {}

@@ -67,7 +67,7 @@ def _longest(column: Column) -> int:
 
 
 def _width(column: Column) -> int:
-    """In characters. Long names and headings wrap; numbers never do."""
+    """The column's width in characters. Long names and headings wrap; numbers never do."""
     heading = min(width(printable(column.heading)), _WIDEST_NAME)
     return max(heading, _longest(column) if column.numeric else min(_longest(column), _WIDEST_NAME))
 
@@ -110,7 +110,7 @@ def _words(text: str, flush_right: bool = False) -> str:
 
 
 def _breakable(text: str) -> str:
-    """Escaped, and free to wrap at the joints of a long name."""
+    """The text escaped, and free to wrap at the joints of a long name."""
     return " ".join(
         _JOINT.sub(r"\\allowbreak{}", escaped(word)) if len(word) > _WIDEST_NAME else escaped(word)
         for word in text.split(" ")

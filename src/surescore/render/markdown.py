@@ -44,7 +44,7 @@ def _paragraph(text: str) -> str:
 
 
 def _table(table: DisplayTable) -> str:
-    """Padded, so that it also reads as plain text in a log."""
+    """The table, padded so that it also reads as plain text in a log."""
     columns = []
     for column in table.columns:
         texts = [escaped(column.heading), *(_cell(cell) for cell in column.cells)]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from surescore.results.report import Report
 
 FORMAT = 1
-"""Raised only if a key is removed or changes its meaning. Keys may be added freely."""
+"""The format's number. It goes up if a key is removed or changes its meaning, not if one is new."""
 
 
 def write(report: "Report") -> dict[str, Any]:

@@ -56,7 +56,7 @@ def frame(entries: Sequence[Entry], backend: str | None) -> Any:
 
 
 def csv_text(report: "Report") -> str:
-    """Numbers in full, and an empty cell for what is undefined."""
+    """The estimates as CSV: numbers in full, and an empty cell for what is undefined."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(COLUMNS)

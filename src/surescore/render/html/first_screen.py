@@ -79,7 +79,7 @@ def _picture(contents: Contents, gallery: Gallery) -> Picture | None:
 
 
 def _plotted_metrics(contents: Contents, kind: str) -> list[str]:
-    """Those of the table beside the plot; of many models, the first and those with a rule."""
+    """The metrics of the key numbers; of many models, only the first and those with a rule."""
     measures = [each for each in key_measures(contents) if each.label is None]
     if len(contents.models) > 2:
         rules = " ".join(rule.rule for rule in contents.report.rules)
@@ -111,7 +111,7 @@ def _key_numbers(contents: Contents) -> DisplayTable | None:
 
 
 def key_measures(contents: Contents) -> list[Measure]:
-    """In the report's order, but never without those that a rule or the verdict names."""
+    """The few measures of the first screen, always with those that a rule or the verdict names."""
     measures = contents.measures or list(contents.estimates)
     if contents.models:
         measures = [each for each in measures if None not in contents.estimates[each]]
@@ -153,7 +153,7 @@ def _two_models(contents: Contents, measures: list[Measure], brackets: str) -> D
 
 
 def _two_that_matter(contents: Contents) -> tuple[str, str, str]:
-    """The one to beat, the one that may beat it, and why these."""
+    """The model to beat, the model that may beat it, and a footnote on why these two."""
     if len(contents.models) == 2:
         return contents.order[0], contents.order[1], ""
     anchor = str(contents.anchor)

@@ -6,7 +6,7 @@ from math import ceil
 from surescore.render.tables.model import Column, DisplayTable
 
 _MOST_INTERVALS = 7
-"""Side by side. More would not fit on paper."""
+"""The most columns of intervals that fit side by side on paper."""
 _LINE_CHARACTERS = 135
 _TALL = 24
 

@@ -18,7 +18,7 @@ def meaning(report: Report, metric: str) -> str:
 
 
 def meanings(contents: Contents) -> dict[str, str]:
-    """By the metric's name as it is shown."""
+    """A sentence on each metric in the report, by the name under which it is shown."""
     said = {}
     for measure in dict.fromkeys(Measure(each.metric) for each in contents.estimates):
         sentence = meaning(contents.report, measure.metric)

@@ -175,5 +175,5 @@ def _particulars(report: Report) -> Iterator[str]:
 
 
 def _called(name: str, known: dict[str, str], noun: str) -> str:
-    """A report saved by a later version may name a method that this one does not know."""
+    """The method's or test's name in prose. A later release may store one that is not known."""
     return known[name].format_map(IN_TEXT) if name in known else f"the {noun} “{name}”"

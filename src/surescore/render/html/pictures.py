@@ -26,7 +26,7 @@ class Picture(NamedTuple):
 
 
 class Gallery:
-    """Draws those of the kinds asked for that the report can."""
+    """A report's plots as pictures. A kind that the report cannot draw is skipped."""
 
     def __init__(self, report: Report) -> None:
         from surescore.render import plots  # Late, so that a notebook's view needs no Matplotlib.

@@ -12,7 +12,7 @@ from surescore.results.text import printable
 
 MOST_TRACKS = 24
 MOST_STOPS = 4000
-"""Over all the tracks, which keeps the page small enough to send."""
+"""The limit on the stops of all tracks together, which keeps the page small enough to send."""
 _COUNTS = ("tn", "fp", "fn", "tp")
 
 
@@ -88,7 +88,7 @@ def _own_point(contents: Contents, curve: Curve) -> int:
 
 
 def _names(contents: Contents, curve: Curve) -> tuple[str, str, str]:
-    """Of the track, of its negative class and of its positive class."""
+    """The names of the track, of its negative class and of its positive class."""
     data = contents.report.data
     positive = data.get("pos_label") if curve.label is None else curve.label
     others = [label for label in data.get("labels") or () if label != positive]

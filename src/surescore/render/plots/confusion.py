@@ -50,7 +50,7 @@ def confusion(request: PlotRequest) -> Plot:
 
 
 def _mistakes(matrix: Confusion) -> tuple[list[Row], int]:
-    """The commonest, and how many kinds there are."""
+    """A row for each of the commonest mistakes, and how many kinds of mistake there are."""
     cells, kinds = commonest_mistakes(matrix, MOST_MISTAKES)
     shares, labels = matrix.cell_percent, matrix.column_labels
     pairs = [(labels[matrix.true[cell]], labels[matrix.predicted[cell]]) for cell in cells]

@@ -48,7 +48,7 @@ def name_cells(
 
 
 def name_rows(ax: Axes, labels: Sequence[Label]) -> int:
-    """Returns the most lines that a name takes."""
+    """Name the rows, and return the most lines that a name takes."""
     longest = 2 * LONGEST_NAME if len(labels) <= _FEW_ROWS else 18
     lines = [wrapped(name, _ROW_NAME_ROOM, SMALL) for name in _names(labels, longest)]
     texts = ["\n".join(each) for each in lines]
@@ -59,7 +59,7 @@ def name_rows(ax: Axes, labels: Sequence[Label]) -> int:
 
 
 def name_columns(ax: Axes, labels: Sequence[Label], cell: float) -> None:
-    """Across if they fit, or else slanted, or upright in the narrowest cells."""
+    """Name the columns: across if that fits, else slanted, or upright in the narrowest cells."""
     names = _names(labels)
     across = _fit_across(names, cell)
     if not across and cell < 24:
@@ -89,7 +89,7 @@ def _left_of(row_names: list[str]) -> float:
 
 
 def _fit_across(names: list[str], cell: float) -> bool:
-    """In one line or, in wide cells, in up to three."""
+    """Whether the names fit their cells in one line or, in wide cells, in up to three."""
     return (
         max(map(_width, names)) <= (cell - 2) * (2.5 if cell > 70 else 1)
         or max(map(len, names)) == 1

@@ -13,7 +13,7 @@ from surescore.render.plots.export import PlotFigure
 from surescore.render.plots.lettering import SMALL, TITLE, strong, width, wrapped
 
 WIDTH = 346.0
-"""Of a figure, in points: a phone's width, and near a journal's column."""
+"""The width of a figure, in points: a phone's width, and near a journal's column."""
 MARGIN = 6.0
 _GAP = 14.0
 _LINE = 1.3
@@ -23,7 +23,7 @@ _KEY = 44.0
 
 class Painted(NamedTuple):
     height: float
-    """What the axes should have, in points."""
+    """The height that the axes should have, in points."""
     keys: Sequence[tuple[Artist | tuple[Artist, ...], str]] = ()
     """The legend."""
 
@@ -86,7 +86,7 @@ def _overhang(ax: Axes) -> tuple[float, float, float]:
 
 
 def _add_titles(ax: Axes, panel: Panel, left: float, span: float) -> float:
-    """Returns the height that they take."""
+    """Add the title and the subtitle, and return the height that they take."""
     height = 0.0
     if panel.subtitle:
         lines = wrapped(panel.subtitle, span, SMALL)
@@ -121,7 +121,7 @@ def _add_titles(ax: Axes, panel: Panel, left: float, span: float) -> float:
 
 
 def _add_legend(ax: Axes, painted: Painted, left: float, below: float, span: float) -> float:
-    """Under the axes, where it hides no data. Returns the height that it takes."""
+    """Add the legend under the axes, where it hides no data, and return its height."""
     if not painted.keys:
         return 0
     texts = [wrapped(text, span - _KEY, SMALL) for _, text in painted.keys]

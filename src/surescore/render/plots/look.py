@@ -18,7 +18,7 @@ GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 1.0, "linestyle": (0, (1, 
 
 
 class Pen(NamedTuple):
-    """Each of the three tells series apart alone, so a plot survives being printed in grey."""
+    """A series' colour, dashes and marker. Each alone tells it apart, also printed in grey."""
 
     color: str
     linestyle: Any
@@ -56,7 +56,7 @@ def own_settings() -> Iterator[None]:
 
 
 def dress(ax: Axes) -> None:
-    """Set on the axes themselves: they may be the user's, and ticks are made later."""
+    """Style the axes directly: they may be the user's, and their ticks are made later."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set(color=FAINT, linewidth=0.8)
     ax.set_axisbelow(True)

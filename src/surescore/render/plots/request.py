@@ -1,4 +1,4 @@
-"""What a plot is to be of: a report, narrowed by metric, model and label."""
+"""The request for a plot: a report, narrowed by metric, model and label."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -49,7 +49,7 @@ class PlotRequest:
         return f": {self.name(model)}" if len(self.contents.models) > 1 else ""
 
     def measures(self, known: Iterable[Measure]) -> list[Measure]:
-        """Those asked for. Results by class only if asked for, or if they come first."""
+        """The measures to draw. Those of a class are drawn if asked for, or if they come first."""
         found = list(known)
         if self.metrics:
             found = [each for name in self.metrics for each in found if each.metric == name]
@@ -62,7 +62,7 @@ class PlotRequest:
         return [each for each in found if each.label is None]
 
     def models(self, measure: Measure | None = None) -> list[str]:
-        """Those asked for, or else all: two in their own order, more from best to worst."""
+        """The models asked for, or else all: two in their own order, more from best to worst."""
         if self.chosen_models or len(self.contents.models) <= 2:
             return self.chosen_models or self.contents.models
         return self.contents.ranked(measure or next(iter(self.contents.estimates)))

@@ -46,10 +46,10 @@ class Chart(NamedTuple):
 
     series: list[Series]
     background: list[Curve]
-    """Too many to tell apart, so in grey and without names."""
+    """Curves that are too many to tell apart, drawn in grey and without names."""
     background_name: str
     whose: str
-    """What ends the title."""
+    """The end of the title, which names the model or the class."""
     cut: str = ""
 
     @property
@@ -88,7 +88,7 @@ def charts(request: PlotRequest, kind: str, metric: str) -> list[Chart]:
 def weakest_first(
     request: PlotRequest, curves: list[Curve], metric: str
 ) -> tuple[list[Curve], str]:
-    """One model's curves by this metric of their classes or else another, and its name."""
+    """One model's curves from its weakest class up, and the metric that ordered them."""
     model = curves[0].model
     by_class = (each.metric for each in request.contents.estimates if each.label is not None)
     known = list(dict.fromkeys(by_class))
@@ -143,7 +143,7 @@ def trace_background(ax: Axes, chart: Chart, x: str, y: str, **more: Any) -> Key
 
 
 def _is_whole(curve: Curve) -> bool:
-    """A saved report may have been edited, or written by another program."""
+    """Whether the curve has the columns of its kind: a saved report may have been edited."""
     return all(len(curve.get(name, ())) for name in _COLUMNS[curve.kind].split())
 
 

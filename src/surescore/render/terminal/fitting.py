@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from surescore.render.contents import short_names
 from surescore.render.tables.model import Cell, Column, DisplayTable
-from surescore.render.terminal.page import table_width
+from surescore.render.terminal.page import GAP, table_width
 from surescore.results.text import printable, width
 
 _NAME_WIDTHS = (60, 44, 36, 30, 24, 20, 16)
@@ -16,7 +16,8 @@ def fitted(table: DisplayTable, terse: Callable[[], DisplayTable], most: int) ->
     """The fullest form of the table that fits in one block, or else that in the fewest blocks."""
     if len(in_full := _blocks(table, most)) == 1:
         return in_full
-    if len(blocks := _blocks(_with_sentences(table), most)) == 1:
+    has_sentences = any(column.as_sentence for column in table.columns)
+    if has_sentences and len(blocks := _blocks(_with_sentences(table), most)) == 1:
         return blocks
     short = _with_sentences(terse())
     if len(blocks := _blocks(short, most)) == 1:
@@ -28,10 +29,11 @@ def _blocks(table: DisplayTable, most: int) -> list[DisplayTable]:
     """The table split, with names just short enough to keep joined columns side by side."""
 
     def fits(columns: Sequence[Column]) -> bool:
-        return table_width(columns) <= most
+        return sum(widths[id(column)] + GAP for column in columns) - GAP <= most
 
     for name_width in _NAME_WIDTHS:
         short = _shortened(table, name_width)
+        widths = {id(column): table_width([column]) for column in short.columns}
         if fits(short.columns):
             return [short]
         if all(fits([short.columns[0], *group]) for group in short.column_groups()):
@@ -68,6 +70,8 @@ def _with_sentences(table: DisplayTable) -> DisplayTable:
 
 def _folded(table: DisplayTable, most: int) -> list[DisplayTable]:
     """The table with its widest rows on two lines each, if a third of them is enough."""
+    if len(table.columns[0].cells) <= _FEW_ROWS or table.is_matrix:
+        return []
     table = _shortened(table, _NAME_WIDTHS[0])
     sizes = [sum(width(str(cell)) for cell in row[:-1]) for row in table.rows]
     widest_first = sorted(range(len(sizes)), key=lambda row: -sizes[row])
@@ -86,7 +90,7 @@ def _folded(table: DisplayTable, most: int) -> list[DisplayTable]:
         ]
 
     limit = len(sizes) // 3 + 1
-    if len(sizes) <= _FEW_ROWS or table.is_matrix or table_width(folding(limit)) > most:
+    if table_width(folding(limit)) > most:
         return []
     fitting = (each for each in map(folding, range(limit + 1)) if table_width(each) <= most)
     return [table._replace(columns=next(fitting))]

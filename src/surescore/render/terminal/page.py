@@ -14,7 +14,7 @@ from surescore.results.text import printable, width
 WIDEST, NARROWEST = 100, 72
 COLOURS = {"good": "green", "bad": "red", "open": "yellow", "": ""}
 """By a cell's tone."""
-_GAP = 2
+GAP = 2
 
 
 class Span(NamedTuple):
@@ -58,7 +58,7 @@ class Page:
         for row in zip(*map(_aligned, table.columns), strict=True):
             # A block of a split table may have nothing for a row.
             if len(row) == 1 or any(span.text.strip() for cell in row[1:] for span in cell):
-                self._lines.append([span for cell in row for span in (*cell, Span(" " * _GAP))])
+                self._lines.append([span for cell in row for span in (*cell, Span(" " * GAP))])
         cuts = [footnote for footnote in table.footnotes if footnote.startswith(SHOWN)]
         for footnote in table.footnotes:
             if footnote not in cuts:
@@ -87,7 +87,7 @@ class Page:
 
 def table_width(columns: Sequence[Column]) -> int:
     """The width that printable columns take side by side."""
-    return sum(_width(column) + _GAP for column in columns) - _GAP
+    return sum(_width(column) + GAP for column in columns) - GAP
 
 
 def _width(column: Column) -> int:
