@@ -67,7 +67,7 @@ def average(
     def worst_case() -> WorstCase:
         cases = [(part.worst_case(), share) for part, share in counted]
         if not cases:
-            return WorstCase(np.zeros((1, 1)), np.zeros((1, 1)), summaries.design.all_rows())
+            return WorstCase(np.zeros((1, 1)), np.zeros((1, 1)), summaries.design.all_rows)
         harm = _with_others([-share * case.fall[0] for case, share in cases], parts_hit)
         gain = _with_others([share * case.rise[0] for case, share in cases], parts_hit)
         return WorstCase(-harm, gain, Strata.side_by_side([case.strata for case, _ in cases]))

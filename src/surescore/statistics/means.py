@@ -40,7 +40,7 @@ def mean_statistic(
         return Influence(found.row_variance * unbiased, found.groups, values)
 
     def worst_case() -> WorstCase:
-        strata = design.each_class() if by_class else design.all_rows()
+        strata = design.each_class if by_class else design.all_rows
         case = one_more_of_mean(mean.value, design.total, strata, *extremes())
         pairing: Any = "opposed" if all_or_nothing else "scaled"
         gap = None if apart is None else apart * _share(strata, design.total)

@@ -53,7 +53,7 @@ def pooled(summaries: Summaries, compute: Compute) -> Statistic:
         one, times = labels.worst_case(), labels_hit(summaries)
         fall = np.maximum(times * one.fall.min(keepdims=True), (least - value) / 2)
         rise = np.minimum(times * one.rise.max(keepdims=True), (most - value) / 2)
-        return WorstCase(fall, rise, summaries.design.all_rows(), extreme=one.extreme)
+        return WorstCase(fall, rise, summaries.design.all_rows, extreme=one.extreme)
 
     statistic = from_rows(
         summaries, value, labels.bounds, by_row, worst_case, no_skill=labels.no_skill
@@ -98,7 +98,7 @@ def mean_over_rows(
         value,
         bounds,
         lambda: np.where(defined, (values - value) / total, 0.0),
-        lambda: one_more_of_mean(value, total, summaries.design.all_rows(), *bounds),
+        lambda: one_more_of_mean(value, total, summaries.design.all_rows, *bounds),
         rows=np.array([(defined * (1.0 if rows.count is None else rows.count)).sum()]),
     )
 

@@ -24,11 +24,8 @@ class Strata(NamedTuple):
     """The size-biased mean weight: the sum of squared weights over the sum of weights."""
     mean_weight: Floats
     heaviest: Floats
-    rows: Floats
     group_rows: Floats
     """The size-biased mean of the stratum's rows in a group."""
-    groups: Floats
-    """How many groups hold some of the stratum's rows."""
 
     @classmethod
     def side_by_side(cls, several: Sequence["Strata"]) -> "Strata":
@@ -96,29 +93,36 @@ class Design:
         """How many groups hold each class."""
         return None if self.rows.group is None else self._totals.groups[0, :-1]
 
+    @cached_property
     def all_rows(self) -> Strata:
         """One stratum."""
-        return self._strata(np.zeros((1, 1), np.intp), np.array([[-1]]))
+        return _plain((1, 1)) if self.is_plain else Strata(*self._fields[:, :1, -1:])
 
+    @cached_property
     def each_class(self) -> Strata:
         """A stratum for each class."""
-        return self._strata(0, np.arange(len(self.classes.rows))[None])
+        if self.is_plain:
+            return _plain((1, len(self.classes.rows)))
+        return Strata(*self._fields[:, :1, :-1])
 
     def against_rest(self, codes: Ints) -> Strata:
         """A component for each of these classes, whose strata are its rows and all the others."""
-        return self._strata(np.array([[0, 1]]), codes[:, None].repeat(2, axis=1))
-
-    def _strata(self, side: Ints | int, codes: Ints) -> Strata:
         if self.is_plain:
-            return Strata(*[np.ones(codes.shape)] * len(Strata._fields))
+            return _plain((len(codes), 2))
+        return Strata(*self._fields[:, :, codes].swapaxes(1, 2))
+
+    @cached_property
+    def _fields(self) -> Floats:
+        """Those of `Strata`, each laid out like `_totals`."""
+        totals = np.array(self._totals)
         # A stratum with no rows could have rows like any.
-        empty = self._totals.rows[side, codes] == 0
-        side, codes = np.where(empty, 0, side), np.where(empty, -1, codes)
-        rows, weight, squared, heaviest, together, groups = (a[side, codes] for a in self._totals)
+        rows, weight, squared, heaviest, together, _ = np.where(
+            totals[0] == 0, totals[:, :1, -1:], totals
+        )
         mean = weight / rows
         # The clip is for weights whose squares are too small to hold.
         typical = np.clip(squared / weight, mean, heaviest)
-        return Strata(typical, mean, heaviest, rows, together / rows, groups)
+        return np.array([typical, mean, heaviest, together / rows])
 
     @cached_property
     def _totals(self) -> _Totals:
@@ -133,6 +137,11 @@ class Design:
             cells = group_cells(rows, rows.truth, size, rows.count)
             together, groups = map_reduce(_group_totals, cells, size)
         return _Totals(counted, weight, squared, _with_rest(heaviest, np.maximum), together, groups)
+
+
+def _plain(shape: tuple[int, int]) -> Strata:
+    ones = np.ones(shape)
+    return Strata(ones, ones, ones, ones)
 
 
 def _with_rest(by_class: Floats, join: np.ufunc) -> Floats:

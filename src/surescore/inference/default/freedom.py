@@ -33,7 +33,7 @@ def degrees_of_freedom(statistic: Statistic, of_group: Floats | float | None) ->
 
 def even_groups(statistic: Statistic) -> Floats:
     """Kish's number of equal groups that would tell as much, for groups of very uneven size."""
-    return statistic.design.n / statistic.design.all_rows().group_rows[:, 0]
+    return statistic.design.n / statistic.design.all_rows.group_rows[:, 0]
 
 
 def of_rarer_class(statistic: Statistic, by_class: Floats, overall: float) -> Floats | float:

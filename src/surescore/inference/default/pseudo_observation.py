@@ -31,16 +31,15 @@ class PseudoObservation(NamedTuple):
 def pseudo_observation(statistic: Statistic, case: WorstCase) -> PseudoObservation:
     """A row as heavy as an unseen one may be, with as many of its group as err together."""
     design = statistic.design
-    if design.is_plain:
-        return _of_rows(statistic, case, 1.0)
     rows = heavy_row(case.strata, design)
     if design.n_groups is None:
         return _of_rows(statistic, case, rows)
-    error = known(np.abs(_changes(statistic, case, rows)).max(axis=0))
+    fall, rise = _changes(statistic, case, rows)
+    error = known(np.maximum(-fall, rise))
     harm = ORDINARY_ERROR ** (1 + case.extreme) if case.pairing == "scaled" else 1.0
     together = rows_in_error(statistic.influence(), harm * error, case.strata.group_rows)
-    worst = (error * together).argmax(axis=1, keepdims=True)
-    of_group = np.take_along_axis(together / case.strata.group_rows, worst, axis=1)[:, 0]
+    worst = (error * together).argmax(axis=1)
+    of_group = (together / case.strata.group_rows)[np.arange(len(worst)), worst]
     if not isinstance(statistic.form(), Difference):  # Whose worst case is scaled down already.
         together = 1 + harm * (together - 1)
     return _of_rows(statistic, case, rows * together)._replace(of_group=of_group)
@@ -51,25 +50,24 @@ def under_no_difference(statistic: Statistic, case: WorstCase) -> PseudoObservat
 
     For scores it starts from the mean weight, as their largest effect seen covers heavy rows.
     """
-    if statistic.design.is_plain:
-        return _of_rows(statistic, case, 1.0)
     rows = heavy_row(case.strata, statistic.design)
-    if case.pairing == "scaled":
+    if case.pairing == "scaled" and statistic.design.rows.weight is not None:
         rows = rows * case.strata.mean_weight / case.strata.typical_weight
     return _of_rows(statistic, case, rows)
 
 
-def heavy_row(strata: Strata, design: Design) -> Floats:
+def heavy_row(strata: Strata, design: Design) -> Floats | float:
     """Weights that vary within the heaviest class were not set by class, so a lighter class may
     hold unseen rows that are heavier by as much.
 
     Sample mostly the rows that a model flagged, and the positives that it missed are such rows.
     """
-    classes = design.each_class()
-    heaviest = classes.typical_weight.argmax(axis=1, keepdims=True)
-    typical, mean, top = (np.take_along_axis(each, heaviest, axis=1) for each in classes[:3])
+    if design.rows.weight is None:
+        return 1.0
+    classes = design.each_class
+    typical, mean, top = (each.item(classes.typical_weight.argmax()) for each in classes[:3])
     # Exact if that class has two weights; with more, its lightest is lighter still.
-    light = np.where(top - mean > 1e-6 * top, mean * (top - typical) / (top - mean), top)
+    light = mean * (top - typical) / (top - mean) if top - mean > 1e-6 * top else top
     rows: Floats = np.maximum(typical / np.maximum(strata.typical_weight, light), 1)
     return rows
 
@@ -86,12 +84,14 @@ def rows_in_error(influence: Influence, error: Floats, group_rows: Floats) -> Fl
 
 
 def _of_rows(statistic: Statistic, case: WorstCase, rows: Floats | float) -> PseudoObservation:
-    fall, rise = case[:2] if isinstance(rows, float) else _changes(statistic, case, rows)
+    fall, rise = _changes(statistic, case, rows)
     return PseudoObservation(rows, np.minimum.reduce(fall, 1), np.maximum.reduce(rise, 1))
 
 
-def _changes(statistic: Statistic, case: WorstCase, rows: Floats) -> tuple[Floats, Floats]:
+def _changes(statistic: Statistic, case: WorstCase, rows: Floats | float) -> tuple[Floats, Floats]:
     """The fall and rise from so many rows, each of which moves a mean less than the last."""
+    if isinstance(rows, float):  # One.
+        return case.fall, case.rise
     fall, rise = (
         rows
         * change

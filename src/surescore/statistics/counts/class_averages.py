@@ -121,7 +121,7 @@ class _Average:
         right, missed, claimed = changes[:, TP] + pulled, changes[:, FN] + pulled, changes[:, FP]
         fall = np.minimum(np.minimum(right, missed - _largest_other(-claimed)), 0)
         rise = np.maximum(np.maximum(right, missed + _largest_other(claimed)), 0)
-        return WorstCase(fall[None], rise[None], self._design.each_class(), "whole")
+        return WorstCase(fall[None], rise[None], self._design.each_class, "whole")
 
 
 def _of_share(share: Share, cells: Tally) -> tuple[Floats, Floats]:

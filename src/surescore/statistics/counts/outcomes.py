@@ -51,7 +51,7 @@ def outcome_statistic(
     """`guessed` is the outcomes of a model with no skill."""
     value = value_at(formula, outcomes.tally.weight)
     function = outcome_function(formula, outcomes, summaries.design, value)
-    shape, sides = shape_of(formula), outcomes.strata.rows.shape[1]
+    shape, sides = shape_of(formula), outcomes.strata.typical_weight.shape[1]
     worths = _row_worths(formula, sides) if isinstance(shape, Share) else None
     counted = np.sign(np.add.reduce(np.array(shape))) if worths == _WHOLE_ROWS else None
 

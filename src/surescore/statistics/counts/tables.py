@@ -77,7 +77,7 @@ def two_by_two(c: Counts, positives: float, negatives: float) -> tuple[Summaries
 
 def _worst_case(summaries: Summaries, changes: Changes) -> WorstCase:
     """One more row of a class may fall in any cell, empty ones too."""
-    table, strata = summaries.table, summaries.design.each_class()
+    table, strata = summaries.table, summaries.design.each_class
     codes, weight = np.arange(table.n_classes), strata.typical_weight[0]
     columns: Ints = codes
     if len(codes) > _TRY_EVERY_CELL:

@@ -70,7 +70,7 @@ def calibration_error(summaries: Summaries) -> Statistic:
     errors = once(lambda: _bin_errors(summaries, bins, risk, miss, gaps))
 
     def worst_case() -> WorstCase:
-        case = one_more_of_mean(value, design.total, design.all_rows(), value - 1, 1)
+        case = one_more_of_mean(value, design.total, design.all_rows, value - 1, 1)
         return WorstCase(np.maximum(case.fall, -value), case.rise, case.strata)
 
     @once

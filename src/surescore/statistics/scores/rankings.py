@@ -72,7 +72,7 @@ def _roc_worst_case(
 
     everything = by_class(np.ones(len(values)))
     return _ranked_last_or_first(
-        by_class(values), by_class(1 - values), everything, design.each_class()
+        by_class(values), by_class(1 - values), everything, design.each_class
     )
 
 
@@ -118,7 +118,7 @@ def weighted_one_against_one(summaries: Summaries) -> Statistic:
 
     def worst_case() -> WorstCase:
         share = (stakes / (design.classes.weight + 1))[None]
-        return _ranked_last_or_first(value * share, (1 - value) * share, share, design.each_class())
+        return _ranked_last_or_first(value * share, (1 - value) * share, share, design.each_class)
 
     return from_rows(
         summaries,

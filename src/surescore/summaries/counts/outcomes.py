@@ -51,7 +51,7 @@ class Outcomes:
 
     @property
     def n_components(self) -> int:
-        return len(self.strata.rows)
+        return len(self.strata.typical_weight)
 
     @cached_property
     def one_row(self) -> Floats:
@@ -124,7 +124,7 @@ def class_outcomes(table: CountTable, design: Design, code: int | None) -> Outco
 
 def answer_outcomes(table: CountTable, design: Design, top: int | None = None) -> Outcomes:
     """One component, in which a right answer is a true positive and a wrong one is missed."""
-    return Outcomes(table, _touch_answers, design.all_rows(), top)
+    return Outcomes(table, _touch_answers, design.all_rows, top)
 
 
 KINDS_OF_TWO = np.array([[TP, FN, LOST_POSITIVE], [TN, FP, LOST_NEGATIVE]])
