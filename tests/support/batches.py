@@ -33,6 +33,10 @@ def assert_same_report(accumulator, columns, *, made=None, **options):
     expected = quietly(ss.evaluate, **columns, **(made or {}) | options).to_dict()
     if not found["curves"] and "metrics" in (made or {}):
         expected["curves"] = []
+        # These notes need scores that were let go.
+        of_scores = ("scores_contradict", "scores_one_sided", "scores_sorted")
+        for report in (found, expected):
+            report["notes"] = [note for note in report["notes"] if note["code"] not in of_scores]
     assert_close(found, expected)
 
 

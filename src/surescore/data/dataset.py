@@ -86,8 +86,10 @@ class ScoreSums:
 
     losses: dict[str, Floats] = field(metadata=PER_ROW)
     """By the loss's name, a matrix with the columns of `summaries.merged.LossSums`."""
-    top_answers: dict[int, Ints] = field(metadata=PER_ROW)
-    """By k, the true class where it was among the k highest scores, else `n_classes`."""
+    top_credit: dict[int, Floats] = field(metadata=PER_ROW)
+    """By k, what `Summaries.top_credit` gave."""
+    top_tied: Bools | None = field(metadata=PER_ROW)
+    """Where several classes had the highest score."""
     highest_logit: float
 
 
@@ -107,6 +109,8 @@ class Model:
     probabilities. Their scale is "raw"."""
     threshold: float | None = None
     """The threshold that made `predicted` from the scores. Set after reading."""
+    by_highest_score: bool = False
+    """Whether `predicted` is the class with the highest of several scores. Set after reading."""
     tuned: bool = False
     """Whether the data chose that threshold."""
     sums: ScoreSums | None = field(default=None, metadata=PER_ROW)

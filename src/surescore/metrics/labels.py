@@ -170,7 +170,7 @@ def prevalence(c: Counts) -> Share:
 def top2_accuracy(c: Counts) -> Share:
     """The share of rows whose true class has one of the 2 highest scores.
 
-    Any top<k>_accuracy works. As in scikit-learn, the later class wins a tie.
+    Any top<k>_accuracy works. Tied classes share the credit: three for two places get 2/3 each.
     """
     return Share(c.tp, c.missed)
 

@@ -12,6 +12,7 @@ from surescore.metrics.metric import Metric
 from surescore.statistics.counts.class_averages import class_average
 from surescore.statistics.counts.formulas import EACH_KIND, Counts, Formula, Shape, evaluated
 from surescore.statistics.counts.outcomes import outcome_statistic
+from surescore.statistics.means import mean_top_credit
 from surescore.statistics.statistic import Statistic
 from surescore.summaries.counts.outcomes import KINDS, Outcomes, answer_outcomes, class_outcomes
 from surescore.summaries.counts.table import count_table
@@ -75,6 +76,9 @@ class AnswerMetric(Metric):
     def compute(self, summaries: Summaries) -> Statistic:
         if self.top is None:
             return _of_answers(self, summaries, self.formula, summaries.answers)
+        if summaries.shares_credit(self.top):
+            chance = _commonest_answers(summaries.design, self.top)[:, 0]
+            return replace(mean_top_credit(summaries, self.top), no_skill=lambda: chance)
         table = count_table(summaries.rows, summaries.answered(self.top))
         answers = answer_outcomes(table, summaries.design, self.top)
         return _of_answers(self, summaries, self.formula, answers)

@@ -20,6 +20,7 @@ from surescore.pipeline.diagnostics.decisions import (
 )
 from surescore.pipeline.diagnostics.groups import group_diagnostics
 from surescore.pipeline.diagnostics.sample import diagnostics, has_rare_positives
+from surescore.pipeline.diagnostics.scores import score_diagnostics
 from surescore.pipeline.estimation.estimates import pairs_to_test
 from surescore.pipeline.estimation.folds import Splitting
 from surescore.pipeline.estimation.measurement import Measured, Measurement
@@ -71,6 +72,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         baseline=baseline,
         settings={"paired": dataset.paired if len(models) > 1 else None},
         notes=[
+            *score_diagnostics(context),
             *decision_diagnostics(context, decided.goal),
             *sliced.notes,
             *dataset.notes,

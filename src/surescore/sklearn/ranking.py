@@ -275,6 +275,19 @@ def top_k_accuracy_score(
     sample = Sample.read(true, sample_weight, groups, level)
     if k >= len(classes):
         warn(f"With k={k} and {len(classes)} classes, every model has a top-k accuracy of 1.")
-    task = Task.of_scores(true, classes, scores)
+    task = _without_ties(Task.of_scores(true, classes, scores))
     accuracy = sample.estimate(f"top{min(k, len(classes))}_accuracy", task)
     return accuracy if normalize else sample.counted(accuracy)
+
+
+def _without_ties(task: Task) -> Task:
+    """As scikit-learn breaks them: for the later class, but of two classes for the first."""
+    scores = task.scores
+    assert scores is not None
+    if scores.ndim == 1:
+        even = 0.5 if task.probabilities else 0.0
+        return task._replace(scores=np.where(scores == even, even - 0.5, scores))
+    level = scores == np.take_along_axis(scores, task.truth[:, None], axis=1)
+    if np.count_nonzero(level) == len(scores):
+        return task
+    return task._replace(scores=scores.argsort(kind="stable").argsort().astype(np.float32))

@@ -5,6 +5,7 @@ import numpy as np
 from surescore.aliases import Bounds, Floats
 from surescore.engines.partitioned import map_partitions, map_reduce
 from surescore.statistics.averages import stack
+from surescore.statistics.means import mean_top_credit
 from surescore.statistics.statistic import (
     Difference,
     Proportion,
@@ -29,8 +30,15 @@ def bounds_apart(first: Statistic, second: Statistic) -> Bounds:
     return first.bounds[0] - second.bounds[1], first.bounds[1] - second.bounds[0]
 
 
-def difference(first: Statistic, second: Statistic, of_scores: bool) -> Statistic:
-    """One metric of two models, `first` minus `second`. It reads their scores or their labels."""
+def difference(
+    first: Statistic, second: Statistic, of_scores: bool, top: int | None = None
+) -> Statistic:
+    """One metric of two models, `first` minus `second`. It reads their scores or their labels.
+
+    `top` is the k of a top-k accuracy, which is a mean for both models if ties make it so for one.
+    """
+    if top and (first.units is None) != (second.units is None):
+        first, second = mean_top_credit(first.source, top), mean_top_credit(second.source, top)
     own, other = first.form(), second.form()
     if isinstance(own, Stack) and isinstance(other, Stack):
         parts = [difference(a, b, of_scores) for a, b in zip(own.parts, other.parts, strict=True)]
@@ -55,7 +63,7 @@ def difference(first: Statistic, second: Statistic, of_scores: bool) -> Statisti
     form = Difference(
         first,
         second,
-        lambda: _differing(first, second, alignment, of_scores),
+        lambda: _differing(first, second, alignment, of_scores, top),
         largest_effect,
         discordant,
     )
@@ -97,10 +105,14 @@ def _apart(first: WorstCase, second: WorstCase) -> WorstCase:
 
 
 def _differing(
-    first: Statistic, second: Statistic, alignment: pairs.Alignment, of_scores: bool
+    first: Statistic,
+    second: Statistic,
+    alignment: pairs.Alignment,
+    of_scores: bool,
+    top: int | None,
 ) -> Floats | float:
     if not isinstance(first.units, Outcomes):
-        return pairs.differing_units(first.source, second.source, of_scores, None)
+        return pairs.differing_units(first.source, second.source, of_scores, top)
     # Only outcomes that the formula tells apart count: recall ignores the negatives.
     values = np.array([first.influence().values, second.influence().values])
     told_apart = (values[..., alignment.first] != values[..., alignment.second]).any(axis=0)

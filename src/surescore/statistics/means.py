@@ -88,6 +88,12 @@ def mean_payoff(
     )
 
 
+def mean_top_credit(summaries: Summaries, k: int) -> Statistic:
+    """Top-k accuracy as a mean of fractions, which ties make it."""
+    mean = summaries.mean_of(summaries.top_credit(k))
+    return mean_statistic(summaries, mean, (0.0, 1.0), lambda: (0, 1), all_or_nothing=True)
+
+
 def mean_number(summaries: Summaries) -> Statistic:
     """One more row is as extreme as any seen. Numbers that are only 0 and 1 make a share."""
     mean = summaries.loss(Forecast.as_given)

@@ -27,6 +27,7 @@ from surescore.streaming.score_classes import in_same_order, is_positive
 from surescore.summaries.means import Forecast
 from surescore.summaries.merged import LOSS, Arrays, MergedRows, merged, single_rows
 from surescore.summaries.model import Loss, Summaries
+from surescore.summaries.top_scores import is_top_tied
 
 _CODES = ("y_true", "y_pred", "groups")
 
@@ -145,7 +146,12 @@ class Reduction:
         elif with_answer:
             answers = summaries.answered(None)
             codes["answer"] = _positive_last(answers, rows.n_classes, summaries.positive)
-        return codes | {f"top{k}": summaries.answered(k) == rows.truth for k in self.tops}
+        if rows.truth.ndim == 1 and summaries.scores.ndim == 2:
+            codes["top_tied"] = is_top_tied(summaries.scores)
+        for k in self.tops:
+            credit = summaries.top_credit(k)
+            codes[f"top{k}"] = credit if summaries.shares_credit(k) else credit > 0
+        return codes
 
     def dataset(self, held: Batches, options: InputOptions) -> Dataset:
         """A row for each line of merged rows, and a model that holds sums in place of scores."""
@@ -162,7 +168,8 @@ class Reduction:
         truth, n_classes = dataset.rows.truth, dataset.rows.n_classes
         sums = ScoreSums(
             {name: lines[LOSS + name] for name in self.losses},
-            {k: np.where(lines[f"top{k}"], truth, np.int32(n_classes)) for k in self.tops},
+            {k: lines[f"top{k}"].astype(np.float64) for k in self.tops},
+            lines.get("top_tied"),
             lines["highest_score"].max() if self.logits else np.nan,
         )
         if "answer" not in lines:
@@ -174,7 +181,8 @@ class Reduction:
             answers = _positive_last(lines["answer"], n_classes, dataset.positive)
         usual = 0.5 if n_classes == 2 and scale != "raw" else None
         threshold = usual if self.threshold is None else self.threshold
-        return _with_model(dataset, sums=sums, predicted=answers, threshold=threshold)
+        dataset = _with_model(dataset, sums=sums, predicted=answers, threshold=threshold)
+        return _with_model(dataset, by_highest_score=n_classes > 2)
 
     def _check_same_classes(
         self, dataset: Dataset, held: Batches, lines: Arrays, labels: Any

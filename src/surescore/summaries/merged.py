@@ -102,6 +102,8 @@ def _combinations(codes: Iterable[Ints], length: int) -> tuple[Ints, int]:
     key: Ints = np.zeros(length, np.int64)
     size = 1
     for column in (each for array in codes for each in array.reshape(length, -1).T):
+        if column.dtype.kind == "f":
+            column = np.unique(column, return_inverse=True)[1]
         width = int(column.max()) + 1
         if size * width >= 2**63:
             found, key = distinct(key, size)

@@ -10,7 +10,6 @@ from scipy.special import log_softmax
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.data.dataset import Model, Rows
-from surescore.engines.memory import BLOCK, blocks
 from surescore.engines.partitioned import (
     PartitionedArray,
     column_of,
@@ -29,6 +28,7 @@ from surescore.summaries.ranking.classes import ClassRanker, Ranking, RankSummar
 from surescore.summaries.ranking.score_table import ScoreTable
 from surescore.summaries.ranking.sorted_scores import SortedScores
 from surescore.summaries.sums import filled
+from surescore.summaries.top_scores import top_credit, top_credit_of_two
 
 Loss = Callable[[Forecast], Floats]
 
@@ -50,7 +50,7 @@ class Summaries:
         self._rankings, self.keeps_influence = rankings, keep_influence
         self._losses: dict[Loss, MeanSummary] = {}
         self._two_classes: dict[int, Summaries] = {}
-        self._top_answers: dict[int, Ints] = {}
+        self._top_credit: dict[int, Floats] = {}
         self.against_others: dict[tuple[Any, ...], Any] = {}
         """What `pairs` has worked out for this model and another."""
 
@@ -180,29 +180,33 @@ class Summaries:
         if top is None:
             assert self.model.predicted is not None
             return self.model.predicted
-        if sums := self.model.sums:
-            return sums.top_answers[top]
-        if top not in self._top_answers:
-            answers = map_partitions(self._find_top_answers, self.rows.truth, self.scores, top)
-            self._top_answers[top] = shaped_like(persist(answers), self.rows.truth)
-        return self._top_answers[top]
+        truth, no_class = self.rows.truth, np.int32(self.rows.n_classes)
+        answers = map_partitions(np.where, self.top_credit(top) > 0, truth, no_class)
+        return shaped_like(answers, truth)
 
-    def _find_top_answers(self, truth: Ints, scores: Floats, k: int) -> Ints:
-        """The true class where it is among a row's k highest scores, else no class."""
-        width = self.rows.n_classes
-        if scores.ndim == 1:
-            assert self.positive is not None
-            flagged = scores > (0.5 if self.model.scale == "probability" else 0.0)
-            found = (flagged == (truth == self.positive)) | (k > 1)
-            return np.where(found, truth, width)
-        answers = truth.astype(np.int32)
-        for block in blocks(len(truth), max(BLOCK // width, 1)):
-            matrix, true = scores[block], truth[block, None]
-            own = np.take_along_axis(matrix, true, axis=1)
-            # As in scikit-learn, the later class wins a tie.
-            ahead = (matrix > own) | ((matrix == own) & (np.arange(width) > true))
-            answers[block][np.count_nonzero(ahead, axis=1) >= k] = width
-        return answers
+    def top_credit(self, k: int) -> Floats:
+        """1 where the true class has one of the k highest scores, 0 where not; tied, a share."""
+        if sums := self.model.sums:
+            return sums.top_credit[k]
+        if k not in self._top_credit:
+            truth, scores = self.rows.truth, self.scores
+            if scores.ndim == 2:
+                credit = map_partitions(top_credit, truth, scores, k)
+            else:
+                even = 0.5 if self.model.scale == "probability" else 0.0
+                credit = map_partitions(top_credit_of_two, truth == self.positive, scores, k, even)
+            self._top_credit[k] = shaped_like(persist(credit), truth)
+        return self._top_credit[k]
+
+    def shares_credit(self, k: int) -> bool:
+        """Whether a tie leaves some row neither in nor out of the top k."""
+        credit = self.top_credit(k)
+        return bool(((credit > 0) & (credit < 1)).any())
+
+    def rows_among(self, chosen: Any) -> float:
+        """How many rows these stand for."""
+        count = self.rows.count
+        return float(np.count_nonzero(chosen) if count is None else count.sum(where=chosen))
 
     @cached_property
     def _comparable(self) -> Floats:

@@ -103,16 +103,18 @@ def differing_units(first: Summaries, second: Summaries, of_scores: bool, top: i
     """How many rows, or groups, the models score or answer differently."""
     rows = first.rows
     differs: Any
-    if of_scores:
+    if top is not None:
+        differs = first.top_credit(top) != second.top_credit(top)
+    elif of_scores:
         differs = first.scores != second.scores
         if first.model.scale != second.model.scale:
             differs = differs | True
     else:
-        differs = first.answered(top) != second.answered(top)
+        differs = first.answered(None) != second.answered(None)
     if differs.ndim == 2:
         differs = differs.any(axis=1)
     if differs.all():
         return first.design.n_groups or first.design.n
     if rows.group is not None:
         return float(np.count_nonzero(group_sums(rows, differs)))
-    return float(np.count_nonzero(differs) if rows.count is None else rows.count.sum(where=differs))
+    return first.rows_among(differs)

@@ -36,6 +36,14 @@ def rows_at(values: Any, rows: Sequence[int] | Ints) -> Any:
     return np.concatenate(collect(own, values, part_numbers(values)))
 
 
+def spaced_rows(values: Any, most: int) -> Any:
+    """At most this many rows, evenly spaced, as an array in memory."""
+    step = (len(values) - 1) // most + 1 or 1
+    return (
+        rows_at(values, range(0, len(values), step)) if is_partitioned(values) else values[::step]
+    )
+
+
 def looked_up(table: Any, codes: Ints) -> Any:
     return shaped_like(map_partitions(table.take, codes), codes)
 

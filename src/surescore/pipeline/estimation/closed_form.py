@@ -60,7 +60,7 @@ def closed_form(
         if len(statistics) == 1 and method == "auto":
             clustering += _clustering(statistics[0])
         for a, b in pairs if metric.has_interval else ():
-            gap = difference(statistics[a], statistics[b], metric.needs != "labels")
+            gap = difference(statistics[a], statistics[b], metric.needs != "labels", metric.top)
             tested = paired_test(gap, method, level)
             first, second = findings.of(metric, a), findings.of(metric, b)
             findings.figures[metric.name, a, b] = first.minus(second, gap.value, tested)

@@ -161,7 +161,8 @@ def _predict(model: Model, threshold: Any, dataset: Dataset) -> Model:
         favourite: Ints = persist(
             partitioned.map_partitions(lambda own: own.argmax(axis=1), model.scores)
         )
-        return replace(model, predicted=shaped_like(favourite, dataset.rows.truth))
+        favourite = shaped_like(favourite, dataset.rows.truth)
+        return replace(model, predicted=favourite, by_highest_score=True)
     if threshold is None:
         return model
     # In the scores' own precision, so that a float32 0.7 reaches the threshold 0.7.
