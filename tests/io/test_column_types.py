@@ -126,6 +126,10 @@ def test_a_binary_file_is_said_to_be_no_table(name, save, tmp_path):
         read_dataset(data=path)
 
 
+def test_a_control_character_in_a_cell_makes_no_binary_file(write):
+    assert truth(read_dataset(data=write("y_true,y_pred,text\n1,1,a\0b\n0,1,c\n"))) == [1, 0]
+
+
 @pytest.mark.parametrize(
     ("marker", "words"),
     [

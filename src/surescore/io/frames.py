@@ -96,18 +96,14 @@ class DictTable(Table):
         with reading(self.name):
             columns = self.fetch([self.keys[name] for name in names], labels)
         fetched = dict(zip(names, columns, strict=True))
-
-        def origin(name: str) -> Origin:
-            return Origin(f"column {name!r}", name)
-
         loaded = Loaded(
-            {name: label_column(fetched[name], origin(name)) for name in labels},
-            {name: number_column(fetched[name], origin(name)) for name in numbers},
+            {name: label_column(fetched[name], Origin.named(name)) for name in labels},
+            {name: number_column(fetched[name], Origin.named(name)) for name in numbers},
         )
         for name in samples:
             with suppress(InputError, TypeError, KeyError):  # an unused column may hold anything
                 head = getattr(fetched[name], "iloc", fetched[name])[:SAMPLE_ROWS]
-                column = label_column(head, origin(name))
+                column = label_column(head, Origin.named(name))
                 gaps = column.missing()
                 loaded.samples[name] = column.codes if gaps is None else column.codes[~gaps]
         return loaded

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from surescore.aliases import Ints, Label
+from surescore.aliases import Ints
 from surescore.errors import InputError
+from surescore.io.columns.coding import chained_codes
 from surescore.io.columns.column import AnyColumn, Column, LabelColumn, NumberColumn, Origin
 from surescore.io.text.spelling import as_number
 from surescore.messages import listing, option, suggestion
@@ -118,13 +119,10 @@ def chained(columns: Sequence[AnyColumn]) -> AnyColumn:
     """Columns of one kind, one below another."""
     if len(columns) == 1:
         return columns[0]
+    origin = chained_origin([column.origin for column in columns], list(map(len, columns)))
     if isinstance(columns[0], LabelColumn):
-        return _chained_labels(columns)
-    return _chained_numbers(columns)
-
-
-def _chained_origin(columns: Sequence[Column]) -> Origin:
-    return chained_origin([column.origin for column in columns], list(map(len, columns)))
+        return LabelColumn(origin, *chained_codes((one.codes, one.values) for one in columns))
+    return _chained_numbers(origin, columns)
 
 
 def chained_origin(origins: Sequence[Origin], sizes: Sequence[int]) -> Origin:
@@ -138,16 +136,7 @@ def chained_origin(origins: Sequence[Origin], sizes: Sequence[int]) -> Origin:
     return replace(origins[0], place=place, index=None)
 
 
-def _chained_labels(columns: Sequence[LabelColumn]) -> LabelColumn:
-    index: dict[Label | None, int] = {}
-    codes = []
-    for column in columns:
-        table = [index.setdefault(value, len(index)) for value in column.values]
-        codes.append(np.array(table, np.int32).take(column.codes))
-    return LabelColumn(_chained_origin(columns), np.concatenate(codes), list(index))
-
-
-def _chained_numbers(columns: Sequence[NumberColumn]) -> NumberColumn:
+def _chained_numbers(origin: Origin, columns: Sequence[NumberColumn]) -> NumberColumn:
     columns = [column for column in columns if len(column)] or columns
     for column in columns:
         if column.values.shape[1:] != columns[0].values.shape[1:]:
@@ -156,4 +145,4 @@ def _chained_numbers(columns: Sequence[NumberColumn]) -> NumberColumn:
                 f"than at {columns[0].origin.place(0)}. Give every row the same length."
             )
     values = np.concatenate([column.values for column in columns])
-    return NumberColumn(_chained_origin(columns), values, columns[0].headers)
+    return NumberColumn(origin, values, columns[0].headers)

@@ -12,7 +12,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, StackingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
-from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold
+from sklearn.model_selection import GridSearchCV, ShuffleSplit, StratifiedKFold
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -144,9 +144,10 @@ def test_jobs_keep_scikit_learns_configuration():
 
 def test_the_seed_reaches_a_searchs_splitter_and_candidates():
     def search(seed):
-        trees = [ExtraTreeClassifier(max_depth=depth, random_state=seed) for depth in range(2, 8)]
-        inner = KFold(2, shuffle=True, random_state=seed)
-        return GridSearchCV(Pipeline([("model", GaussianNB())]), {"model": trees}, cv=inner)
+        models = [ExtraTreeClassifier(max_depth=depth, random_state=seed) for depth in range(2, 8)]
+        models += [KNeighborsClassifier(k) for k in range(1, 8)]
+        inner = ShuffleSplit(1, test_size=0.9, random_state=seed)
+        return GridSearchCV(Pipeline([("model", GaussianNB())]), {"model": models}, cv=inner)
 
     expected = model_selection.cross_val_score(search(7), X, Y, cv=FOLDS)
     found = by_fold(unseeded := search(None), X, Y, "accuracy", random_state=7)

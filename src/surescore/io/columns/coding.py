@@ -1,7 +1,7 @@
 """Turning values into integer codes without sorting them. These loops set the input's speed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 from typing import Any
 
@@ -68,6 +68,16 @@ def code_objects(items: Collection[Any]) -> Coded:
     except ValueError:  # the 257th value
         codes = np.fromiter(map(index.__getitem__, items), np.intp, len(items))
     return codes, list(index)
+
+
+def chained_codes(columns: Iterable[Coded]) -> Coded:
+    """Coded columns one below another, with one code for each value."""
+    index: dict[Any, int] = {}
+    codes = [
+        np.array([index.setdefault(value, len(index)) for value in values], np.int32).take(own)
+        for own, values in columns
+    ]
+    return np.concatenate(codes), list(index)
 
 
 def small_codes(array: Ints, below: int) -> Ints | None:

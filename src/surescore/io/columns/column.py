@@ -44,6 +44,10 @@ class Origin:
     levels: Sequence[Label | None] = ()
     """The categories of an ordered type, in its order, whether or not they occur."""
 
+    @classmethod
+    def named(cls, name: str, place: Callable[[int], str] = position) -> "Origin":
+        return cls(f"column {name!r}", name, place)
+
     def in_level_order(self, labels: Iterable[Label]) -> list[Label] | None:
         """These labels in the type's order; None unless it has an order and holds them all."""
         if not self.levels:

@@ -12,14 +12,14 @@ _LARGEST_TO_CONVERT = 200_000_000
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _ANY_MESS = 100
 _START = 64
-_CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
-"""No text starts with these, and nearly every binary format has one in its first bytes."""
+_BINARY = re.compile(r"(?s)(.{0,15}|[^\n]*)[\0-\x08\x0e-\x19]")
+"""No header has a control character, and nearly every binary format has one in its first bytes."""
 
 
 def in_utf8(file: File) -> File | None:
     """The file itself, or a converted copy. None if it is not text."""
-    if _is_utf8(file.path):  # charset-normalizer would load it whole
-        return None if _CONTROL.search(_start(file.path)) else file
+    if (start := _start_if_utf8(file.path)) is not None:  # charset-normalizer would load it whole
+        return None if _BINARY.match(start) else file
     if os.path.getsize(file.path) > _LARGEST_TO_CONVERT:
         raise InputError(
             f"{file.name} is not UTF-8 text, and other encodings are read only up to "
@@ -32,24 +32,19 @@ def in_utf8(file: File) -> File | None:
     # Any bytes pass for UTF-16, so without its mark the letters must be mostly plain ones.
     start = str(text)[:_START]
     is_wide_guess = not text.bom and text.encoding != "cp1252"
-    if _CONTROL.search(start) or (is_wide_guess and 2 * sum(map(str.isascii, start)) < len(start)):
+    if _BINARY.match(start) or (is_wide_guess and 2 * sum(map(str.isascii, start)) < len(start)):
         return None
     Path(copy := file.database.scratch_path()).write_bytes(str(text).encode())
     remark = "" if text.bom else f" (not UTF-8, so read as {text.encoding})"
     return file._replace(path=copy, name=file.name + remark)
 
 
-def _start(path: str) -> str:
-    with open(path, encoding="utf-8") as stream:
-        return stream.read(_START)
-
-
-def _is_utf8(path: str) -> bool:
+def _start_if_utf8(path: str) -> str | None:
     try:
         with open(path, encoding="utf-8", newline="") as stream:
-            start = stream.read(4)
+            start = stream.read(_START)
             while stream.read(1 << 20):
                 pass
     except UnicodeDecodeError:
-        return False
-    return "\0" not in start  # plain letters in UTF-16 pass for UTF-8
+        return None
+    return None if "\0" in start[:4] else start  # plain letters in UTF-16 pass for UTF-8

@@ -83,7 +83,7 @@ def _checked_formats(reader: FileReader, use: Use, engine: Engine, size: int) ->
 
 
 def _end_to_end(use: Use, chunks: list[Any]) -> Any:
-    origin = Origin(f"column {use[1]!r}")
+    origin = Origin.named(use[1])
     if len(chunks) == 1:
         return chunks[0]
     if use[0] == "label":

@@ -81,8 +81,7 @@ class FileReader:
         return self.table.kinds[self.at[use]]
 
     def origin(self, use: Use) -> Origin:
-        name = self.table.columns[self.at[use]]
-        origin = Origin(f"column {name!r}", name, self.table.place)
+        origin = Origin.named(self.table.columns[self.at[use]], self.table.place)
         if use[0] == "label":
             origin.typing, origin.levels = self.table.declared(self.at[use])
         return origin

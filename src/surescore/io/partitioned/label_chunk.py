@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from surescore.aliases import Bools, Ints, Label
 from surescore.engines.memory import blocks
-from surescore.io.columns.coding import Coded, code_array, recoded, small_codes
+from surescore.io.columns.coding import Coded, chained_codes, code_array, recoded, small_codes
 from surescore.io.columns.column import LabelColumn, Origin
 from surescore.io.columns.containers import label_column, plain_array
 from surescore.io.text.spelling import lowest, typed_from_text
@@ -58,12 +58,7 @@ class LabelChunk(NamedTuple):
             return chunks[0]
         if all(p.packed is None and p.cells.dtype == chunks[0].cells.dtype for p in chunks):
             return cls(np.concatenate([chunk.cells for chunk in chunks]))
-        index: dict[Label | None, int] = {}
-        codes = [
-            np.array([index.setdefault(value, len(index)) for value in values], np.int32).take(own)
-            for own, values in map(LabelChunk.unpacked, chunks)
-        ]
-        return cls.coded(np.concatenate(codes), list(index))
+        return cls.coded(*chained_codes(map(LabelChunk.unpacked, chunks)))
 
     def unpacked(self) -> Coded:
         if self.packed is not None:

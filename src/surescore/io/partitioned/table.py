@@ -41,9 +41,7 @@ class PartitionedTable(Table):
         uses = uses_of(labels, numbers, samples)
         raw = self.raw_parts(list(dict.fromkeys(name for _, name in uses)))
         by_use = map_partitions(lambda columns: {use: columns[use[1]] for use in uses}, raw)
-        return loaded_in_parts(
-            by_use, {use: Origin(f"column {use[1]!r}", use[1], self.place) for use in uses}
-        )
+        return loaded_in_parts(by_use, {use: Origin.named(use[1], self.place) for use in uses})
 
 
 def uses_of(
