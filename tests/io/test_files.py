@@ -258,11 +258,11 @@ def run(script, *arguments):
 def test_only_what_is_needed_is_imported(write):
     script = """if True:
         import sys
-        from surescore.inputs import read_dataset
+        from surescore import evaluate
         unused = {"pandas", "polars", "pyarrow", "narwhals", "fastexcel"}
-        read_dataset(["no", "yes"], y_score=[0.1, 0.9])
+        evaluate(["no", "yes"], y_score=[0.1, 0.9])
         assert not {*unused, "duckdb"} & sys.modules.keys()
-        read_dataset(data=sys.argv[1])
+        evaluate(data=sys.argv[1])
         assert not unused & sys.modules.keys()
     """
     run(script, write(CLEAN))
@@ -273,10 +273,10 @@ def test_every_format_reads_without_frame_libraries(write, workbook):
         import sys
         sys.modules.update(pandas=None, polars=None, pyarrow=None)
         import duckdb
-        from surescore.inputs import read_dataset
+        from surescore import evaluate
         relation = duckdb.sql("SELECT 'yes'::ENUM('yes') AS y_true, 0.85 AS y_score")
         for data in [relation, *sys.argv[1:]]:
-            assert read_dataset(data=data).models[0].scores[0] == 0.85
+            assert abs(evaluate(data=data, metrics="brier")["brier"] - 0.15**2) < 1e-12
     """
     names = ["utf16.csv", "lines.jsonl", "y_true=no/typed.parquet"]
     sheet = workbook(data=[["y_true", "y_score"], ["yes", 0.85]])

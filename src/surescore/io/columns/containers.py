@@ -1,16 +1,11 @@
-"""Lists, arrays and the series of any frame library, as label or number columns.
-
-No library is imported to recognise its objects: whoever holds one has imported it already.
-"""
+"""Lists, arrays and the series of any frame library, as label or number columns."""
 
 import datetime
 import enum
 import math
 import numbers
-import sys
 import uuid
 from collections.abc import Iterator, Mapping, Sequence, Set
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -20,6 +15,7 @@ from surescore.aliases import Floats, Label
 from surescore.errors import InputError
 from surescore.io.columns.coding import Coded, code_array, code_objects
 from surescore.io.columns.column import FLOATS, LabelColumn, NumberColumn, Origin
+from surescore.io.columns.series import fit_for_numpy, library_of, own_coding
 from surescore.io.text.number_text import parse_numbers
 from surescore.messages import listing, option
 
@@ -32,7 +28,7 @@ def label_column(source: Any, origin: Origin) -> LabelColumn:
         return LabelColumn(origin, *code_array(source))
     _note_origin(source, origin)
     try:
-        codes, values = _own_coding(source, origin) or _code(source, origin)
+        codes, values = own_coding(source, origin) or _code(source, origin)
     except TypeError:  # an unhashable cell
         raise InputError(
             f"{origin.title} holds lists or other containers, but needs one label a row. "
@@ -53,9 +49,7 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
     if type(source) is np.ndarray and source.ndim == 1 and source.dtype in FLOATS:
         return NumberColumn(origin, source)
     _note_origin(source, origin)
-    if isinstance(source, np.ma.MaskedArray) and source.dtype.kind in "fiub" and source.mask.any():
-        source = with_nan(source)
-    array = as_array(source, origin.title)
+    array = number_array(source, origin.title)
     if array.dtype == object and array.ndim == 1 and any(map(is_sequence, array[:100])):
         array = _stacked(array, origin)
     if array.ndim == 2 and array.shape[1] == 1:
@@ -70,6 +64,13 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
     else:
         values = _parsed(array, origin)
     return NumberColumn(origin, values, headers_of(source) if values.ndim == 2 else ())
+
+
+def number_array(source: Any, title: str) -> NDArray[Any]:
+    """As `as_array`, but masked numbers become NaN, not objects."""
+    if isinstance(source, np.ma.MaskedArray) and source.dtype.kind in "fiub" and source.mask.any():
+        source = with_nan(source)
+    return as_array(source, title)
 
 
 def _float_type(dtype: np.dtype[Any]) -> str:
@@ -146,7 +147,11 @@ def as_array(source: Any, title: str) -> NDArray[Any]:
         source = source.data
     if is_sparse(source):
         return _dense(source, title)
-    if _library(source) == "pyspark" and type(source).__name__ in ("DataFrame", "Column", "Series"):
+    if library_of(source) == "pyspark" and type(source).__name__ in (
+        "DataFrame",
+        "Column",
+        "Series",
+    ):
         raise InputError(
             f"{title} is a Spark {type(source).__name__}. Pass the Spark frame as "
             f"{option('data')}, and name its columns."
@@ -155,10 +160,7 @@ def as_array(source: Any, title: str) -> NDArray[Any]:
         source = list(source)
     if hasattr(source, "detach"):  # a tensor that records gradients refuses to convert
         source = source.detach()
-    if _library(source) == "pyarrow":
-        source = _arrow_decoded(source)
-    elif _library(source) == "polars" and _is_128_bits(source):
-        return np.array(source.to_list(), object)
+    source = fit_for_numpy(source)
     try:
         array = np.asarray(source)
         if isinstance(source, Sequence) and array.dtype.kind in "US":
@@ -177,43 +179,8 @@ def as_array(source: Any, title: str) -> NDArray[Any]:
     return array
 
 
-def plain_array(source: Any) -> NDArray[Any] | None:
-    """A column of numbers or of dates without a time zone, if NumPy holds it exactly."""
-    library = _library(source)
-    if library == "polars":
-        dtype = source.dtype
-        is_plain = dtype.is_numeric() or (
-            dtype.is_temporal() and not getattr(dtype, "time_zone", 0)
-        )
-        is_plain = is_plain and not _is_128_bits(source) and not source.null_count()
-    elif library == "pyarrow":
-        is_plain = sys.modules["pyarrow"].types.is_primitive(source.type)
-        is_plain = is_plain and not source.null_count and not getattr(source.type, "tz", None)
-    else:
-        is_plain = isinstance(source, np.ndarray) and not np.ma.is_masked(source)
-    if not is_plain:
-        return None
-    array = np.asarray(source)
-    return array if array.ndim == 1 and array.dtype.kind in "iufM" else None
-
-
-def _is_128_bits(series: Any) -> bool:
-    """Polars cannot hand such integers to NumPy."""
-    return str(getattr(series, "dtype", "")).endswith("Int128")
-
-
-def _arrow_decoded(array: Any) -> Any:
-    """An Arrow array without its run-end encoding, and with `bool8` as booleans."""
-    type_ = getattr(array, "type", None)
-    if hasattr(type_, "run_end_type"):
-        return _arrow_decoded(import_module("pyarrow.compute").run_end_decode(array))
-    if getattr(type_, "extension_name", "") == "arrow.bool8":
-        return array.cast("int8").cast("bool")
-    return array
-
-
 def is_sparse(source: Any) -> bool:
-    return _library(source) == "scipy" and hasattr(source, "toarray")
+    return library_of(source) == "scipy" and hasattr(source, "toarray")
 
 
 def _dense(matrix: Any, title: str) -> NDArray[Any]:
@@ -225,78 +192,11 @@ def _dense(matrix: Any, title: str) -> NDArray[Any]:
     return np.asarray(matrix.toarray())
 
 
-def _library(source: Any) -> str:
-    return type(source).__module__.partition(".")[0]
-
-
 def _note_origin(source: Any, origin: Origin) -> None:
-    if _library(index := getattr(source, "index", None)) == "pandas":
+    if library_of(index := getattr(source, "index", None)) == "pandas":
         origin.index = index
     if origin.name is None and isinstance(name := getattr(source, "name", None), str):
         origin.name = name or None
-
-
-def _own_coding(source: Any, origin: Origin) -> Coded | None:
-    """The frame library's dictionary encoding, which beats making a Python object a row."""
-    library = _library(source)
-    if library == "pandas" and hasattr(type(source), "factorize"):
-        return _pandas_coding(source, origin)
-    if library == "polars" and hasattr(source, "dtype"):
-        return _polars_coding(source, origin)
-    if library == "pyarrow" and hasattr(source, "dictionary_encode"):
-        return _arrow_coding(source, origin)
-    return None
-
-
-def _pandas_coding(series: Any, origin: Origin) -> Coded | None:
-    if isinstance(series.dtype, np.dtype):
-        return None
-    array = getattr(series, "array", series)
-    if hasattr(series.dtype, "pyarrow_dtype"):
-        return _arrow_coding(array.__arrow_array__(), origin)
-    if hasattr(array, "categories"):
-        codes, values = array.codes, array.categories.tolist()
-        origin.typing, origin.levels = "category", values if array.ordered else ()
-    else:
-        codes, distinct = array.factorize()
-        values = distinct.tolist()
-    shifted = codes.astype(np.uint8 if len(values) < 255 else np.intp)
-    shifted += 1  # missing is -1
-    return shifted, [None, *values]
-
-
-def _polars_coding(series: Any, origin: Origin) -> Coded | None:
-    polars = sys.modules["polars"]
-    if getattr(series.dtype, "time_zone", None):  # NumPy would get UTC, not the local date
-        series = series.dt.to_string()
-    if series.dtype == polars.Enum:
-        values = origin.levels = series.dtype.categories.to_list()
-    elif series.dtype in (polars.String, polars.Categorical):
-        values = series.unique().drop_nulls().cast(polars.String).to_list()
-    else:  # with nulls NumPy would get floats, which cannot hold every integer
-        return code_objects(series.to_list()) if series.null_count() else None
-    origin.typing = "plain" if series.dtype == polars.String else "category"
-    codes = series.cast(polars.Enum(values)).to_physical()
-    if series.null_count():
-        codes = codes.cast(polars.Int64).fill_null(len(values))
-    return codes.to_numpy(), [*values, None]
-
-
-def _arrow_coding(array: Any, origin: Origin) -> Coded:
-    array, types = _arrow_decoded(array), sys.modules["pyarrow"].types
-    if types.is_nested(array.type):
-        raise TypeError
-    if types.is_primitive(array.type) and not (array.null_count or getattr(array.type, "tz", 0)):
-        return _code(array, origin)
-    try:
-        coded = array.dictionary_encode()
-    except NotImplementedError:  # such as UUIDs and narrow decimals
-        return code_objects(array.to_pylist())
-    coded = coded.combine_chunks() if hasattr(coded, "chunks") else coded
-    values = coded.dictionary.to_pylist()
-    if types.is_dictionary(array.type):
-        origin.typing, origin.levels = "category", values if array.type.ordered else ()
-    return coded.indices.cast("int64").fill_null(len(values)).to_numpy(), [*values, None]
 
 
 def _code(source: Any, origin: Origin) -> Coded:

@@ -11,7 +11,8 @@ from surescore.aliases import Bools, Ints, Label
 from surescore.engines.memory import blocks
 from surescore.io.columns.coding import Coded, chained_codes, code_array, recoded, small_codes
 from surescore.io.columns.column import LabelColumn, Origin
-from surescore.io.columns.containers import label_column, plain_array
+from surescore.io.columns.containers import label_column
+from surescore.io.columns.series import plain_array
 from surescore.io.text.spelling import lowest, typed_from_text
 
 _SAMPLE = 4096

@@ -13,11 +13,10 @@ from surescore.errors import InputError
 from surescore.io.columns.coding import code_objects
 from surescore.io.columns.column import Bounds, NumberColumn, Origin, both_bounds, bounds_of
 from surescore.io.columns.containers import (
-    as_array,
     is_sequence,
+    number_array,
     number_column,
     number_texts,
-    with_nan,
 )
 from surescore.io.partitioned.format_samples import FormatSample, FormatSamples, parsed_beside
 from surescore.io.partitioned.label_chunk import LabelChunk
@@ -34,7 +33,7 @@ def number_cells(source: Any, origin: Origin) -> Floats | LabelChunk | _Uneven:
     """A part's numbers, unless the other parts have a say in how they are read."""
     if isinstance(source, LabelChunk):
         return source
-    array = source if type(source) is np.ndarray else _unmasked(source, origin)
+    array = number_array(source, origin.title)
     if array.dtype.kind in "OUS" and array.ndim == 1:
         if any(map(is_sequence, array)):
             return _matrix(array, origin)
@@ -42,12 +41,6 @@ def number_cells(source: Any, origin: Origin) -> Floats | LabelChunk | _Uneven:
             return LabelChunk.coded(*code_objects(texts))
     values = number_column(array, origin).values if len(array) else np.zeros(0)
     return by_column(values)  # type: ignore[no-any-return]
-
-
-def _unmasked(source: Any, origin: Origin) -> Any:
-    if isinstance(source, np.ma.MaskedArray) and source.dtype.kind in "fiub":
-        return with_nan(source)
-    return as_array(source, origin.title)
 
 
 def _matrix(cells: Any, origin: Origin) -> Floats | _Uneven:
