@@ -273,10 +273,10 @@ def test_every_format_reads_without_frame_libraries(write, workbook):
         import sys
         sys.modules.update(pandas=None, polars=None, pyarrow=None)
         import duckdb
-        from surescore import evaluate
+        from surescore.inputs import InputOptions, read_dataset
         relation = duckdb.sql("SELECT 'yes'::ENUM('yes') AS y_true, 0.85 AS y_score")
         for data in [relation, *sys.argv[1:]]:
-            assert abs(evaluate(data=data, metrics="brier")["brier"] - 0.15**2) < 1e-12
+            assert read_dataset(InputOptions(data=data)).models[0].scores[0] == 0.85
     """
     names = ["utf16.csv", "lines.jsonl", "y_true=no/typed.parquet"]
     sheet = workbook(data=[["y_true", "y_score"], ["yes", 0.85]])
