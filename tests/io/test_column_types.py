@@ -67,6 +67,14 @@ def test_the_machines_zone_does_not_choose_the_month(tmp_path):
     assert '"2025-02"' not in shown
 
 
+@pytest.mark.parametrize(("zone", "months"), [("+05:30", [0, 1, 1]), ("-03:30", [0, 0, 1])])
+def test_a_zone_that_is_a_fixed_offset(zone, months, tmp_path):
+    moments = [datetime(2025, 1, 31, 18, minute, tzinfo=UTC) for minute in (29, 30)]
+    column = pa.array([*moments, datetime(2025, 2, 1, 3, 30, tzinfo=UTC)], pa.timestamp("s", zone))
+    path = saved({"y_true": Y[1:4], "y_pred": Y[1:4], "t": column}, tmp_path)
+    assert read_dataset(data=path, by="t").slicings[0].codes.tolist() == months
+
+
 def test_the_hour_that_comes_twice_is_two_groups(tmp_path):
     moments = [datetime(2025, 11, 2, hour, 30, tzinfo=UTC) for hour in (5, 6, 7)] * 2
     column = pa.array(moments, pa.timestamp("us", "America/New_York"))

@@ -52,7 +52,7 @@ GROUPS = [
 SLICES = [
     (pa.timestamp("us", "America/New_York"), _instants(ZoneInfo("America/New_York"))),
     (ORDERED, LEVELS),
-    (pa.timestamp("ms", "UTC"), _instants(UTC)),
+    (pa.timestamp("ns", "Asia/Tokyo"), _instants(ZoneInfo("Asia/Tokyo"))),
     (pa.decimal128(6, 3), [Decimal("0.500"), Decimal("1.250"), Decimal("2.000")]),
     (pa.timestamp("ns", "+05:30"), _instants(timezone(timedelta(minutes=330)))),
     (pa.date32(), [instant.date() for instant in _instants(UTC)]),

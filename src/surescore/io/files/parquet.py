@@ -145,7 +145,7 @@ class ParquetTable(FileTable):
                 value = f"($texts{at}::VARCHAR[])[{code} + 1]"
             elif self._fields[at].type.id in _NUMBERS or self.kinds[at] == "list":
                 value = self._fields[at].sql
-            elif self._type(at) == "timestamp with time zone":
+            elif self._type(at) in ("timestamp with time zone", "timestamptz_ns"):
                 value = _local_time(self._fields[at].sql, self._arrow_type(at).zone)
             else:
                 value = f"{self._fields[at].sql}::VARCHAR"
@@ -220,8 +220,8 @@ def _unescaped(text: str) -> bytes:
 def _local_time(instant: str, zone: str) -> str:
     """SQL for an instant as text in the column's own zone. A plain cast would use the machine's."""
     utc = f"timezone('UTC', {instant})"
-    if fixed := re.fullmatch(r"([-+]\d\d):?(\d\d)", zone):
-        local = f"({utc} + INTERVAL '{fixed[1]}:{fixed[2]}:00')"
+    if fixed := re.fullmatch(r"([-+])(\d\d):?(\d\d)", zone):
+        local = f"({utc} {fixed[1]} to_minutes({60 * int(fixed[2]) + int(fixed[3])}))"
     else:
         local = f"timezone({duckdb.ConstantExpression(zone)}, {instant})"
     # The offset tells apart the hour that comes twice when the clocks go back.
