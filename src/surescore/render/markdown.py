@@ -7,7 +7,7 @@ from surescore.render.counted import what_was_counted
 from surescore.render.tables.model import BRIEF, Cell, DisplayTable
 from surescore.render.tables.outline import notes_of, tables_of
 from surescore.results import Report
-from surescore.results.text import printable, width
+from surescore.results.text import padded, printable, width
 
 # An underscore inside a word is never emphasis, so roc_auc stays legible in the source.
 _MARKUP = re.compile(r"[\\`*\[\]<&|~]|(?<![^\W_])_|_(?![^\W_])")
@@ -49,11 +49,7 @@ def _table(table: DisplayTable) -> str:
     for column in table.columns:
         texts = [escaped(column.heading), *(_cell(cell) for cell in column.cells)]
         widest = min(max(3, *map(width, texts)), _WIDEST_PADDING)
-        pads = [" " * (widest - width(text)) for text in texts]
-        heading, *cells = (
-            pad + text if column.numeric else text + pad
-            for text, pad in zip(texts, pads, strict=True)
-        )
+        heading, *cells = (padded(text, widest, right=column.numeric) for text in texts)
         line = "-" * (widest - 1)
         columns.append([heading, f"{line}:" if column.numeric else f":{line}", *cells])
     return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))

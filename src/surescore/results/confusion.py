@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from surescore.aliases import Floats, Ints, Label
 from surescore.messages import counted
-from surescore.results.text import shortened, width
+from surescore.results.text import padded, shortened, width
 
 DENSE_CLASSES = 50
 """Up to this many classes, the whole matrix is printed and stored."""
@@ -109,15 +109,11 @@ class Confusion:
         table = [["true \\ predicted", *(shortened(label, 20) for label in self.column_labels)]]
         for label, row in zip(self.labels, self.tolist(), strict=True):
             table.append([shortened(label, 20), *(f"{count:,}" for count in row)])
-        widths = [max(map(width, column)) for column in zip(*table, strict=True)]
-        lines = []
-        for name, *texts in table:
-            cells = "".join(
-                " " * (most + 2 - width(text)) + text
-                for text, most in zip(texts, widths[1:], strict=True)
-            )
-            lines.append(name + " " * (widths[0] - width(name)) + cells)
-        return "\n".join(lines)
+        columns = (
+            [padded(text, max(map(width, column)), right=place > 0) for text in column]
+            for place, column in enumerate(zip(*table, strict=True))
+        )
+        return "\n".join(map("  ".join, zip(*columns, strict=True)))
 
     @property
     def _total_weight(self) -> Floats:

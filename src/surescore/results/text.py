@@ -22,6 +22,12 @@ def width(text: str) -> int:
     return cell_len(text)
 
 
+def padded(text: str, columns: int, *, right: bool = False) -> str:
+    """Like `ljust` or, if `right`, `rjust`, which count characters and not columns."""
+    padding = " " * (columns - width(text))
+    return padding + text if right else text + padding
+
+
 def shortened(value: object, most: int) -> str:
     """Printable text in at most `most` columns. Both ends stay, since names differ at either."""
     text = printable(value)

@@ -60,9 +60,7 @@ def csv_text(report: "Report") -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(COLUMNS)
-    for entry in report.entries:
-        row = _row(entry)
-        writer.writerow(_csv_cell(row[name]) for name in COLUMNS)
+    writer.writerows(map(_csv_cell, _row(entry).values()) for entry in report.entries)
     return text.getvalue()
 
 

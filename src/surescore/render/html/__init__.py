@@ -8,7 +8,7 @@ from markupsafe import Markup
 from surescore.errors import InputError
 from surescore.render.contents import Contents
 from surescore.render.counted import what_was_counted
-from surescore.render.html import first_screen, glossary, methods, provenance, sections
+from surescore.render.html import first_screen, glossary, methods, sections
 from surescore.render.html.pictures import Gallery
 from surescore.render.html.templating import asset, render
 from surescore.render.tables.model import BRIEF
@@ -34,9 +34,8 @@ def page(report: Report) -> str:
         sections=sections.of(contents, gallery),
         glossary=glossary.meanings(contents),
         methods=methods.of(report),
-        provenance=provenance.facts(report),
+        provenance=methods.provenance(report),
         policy=_policy(script),
-        style=Markup(asset("page.css")),
         script=Markup(script),
     )
 
@@ -49,7 +48,6 @@ def notebook_view(report: Report) -> str:
         counted=what_was_counted(report),
         tables=tables_of(Contents(report), BRIEF),
         notes=notes_of(report),
-        style=Markup(asset("notebook.css")),
     )
 
 

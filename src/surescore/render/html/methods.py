@@ -43,6 +43,22 @@ def of(report: Report) -> Methods:
     return Methods(paragraph, [each for each in SOURCES.values() if each.in_text in paragraph])
 
 
+def provenance(report: Report) -> dict[str, str]:
+    """What it takes to make the report again."""
+    settings, columns = report.settings, report.data.get("columns") or {}
+    named = ", ".join(f"{role}={name!r}" for role, name in columns.items() if name is not None)
+    facts = {
+        "Command": settings.get("command"),
+        # From Python there is no command, and the names of the columns are the next best thing.
+        "Function": None if settings.get("command") else f"surescore.{settings.get('verb')}",
+        "Columns": None if settings.get("command") else named,
+        "Method": settings.get("method"),
+        "Seed": settings.get("random_state"),
+        "Version": settings.get("version") and f"surescore {settings['version']}",
+    }
+    return {name: str(fact) for name, fact in facts.items() if fact not in (None, "")}
+
+
 def _design(report: Report) -> Iterator[str]:
     data, settings, rows = report.data, report.settings, report.data.get("rows") or 0
     if settings.get("verb") == "plan":

@@ -84,7 +84,7 @@ def _paint_no_mistake(ax: Axes) -> Painted:
 def _paint_matrix(matrix: Confusion, ax: Axes) -> Painted:
     weights = matrix.weighted
     shades = weights / np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-    heat.paint_cells(ax, np.arange(matrix.shape[1] + 1), np.arange(len(matrix) + 1), shades, 1)
+    heat.paint_cells(ax, np.arange(matrix.shape[1] + 1), np.arange(len(matrix) + 1), shades)
     cell, lines = heat.name_cells(ax, matrix.column_labels, matrix.labels, room(ax))
     ax.set(xlabel="Predicted", ylabel="True", ylim=(len(matrix), 0))
     texts = {

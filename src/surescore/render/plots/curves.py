@@ -12,15 +12,8 @@ from surescore.render.plots import look
 from surescore.render.plots.layout import Painted, Panel, Plot
 from surescore.render.plots.lettering import plain_number
 from surescore.render.plots.request import PlotRequest
-from surescore.render.plots.series import (
-    Chart,
-    Keys,
-    Series,
-    charts,
-    shade,
-    trace,
-    trace_background,
-)
+from surescore.render.plots.series import Chart, Series, charts, shade, trace_chart
+from surescore.results import Curve
 
 SQUARE, OBLONG = 265.0, 205.0
 """Heights of the axes, in points."""
@@ -62,7 +55,7 @@ def _plot(
     told = []
     for chart in found:
         key = hint
-        if chart.has_bands:
+        if chart.banded:
             key += f" Shading: pointwise {request.level} intervals."
         if any(series.operating_point is not None for series in chart.series):
             key += " A marker is the threshold in use."
@@ -84,36 +77,31 @@ def _spoken(series: Series) -> str:
 
 
 def _paint_roc(chart: Chart, ax: Axes) -> Painted:
-    keys: Keys = []
-    for series in chart.series:
-        curve = series.curve
-        if chart.has_bands:  # Both rates are uncertain, so the band runs along the boxes' corners.
-            x = np.r_[curve["fpr_low"], curve["fpr_high"][::-1]]
-            y = np.r_[curve["tpr_high"], curve["tpr_low"][::-1]]
-            known = np.isfinite(x + y)
-            ax.fill(x[known], y[known], color=series.pen.color, alpha=look.BAND_OPACITY, lw=0)
-        keys.append((trace(ax, series, curve["fpr"], curve["tpr"]), series.name))
-    keys += trace_background(ax, chart, "fpr", "tpr")
+    for curve, _, pen, _ in chart.banded:
+        # Both rates are uncertain, so the band runs along the boxes' corners.
+        x = np.r_[curve["fpr_low"], curve["fpr_high"][::-1]]
+        y = np.r_[curve["tpr_high"], curve["tpr_low"][::-1]]
+        known = np.isfinite(x + y)
+        ax.fill(x[known], y[known], color=pen.color, alpha=look.BAND_OPACITY, lw=0)
+    keys = trace_chart(ax, chart, "fpr", "tpr")
     keys.append((ax.plot([0, 1], [0, 1], **look.GUIDE)[0], "No skill"))
     _frame(ax, "False positive rate (1 - specificity)", "Recall (true positive rate)")
     return Painted(SQUARE, keys)
 
 
+def _from_no_recall(series: Series) -> Series:
+    """The first precision holds back to a recall of 0, as each does to the recall before it."""
+    curve, name, pen, at = series
+    points = {key: np.r_[0 if key == "recall" else each[0], each] for key, each in curve.items()}
+    longer = Curve(curve.kind, curve.model, curve.label, points)
+    return Series(longer, name, pen, None if at is None else at + 1)
+
+
 def _paint_pr(chart: Chart, ax: Axes) -> Painted:
-    keys: Keys = []
-    for series in chart.series:
-        # The first precision holds back to a recall of 0, as each does to the recall before it.
-        recall = np.r_[0, series.curve["recall"]]
-        precision, low, high = (
-            np.r_[series.curve[name][:1], series.curve[name]]
-            for name in ("precision", "precision_low", "precision_high")
-        )
-        if chart.has_bands:
-            shade(ax, series.pen, recall, low, high, step="pre")
-        if series.operating_point is not None:
-            series = series._replace(operating_point=series.operating_point + 1)
-        keys.append((trace(ax, series, recall, precision, drawstyle="steps-pre"), series.name))
-    keys += trace_background(ax, chart, "recall", "precision", drawstyle="steps-pre")
+    chart = chart._replace(series=[*map(_from_no_recall, chart.series)])
+    for curve, _, pen, _ in chart.banded:
+        shade(ax, pen, curve["recall"], curve["precision_low"], curve["precision_high"], step="pre")
+    keys = trace_chart(ax, chart, "recall", "precision", drawstyle="steps-pre")
     chances = {float(each.curve["chance"][0]): each.pen.color for each in chart.series}
     for chance, colour in chances.items():
         own: dict[str, Any] = {"color": colour} if len(chances) > 1 else {}
@@ -127,29 +115,20 @@ def _paint_pr(chart: Chart, ax: Axes) -> Painted:
 
 
 def _paint_calibration(chart: Chart, ax: Axes) -> Painted:
-    keys: Keys = []
-    for series in chart.series:
-        curve = series.curve
-        if chart.has_bands:  # Blocks differ so in size that a joined band would be all spikes.
-            limits = curve["observed_low"], curve["observed_high"]
-            ax.vlines(curve["predicted"], *limits, color=series.pen.color, alpha=0.2, linewidth=3)
-        dots = {"marker": series.pen.marker, "markersize": 3.5}
-        keys.append((trace(ax, series, curve["predicted"], curve["observed"], **dots), series.name))
-    keys += trace_background(ax, chart, "predicted", "observed")
+    for curve, _, pen, _ in chart.banded:
+        # Blocks differ so in size that a joined band would be all spikes.
+        limits = curve["observed_low"], curve["observed_high"]
+        ax.vlines(curve["predicted"], *limits, color=pen.color, alpha=0.2, linewidth=3)
+    keys = trace_chart(ax, chart, "predicted", "observed", dotted=True)
     keys.append((ax.plot([0, 1], [0, 1], **look.GUIDE)[0], "Perfectly calibrated"))
     _frame(ax, "Predicted probability", "Observed share of positives")
     return Painted(SQUARE, keys)
 
 
 def _paint_decision(chart: Chart, ax: Axes) -> Painted:
-    keys: Keys = []
-    for series in chart.series:
-        curve = series.curve
-        if chart.has_bands:
-            limits = curve["net_benefit_low"], curve["net_benefit_high"]
-            shade(ax, series.pen, curve["threshold"], *limits)
-        keys.append((trace(ax, series, curve["threshold"], curve["net_benefit"]), series.name))
-    keys += trace_background(ax, chart, "threshold", "net_benefit")
+    for curve, _, pen, _ in chart.banded:
+        shade(ax, pen, curve["threshold"], curve["net_benefit_low"], curve["net_benefit_high"])
+    keys = trace_chart(ax, chart, "threshold", "net_benefit")
     by_class = {series.curve.label: series for series in chart.series}
     for series in by_class.values():
         own: dict[str, Any] = {"color": series.pen.color} if len(by_class) > 1 else {}

@@ -40,7 +40,7 @@ def _paint(picture: Mapping[str, Any], x: str, y: str, ax: Axes) -> Painted:
     x_edges, y_edges = _edges(picture, "x"), _edges(picture, "y")
     # The square root keeps a few rows visible beside many.
     shades = np.ma.masked_equal(np.sqrt(counts / max(counts.max(), 1)), 0)
-    heat.paint_cells(ax, x_edges, y_edges, _FAINTEST + (1 - _FAINTEST) * shades, 1)
+    heat.paint_cells(ax, x_edges, y_edges, _FAINTEST + (1 - _FAINTEST) * shades)
     ax.set(xlabel=x, ylabel=y)
     height, span = _HEIGHT, room(ax) - 50
     for name, axis in (("x", ax.xaxis), ("y", ax.yaxis)):

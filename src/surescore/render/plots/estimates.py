@@ -9,12 +9,7 @@ from surescore.render import digits
 from surescore.render.contents import CALIBRATED, Measure, chance_of
 from surescore.render.plots import look
 from surescore.render.plots.layout import Panel, Plot
-from surescore.render.plots.request import (
-    USUAL_PANELS,
-    CannotDraw,
-    PlotRequest,
-    left_out,
-)
+from surescore.render.plots.request import USUAL_PANELS, CannotDraw, PlotRequest, left_out
 from surescore.render.plots.rows import Row, paint_rows, spoken
 from surescore.render.plots.series import of_class
 from surescore.results import Entry

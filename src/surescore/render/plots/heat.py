@@ -19,10 +19,10 @@ _ROW_NAME_ROOM, _AXIS_LABEL_ROOM, _UPRIGHT_ROOM = 100.0, 24.0, 90.0
 _FEW_ROWS = 12
 
 
-def paint_cells(ax: Axes, x_edges: Any, y_edges: Any, values: Any, most: float) -> None:
-    """`values` has a row for each step of y. A masked cell is not drawn."""
+def paint_cells(ax: Axes, x_edges: Any, y_edges: Any, values: Any) -> None:
+    """`values`, from 0 to 1, has a row for each step of y. A masked cell is not drawn."""
     ax.pcolor(
-        x_edges, y_edges, values, cmap=_SHADES, vmin=0, vmax=most, edgecolor="white", linewidth=0.6
+        x_edges, y_edges, values, cmap=_SHADES, vmin=0, vmax=1, edgecolor="white", linewidth=0.6
     )
     ax.grid(visible=False)
 

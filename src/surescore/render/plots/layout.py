@@ -24,7 +24,7 @@ _KEY = 44.0
 class Painted(NamedTuple):
     height: float
     """The height that the axes should have, in points."""
-    keys: Sequence[tuple[Artist | tuple[Artist, ...], str]] = ()
+    keys: Sequence[tuple[Artist, str]] = ()
     """The legend."""
 
 

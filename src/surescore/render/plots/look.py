@@ -34,7 +34,6 @@ PENS = (
     Pen("#d99500", (0, (8, 2)), "v"),
     Pen(INK, (0, (3, 1, 1, 1, 1, 1)), "P"),
 )
-BACKGROUND_PEN = Pen(FAINT, "solid", "")
 
 _one_at_a_time = threading.RLock()  # Threads would restore each other's settings.
 
@@ -69,5 +68,5 @@ def dress(ax: Axes) -> None:
         )
 
 
-def grid(ax: Axes, axis: Any = "both") -> None:
-    ax.grid(visible=True, axis=axis, color=GRID, linewidth=0.7)
+def grid(ax: Axes) -> None:
+    ax.grid(visible=True, color=GRID, linewidth=0.7)

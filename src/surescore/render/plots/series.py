@@ -13,12 +13,7 @@ from surescore.messages import counted, option
 from surescore.render import digits
 from surescore.render.contents import Measure, short_names, threshold_of
 from surescore.render.plots import look
-from surescore.render.plots.request import (
-    LONGEST_NAME,
-    CannotDraw,
-    PlotRequest,
-    left_out,
-)
+from surescore.render.plots.request import LONGEST_NAME, CannotDraw, PlotRequest, left_out
 from surescore.results import Curve
 from surescore.results.text import shortened
 
@@ -30,14 +25,14 @@ _COLUMNS = {
     "calibration": "predicted observed observed_low observed_high",
     "decision": "threshold net_benefit net_benefit_low net_benefit_high treat_all",
 }
-Keys = list[tuple[Artist | tuple[Artist, ...], str]]
+Keys = list[tuple[Artist, str]]
 
 
 class Series(NamedTuple):
     curve: Curve
     name: str
-    pen: look.Pen = look.BACKGROUND_PEN
-    operating_point: int | None = None
+    pen: look.Pen
+    operating_point: int | None
     """The place on the curve of the model's threshold."""
 
 
@@ -53,8 +48,9 @@ class Chart(NamedTuple):
     cut: str = ""
 
     @property
-    def has_bands(self) -> bool:
-        return len(self.series) <= MOST_BANDS and not self.background
+    def banded(self) -> list[Series]:
+        """The series whose intervals are drawn: all of them if they are few, or else none."""
+        return self.series if len(self.series) <= MOST_BANDS and not self.background else []
 
 
 def curves_of(request: PlotRequest, kind: str) -> dict[str, list[Curve]]:
@@ -134,12 +130,18 @@ def shade(ax: Axes, pen: look.Pen, x: Floats, low: Floats, high: Floats, **more:
     ax.fill_between(x, low, high, color=pen.color, alpha=look.BAND_OPACITY, linewidth=0, **more)
 
 
-def trace_background(ax: Axes, chart: Chart, x: str, y: str, **more: Any) -> Keys:
-    lines = [
-        ax.plot(curve[x], curve[y], color=look.FAINT, linewidth=0.6, alpha=0.7, **more)[0]
-        for curve in chart.background
-    ]
-    return [(lines[0], chart.background_name)] if lines else []
+def trace_chart(
+    ax: Axes, chart: Chart, x: str, y: str, *, dotted: bool = False, **more: Any
+) -> Keys:
+    """Draw the columns `y` against `x` of all the curves, and return the legend."""
+    keys = []
+    for series in chart.series:
+        dots = {"marker": series.pen.marker, "markersize": 3.5} if dotted else {}
+        line = trace(ax, series, series.curve[x], series.curve[y], **dots, **more)
+        keys.append((line, series.name))
+    faint: dict[str, Any] = {"color": look.FAINT, "linewidth": 0.6, "alpha": 0.7, **more}
+    lines = [ax.plot(curve[x], curve[y], **faint)[0] for curve in chart.background]
+    return [*keys, (lines[0], chart.background_name)] if lines else keys
 
 
 def _is_whole(curve: Curve) -> bool:
