@@ -76,7 +76,7 @@ def test_a_prediction_outside_the_classes_forms_no_class():
     dataset = read_dataset([1, 2, 3, 3], ["1", "3.5", "sorry", "3"], counts=[1, 2, 3, 1])
     assert (dataset.classes, predicted(dataset)) == ((1, 2, 3), [1, None, None, 3])
     assert "5 predictions" in notes(dataset)["outside_labels"]
-    assert "'3.5' and 'sorry'" in notes(dataset)["outside_labels"]
+    assert "'sorry' (3) and '3.5' (2)" in notes(dataset)["outside_labels"]
 
 
 def test_more_classes_than_a_byte_holds():

@@ -232,3 +232,12 @@ def test_a_description_holds_the_numbers(pair):
     gain = pair.get("roc_auc", "new", versus="old")
     assert f"{gain:+.2f} (" in describe(pair, "differences", metric="roc_auc")
     assert "at the threshold in use" in describe(pair, "roc")
+
+
+@pytest.mark.parametrize("tiniest", [1e-190, 1e-323])
+def test_tiny_scores_are_drawn_without_a_warning(tiniest):
+    scores = np.geomspace(tiniest, 0.9, 12)
+    ax = Figure(figsize=(1, 1)).subplots()
+    ss.evaluate([1, 0, 1] * 4, y_score=scores).plot("threshold", ax=ax)
+    ax.figure.draw_without_rendering()
+    assert 0 < ax.get_xlim()[0] < 1e-180

@@ -1,12 +1,12 @@
 """`by`: each row's slice. Categories stay whole, numbers go by quartile and dates by month."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from surescore.aliases import Floats, Ints
+from surescore.aliases import Floats, Ints, Label
 from surescore.data.dataset import Slicing
 from surescore.engines.partitioned import map_partitions, persist
 from surescore.errors import InputError
@@ -25,11 +25,13 @@ from surescore.io.columns.column import LabelColumn
 from surescore.io.columns.rowwise import looked_up, tallied
 from surescore.io.partitioned.labels import PartitionedLabels
 from surescore.io.text.dates import months_of
+from surescore.io.text.spelling import Key, loose_key
 from surescore.messages import Note, listing, option
 
 MAX_SLICES = 10_000
 MOST_WHOLE = 10
 """A numeric column with more distinct values than this is cut."""
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=[^\W_])")
 
 
 def request_slices(request: Request, by: Any, has_data: bool) -> None:
@@ -81,6 +83,7 @@ def _slicing(
     if not column.is_wide and len({column.values[code] for code in column.used}) <= 2 * room:
         table, names = category_table(column)
         if len(names) <= room:
+            notes += _similar_slices(name, names)
             return Slicing(name, _renumbered(column.codes, table), tuple(names))
     examples = column.lowest(3)
     raise InputError(
@@ -88,6 +91,20 @@ def _slicing(
         f"limit of {MAX_SLICES:,} slices. Is it an id? To tie rows that are not independent, use "
         f"{option('groups')}; else merge its values into fewer."
     )
+
+
+def _similar_slices(name: str, values: Sequence[Label | None]) -> list[Note]:
+    families: dict[Key, list[str]] = {}
+    for value in values:
+        if isinstance(value, str):
+            families.setdefault(loose_key(_BETWEEN_WORDS.sub("", value)), []).append(value)
+    if not (twins := [one for family in families.values() if len(family) > 1 for one in family]):
+        return []
+    text = (
+        f"{listing(twins)} in {name!r} differ only in letter case or spacing, and are separate "
+        "slices. If they mean the same, spell them alike."
+    )
+    return [Note("similar_slices", text)]
 
 
 def _by_quartile(name: str, column: LabelColumn, count: Floats | None) -> Slicing | None:

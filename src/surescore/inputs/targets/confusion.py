@@ -16,6 +16,7 @@ from surescore.io.text.spelling import loose_key
 from surescore.messages import listing, option
 
 _EXAMPLE = "with true classes in rows and predicted ones in columns"
+_TOTALS = ("all", "(all)", "total", "totals", "grand total", "sum")
 
 
 def gather_matrix(counts: Any, labels: Any) -> Gathered:
@@ -28,6 +29,8 @@ def gather_matrix(counts: Any, labels: Any) -> Gathered:
     matrix = table.values
     classes = None if labels is None else given_classes(labels)
     names = _frame_names(counts, table)
+    if matrix.ndim == 2:
+        _refuse_totals(matrix, names, classes)
     if names is None:
         if matrix.ndim != 2 or not 2 <= len(matrix) == matrix.shape[1]:
             raise InputError(
@@ -44,7 +47,6 @@ def gather_matrix(counts: Any, labels: Any) -> Gathered:
     elif classes is None:
         classes = _named_classes(*names)
     matrix = matrix.reshape(len(matrix), -1)
-    _refuse_totals(matrix, names[0])
     true, predicted = np.nonzero(matrix)
     if not len(true):
         raise InputError(f"{title} holds only zeros, so there are no rows. Give the counts.")
@@ -89,9 +91,38 @@ def _named_classes(rows: list[Label], columns: list[Label]) -> list[Label]:
     return rows + [name for name in columns if loose_key(name) not in known]
 
 
-def _refuse_totals(matrix: Floats, names: Sequence[Label]) -> None:
-    if loose_key(names[-1]) in ("all", "total", "sum") and (matrix[:-1].sum(0) == matrix[-1]).all():
+def _refuse_totals(
+    matrix: Floats, names: tuple[list[Label], list[Label]] | None, classes: list[Label] | None
+) -> None:
+    """One row or column may be the sum of the others by chance, if it is a class on both sides."""
+    vouched = sum(loose_key(label) not in _TOTALS for label in classes or ())
+    if not matrix.any() or vouched >= max(matrix.shape):
+        return
+    found = []
+    for axis, (side, lines) in enumerate([("row", matrix), ("column", matrix.T)]):
+        for at in (len(lines) - 1, 0) if len(lines) > 2 else ():
+            if (2 * lines[at] == lines.sum(axis=0)).all():
+                name, is_extra = f"{side} {at + 1}", len(lines) > lines.shape[1]
+                if names:
+                    name = f"{side} {names[axis][at]!r}"
+                    is_extra = loose_key(names[axis][at]) not in map(loose_key, names[1 - axis])
+                found.append((name, is_extra))
+                break
+    if len(found) == 2 or any(is_extra for _, is_extra in found):
         raise InputError(
-            f"Row {names[-1]!r} of {option('counts')} is the total of the others. Leave out the "
-            "row and the column of totals."
+            f"In {option('counts')}, {' and '.join(name for name, _ in found)} "
+            f"{'are the totals' if len(found) == 2 else 'is the total'} of the others. Leave out "
+            f"the totals; or, if there are none, name every class in {option('labels')}."
         )
+
+
+def refuse_total_rows(truth: LabelColumn, counts: NumberColumn, classes: Sequence[Label]) -> None:
+    """The same for a table with a line for each cell, in which the totals are half of all."""
+    for label in classes:
+        if isinstance(label, str) and loose_key(label) in _TOTALS:
+            rows = truth.where(lambda own, label=label: own == label)  # type: ignore[misc]
+            if 2 * counts.values.sum(where=rows) == counts.values.sum():
+                raise InputError(
+                    f"The counts of {label!r} in {truth.origin.title} are the total of the others. "
+                    f"Leave out the totals; or, if it is a class, list all in {option('labels')}."
+                )

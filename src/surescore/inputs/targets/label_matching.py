@@ -8,7 +8,7 @@ from surescore.aliases import Label
 from surescore.errors import InputError
 from surescore.inputs.request import check_distinct
 from surescore.inputs.targets.classes import given_classes
-from surescore.inputs.targets.scores import class_names, common_start
+from surescore.inputs.targets.scores import NAME_THE_COLUMNS, class_names, common_start
 from surescore.io.columns.column import NumberColumn
 from surescore.io.text.spelling import ClassIndex, typed_from_text
 from surescore.messages import Note, counted, listing, option
@@ -63,7 +63,7 @@ class LabelColumns:
             raise InputError(
                 f"{title} has {counted(width, 'column')}, but there are "
                 f"{counted(len(self.labels), 'label')}: {listing(self.labels)}. Give a column "
-                "for each label."
+                "for each label." + f" {NAME_THE_COLUMNS}" * (len(headers) > len(self.labels))
             )
         if headers and (order := self._by_name(headers, strict=True, title=title)) is not None:
             return order

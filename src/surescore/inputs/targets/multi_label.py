@@ -15,6 +15,7 @@ from surescore.inputs.gather import Answers, Gathered
 from surescore.inputs.request import ModelRequest, Request, distinct_names
 from surescore.inputs.targets.label_matching import LabelColumns
 from surescore.io.columns.column import NumberColumn
+from surescore.io.columns.containers import flattening
 from surescore.io.tables import Table, names_matching
 from surescore.messages import Note, option
 
@@ -65,7 +66,22 @@ def request_multi_label(request: Request) -> None:
         )
     request.target = "sets"
     request.amounts = {"y_true": request.labels.pop("y_true"), **request.amounts}
-    request.models = [ModelRequest(m.name, None, m.y_score, m.y_pred) for m in request.models]
+    request.models = [
+        ModelRequest(m.name, None, _as_one_matrix(m.y_score), m.y_pred) for m in request.models
+    ]
+
+
+def _as_one_matrix(scores: Any) -> Any:
+    """A multi-label `predict_proba` gives a list with, for each label, the columns of 0 and 1."""
+    if not (isinstance(scores, list) and scores and getattr(scores[0], "ndim", 0) == 2):
+        return scores
+    if any(getattr(each, "shape", ()) != (len(scores[0]), 2) for each in scores):
+        raise InputError(
+            f"{option('y_score')} is a list of matrices, but not of two columns for each label, as "
+            "from predict_proba when every label had both values. Give one matrix, with each "
+            "label's probability of 1."
+        )
+    return np.column_stack([np.asarray(each)[:, 1] for each in scores])
 
 
 def assemble_multi_label(found: Gathered, request: Request) -> Dataset:
@@ -75,7 +91,7 @@ def assemble_multi_label(found: Gathered, request: Request) -> Dataset:
     truth = found.amounts["y_true"]
     if truth.values.ndim != 2:
         raise InputError(f"{truth.origin.title} is one column. Give its name, not a pattern.")
-    marked = _zeros_and_ones(truth, _AS_MATRIX)
+    marked = _zeros_and_ones(truth, f"{_AS_MATRIX} {flattening()}")
     is_one_hot = bool((marked.sum(axis=1) == 1).all())
     answers = [c for model in found.models for c in (model.marks, model.scores) if c is not None]
     for column in answers:

@@ -1,7 +1,7 @@
 """Matching score columns to classes, and telling probabilities from other scores."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import compress, takewhile
 
 import numpy as np
 
@@ -10,15 +10,20 @@ from surescore.data.dataset import Scale
 from surescore.engines.partitioned import collect, map_partitions
 from surescore.errors import InputError
 from surescore.io.columns.column import NumberColumn, first_place
-from surescore.io.columns.rowwise import first_value, rows_at
+from surescore.io.columns.rowwise import first_value, rows_at, spaced_rows
 from surescore.io.text.spelling import (
     ClassIndex,
+    as_number,
     exact_key,
     in_natural_order,
     in_order,
     typed_from_text,
 )
 from surescore.messages import Note, counted, listing, option
+
+NAME_THE_COLUMNS = "If a pattern took in a column that is no score, list the columns by name."
+_MOST_ROUNDING = 0.05
+"""The furthest from 1 that rounding may put the sum of a row's probabilities."""
 
 
 def classes_named_by(scores: NumberColumn, classes: list[Label]) -> list[Label]:
@@ -36,6 +41,34 @@ def classes_named_by(scores: NumberColumn, classes: list[Label]) -> list[Label]:
     return in_order({*classes, *(label for label in typed if label is not None)})
 
 
+def refuse_stray_column(scores: NumberColumn, classes: list[Label]) -> None:
+    """A column that names no class may be one that the truth lacks, or no score at all."""
+    index = ClassIndex(classes)
+    names = class_names(scores.headers, index)
+    unknown = np.array([not index.has(name) for name in names])
+    if not (unknown.any() and len(scores)):
+        return
+    sample = spaced_rows(scores.values, 200).astype(np.float64)
+    with np.errstate(all="ignore"):
+        excess = sample.sum(axis=1, keepdims=True) - 1
+        if np.abs(excess).max() <= _MOST_ROUNDING:
+            return
+        # The others sum to 1; or it is whole and they are not; or they are named by numbers.
+        signs = [np.abs(excess - sample).max(axis=0) <= _MOST_ROUNDING]
+        is_whole = (sample % 1 == 0).all(axis=0)
+    if len(sample) > 5 and not is_whole[~unknown].any() and not is_whole.all():
+        signs.append(is_whole & (sample != sample[0]).any(axis=0))
+    if len(names) > len(classes) == (~unknown).sum() and None not in map(as_number, classes):
+        signs.append(np.array([as_number(name) is None for name in names]))
+    if not unknown.all() and np.abs(sample[:, ~unknown].sum(axis=1) - 1).max() <= _MOST_ROUNDING:
+        signs.append(unknown)
+    if strays := list(compress(scores.headers, unknown & np.any(signs, axis=0))):
+        raise InputError(
+            f"{scores.origin.title} takes in {listing(strays)}, which seems to be no class's "
+            f"score. {NAME_THE_COLUMNS} If it is one, list every class in {option('labels')}."
+        )
+
+
 def column_order(
     scores: NumberColumn, index: ClassIndex, labels_given: bool, notes: list[Note]
 ) -> list[int]:
@@ -51,6 +84,8 @@ def column_order(
             f"{title} has {counted(width, 'column')}{columns}, but there are "
             f"{counted(len(classes), 'class', 'classes')}: {listing(classes)}. Give a column for "
             f"each class, and pass {option('labels')} with all the classes in the columns' order."
+            + f" {NAME_THE_COLUMNS}"
+            * (len(names) > len(classes))
         )
     numbers = [exact_key(name) for name in class_names(scores.headers, ClassIndex(range(width)))]
     numbered = set(numbers) in (set(range(width)), set(range(1, width + 1)))
@@ -140,7 +175,7 @@ def _rounding_allowance(sample: Floats) -> float:
     allowances = [0.0]
     for decimals in range(2, 9):
         if np.abs(large - large.round(decimals)).max() < 4 * np.finfo(sample.dtype).eps:
-            allowances.append(min(sample.shape[1] * 0.5 * 10.0**-decimals, 0.05))
+            allowances.append(min(sample.shape[1] * 0.5 * 10.0**-decimals, _MOST_ROUNDING))
     if not (sample.astype(np.float32).view(np.uint32) & 0xFFFF).any():
         allowances.append(2.0**-7)  # bfloat16
     if (sample.astype(np.float16) == sample).all():

@@ -1,6 +1,7 @@
 """One class a row: from gathered columns to a checked `Dataset`."""
 
 from dataclasses import replace
+from heapq import nsmallest
 from typing import Any
 
 import numpy as np
@@ -15,16 +16,19 @@ from surescore.inputs.design.rows import require_finite
 from surescore.inputs.gather import Answers, Gathered
 from surescore.inputs.request import Request
 from surescore.inputs.targets import classes as naming
+from surescore.inputs.targets.confusion import refuse_total_rows
 from surescore.inputs.targets.scores import (
     classes_named_by,
     column_order,
     one_against_rest,
+    refuse_stray_column,
     scale_of,
 )
 from surescore.io.columns.coding import recoded
-from surescore.io.columns.column import LabelColumn
+from surescore.io.columns.column import LabelColumn, NumberColumn
+from surescore.io.columns.rowwise import tallied
 from surescore.io.text.spelling import ClassIndex
-from surescore.messages import Note, counted, listing, option
+from surescore.messages import Note, counted, joined, listing, option
 
 
 def assemble_classes(found: Gathered, request: Request) -> Dataset:
@@ -108,8 +112,11 @@ def _classes(found: Gathered, pos_label: Label | None) -> list[Label]:
     truth, counts = found.labels["y_true"], found.amounts.get("counts")
     rows = len(truth) if counts is None else float(counts.values.sum())
     classes = naming.classes_in(truth, rows, predictions, found.notes)
+    if counts is not None:
+        refuse_total_rows(truth, counts, classes)
     for model in found.models:
         if model.scores is not None and model.scores.headers:
+            refuse_stray_column(model.scores, classes)
             classes = classes_named_by(model.scores, classes)
     if len(classes) == 1:
         return naming.with_second_class(classes[0], predictions, pos_label)
@@ -158,6 +165,7 @@ def _predicted(answers: Answers, index: ClassIndex, found: Gathered) -> Ints | N
         return None
     column = naming.as_answers(column, index)
     codes, strangers = naming.predicted_codes(column, index)
+    unmatched = _unmatched(column, strangers, found.amounts.get("counts"))
     if found.audit is not None:
         tally = column.tally()
         audit = found.audit[answers.name]
@@ -165,20 +173,36 @@ def _predicted(answers: Answers, index: ClassIndex, found: Gathered) -> Ints | N
         audit["missing"] = int(np.count_nonzero(found.unanswered.get(answers.name, False)))
         unusable = sum(tally.get(label, 0) for label in {*strangers, None})
         audit["invalid"] = unusable - audit["missing"]
-        return codes
-    _note_tidied(column, index, found)
-    if strangers:
-        outside = codes == len(index.classes)
-        counts = found.amounts.get("counts")
-        sizes = outside if counts is None else np.where(outside, counts.values, 0)
-        rows = int(sizes.sum(dtype=np.float64))
+    else:
+        _note_tidied(column, index, found)
+    if unmatched:
+        rows = sum(unmatched.values())
+        unmatched.pop(column.stands_for_rest, None)
+        commonest = nsmallest(4, unmatched, lambda label: (-unmatched[label], str(label)))
+        shown = [f"{listing([label])} ({unmatched[label]:,})" for label in commonest]
+        if rest := len(set(strangers)) + column.unlisted - len(shown):
+            shown.append(f"{rest:,} more")
+        source = column.origin.title if found.audit is None else repr(answers.name)
         text = (
-            f"{counted(rows, 'prediction')} in {column.origin.title} matched no class and counted "
-            f"as wrong: {listing(sorted(set(strangers), key=str), 4, column.unlisted)}. If these "
-            f"are classes, list all the classes in {option('labels')}."
+            f"{counted(rows, 'prediction')} in {source} matched no class and counted as wrong: "
+            f"{joined(shown, 5)}. If these are classes, list all the classes in {option('labels')}."
         )
         found.notes.append(Note("outside_labels", text))
     return codes
+
+
+def _unmatched(
+    column: LabelColumn, strangers: list[Label], counts: NumberColumn | None
+) -> dict[Label | None, int]:
+    """The rows of each answer that matches no class."""
+    if not strangers:
+        return {}
+    sizes = tallied(column.codes, len(column.values), counts and counts.values)
+    unmatched: dict[Label | None, int] = dict.fromkeys(strangers, 0)
+    for code in column.used:
+        if (label := column.values[code]) in unmatched:
+            unmatched[label] += int(sizes[code])
+    return unmatched
 
 
 def _note_tidied(column: LabelColumn, index: ClassIndex, found: Gathered) -> None:

@@ -69,6 +69,8 @@ class LabelColumn:
 
     unlisted = 0
     """How many distinct values `narrowed` took away."""
+    stands_for_rest: Label | None = None
+    """The example that `narrowed` put in their rows."""
 
     def __init__(self, origin: Origin, codes: Ints, values: Sequence[Label | None]) -> None:
         self.origin = origin

@@ -22,6 +22,14 @@ from surescore.messages import listing, option
 MAX_SPARSE_CELLS = 200_000_000
 
 
+def flattening() -> str:
+    """The advice for masks, and for anything else with many labels an item."""
+    return (
+        "For masks or sequences, flatten them to one row a pixel or token, and give each row's "
+        f"image or sequence as {option('groups')}."
+    )
+
+
 def label_column(source: Any, origin: Origin) -> LabelColumn:
     """One label a row, from any container."""
     if type(source) is np.ndarray and source.ndim == 1 and source.dtype.kind in "iub":
@@ -33,7 +41,7 @@ def label_column(source: Any, origin: Origin) -> LabelColumn:
         raise InputError(
             f"{origin.title} holds lists or other containers, but needs one label a row. "
             f"Pass class probabilities as {option('y_score')}, and several labels a row as a 0/1 "
-            "matrix with a column for each label."
+            f"matrix with a column for each label. {flattening()}"
         ) from None
     if not isinstance(values, range):
         if origin.typing == "plain" and any(map(_is_decimal, values[:2])):
@@ -55,7 +63,12 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim > 2 or 0 in array.shape[1:]:
-        raise InputError(f"{origin.title} has shape {array.shape}: give a column or a matrix.")
+        mend = flattening()
+        if isinstance(source, list) and array.shape[2:] == (2,):
+            mend = f"For a list of two columns a label, stack the second of each. {mend}"
+        raise InputError(
+            f"{origin.title} has shape {array.shape}: give a column or a matrix. {mend}"
+        )
     values: Floats
     if array.dtype.kind in "fiub":
         values = array.astype(_float_type(array.dtype), copy=False)
@@ -205,6 +218,10 @@ def _code(source: Any, origin: Origin) -> Coded:
     array = as_array(source, origin.title)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
+    if array.ndim > 2:
+        raise InputError(
+            f"{origin.title} has shape {array.shape}, but needs one label a row. {flattening()}"
+        )
     if array.ndim > 1:
         raise InputError(
             f"{origin.title} has shape {array.shape}, but needs one label a row. Pass class "

@@ -1,7 +1,8 @@
 """A column of labels in parts. Its values come to the caller only if they are few."""
 
 import heapq
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
@@ -31,6 +32,8 @@ MOST_VALUES = 100_000
 _QUICKLY_COUNTED = 2**14
 """Bytes of values. The loading pass counts no more, since groups and ids need no count."""
 _EXAMPLES = 6
+_COMMONEST = 50
+"""Far more than are shown, since the commonest of one part need not be those of all."""
 
 Tally = dict[Label | None, int]
 
@@ -184,20 +187,30 @@ class PartitionedLabels(LabelColumn):
             """The first in either order that messages list them in."""
             return {*lowest(labels, _EXAMPLES), *heapq.nsmallest(_EXAMPLES, labels, str)}
 
-        def of_part(chunk: LabelChunk) -> tuple[set[Label], set[Label]]:
-            labels = set(chunk.column().distinct())
-            kept = set(filter(matters, labels))
-            return kept, examples(labels - kept)
+        def commonest(rows: Mapping[Any, int]) -> Counter[Label]:
+            repeated = (label for label in rows if rows[label] > 1)
+            most = heapq.nsmallest(_COMMONEST, repeated, lambda label: (-rows[label], str(label)))
+            return Counter({label: rows[label] for label in most})
 
-        kept, shown = map_reduce(
-            of_part, self._typed_chunks, merge=lambda a, b: (a[0] | b[0], examples(a[1] | b[1]))
+        def of_part(chunk: LabelChunk) -> tuple[set[Label], set[Label], Counter[Label]]:
+            rows = chunk.column().tally()
+            kept = {label for label in rows if label is not None and matters(label)}
+            rest = {label: n for label, n in rows.items() if not (label is None or label in kept)}
+            return kept, examples(rest), commonest(rest)  # type: ignore[arg-type]
+
+        kept, shown, common = map_reduce(
+            of_part,
+            self._typed_chunks,
+            merge=lambda a, b: (a[0] | b[0], examples(a[1] | b[1]), commonest(a[2] + b[2])),
         )
-        kept, other = kept | shown, min(shown, key=str, default=None)
+        other = max(shown, key=lambda label: (-common[label], str(label)), default=None)
+        kept = kept | shown | set(common)
         chunks = map_partitions(
             LabelChunk.mapped, self._typed_chunks, lambda v: v if v is None or v in kept else other
         )
         narrow = self.profiled(self.origin, persist(chunks), len(self))
         narrow.unlisted = self.count_distinct() - len(narrow.used)
+        narrow.stands_for_rest = other if narrow.unlisted else None
         return narrow
 
     def group_keys(self) -> Ints:

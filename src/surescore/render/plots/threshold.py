@@ -19,6 +19,9 @@ from surescore.results import Curve
 _CROWDED_AT_ZERO = 0.03
 """If half the thresholds lie within this share of the range from 0, the axis is logarithmic."""
 _NEARLY_ALL = 0.99
+_FARTHEST = 1e290
+"""Nearer the ends of a float's range, Matplotlib's margins overflow."""
+_MANY_POWERS = 30
 
 
 def threshold(request: PlotRequest) -> Plot:
@@ -59,6 +62,7 @@ def _paint(curve: Curve, names: dict[str, str], at: int | None, ax: Axes) -> Pai
         and 0 < np.median(finite) < _CROWDED_AT_ZERO * finite.max()
     )
     x = np.where(np.isfinite(thresholds) & ((thresholds > 0) | (not is_log)), thresholds, np.nan)
+    x = x.astype(np.float64).clip(1 / _FARTHEST if is_log else -_FARTHEST, _FARTHEST)
     if at is not None and np.isnan(x[at]):
         at = None
     keys: series.Keys = []
@@ -76,7 +80,10 @@ def _paint(curve: Curve, names: dict[str, str], at: int | None, ax: Axes) -> Pai
     if is_log:  # Tiny scores can span many powers of ten in which nothing happens any more.
         flat = x[(curve["recall"] >= _NEARLY_ALL) & (x > 0)]
         start = min(flat.max(initial=0), np.inf if at is None else x[at]) / 10
-        ax.set_xlim(max(start, np.nanmin(x)), 1.1 * np.nanmax(x))
+        low, high = np.log10(ax.set_xlim(max(start, np.nanmin(x)), 1.1 * np.nanmax(x)))
+        if high - low > _MANY_POWERS:  # Matplotlib's ticks go two steps further, and overflow.
+            ax.set_xticks(10 ** np.linspace(np.ceil(low), np.floor(high), 4).round())
+            ax.set_xticks([], minor=True)
     ax.set(xlabel="Threshold (log scale)" if is_log else "Threshold", ylim=(-0.015, 1.015))
     look.grid(ax)
     return Painted(OBLONG - 30, keys)
