@@ -92,7 +92,7 @@ def test_answers_that_match_no_class_are_counted(data):
 
 def test_the_commonest_of_many_such_answers_is_named():
     said = pl.Series(["tie" if row % 25 == 1 else f"error {row}" for row in range(ROWS)])
-    data = table().with_columns(said=said.scatter(0, "dog"))
+    data = table().with_columns(said=said.scatter(0, "dog")).lazy()
     notes = dict(read_alike("pet", "said", data=data, budget=PARTS).notes)
     assert "'tie' (40), 'error 10' (1)" in notes["outside_labels"]
 

@@ -89,6 +89,11 @@ class Design:
         return persist(leverage)
 
     @property
+    def weight_of_rest(self) -> Floats:
+        """For each class, the weight of all the others, however light they are beside it."""
+        return self._totals.weight[1, :-1]
+
+    @property
     def class_groups(self) -> Floats | None:
         """How many groups hold each class."""
         return None if self.rows.group is None else self._totals.groups[0, :-1]

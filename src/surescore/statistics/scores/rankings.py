@@ -53,8 +53,8 @@ def _shares_of_a_row(design: Design, classes: Ints) -> tuple[Floats, Strata]:
     """One more row's share of each class's weight, and of that of the rest."""
     strata, own = design.against_rest(classes), design.classes.weight[classes]
     weights = np.array([own, design.total - own]).T
-    if design.rows.weight is not None:  # The subtraction loses a rest that is far lighter.
-        weights = strata.mean_weight * strata.rows
+    if design.rows.weight is not None:
+        weights[:, 1] = design.weight_of_rest[classes]
     return strata.typical_weight / (weights + strata.typical_weight), strata
 
 
