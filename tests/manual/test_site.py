@@ -71,3 +71,11 @@ def test_the_metric_that_the_manual_adds_gets_what_is_promised(monkeypatch):
     registry.find.cache_clear()
     added, precision = report["false_discovery_rate"], report["precision"]
     assert (added, added.low) == pytest.approx((3 / 11, 1 - precision.high))
+
+
+@pytest.mark.parametrize("page", ["architecture.md", "adding-a-metric.md"])
+def test_the_files_that_the_contributor_guide_names_are_there(page):
+    named = re.findall(r"`(\w+/[\w/]*(?:\.py)?)`", (ROOT / "docs" / page).read_text("utf-8"))
+    homes = ROOT, ROOT / "src/surescore", ROOT / "src/surescore/inference"
+    assert len(named) > 10
+    assert [name for name in named if not any((home / name).exists() for home in homes)] == []

@@ -19,6 +19,10 @@ def scores(column=SCORES, **options):
     return {"y_true": TRUTH, "y_score": column, **options}
 
 
+def answers(wrong):
+    return {"y_true": TRUTH, "y_pred": TRUTH ^ wrong, "groups": np.arange(200) // 5}
+
+
 def own(truth, scores):
     return scores.mean()
 
@@ -53,6 +57,18 @@ CASES = [
     ),
     ("small_classes", "only 5 rows", counts([[4, 1], [9, 50]]), counts([[29, 1], [9, 50]])),
     ("small_classes", "only 9 rows", counts(np.diag([50, 50, 9])), counts(np.diag([50, 50, 30]))),
+    (
+        "groups_limit",
+        "more rows in each would do little",
+        scores(groups=np.arange(200) % 50, metrics="accuracy"),
+        scores(groups=np.arange(200) % 49, metrics="accuracy"),
+    ),
+    (
+        "errors_in_few_groups",
+        "about 2 of the 40 groups",
+        answers(wrong=np.arange(200) < 10),
+        answers(wrong=np.arange(200) % 20 == 0),
+    ),
     (
         "few_groups",
         "only 9 groups",

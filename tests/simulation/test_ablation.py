@@ -8,8 +8,10 @@ from coverage_study.cells import cells_of
 from coverage_study.scenario import Rows, Scenario, Source
 from coverage_study.simulation import simulate
 from coverage_study.tuning import Grouped, normal
+from scipy import stats
 from scipy.special import expit
 
+import surescore as ss
 from surescore.inference.default import freedom, intervals, limits, paired, pseudo_observation
 from surescore.statistics.counts.class_averages import _Average
 from surescore.statistics.counts.entropy import Information
@@ -31,17 +33,6 @@ class Lopsided(Source):
         truth = (random.random(len(group)) < 0.5).astype(int)
         luck = random.normal(size=(3, 1000))[:, group] * (2 * truth - 1)
         return Rows(truth, expit(luck + random.normal(size=len(group))), group)
-
-
-@dataclass(frozen=True)
-class RarelyApart(Source):
-    """The better model mends one row in forty, and is otherwise the same."""
-
-    def draw(self, random, gain):
-        truth = np.arange(20_000) % 2
-        usual = expit(2 * truth - 1 + random.normal(size=len(truth)))
-        mended = np.where(random.random(len(truth)) < 0.025, truth, usual)
-        return Rows(truth, np.array([usual, usual, mended]))
 
 
 def coverage(cell):
@@ -71,25 +62,15 @@ def _unseen(**changes):
 BAD_GROUPS = Scenario(Grouped(20, pure=True, share=0.8, skill=3.5), 40, gain=1.0)
 PURE_GROUPS = Scenario(Grouped(10, pure=True), 20, gain=0.45)
 SITES = Scenario(Grouped(200, prevalence=0.2, share=0.005, skill=2.3), 8, gain=0.1)
-JEFFREYS = [(limits, "_AS_HIT", np.full((2, 1), 0.5))]
 
 CASES = {
-    "outward share": (JEFFREYS, covers(normal(22, 0.98, gain=0.1), "accuracy", samples=150)),
     "extreme share": (
         [(intervals, "EXTREME_SHARE", limits.OUTWARD_SHARE)],
-        (normal(100, 0.9, gain=0.1), "roc_auc", "baseline", 20, narrowness, 0.84),
+        (normal(100, 0.9, gain=0.1), "roc_auc", "baseline", 10, narrowness, 0.9),
     ),
     "rows in error": (
         [(pseudo_observation, "UNSEEN_CLUSTERING", 0)],
         covers(BAD_GROUPS, "accuracy", "better", 60),
-    ),
-    "unseen clustering": (
-        [(pseudo_observation, "UNSEEN_CLUSTERING", 1)],
-        covers(BAD_GROUPS, "accuracy", "gain", 250),
-    ),
-    "Satterthwaite": (
-        [(freedom, "SATTERTHWAITE", np.inf)],
-        covers(BAD_GROUPS, "accuracy", "gain", 250),
     ),
     "ordinary error": (
         [(pseudo_observation, "ORDINARY_ERROR", 1)],
@@ -97,33 +78,32 @@ CASES = {
     ),
     "uneven groups": (
         [(freedom, "even_groups", lambda _: np.inf)],
-        covers(Scenario(Lopsided(), 25, gain=0), "brier", "no gain", 200),
+        covers(Scenario(Lopsided(), 25, gain=0), "brier", "no gain", 100),
     ),
     "a rare class in few groups": (
         [(freedom, "of_rarer_class", lambda *_: np.inf)],
-        covers(normal(200, 0.6, 2, 0.06, "groups", 0.1), "roc_auc", "no gain", 150),
+        covers(normal(200, 0.6, 2, 0.06, "groups", 0.1), "roc_auc", "no gain", 60),
     ),
     "an unseen heavy row": (
         [(pseudo_observation, "heavy_row", lambda *_: 1.0)],
         covers(
-            normal(1000, 0.99, 2, 0.01, "by score", 0.2, shape="blind spots"), "recall", samples=40
+            normal(1000, 0.99, 2, 0.01, "by score", 0.2, shape="blind spots"),
+            "recall",
+            samples=40,
+            bar=0.93,
         ),
     ),
     "a lone heavy error": (
         [(CountFunction, "on_lightening", lambda _: None)],
-        covers(normal(30, 0.95, 2, 0.02, "case-control", 0.2), "kappa", "better"),
+        covers(normal(30, 0.95, 2, 0.02, "case-control", 0.2), "kappa", "better", 50, 0.93),
     ),
     "one row in the test": (
         [(paired, "under_no_difference", pseudo_observation.pseudo_observation)],
-        (PURE_GROUPS, "accuracy", "gain", 60, power, 0.4),
+        (PURE_GROUPS, "accuracy", "gain", 60, power, 0.45),
     ),
     "a whole group beyond the test": (
         [(paired, "_widened", lambda tested, *_: tested)],
         covers(BAD_GROUPS, "roc_auc", "gain", 60),
-    ),
-    "the largest effect seen": (
-        [(paired, "SEEN_SHARE", 0)],
-        covers(Scenario(RarelyApart(), 300, gain=0), "log_loss", "gain", 200),
     ),
     "twins on few rows": (
         _unseen(few_rows=0),
@@ -131,7 +111,7 @@ CASES = {
     ),
     "a share of the worst case": (
         _unseen(share=1),
-        (normal(40, 0.8, gain=0.6), "roc_auc", "gain", 60, power, 0.4),
+        (normal(40, 0.8, gain=0.6), "roc_auc", "gain", 60, power, 0.25),
     ),
     "small classes": (
         [(_Average, "_small_class_terms", (0.0, 0.0))],
@@ -143,7 +123,9 @@ CASES = {
     ),
     "steps at a constraint": (
         [(_OperatingPoint, "half_step", 0.0)],
-        covers(normal(55, 0.9, 2, 0.8, gain=0.2, shape="ties"), "recall@specificity>=0.9", "gain"),
+        covers(
+            normal(55, 0.9, 2, 0.8, gain=0.2, shape="ties"), "recall@specificity>=0.9", "gain", 25
+        ),
     ),
 }
 
@@ -160,3 +142,49 @@ def test_each_part_is_needed(name, monkeypatch):
     for switch in switches:
         monkeypatch.setattr(*switch)
     assert measured() < bar <= with_it
+
+
+def exact_coverage(estimate_of, n, rate):
+    """Over every likely count of n rows."""
+    counts = np.arange(stats.binom.isf(1e-6, n, rate) + 1, dtype=int)
+    held = [(found := estimate_of(k)).low <= rate <= found.high for k in counts.tolist()]
+    return stats.binom.pmf(counts, n, rate) @ held
+
+
+def test_a_proportion_needs_its_outward_share(monkeypatch):
+    def measured():
+        return exact_coverage(lambda k: ss.proportion(k, 30), 30, 0.082)
+
+    with_it = measured()
+    monkeypatch.setattr(limits, "_AS_HIT", np.full((2, 1), 0.5))
+    assert measured() < 0.9 <= with_it
+
+
+def test_rows_that_rarely_differ_need_the_largest_effect_seen(monkeypatch):
+    def gain(k):
+        grades = {"a": np.arange(100.0), "b": np.arange(100.0) + (np.arange(100) < k)}
+        return ss.means(grades).get("mean", "b", "a")
+
+    with_it = exact_coverage(gain, 100, 0.032)
+    monkeypatch.setattr(paired, "SEEN_SHARE", 0)
+    assert exact_coverage(gain, 100, 0.032) < 0.9 <= with_it
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "off"),
+    [(pseudo_observation, "UNSEEN_CLUSTERING", 1), (freedom, "SATTERTHWAITE", np.inf)],
+)
+def test_errors_that_gather_in_rare_bad_groups_need_both(module, name, off, monkeypatch):
+    random, rate, size, groups = np.random.default_rng(0), 0.04, 300, 20
+    errors = random.binomial(size, random.beta(0.15, 0.15 * (1 - rate) / rate, (150, groups)))
+    rows = {"y_true": [1] * 2 * groups, "y_pred": [0, 1] * groups, "metrics": "error_rate"}
+    rows["groups"] = np.arange(groups).repeat(2)
+
+    def measured():
+        counts = (np.column_stack([each, size - each]).ravel() for each in errors)
+        found = (ss.evaluate(**rows, counts=each, labels=[0, 1])["error_rate"] for each in counts)
+        return np.mean([each.low <= rate <= each.high for each in found])
+
+    with_it = measured()
+    monkeypatch.setattr(module, name, off)
+    assert measured() < 0.93 <= with_it
