@@ -64,6 +64,7 @@ else:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        globals()[name].__module__ = __name__  # Pickles name the public path.
         return globals()[name]
 
     def __dir__() -> list[str]:

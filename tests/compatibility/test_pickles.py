@@ -107,6 +107,7 @@ def test_new_pickles_name_only_public_paths():
     stored = [opened(name) for name in FILES]
     fresh = ss.evaluate([0, 1, 1, 0], y_score=[0.1, 0.8, 0.4, 0.6], require="roc_auc>0.5")
     assert fresh["roc_auc"] == 0.75  # Fills a cache.
-    texts = (text for _, text, _ in pickletools.genops(pickle.dumps([stored, fresh])))
+    verbs = [ss.evaluate, ss.compare, ss.load]
+    texts = (text for _, text, _ in pickletools.genops(pickle.dumps([stored, fresh, verbs])))
     named = {text for text in texts if isinstance(text, str) and text.startswith("surescore")}
     assert named == {"surescore", "surescore.results", "surescore.sklearn"}
