@@ -395,6 +395,14 @@ def test_of_many_slices_the_flagged_are_shown(models):
     assert "Shown: 12 of 107 slices" in "".join(found)
 
 
+def test_a_chosen_threshold_does_not_split_the_table_of_two_models():
+    report = made_by_a_verb("sliced")
+    found = lines(report)
+    (metrics,) = (line.split() for line in found if line.startswith("metric"))
+    assert metrics == ["metric", "old", "new", "difference", "p", "outcome"]
+    assert "threshold: old {old!r}, new {new!r}.".format(**report.settings["thresholds"]) in found
+
+
 def test_multi_label_has_labels_and_positives():
     data = {"multi_label": True, "labels": ["a", "b"], "class_rows": [5, 7]}
     found = lines(report_of([Entry("f1", "m", around(0.5), label=x) for x in "ab"], data))

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from surescore.render import digits
-from surescore.render.contents import Contents, Measure
+from surescore.render.contents import Contents, Measure, is_threshold
 from surescore.render.tables import cells
 from surescore.render.tables.model import (
+    AMPLE,
     Cell,
     Column,
     DisplayTable,
@@ -35,7 +36,7 @@ def overall_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     measures = [measure for measure in listed if measure not in shared]
     if measures and len(contents.models) == 2:
         first, second = contents.order
-        tables = [side_by_side(contents, measures, first, second, room.width_digits)]
+        tables = [side_by_side(contents, measures, first, second, room)]
     else:
         fit = len(measures) * (len(contents.models) + 2) <= _LEADERBOARD_LINES
         tables = [leaderboard(contents, each, room) for each in (measures if fit else measures[:1])]
@@ -60,13 +61,20 @@ def of_one_model(contents: Contents, measures: Sequence[Measure]) -> DisplayTabl
 
 
 def side_by_side(
-    contents: Contents, measures: Sequence[Measure], first: str, second: str, width_digits: int = 2
+    contents: Contents, measures: Sequence[Measure], first: str, second: str, room: Room = AMPLE
 ) -> DisplayTable:
+    # A threshold keeps all its digits, which would widen both models' columns.
+    apart = [
+        each
+        for each in measures[1:]
+        if room.terse and is_threshold(each.metric) and each not in contents.differences
+    ]
+    measures = [each for each in measures if each not in apart]
     rows = [
         (measure.metric, [contents.estimates[measure].get(model) for model in (first, second)])
         for measure in measures
     ]
-    shown = [cells.estimate_cells(*row, width_digits) for row in rows]
+    shown = [cells.estimate_cells(*row, room.width_digits) for row in rows]
     pairs = [contents.against(measure, first).get(second) for measure in measures]
     columns = [
         words("metric", map(contents.full_title, measures)),
@@ -78,7 +86,14 @@ def side_by_side(
         *cells.difference_columns(pairs, contents.level, one_metric=False),
     ]
     order = f"Differences are {second} minus {first}." if any(pairs) else ""
-    return DisplayTable.of("Metrics", columns, order, cells.adjustment_footnote(pairs))
+    sentences = (_as_sentence(contents, each) for each in apart)
+    return DisplayTable.of("Metrics", columns, *sentences, order, cells.adjustment_footnote(pairs))
+
+
+def _as_sentence(contents: Contents, measure: Measure) -> str:
+    found = contents.estimates[measure]
+    named = zip(found, cells.estimate_cells(measure.metric, [*found.values()]), strict=True)
+    return f"{contents.full_title(measure)}: {', '.join(f'{name} {cell}' for name, cell in named)}."
 
 
 def leaderboard(contents: Contents, measure: Measure, room: Room) -> DisplayTable:
