@@ -1,7 +1,7 @@
 """Records whose per-row columns are declared once, so that all can be listed, taken or moved."""
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import cache
 from typing import Any, TypeVar
 
@@ -17,20 +17,22 @@ Path = tuple[Any, ...]
 
 
 @cache
-def _per_row_fields(kind: Any) -> tuple[str, ...]:
-    return tuple(each.name for each in fields(kind) if each.metadata == PER_ROW)
+def _field_names(kind: Any) -> tuple[list[str], list[str]]:
+    """All of them, and those that hold columns."""
+    every = fields(kind)
+    return [f.name for f in every], [f.name for f in every if f.metadata == PER_ROW]
 
 
 def map_columns(record: Record, change: Callable[[Path, Any], Any], path: Path = ()) -> Record:
     """A copy of the record with `change(path, column)` in place of each of its columns."""
     held: Any = record
     if hasattr(held, "__dataclass_fields__"):
-        changed = {
-            name: map_columns(column, change, (*path, name))
-            for name in _per_row_fields(held.__class__)
-            if (column := getattr(held, name)) is not None
-        }
-        held = replace(held, **changed)
+        names, per_row = _field_names(held.__class__)
+        own = {name: getattr(held, name) for name in names}  # `replace` takes twice as long.
+        for name in per_row:
+            if own[name] is not None:
+                own[name] = map_columns(own[name], change, (*path, name))
+        held = held.__class__(**own)
     elif type(held) is tuple:
         held = tuple([map_columns(each, change, (*path, at)) for at, each in enumerate(held)])
     elif type(held) is dict:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -144,8 +145,10 @@ class Design:
         return _Totals(counted, weight, squared, _with_rest(heaviest, np.maximum), together, groups)
 
 
+@lru_cache(maxsize=16)
 def _plain(shape: tuple[int, int]) -> Strata:
     ones = np.ones(shape)
+    ones.flags.writeable = False
     return Strata(ones, ones, ones, ones)
 
 

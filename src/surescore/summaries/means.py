@@ -145,4 +145,4 @@ class Forecast(NamedTuple):
 
 
 def _clipped_log_loss(probability: Floats) -> Floats:
-    return -np.log(np.clip(probability, EPSILON, 1 - EPSILON))
+    return -np.log(np.minimum(np.maximum(probability, EPSILON), 1 - EPSILON))

@@ -48,7 +48,7 @@ class Summaries:
     ) -> None:
         self.rows, self.design, self.model, self.positive = rows, design, model, positive
         self._rankings, self.keeps_influence = rankings, keep_influence
-        self._losses: dict[Loss, MeanSummary] = {}
+        self._losses: dict[str, MeanSummary] = {}
         self._two_classes: dict[int, Summaries] = {}
         self._top_credit: dict[int, Floats] = {}
         self.against_others: dict[tuple[Any, ...], Any] = {}
@@ -165,15 +165,15 @@ class Summaries:
     def loss(self, loss: Loss) -> MeanSummary:
         if sums := self.model.sums:
             return merged_loss(sums.losses[loss.__name__], self.rows, self.keeps_influence)
-        if loss not in self._losses:
+        if loss.__name__ not in self._losses:
             positive, logits = self.positive, self.model.scale == "logit"
-            self._losses[loss] = mean_summary(
+            self._losses[loss.__name__] = mean_summary(
                 lambda truth, scores: loss(Forecast.of(truth, scores, positive, logits)),
                 [self.rows.truth, self.scores],
                 self.rows,
                 keep_influence=self.keeps_influence,
             )
-        return self._losses[loss]
+        return self._losses[loss.__name__]
 
     def answered(self, top: int | None) -> Ints:
         """The predicted classes, or those of a model that is right within its `top` scores."""

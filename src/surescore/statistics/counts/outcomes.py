@@ -1,7 +1,7 @@
 """Statistics of the six kinds of outcome: of a class against the rest, or of the answers."""
 
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,7 +37,6 @@ from surescore.summaries.model import Summaries
 from surescore.summaries.sums import changed
 
 _ONE_KIND = np.eye(KINDS)
-_WHOLE_ROWS = (1.0, 1.0)
 
 
 def outcome_statistic(
@@ -52,8 +51,7 @@ def outcome_statistic(
     value = value_at(formula, outcomes.tally.weight)
     function = outcome_function(formula, outcomes, summaries.design, value)
     shape, sides = shape_of(formula), outcomes.strata.typical_weight.shape[1]
-    worths = _row_worths(formula, sides) if isinstance(shape, Share) else None
-    counted = np.sign(np.add.reduce(np.array(shape))) if worths == _WHOLE_ROWS else None
+    share = _share_terms(formula, sides) if isinstance(shape, Share) else None
 
     def worst_case() -> WorstCase:
         changes = function.on_adding(outcomes.one_row)
@@ -68,7 +66,7 @@ def outcome_statistic(
                 for at in (0, 1)
             )
             return Quotient(top, bottom, lambda: _correlation(top, bottom, outcomes.tally.squared))
-        return _proportion(shape, outcomes, worths) if isinstance(shape, Share) else None
+        return share and _proportion(share, outcomes)
 
     def by_row() -> Floats:
         kind = outcomes.touch(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), 2).kind
@@ -93,7 +91,7 @@ def outcome_statistic(
         classic="katz" if isinstance(shape, Ratio) else "delta",
         classic_influence=once(function.classic_influence),
         no_skill=no_skill,
-        rows=None if counted is None else outcomes.tally.rows @ counted,
+        rows=outcomes.tally.rows @ share.counted if share and share.of_rows else None,
         classes=classes,
     )
 
@@ -125,33 +123,42 @@ def _correlation(first: Statistic, second: Statistic, squared_weight: Floats) ->
     return known(covariance / np.sqrt(a.variance() * b.variance()))
 
 
+class _ShareTerms(NamedTuple):
+    """What follows from a share's formula alone. Arrays have the hits first, then the misses."""
+
+    coefficients: Floats
+    of_strata: Floats
+    """The most that a row of each stratum counts for."""
+    counted: Floats
+    """1 for each kind of outcome that is a hit or a miss."""
+    is_binomial: bool
+    of_rows: bool
+    hit_kinds: Floats | None
+
+
 @lru_cache(maxsize=256)
-def _row_worths(formula: Formula, sides: int) -> tuple[float, float] | None:
-    """What a row counts for as a hit, and as a miss. None if that varies, or a row is both."""
-    hits, misses = np.array(shape_of(formula))[:, : 2 * sides]
-    as_hit, as_miss = set(hits.tolist()) - {0}, set(misses.tolist()) - {0}
-    if (hits * misses).any() or len(as_hit) != 1 or len(as_miss) != 1:
-        return None
-    return as_hit.pop(), as_miss.pop()
-
-
-def _proportion(share: Share, outcomes: Outcomes, worths: tuple[float, float] | None) -> Proportion:
-    of_rows = worths == _WHOLE_ROWS
-    coefficients, (_, weight, squared) = np.array(share), outcomes.tally
-    weights, squares = coefficients.dot(weight.T), (coefficients * coefficients).dot(squared.T)
-    typical = outcomes.strata.typical_weight
-    by_stratum = np.maximum(coefficients[:, TP:TN:2], coefficients[:, FN:LOST_POSITIVE:2])
-    one_row = by_stratum[:, None, : typical.shape[1]] * typical
+def _share_terms(formula: Formula, sides: int) -> _ShareTerms:
+    coefficients = np.array(shape_of(formula))
+    possible, both = coefficients[:, : 2 * sides], coefficients.sum(axis=0)
+    worths = [set(side) - {0} for side in possible.tolist()]
+    is_binomial = not possible.prod(axis=0).any() and all(len(each) == 1 for each in worths)
+    of_rows = is_binomial and worths == [{1}, {1}]
     # Precision is a share of the rows that each model chose, which are not the same.
-    counted = (share.hits + share.misses).tolist()
-    fixed = counted[TP] == counted[FN] == counted[LOST_POSITIVE] and counted[TN] == counted[FP]
-    return Proportion(
+    is_fixed = both[TP] == both[FN] == both[LOST_POSITIVE] and both[TN] == both[FP]
+    of_strata = possible.reshape(2, 1, sides, 2).max(axis=3)
+    hit_kinds = coefficients[0] if of_rows and is_fixed else None
+    return _ShareTerms(coefficients, of_strata, np.sign(both), is_binomial, of_rows, hit_kinds)
+
+
+def _proportion(share: _ShareTerms, outcomes: Outcomes) -> Proportion:
+    coefficients, (_, weight, squared) = share.coefficients, outcomes.tally
+    weights, squares = coefficients.dot(weight.T), (coefficients * coefficients).dot(squared.T)
+    one_row = share.of_strata * outcomes.strata.typical_weight
+    hits, misses = (
         Side(weights[0], squares[0], one_row[0]),
         Side(weights[1], squares[1], one_row[1]),
-        worths is not None,
-        of_rows,
-        share.hits if of_rows and fixed else None,
     )
+    return Proportion(hits, misses, share.is_binomial, share.of_rows, share.hit_kinds)
 
 
 def outcome_function(
