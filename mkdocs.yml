@@ -43,6 +43,7 @@ nav:
       - reference/python.md
       - command.md
       - reference/flags.md
+      - reference/combinations.md
       - results.md
       - plots.md
       - report.md

@@ -13,6 +13,7 @@ import surescore
 from surescore.cli.app import application, commands
 from surescore.metrics.registry import METRICS
 from surescore.names import SYNONYMS
+from surescore.pipeline.combinations import RESTRICTIONS
 
 _NEEDS = {
     "labels": "From predicted labels",
@@ -71,11 +72,29 @@ def _flag(argument: Argument) -> tuple[str, str]:
     return _as_code(argument.names), meaning
 
 
+def combinations() -> Iterator[str]:
+    def spelled(names: Iterable[str]) -> list[str]:
+        return [name if " " in name else f"`{name}`" for name in names]
+
+    for outcome, heading in ("refused", "Refused"), ("noted", "Without effect"):
+        yield f"## {heading}"
+        rows = [
+            (
+                f"{', '.join(spelled(each.options))} **{each.when}** "
+                + " or ".join(spelled(each.others)),
+                re.sub("[{}]", "`", each.reason),
+            )
+            for each in RESTRICTIONS
+            if each.outcome == outcome
+        ]
+        yield _table(("Options", "Why, and what to do"), rows)
+
+
 def _as_code(words: Iterable[str]) -> str:
     return ", ".join(f"`{word}`" for word in words)
 
 
-PARTS = {"metrics": metrics, "python": python, "flags": flags}
+PARTS = {"metrics": metrics, "python": python, "flags": flags, "combinations": combinations}
 
 
 def _described(name: str, value: Any, heading: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The spellings of a metric's name."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 SYNONYMS = {"sensitivity": "recall", "tpr": "recall", "ppv": "precision", "auc": "roc_auc"}
@@ -37,3 +38,14 @@ def main_name(typed: str) -> str:
         stem = f"f{whole.lstrip('0') or 0}.{fraction}".rstrip("0").rstrip(".")
     stem = "roc_auc_ovo" if stem == "auc_ovo" else SYNONYMS.get(stem, stem)
     return f"{stem}_{average}" if average else stem
+
+
+def model_named(typed: object, models: Sequence[str | None]) -> str | None:
+    """The model of this name. One named by its folder also answers to a path: `a/answers`."""
+    if (name := str(typed)) in models:
+        return name
+    path = "/" + name.replace("\\", "/") + "/"
+    for whole in path[: path.rindex("/", 0, -1) + 1], path:
+        if len(found := [each for each in models if f"/{each}/" in whole]) == 1:
+            return found[0]
+    return None

@@ -212,7 +212,7 @@ def test_compare_saved_reports(run):
     run("evaluate --counts 80,20;20,80 -o a.json")
     run("evaluate --counts 90,10;10,90 -o b.json")
     text = run("compare b.json a.json --metrics accuracy --json")
-    assert value(text, "accuracy", model="b", versus="a") == pytest.approx(0.1)
+    assert value(text, "accuracy", model="a", versus="b") == pytest.approx(-0.1)
     assert "one of the input files" in run("compare a.json b.json -o a.json", 2)
     assert "is a saved report" in run("evaluate a.json", 2)
 

@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,8 +69,8 @@ def test_a_join_counts_what_a_model_skips_as_wrong(write):
         write("ID,y_true,w,g\n2,y,2,p\n1,x,1,p\n3,y,4,q\n", "gold.csv"),
     ]
     dataset = read_models(data=files, id="id", sample_weight="w", groups="g", missing="drop")
-    assert (names(dataset), truth(dataset)) == (["a", "b"], ["x", "y", "y"])
-    assert (predicted(dataset), predicted(dataset, 1)) == ([None, "y", None], [None, None, "y"])
+    assert (names(dataset), truth(dataset)) == (["b", "a"], ["x", "y", "y"])
+    assert (predicted(dataset, 1), predicted(dataset)) == ([None, "y", None], [None, None, "y"])
     assert (dataset.rows.weight.tolist(), dataset.rows.group.tolist()) == (
         [0.25, 0.5, 1],
         [0, 0, 1],
@@ -100,7 +98,7 @@ def test_files_that_each_hold_the_truth_are_judged_on_all_ids(write):
         write("id,y_true,y_pred\n2,y,x\n3,y,y\n", "b/answers.csv"),
     ]
     dataset = read_models(data=files, id="id")
-    assert names(dataset) == [os.path.join(folder, "answers") for folder in "ab"]
+    assert names(dataset) == ["a", "b"]
     assert (truth(dataset), predicted(dataset)) == (["x", "y", "y"], ["x", "y", None])
 
 

@@ -41,7 +41,6 @@ def test_a_zero_row_is_absent_whatever_it_holds(argument, score):
         ({"counts": [1, 1e17, 1, 1]}, ["limit for a count"]),
         ({"groups": ["a", "", "b", "b"]}, ["groups has a missing value at row 1"]),
         ({"groups": [None] * 4, "missing": "drop"}, ["No rows are left"]),
-        ({"repeat": [1] * 4}, ["repeat", "fold"]),
     ],
 )
 def test_refusals(options, fragments):
@@ -132,7 +131,6 @@ def test_a_labelled_confusion_matrix_is_matched_by_name():
         ({"counts": "90%,10%;20%,80%"}, ["whole numbers", "no interval"]),
         ({"counts": [[0, 0], [0, 0]]}, ["only zeros"]),
         ({"counts": np.eye(2), "labels": list("abc")}, ["2 classes, but labels names 3"]),
-        ({"counts": np.eye(2), "groups": [1, 2]}, ["groups needs rows"]),
         ({"counts": pd.crosstab(pd.Series(TRUE), pd.Series(GUESS), margins=True)}, ["'All'"]),
     ],
 )

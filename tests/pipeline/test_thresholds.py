@@ -170,7 +170,7 @@ def test_groups_on_both_sides_of_the_tuning_rows_are_noted():
         ({"threshold": "precision=0.5"}, "not a floor"),
         ({"threshold": "cost"}, "what each error costs"),
         ({"threshold": float("nan")}, "must be a number"),
-        ({"tune_on": TUNING}, "none is to be chosen"),
+        ({"tune_on": TUNING}, "without a threshold to choose"),
         ({"threshold": "f1", "tune_on": risks()[0] == 1}, "needs both classes"),
         ({"metrics": "cost"}, "price of each error"),
     ],

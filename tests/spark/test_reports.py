@@ -145,3 +145,17 @@ def test_the_guides_example(classic):
     exec(page.read_text().split("```python\n")[1].split("```")[0], names)
     wanted = ss.evaluate("is_fraud", y_score="risk", data=names["frame"].toArrow())
     assert_same(names["report"], wanted)
+
+
+@on("connect")
+def test_rows_left_out_of_frames_joined_on_two_columns(spark):
+    rows = patients()
+    ids = {"site": rows["site"], "number": np.arange(100)}
+    truth = ids | {"t": np.where(rows["a"] < 0.2, -100, rows["y"]), "split": rows["split"]}
+    scores = np.where(rows["split"] == "test", rows["b"].astype(str), "timed out")
+    tables = {"truth": truth, "model": ids | {"t": scores, "split": rows["split"]}}
+    options = {"id": [*ids], "where": "split==test", "ignore_label": -100, "metrics": "brier"}
+    wanted = ss.evaluate("truth.t", y_score="t", data=tables, **options)
+    frames = {name: frame_of(spark, columns) for name, columns in tables.items()}
+    assert_same(ss.evaluate("truth.t", y_score="t", data=frames, **options), wanted)
+    assert all(wanted.data["left_out"].values())

@@ -1,17 +1,16 @@
 """Which of these models is better?"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
 from typing import Any
 
-from surescore.api.arguments import report_on, split_arguments
+from surescore.api.call import Call
 from surescore.api.finished_reports import compare_reports
 from surescore.data.dataset import Dataset
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.inputs import InputOptions, read_models
 from surescore.messages import option
-from surescore.pipeline.options import Options
+from surescore.pipeline.combinations import REPORTS
 from surescore.results import Report
 
 
@@ -25,10 +24,12 @@ def compare(
     counts: Any = None,
     pos_label: Any = None,
     labels: Any = None,
+    ignore_label: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
     by: Any = None,
-    id: str | None = None,
+    id: str | Sequence[str] | None = None,
+    where: Any = None,
     fold: Any = None,
     repeat: Any = None,
     metrics: Any = None,
@@ -65,11 +66,11 @@ def compare(
         require: Rules such as "recall>=0.9" or "diff(f1)>=-0.01", which the whole interval must
             meet.
     """
-    inputs, options, budget = split_arguments("compare", locals())
+    arguments = dict(locals())
     if reports := _reports(y_true):
-        _refuse_row_options(inputs, options)
-        return compare_reports(reports, options, options.metrics, baseline).report()
-    return report_on(_read_several, inputs, options, budget)
+        call = Call("compare", arguments, REPORTS)
+        return call.report(compare_reports(reports, call.options))
+    return Call("compare", arguments).run(_read_several)
 
 
 def _read_several(options: InputOptions, workspace: Workspace) -> Dataset:
@@ -80,16 +81,6 @@ def _read_several(options: InputOptions, workspace: Workspace) -> Dataset:
             f"Name two or more in {option('y_pred')} or {option('y_score')}, or use evaluate."
         )
     return dataset
-
-
-def _refuse_row_options(inputs: InputOptions, options: Options) -> None:
-    given = {f.name: getattr(inputs, f.name) for f in fields(inputs)[1:] if f.default is None}
-    for name, value in (*given.items(), ("threshold", options.threshold)):
-        if value is not None:
-            raise InputError(
-                f"Finished reports hold no rows, so {option(name)} cannot apply to them. "
-                "Give it when each report is made."
-            )
 
 
 def _reports(given: Any) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from surescore.api.arguments import report_on, split_arguments
+from surescore.api.call import Call
 from surescore.inputs import read_dataset
 from surescore.results import Report
 
@@ -17,10 +17,12 @@ def evaluate(
     counts: Any = None,
     pos_label: Any = None,
     labels: Any = None,
+    ignore_label: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
     by: Any = None,
-    id: str | None = None,
+    id: str | Sequence[str] | None = None,
+    where: Any = None,
     fold: Any = None,
     repeat: Any = None,
     metrics: Any = None,
@@ -59,10 +61,14 @@ def evaluate(
         pos_label: The positive class. Known for 0/1, -1/1, false/true, no/yes and
             negative/positive.
         labels: The classes, in order. By default those in `y_true`, sorted.
+        ignore_label: Leave out, and count, the rows whose truth is this, such as -100.
         sample_weight: Sampling weights. Multiplying them all by a constant changes nothing.
         groups: Rows with the same value are not independent: a patient, a user, a document.
         by: Columns to slice by, beside the whole. Numbers are cut into quartiles, dates by month.
-        id: The column on which to join the files.
+        id: The column, or columns, on which to join the files. `solution.target` then names the
+            column `target` of `solution.csv`.
+        where: Keep only these rows: "split==test", "split!=train", a list of such, or a true/false
+            column. The others are counted, and need not be valid.
         fold: The fold of saved cross-validation predictions.
         repeat: The repeat of saved cross-validation predictions.
         metrics: Names, "all", "clinical", or functions `f(y_true, y_pred_or_score)`, which are
@@ -87,4 +93,4 @@ def evaluate(
             default) are worked on in parts, with the same results.
         n_jobs: How many cores to use; by default up to 8.
     """
-    return report_on(read_dataset, *split_arguments("evaluate", locals()))
+    return Call("evaluate", locals()).run(read_dataset)

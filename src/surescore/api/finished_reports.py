@@ -33,12 +33,10 @@ _UNPAIRED = Note(
 
 
 @np.errstate(all="ignore")
-def compare_reports(
-    reports: Mapping[str, Any], options: Options, metrics: Any, baseline: Any
-) -> Draft:
-    names = list(reports)
+def compare_reports(reports: Mapping[str, Any], options: Options) -> Draft:
+    names, metrics = list(reports), options.metrics
     options = replace(options, level=_shared_level(reports, options.level))
-    baseline = baseline_index(baseline, names)
+    baseline = baseline_index(options.baseline, names)
     check_rules_apply(options.rules, len(names), baseline)
     class_sets = [report.data.get("labels") or () for report in reports.values()]
     same_task = len({frozenset(each) for each in class_sets}) == 1
@@ -99,7 +97,7 @@ def _names(metrics: Any) -> list[str]:
     return names
 
 
-def _shared_level(reports: Mapping[str, Any], options: float) -> float:
+def _shared_level(reports: Mapping[str, Any], level: float) -> float:
     if len(reports) < 2:
         raise InputError("There is one report, and nothing to compare it with. Give two or more.")
     for name, report in reports.items():
@@ -107,7 +105,7 @@ def _shared_level(reports: Mapping[str, Any], options: float) -> float:
             raise InputError(f"{name!r} is not a Report, as the others are. Evaluate it first.")
         if len(report.data.get("models") or ()) != 1:
             raise InputError(f"The report {name!r} is not of one model. Evaluate each on its own.")
-    levels = {report.settings["level"] for report in reports.values()} | ({options} - {0.95})
+    levels = {report.settings["level"] for report in reports.values()} | ({level} - {0.95})
     if len(levels) > 1:
         raise InputError(
             f"The levels {listing(sorted(levels))} are mixed. Make every report with the same "

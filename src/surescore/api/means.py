@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from surescore.api.arguments import split_arguments
+from surescore.api.call import Call
 from surescore.inputs import read_numbers
-from surescore.pipeline.run import assess
 from surescore.results import Report
 
 
@@ -13,6 +12,7 @@ def means(
     values: Any,
     *,
     data: Any = None,
+    where: Any = None,
     paired: bool = True,
     baseline: str | None = None,
     better: str | None = None,
@@ -39,5 +39,4 @@ def means(
         paired: Whether each row holds the columns' numbers for the same case.
         better: "higher" or "lower", if one is.
     """
-    inputs, options, _ = split_arguments("means", locals())
-    return assess(read_numbers(inputs), options).report()
+    return Call("means", locals()).run(lambda options, _: read_numbers(options))

@@ -113,7 +113,19 @@ FLAGS = {
     "labels": _words(_INPUT, "LABEL", "The classes, in order."),
     "sample_weight": _word(_INPUT, "COLUMN", "Sampling weights."),
     "groups": _word(_INPUT, "COLUMN", "Rows that share a value are not independent: a patient."),
-    "id": _word(_INPUT, "COLUMN", "Join the files on this column: a file for each model."),
+    "id": _flag(
+        list[str] | None,
+        _INPUT,
+        "COLUMN...",
+        "Join the files on these columns: a file for each model. solution.target then names the "
+        "column target of solution.csv.",
+    ),
+    "where": _words(
+        _INPUT, "ROWS", "Keep only the rows that meet all of these: split==test 'site!=north'."
+    ),
+    "ignore_label": _words(
+        _INPUT, "LABEL", "Leave out the rows whose truth is this, such as -100."
+    ),
     "fold": _word(_INPUT, "COLUMN", "The fold of each saved cross-validation prediction."),
     "repeat": _word(_INPUT, "COLUMN", "The repeat that each fold belongs to."),
     "logits": _flag(bool, _INPUT, None, "The scores are logits.", show_default=False),

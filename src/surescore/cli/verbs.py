@@ -29,7 +29,7 @@ VERBS = {
 EXIT_STATUSES = {None: 0, "pass": 0, "fail": 1, "undecided": 3}
 
 _Parameter = inspect.Parameter
-_COLUMN_LISTS = ("y_true", "y_pred", "y_score", "values")
+_COLUMN_LISTS = ("y_true", "y_pred", "y_score", "values", "id")
 _TABLE_FILE = re.compile(r"(?i)^~|\.(csv|tsv|txt|parquet|pq|jsonl?|ndjson|xlsx|gz)$")
 _START_OF_A_REPORT = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"verdict"')
 
@@ -44,7 +44,7 @@ def with_one_flag_a_column(words: Sequence[str]) -> list[str]:
             flag, equals, _ = word.partition("=")
             values = len(equals)
         elif (values := values + 1) > 1 and not _may_be_a_file(word):
-            if flag == "--y-true":
+            if flag in ("--y-true", "--id"):
                 spread.append(flag)
             elif takes_one_word(flag[2:].replace("-", "_")):
                 raise InputError(
@@ -171,7 +171,7 @@ def _is_report(file: str) -> bool:
 
 
 def _reports(files: list[str]) -> dict[str, Report]:
-    """Named by their stems, or by their paths if two stems are the same."""
-    stems = {Path(file).stem: file for file in files}
-    named = stems if len(stems) == len(files) else {file: file for file in files}
-    return {name: load(named[name]) for name in sorted(named)}
+    """Named as joined files are, and in the order given."""
+    from surescore.io.sources import table_names
+
+    return dict(zip(table_names(files), map(load, files), strict=True))

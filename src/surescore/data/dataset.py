@@ -144,6 +144,8 @@ class Dataset:
     """The positive class's code. Never None for two classes with scores."""
     dropped: int = 0
     """Rows dropped for a missing value."""
+    left_out: dict[str, int] = field(default_factory=dict)
+    """By "where" and "ignore_label", if given, how many rows it left out."""
     weight_unit: float | None = None
     """What a weight of 1 in `rows` was in the input. None if no weights were given."""
     groups_given: int | None = None

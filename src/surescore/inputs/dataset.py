@@ -7,15 +7,25 @@ from dataclasses import replace
 from surescore.data.dataset import Dataset, Target
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
+from surescore.inputs.design.completion import leave_out_rows
+from surescore.inputs.design.conditions import request_condition, request_where
 from surescore.inputs.design.costs import request_costs
 from surescore.inputs.design.slices import request_slices
-from surescore.inputs.design.tuning import request_tuning
 from surescore.inputs.fast_path import plain_two_classes
 from surescore.inputs.gather import Gathered, gather
 from surescore.inputs.join.files import audit_notes, gather_joined
+from surescore.inputs.join.names import Qualified
 from surescore.inputs.options import InputOptions
 from surescore.inputs.partitioned.layout import laid_out
-from surescore.inputs.request import ModelRequest, Request, entries, given, several_models, title_of
+from surescore.inputs.request import (
+    ModelRequest,
+    Request,
+    distinct_names,
+    entries,
+    given,
+    several_models,
+    title_of,
+)
 from surescore.inputs.targets.confusion import gather_matrix
 from surescore.inputs.targets.multi_label import (
     assemble_multi_label,
@@ -27,7 +37,7 @@ from surescore.inputs.targets.multi_label import (
 from surescore.inputs.targets.numbers import assemble_numbers, request_each_column
 from surescore.inputs.targets.single_label import assemble_classes
 from surescore.io.sources import open_table, open_tables
-from surescore.io.tables import Table
+from surescore.io.tables import Header
 from surescore.messages import listing, option
 
 _ASSEMBLERS = {
@@ -74,6 +84,9 @@ def read_numbers(options: InputOptions, workspace: Workspace | None = None) -> D
 def assemble(found: Gathered, request: Request) -> Dataset:
     """Check and code the columns, as the kind of target demands. `found` is used up."""
     as_read = found.labels
+    if not leave_out_rows(found, request):
+        causes = " and ".join(option(name) for name, rows in found.left_out.items() if rows)
+        raise InputError(f"No rows are left after {causes}. Check the values given.")
     dataset = _ASSEMBLERS[request.target](found, request)
     if not dataset.rows.partitioned:
         return dataset
@@ -100,7 +113,9 @@ def _request(
     if options.by is not None:
         request_slices(request, options.by, has_data=options.data is not None)
     if options.tune_on is not None:
-        request_tuning(request, options.tune_on)
+        request_condition(request, "tune_on", options.tune_on)
+    if options.where is not None:
+        request_where(request, options.where)
     if options.cost is not None:
         request_costs(request, options.cost)
     return request
@@ -118,14 +133,14 @@ def _read(request: Request, workspace: Workspace | None) -> Dataset:
             table = open_table(data, request.typed_names(), sheet, stack, workspace)
             _fit_to_tables(request, [table])
             return assemble(gather(request, table), request)
-        if not isinstance(id, str):
-            raise InputError(f"{option('id')} is the name of the one column to join on.")
-        tables = open_tables(data, [id, *request.typed_names()], sheet, stack, workspace)
-        _fit_to_tables(request, list(tables.values()))
-        return audit_notes(assemble(gather_joined(request, tables, id), request))
+        if not (ids := distinct_names(id)):
+            raise InputError(f"{option('id')} names the column, or the columns, to join on.")
+        tables = open_tables(data, [*ids, *request.typed_names()], sheet, stack, workspace)
+        _fit_to_tables(request, [Qualified(name, tables) for name in tables])
+        return audit_notes(assemble(gather_joined(request, tables, ids), request))
 
 
-def _fit_to_tables(request: Request, tables: Sequence[Table]) -> None:
+def _fit_to_tables(request: Request, tables: Sequence[Header]) -> None:
     """Settle what depends on how many columns the names stand for."""
     if request.target == "numbers":
         request_each_column(request, tables)
@@ -138,8 +153,9 @@ def _fit_to_tables(request: Request, tables: Sequence[Table]) -> None:
 def _from_matrix(request: Request) -> Dataset:
     if "counts" not in request.amounts or request.models:
         raise InputError(f"The true classes are missing. Pass them as {option('y_true')}.")
-    if extra := [key for key in (*request.labels, *request.amounts) if key != "counts"]:
-        mend = "Give a number." if extra[0].startswith("cost") else "Leave it out."
-        raise InputError(f"{title_of(extra[0])} needs rows, not a confusion matrix. {mend}")
+    if columns := [key for key in request.amounts if key != "counts"]:
+        raise InputError(
+            f"{title_of(columns[0])} needs rows, not a confusion matrix. Give a number."
+        )
     request.options = replace(request.options, missing="error")
     return assemble(gather_matrix(request.amounts["counts"], request.options.labels), request)

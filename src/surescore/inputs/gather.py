@@ -10,12 +10,11 @@ import numpy as np
 
 from surescore.aliases import Bools, Ints, Label
 from surescore.data.dataset import Scale
-from surescore.engines.engine import Engine
-from surescore.engines.memory import blocks
 from surescore.engines.partitioned import is_partitioned, map_partitions, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.design.rows import check_aligned, require_single
-from surescore.inputs.partitioned.layout import cut, cut_like, stand_in
+from surescore.inputs.design.selection import numbers_where, rows_where
+from surescore.inputs.partitioned.layout import cut_like
 from surescore.inputs.request import (
     ModelRequest,
     Request,
@@ -33,8 +32,10 @@ from surescore.io.columns.column import (
     both_bounds,
 )
 from surescore.io.columns.containers import label_column, number_column
-from surescore.io.columns.rowwise import taken
-from surescore.io.tables import Loaded, Table, name_key
+from surescore.io.columns.rowwise import rows_at, taken
+from surescore.io.folders import file_stem
+from surescore.io.partitioned.labels import stand_in
+from surescore.io.tables import SAMPLE_ROWS, Loaded, Table, name_key
 from surescore.messages import Note, counted, listing, option
 
 _UNITS = (
@@ -79,6 +80,16 @@ class Gathered:
     """Set by a confusion matrix, which names its own."""
     unanswered: dict[str, Bools] = field(default_factory=dict)
     """After a join, the rows whose ids a model's file lacks, if there are any."""
+    kept: Bools | None = None
+    """The rows that meet `where`, until the others have been left out."""
+    lines_left_out: int = 0
+    """Before a join, the most lines that `where` took from one file."""
+    left_out: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[Column]:
+        answers = [column for model in self.models for column in model.columns.values()]
+        return [*self.labels.values(), *self.amounts.values(), *answers]
 
     def keep(self, rows: Ints) -> None:
         """Cut every column to these rows."""
@@ -98,14 +109,21 @@ class Fetcher:
         self.table = table
         self.taken: Collection[str] = ()
         self.matches: dict[str, list[str]] = {}
+        self.kept: Bools | None = None
+        """The rows that meet `where`, if it was given."""
+        self._unparsed: list[str] = []
 
     def load(
         self, labels: Sequence[tuple[str, Any]], numbers: Sequence[Any], check_ids: bool
-    ) -> list[Note]:
-        """Read every column named, and note an unused id that repeats."""
+    ) -> None:
+        """Read every column named, and the start of any unused ones that look like ids."""
         if (table := self.table) is None:
-            return []
-        named = [table.find(spec, argument) for argument, spec in labels if isinstance(spec, str)]
+            return
+        named = [
+            table.find(spec, argument.partition(":")[0])
+            for argument, spec in labels
+            if isinstance(spec, str)
+        ]
         typed = [name for spec in numbers for name in names_in(spec) or ()]
         self.taken = {*named, *(table.find(name) for name in typed if "*" not in name)}
         found = {pattern: table.find_all(pattern, self.taken) for pattern in typed}
@@ -114,18 +132,48 @@ class Fetcher:
         ids = id_like(table, {*named, *measured}) if check_ids else []
         whole = [spec for key, spec in labels if isinstance(spec, str) and key[:3] != "by:"]
         table.only_sliced = set(named) - set(map(table.find, whole))
-        self.loaded = table.read(named, measured, ids) if named or measured else Loaded()
-        return repeated_ids(self.loaded)
+        self.loaded = Loaded()
+        while (named or measured) and not self.loaded.columns:
+            try:
+                self.loaded = table.read([*named, *self._unparsed], measured, ids)
+            except InputError as error:
+                # What is no number may be in a row that is left out, so `select` parses these.
+                unread = [name for name in measured if f"column {name!r}" in str(error)]
+                if not (unread and any(key.startswith("where:") for key, _ in labels)):
+                    raise
+                self._unparsed += unread
+                measured = [name for name in measured if name not in unread]
 
-    def cut(self, engine: Engine, size: int) -> None:
-        """Put what was read whole into parts, for a join with a table that is in parts."""
-        first = self.loaded.columns[0]
-        if not is_partitioned(stand_in(first)):
-            sizes = [rows.stop - rows.start for rows in blocks(len(first), size)]
-            self.loaded = Loaded(
-                {name: cut(column, engine, sizes) for name, column in self.loaded.labels.items()},
-                {name: cut(column, engine, sizes) for name, column in self.loaded.numbers.items()},
+    def select(self, where: Mapping[str, Any], request: Request) -> list[Note]:
+        """Find the rows that meet these conditions, and note an unused id that repeats in them."""
+        notes: list[Note] = []
+        if where:
+            columns = {key: self.labels(spec, option("where")) for key, spec in where.items()}
+            self.where = next(iter(columns.values()))
+            self.kept = kept = rows_where(columns, request, notes)
+        if self.table is None:
+            return notes
+        if where:
+            for name in self._unparsed:
+                check_aligned([self.loaded.labels[name], self.where])
+                self.loaded.numbers[name] = numbers_where(self.loaded.labels[name], kept)
+            # A sample that skipped empty cells no longer lines up with the rows.
+            head = (
+                rows_at(kept, np.arange(min(len(kept), SAMPLE_ROWS))) if self.loaded.samples else ()
             )
+            samples = self.loaded.samples.items()
+            self.loaded.samples = {name: s[head] for name, s in samples if len(s) == len(head)}
+        return notes + repeated_ids(self.loaded)
+
+    def columns_named(self, spec: Any) -> set[str]:
+        """The table's columns that an argument stands for, once they are loaded."""
+        if isinstance(spec, Mapping):
+            return {name for each in spec.values() for name in self.columns_named(each)}
+        if self.table is None or not (typed := names_in(spec)):
+            return set()
+        if isinstance(spec, str) and spec not in self.matches:
+            return {self.table.find(spec)}
+        return {name for one in typed for name in self.matches.get(one, ())}
 
     def labels(self, spec: Any, title: str) -> LabelColumn:
         if self.table is None:
@@ -150,7 +198,13 @@ class Fetcher:
                 str(key): self.numbers(one, f"{title}[{key!r}]") for key, one in spec.items()
             }
             return side_by_side(columns, title)
-        return self._beside_table(number_column(spec, Origin(title)))
+        try:
+            return self._beside_table(number_column(spec, Origin(title)))
+        except InputError:
+            if self.kept is None or getattr(spec, "ndim", 1) != 1:
+                raise
+        check_aligned([column := self.labels(spec, title), self.where])
+        return numbers_where(column, self.kept)
 
     def _beside_table(self, column: AnyColumn) -> AnyColumn:
         """An array follows the table's columns into parts."""
@@ -199,17 +253,23 @@ def side_by_side(columns: Mapping[str, NumberColumn], title: str) -> NumberColum
 def gather(request: Request, table: Table | None) -> Gathered:
     fetcher = Fetcher(table)
     models = request.models or default_models([table] if table else [])
-    notes = []
     if table is not None:
         scores = [spec for model in models for spec in (model.y_score, model.marks)]
         scores += request.amounts.values()
         scores += [one for spec in scores if isinstance(spec, Mapping) for one in spec.values()]
-        notes = fetcher.load(
+        fetcher.load(
             [*request.labels.items(), *(("y_pred", model.y_pred) for model in models)],
             scores,
             check_ids=not request.labels.keys() & {"groups", "repeat"},
         )
-    labels = {name: fetcher.labels(spec, title_of(name)) for name, spec in request.labels.items()}
+        refuse_own_answers(fetcher, request, models)
+    where = {key: request.labels[key] for key in request.where} if request.conditions else {}
+    notes = fetcher.select(where, request)
+    labels = {
+        name: fetcher.labels(spec, title_of(name))
+        for name, spec in request.labels.items()
+        if name not in where
+    }
     amounts = {
         name: fetcher.numbers(spec, title_of(name)) for name, spec in request.amounts.items()
     }
@@ -225,7 +285,39 @@ def gather(request: Request, table: Table | None) -> Gathered:
         name = name or (lead is not None and lead.origin.name) or None
         name = name or next((spec for spec in (marks, y_score) if isinstance(spec, str)), fallback)
         answers.append(Answers(name, predicted, scored, marked))
-    return Gathered(labels, amounts, answers, notes, table.paths if table else ())
+    found = Gathered(
+        labels, amounts, answers, notes, table.paths if table else (), kept=fetcher.kept
+    )
+    if where:
+        check_aligned([*found.columns, fetcher.where])
+    return found
+
+
+def refuse_own_answers(fetcher: Fetcher, request: Request, models: Sequence[ModelRequest]) -> None:
+    """A column that is scored against itself is always right."""
+    truth = fetcher.columns_named(request.labels.get("y_true", request.amounts.get("y_true")))
+    for model in models if truth else ():
+        for key, spec in (
+            ("y_pred", model.y_pred),
+            ("y_pred", model.marks),
+            ("y_score", model.y_score),
+        ):
+            if both := sorted(truth & fetcher.columns_named(spec)):
+                raise same_column(key, both[0], fetcher.table, request.options.id is not None)
+
+
+def same_column(argument: str, name: str, table: Table | None, is_joined: bool) -> InputError:
+    mend = "Name the column that holds the model's answers."
+    if table is not None and table.paths and (is_joined or len(table.paths) > 1):
+        join = "" if is_joined else f"join the files with {option('id')} and "
+        example = option("y_true", f"{file_stem(table.paths[0])}.{name}")
+        mend = f"If each file has its own, {join}say which holds the truth, as in {example}."
+    elif is_joined:
+        mend = f"If each table has its own, say which holds the truth, as in 'solution.{name}'."
+    return InputError(
+        f"{option('y_true')} and {option(argument)} are both the column {name!r}, which would be "
+        f"scored against itself. {mend}"
+    )
 
 
 def default_models(tables: Sequence[Table]) -> list[ModelRequest]:

@@ -23,6 +23,7 @@ class InputOptions:
     data: Any = None
     sheet: Any = None
     id: Any = None
+    where: Any = None
     counts: Any = None
     sample_weight: Any = None
     groups: Any = None
@@ -33,6 +34,7 @@ class InputOptions:
     cost: Any = None
     labels: Any = None
     pos_label: Any = None
+    ignore_label: Any = None
     logits: bool = False
     paired: bool = True
     missing: str = "error"
@@ -45,13 +47,6 @@ class InputOptions:
                 f"{option('logits')} is True or False. Scores go in {option('y_score')}."
             )
         check_flag("paired", self.paired)
-        if self.repeat is not None and self.fold is None:
-            raise InputError(
-                f"{option('repeat')} numbers the rounds of {option('fold')}. Give both."
-            )
-        if self.data is None and (self.id is not None or self.sheet is not None):
-            needy = option("sheet" if self.id is None else "id")
-            raise InputError(f"{needy} applies to files or tables. Pass them as {option('data')}.")
 
 
 def check_missing_option(missing: object) -> None:

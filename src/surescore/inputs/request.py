@@ -37,21 +37,25 @@ class Request:
 
     options: InputOptions
     labels: dict[str, Any]
-    """`y_true`, `groups`, `fold`, `repeat`, `tune_on`, and `by:1`, `by:2` and so on."""
+    """`y_true`, `groups`, `fold`, `repeat`, `tune_on`, and `by:1`, `by:2`, `where:1` and so on."""
     amounts: dict[str, Any]
     """`sample_weight`, `counts`, `cost:fp`, `cost:fn`, and a multi-label `y_true`."""
     models: list[ModelRequest]
     target: Target = "classes"
     slice_names: dict[str, str | None] = field(default_factory=dict)
     """For each `by` in `labels`, the name that a dict gave it."""
-    condition: Condition | None = None
-    """Which values of `tune_on` choose the threshold. None for a true/false column."""
+    conditions: dict[str, Condition | None] = field(default_factory=dict)
+    """For `tune_on` and each `where` in `labels`, what is meant. None for a true/false column."""
     fixed_costs: dict[str, float] = field(default_factory=dict)
     """The costs that are one number for all rows, by the key that a column would have."""
 
     @property
     def has_costs(self) -> bool:
         return bool(self.fixed_costs) or "cost:fp" in self.amounts
+
+    @property
+    def where(self) -> dict[str, Condition | None]:
+        return {key: each for key, each in self.conditions.items() if key != "tune_on"}
 
     def typed_names(self) -> list[str]:
         """Every name and pattern that a table's header is expected to hold."""

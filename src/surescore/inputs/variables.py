@@ -21,7 +21,7 @@ from surescore.inputs.design.rows import (
     require_single,
     select_rows,
 )
-from surescore.inputs.gather import Fetcher
+from surescore.inputs.gather import Fetcher, repeated_ids
 from surescore.inputs.options import check_missing_option
 from surescore.inputs.targets.classes import MAX_CLASSES
 from surescore.io.columns.column import Column, LabelColumn, NumberColumn, Origin
@@ -53,7 +53,8 @@ def read_variables(
         wanted = [spec for spec in specs.values() if isinstance(spec, str)]
         table = None if data is None else open_table(data, wanted, sheet, stack)
         fetcher = Fetcher(table)
-        repeats = fetcher.load(list(specs.items()), [], check_ids=True)
+        fetcher.load(list(specs.items()), [], check_ids=True)
+        repeats = [] if table is None else repeated_ids(fetcher.loaded)
         columns = {axis: _column(specs[axis], axis, kinds[axis], fetcher) for axis in specs}
         check_aligned(list(columns.values()))
         kept, dropped, notes = select_rows(list(columns.values()), {}, missing)

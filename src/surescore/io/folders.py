@@ -89,3 +89,8 @@ def _is_parquet(path: str) -> bool:
             return stream.read(4) == b"PAR1"
     except OSError:
         return False
+
+
+def file_stem(path: str) -> str:
+    stem, suffix = os.path.splitext(os.path.basename(os.path.normpath(path)))
+    return os.path.splitext(stem)[0] if suffix.lower() == ".gz" else stem

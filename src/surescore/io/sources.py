@@ -2,15 +2,17 @@
 
 import glob
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.io.folders import files_in, refuse_stale_files
+from surescore.io.folders import file_stem, files_in, refuse_stale_files
 from surescore.io.frames import frame_table
-from surescore.io.tables import Table
+from surescore.io.tables import Table, split_qualified
+from surescore.io.text.spelling import common_start
 from surescore.messages import option, suggestion
 
 Paths = dict[str, dict[str, str | None]]
@@ -40,8 +42,9 @@ def open_table(
 def open_tables(
     data: Any, wanted: Sequence[str], sheet: Any, stack: ExitStack, workspace: Workspace | None
 ) -> dict[str, Table]:
-    """Tables by name: a dict's keys, or the stems of files and folders, sorted."""
+    """Tables by name: a dict's keys, or the stems of files and folders, in the order given."""
     if isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
+        wanted = _unqualified(wanted, list(map(str, data)))
         return {
             str(name): open_table(one, wanted, sheet, stack, workspace)
             if _paths(one)
@@ -52,16 +55,31 @@ def open_tables(
     if paths is None:
         return {"model": open_table(data, wanted, sheet, stack, workspace)}
     paths = list(_each_once([(path, {}) for path in paths]))
-    names = [_stem(path) for path in paths]
-    if len(set(names)) < len(names):  # runs/a/answers.csv and runs/b/answers.csv
-        root = os.path.commonpath([os.path.abspath(path) for path in paths])
-        folders = [os.path.dirname(os.path.relpath(path, root)) for path in paths]
-        names = [os.path.join(folder, name) for folder, name in zip(folders, names, strict=True)]
-    if len(set(names)) < len(names):
-        names = paths
+    names = table_names(paths)
+    wanted = _unqualified(wanted, names)
     opened = _open_files(list(map(_files, paths)), wanted, sheet, stack, workspace)
-    tables = dict(zip(names, opened, strict=True))
-    return {name: tables[name] for name in sorted(tables)}
+    return dict(zip(names, opened, strict=True))
+
+
+def _unqualified(wanted: Sequence[str], tables: Collection[str]) -> list[str]:
+    """The names as headers spell them: `target` for `solution.target`."""
+    return list(dict.fromkeys(split_qualified(name, tables)[1] for name in wanted))
+
+
+def table_names(paths: list[str]) -> list[str]:
+    """Each file's stem or, where stems are equal, the folders in which their paths differ."""
+    stems = [file_stem(path) for path in paths]
+    folders = list(stems)
+    for stem in {stem for stem in stems if stems.count(stem) > 1}:
+        twins = {
+            at: Path(os.path.abspath(paths[at])).parts for at, s in enumerate(stems) if s == stem
+        }
+        start = common_start([parts[:-1] for parts in twins.values()])
+        end = common_start([parts[start:-1][::-1] for parts in twins.values()]) + 1
+        for at, parts in twins.items():
+            folders[at] = "/".join(parts[start:-end]) or stem
+    with_stems = [s if f == s else f"{f}/{s}" for f, s in zip(folders, stems, strict=True)]
+    return next((each for each in (folders, with_stems) if len(set(each)) == len(each)), paths)
 
 
 def _open_files(tables: list[Paths], *how: Any) -> list[Table]:
@@ -83,11 +101,6 @@ def _each_once(files: list[tuple[str, dict[str, str | None]]]) -> Paths:
 
 def _is_table(data: Any) -> bool:
     return isinstance(data, str | os.PathLike | Mapping) or hasattr(type(data), "columns")
-
-
-def _stem(path: str) -> str:
-    stem, suffix = os.path.splitext(os.path.basename(os.path.normpath(path)))
-    return os.path.splitext(stem)[0] if suffix.lower() == ".gz" else stem
 
 
 def _paths(data: Any) -> list[str] | None:

@@ -54,6 +54,12 @@ def names_matching(typed: str, names: Sequence[str]) -> list[str]:
     return []
 
 
+def split_qualified(typed: str, tables: Collection[str]) -> tuple[str | None, str]:
+    """The table that a name such as `solution.target` begins with, if any, and the rest."""
+    table = max((name for name in tables if typed.startswith(f"{name}.")), key=len, default=None)
+    return table, typed if table is None else typed[len(table) + 1 :]
+
+
 class Header(ABC):
     """The names of a table's columns."""
 
@@ -61,8 +67,11 @@ class Header(ABC):
     columns: Sequence[str]
     paths: tuple[str, ...] = ()
 
+    def matching(self, typed: str) -> list[str]:
+        return names_matching(typed, self.columns)
+
     def has(self, typed: str) -> bool:
-        return bool(names_matching(typed, self.columns))
+        return bool(self.matching(typed))
 
     def find(self, typed: str, argument: str | None = None) -> str:
         """The one column that a name means."""
@@ -92,6 +101,8 @@ class Header(ABC):
         mend = suggestion(typed, names)
         if argument and typed == argument:
             mend = f" Name the column with {option(argument)}."
+        if len(self.paths) > 1 and self.has(typed.rpartition(".")[2]):
+            mend = f" A file's name picks its column only if {option('id')} joins the files."
         if self.paths and any(as_number(name) is not None for name in names):
             mend += " The first row must hold the columns' names."
         return InputError(

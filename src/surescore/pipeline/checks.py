@@ -8,6 +8,7 @@ from typing import Any
 from surescore.data.dataset import Rows
 from surescore.errors import InputError
 from surescore.messages import listing, option, suggestion
+from surescore.names import model_named
 
 METHODS = (
     "auto",
@@ -64,12 +65,12 @@ def checked_choice(name: str, value: Any, choices: Sequence[str]) -> str:
 def baseline_index(baseline: Any, names: Sequence[str]) -> int | None:
     if baseline is None:
         return None
-    if str(baseline) not in names:
+    if (name := model_named(baseline, names)) is None:
         raise InputError(
             f"{option('baseline')} names no model: {listing([baseline])}."
             f"{suggestion(str(baseline), names)} The models are {listing(names)}."
         )
-    return names.index(str(baseline))
+    return names.index(name)
 
 
 def check_groups(rows: Rows) -> None:

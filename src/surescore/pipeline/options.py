@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, cast
 
+from surescore.inputs.design.selection import ignored_labels
+from surescore.inputs.request import entries
 from surescore.pipeline import checks
 from surescore.pipeline.metric_choice import listed_metrics
 from surescore.pipeline.reporting.gate import Requirement, parse_rules
@@ -29,7 +31,7 @@ class Options:
     better: str | None = None
     """Which way a mean is better, if either."""
     described: Settings = field(default_factory=Settings)
-    """The options that may be columns, as text for the report's settings."""
+    """What the report's settings say of the options that choose rows or may be columns."""
 
     @classmethod
     def checked(
@@ -46,9 +48,16 @@ class Options:
         curves: Any = None,
         baseline: Any = None,
         better: Any = None,
+        where: Any = None,
+        ignore_label: Any = None,
         **columns: Any,
     ) -> "Options":
         methods = checks.METHODS[:3] if verb == "means" else checks.METHODS
+        described = {name: _as_text(given) for name, given in columns.items()}
+        if where is not None:
+            described["where"] = [_as_text(each) for _, each in entries(where, has_data=True)]
+        if ignore_label is not None:
+            described["ignore_label"] = ignored_labels(ignore_label)
         return cls(
             verb,
             checks.checked_share("level", level),
@@ -61,7 +70,7 @@ class Options:
             curves,
             baseline,
             None if better is None else checks.checked_choice("better", better, _DIRECTIONS),
-            cast(Settings, {name: _as_text(given) for name, given in columns.items()}),
+            cast(Settings, described),
         )
 
 

@@ -70,7 +70,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         names=names,
         data=data,
         baseline=baseline,
-        settings={"paired": dataset.paired if len(models) > 1 else None},
+        settings={"paired": dataset.paired if len(models) > 1 else None, **options.described},
         notes=[
             *score_diagnostics(context),
             *decision_diagnostics(context, decided.goal),
@@ -87,7 +87,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         draft.remark = spread_remark(data["sd"])
     else:
         data |= {"slices": sliced.records, "tuning_rows": decided.tuning_rows}
-        draft.settings |= {"shown": shown, **decided.settings(), **options.described}
+        draft.settings |= {"shown": shown, **decided.settings()}
         _add_classification(draft, context, decided.goal)
     return draft
 
@@ -155,6 +155,8 @@ def _counted(dataset: Dataset, whole: Measured) -> Data:
         "weighted": dataset.weight_unit is not None,
         "columns": dataset.column_names,
     }
+    if dataset.left_out:
+        data["left_out"] = dataset.left_out
     if dataset.target == "numbers":
         data["sd"] = {each.model.name: standard_deviation(each) for each in whole.summaries}
     else:

@@ -20,6 +20,7 @@ def what_was_counted(report: Report) -> list[str]:
     """`2,315 rows in 500 groups (patient). Positive: disease (524 rows). 95% intervals.`"""
     parts = (
         *_rows(report.data),
+        *_left_out(report),
         *_classes(report.data),
         *_scores(report.data),
         *_settings(report),
@@ -47,6 +48,16 @@ def _rows(data: Data) -> Iterator[str]:
     if data.get("folds"):
         repeats = data.get("repeats") or 1
         yield counted(data["folds"], "fold") + (f", {repeats} repeats" if repeats > 1 else "")
+
+
+def _left_out(report: Report) -> Iterator[str]:
+    rows, settings = report.data.get("left_out") or {}, report.settings
+    if "where" in rows:
+        conditions = " and ".join(shortened(each, 40) for each in settings.get("where", ()))
+        yield f"Where {conditions}: {counted(rows['where'], 'other row')} left out"
+    if "ignore_label" in rows:
+        labels = listing(settings.get("ignore_label", ()), 3)
+        yield f"{counted(rows['ignore_label'], 'row')} labelled {labels} left out"
 
 
 def _classes(data: Data) -> Iterator[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from surescore.aliases import Label
 from surescore.errors import InputError
 from surescore.messages import listing, option, suggestion
-from surescore.names import main_name
+from surescore.names import main_name, model_named
 from surescore.results.curve import KINDS, Curve
 from surescore.results.estimate import Estimate, negated
 from surescore.results.records import Entry, Slice, slice_text
@@ -94,8 +94,8 @@ def choose_model(what: str, known: Sequence[str | None], model: str | None) -> s
             f"This report holds {what} for {listing(known, 12)}. "
             f"Choose one with model={known[0]!r}."
         )
-    if str(model) in known:
-        return str(model)
+    if (name := model_named(model, known)) is not None:
+        return name
     raise NotInReport(f"No {what} for the model {model!r}. It is there for {listing(known, 12)}.")
 
 
@@ -132,6 +132,7 @@ def choose_curve(
 
 def _difference(metric: str, by_models: _ByModels, model: str | None, versus: str) -> Estimate:
     pairs = [pair for pair in by_models if pair[1] is not None]
+    versus = model_named(versus, list({name for pair in pairs for name in pair})) or versus
     rivals = [first if second == versus else second for first, second in pairs
               if versus in (first, second)]  # fmt: skip
     if not rivals:

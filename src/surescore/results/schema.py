@@ -59,6 +59,8 @@ class Data(TypedDict, total=False):
     rows: int | None
     rows_by_model: dict[str, int]
     dropped: int
+    left_out: dict[str, int]
+    """By "where" and "ignore_label", if given, how many rows it left out."""
     groups: int | None
     weighted: bool
     columns: dict[str, Any]
@@ -117,6 +119,8 @@ class Settings(TypedDict, total=False):
     thresholds: dict[str, float | None]
     threshold_rule: str | None
     threshold_from: str | None
+    where: list[str]
+    ignore_label: list[Label]
     tune_on: str | None
     cost: dict[str, str] | None
     planned: str

@@ -47,6 +47,7 @@ class Accumulator:
         labels: The classes, in order. Without them, a matrix of scores is kept until its classes
             are known.
         pos_label: The positive class.
+        ignore_label: Leave out, and count, the rows whose truth is this, such as -100.
         logits: Whether the scores are logits.
         threshold: As in `evaluate`. To choose one, such as by "f1", the rows are kept.
         missing: "error", or "drop" to leave out, and count, the rows with a missing value.
@@ -59,13 +60,14 @@ class Accumulator:
         *,
         labels: Any = None,
         pos_label: Any = None,
+        ignore_label: Any = None,
         logits: bool = False,
         threshold: float | str | None = None,
         missing: str = "error",
         keep_rows: bool = False,
     ) -> None:
         self._setup = Retention.checked(
-            metrics, labels, pos_label, logits, threshold, missing, keep_rows
+            metrics, labels, pos_label, logits, threshold, missing, keep_rows, ignore_label
         )
         self._held, self._batches = Batches(), 0
 
@@ -87,7 +89,9 @@ class Accumulator:
         columns |= {"sample_weight": sample_weight, "groups": groups}
         setup = self._setup
         try:
-            self._add(read_batch(columns, setup.index, setup.pos_label, setup.missing))
+            self._add(
+                read_batch(columns, setup.index, setup.pos_label, setup.ignore_label, setup.missing)
+            )
         except InputError as error:
             raise InputError(f"Batch {self._batches:,} (counting from 0): {error}") from None
         self._batches += 1
@@ -126,12 +130,13 @@ class Accumulator:
             threshold=now.threshold,
             curves=curves,
             tune_on=None,
+            ignore_label=now.ignore_label,
             cost=cost,
         )
         if not held.tables:
             raise InputError(
                 f"There are no rows to evaluate, after {counted(self._batches, 'batch', 'batches')}"
-                ". Add some with update: those of weight zero, or dropped, do not count."
+                ". Add some with update: those of weight zero, ignored or dropped do not count."
             )
         if reduction := setup.reduction(held):
             setup.check_kept(held, now, options, cost, curves)
@@ -143,11 +148,13 @@ class Accumulator:
             dataset = reduction.dataset(held, inputs)
         else:
             dataset = dataset_of(held, joined(held.tables), inputs)
+        if now.ignore_label is not None:
+            dataset = replace(dataset, left_out={"ignore_label": held.ignored})
         return assess(dataset, options).report()
 
     @property
     def rows(self) -> int:
-        """How many rows have been added, less those dropped or of weight zero."""
+        """How many rows have been added, less those dropped, ignored or of weight zero."""
         tables = self._held.tables
         return int(sum(t["count"].sum() if self._held.merged else len(t["y_true"]) for t in tables))
 
@@ -180,10 +187,13 @@ class Accumulator:
         if held.merged and len(tables) > 1:
             tables = [merged(joined(tables))]
         stored = {name: value for name, value in vars(held).items() if name != "place"}
+        options = self._setup.options()
+        if options["ignore_label"] is None:  # Versions without this option can then load it.
+            del options["ignore_label"], stored["ignored"]
         spellings = {key: list(codes) for key, codes in held.spellings.items()}
         return {
             "format": FORMAT,
-            "options": self._setup.options(),
+            "options": options,
             "batches": self._batches,
             "held": stored | {"tables": tables, "spellings": spellings},
         }

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from surescore.aliases import Ints, Label
 from surescore.errors import InputError
 from surescore.inputs.dataset import assemble
-from surescore.inputs.design.completion import keep_complete_rows
+from surescore.inputs.design.completion import keep_complete_rows, leave_out_rows
 from surescore.inputs.design.rows import check_aligned, require_finite, require_single
 from surescore.inputs.gather import Gathered, gather
 from surescore.inputs.options import InputOptions
@@ -24,6 +24,7 @@ from surescore.inputs.targets.multi_label import (
     is_matrix,
     request_multi_label,
 )
+from surescore.inputs.targets.padding import refuse_padding
 from surescore.inputs.targets.scores import column_order
 from surescore.io.columns.column import Column, LabelColumn, NumberColumn, position
 from surescore.io.text.spelling import ClassIndex
@@ -37,7 +38,8 @@ _FEW_FRACTIONS = 20  # Up to this many could be classes, such as ratings in half
 class Batches:
     """One batch or many. Every dict is by argument, such as "y_true".
 
-    Users store this in pickles: a change to it needs a new `accumulator.FORMAT`.
+    Users store this in pickles: any change but a field with a default needs a new
+    `accumulator.FORMAT`.
     """
 
     shapes: dict[str, tuple[int, tuple[str, ...]]] = field(default_factory=dict)
@@ -49,6 +51,8 @@ class Batches:
     dropped: int = 0
     gaps: dict[str, int] = field(default_factory=dict)
     """How many of the dropped rows lacked a value in each column."""
+    ignored: int = 0
+    """Rows whose truth was `ignore_label`."""
     tables: list[Arrays] = field(default_factory=list)
     """Codes, numbers, or several labels a row packed as bits. Shared, so never written to."""
     merged: bool = False
@@ -88,6 +92,7 @@ class Batches:
             self.shapes, self.names = other.shapes, other.names
         self.names = {key: name for key, name in self.names.items() if other.names.get(key) == name}
         self.dropped += other.dropped
+        self.ignored += other.ignored
         self.gaps = {
             key: self.gaps.get(key, 0) + other.gaps.get(key, 0) for key in self.gaps | other.gaps
         }
@@ -116,14 +121,18 @@ def joined(tables: Sequence[Arrays]) -> Arrays:
 
 
 def read_batch(
-    columns: dict[str, Any], index: ClassIndex | None, pos_label: Label | None, missing: str
+    columns: dict[str, Any],
+    index: ClassIndex | None,
+    pos_label: Label | None,
+    ignore_label: list[Label] | None,
+    missing: str,
 ) -> Batches:
     """Refuses only what no other batch could mend. `index` has the classes, if they are given."""
     if columns["y_true"] is None:
         raise InputError(f"The true classes are missing. Pass them as {option('y_true')}.")
     answers = ModelRequest(None, columns["y_pred"], columns["y_score"])
     request = Request(
-        InputOptions(labels=None if index is None else index.classes),
+        InputOptions(labels=None if index is None else index.classes, ignore_label=ignore_label),
         given(y_true=columns["y_true"], groups=columns["groups"]),
         given(sample_weight=columns["sample_weight"]),
         [] if answers.y_pred is None and answers.y_score is None else [answers],
@@ -140,7 +149,9 @@ def read_batch(
         shapes={key: _shape(column) for key, column in whole.items()},
         names={key: column.origin.name for key, column in whole.items() if column.origin.name},
     )
-    if not _count_gaps(found, held, missing):
+    any_left = leave_out_rows(found, request)
+    held.ignored, request.options.ignore_label = found.left_out.get("ignore_label", 0), None
+    if not (any_left and _count_gaps(found, held, missing)):
         return held
     keep_complete_rows(found, missing)
     _check_values(found, request, index)
@@ -190,6 +201,8 @@ def _check_values(found: Gathered, request: Request, index: ClassIndex | None) -
     truth, answers = found.labels["y_true"], found.models[0]
     if index is not None:
         truth_codes(truth, index)
+    else:
+        refuse_padding(truth, truth.distinct())
     if (scores := answers.scores) is not None:
         require_finite(scores)
         if index is not None and scores.values.ndim == 2:

@@ -6,6 +6,7 @@ from typing import Any
 from surescore.aliases import Label
 from surescore.cached import cached_property
 from surescore.errors import InputError
+from surescore.inputs.design.selection import ignored_labels
 from surescore.inputs.options import check_flag, check_missing_option
 from surescore.inputs.targets.classes import given_classes, given_positive, positive_class
 from surescore.io.text.spelling import ClassIndex
@@ -27,6 +28,7 @@ class Retention:
     threshold: float | str | None
     missing: str
     keep_rows: bool
+    ignore_label: list[Label] | None = None
 
     @classmethod
     def checked(
@@ -38,6 +40,7 @@ class Retention:
         threshold: Any,
         missing: Any,
         keep_rows: Any,
+        ignore_label: Any,
     ) -> "Retention":
         """A mistake is found now, and not after the last batch."""
         metrics = None if metrics is None else listed_metrics(metrics)
@@ -49,9 +52,20 @@ class Retention:
         if labels is not None:
             labels = given_classes(labels)
             positive_class(ClassIndex(labels), pos_label, option("labels"))
+        if ignore_label is not None:
+            ignore_label = ignored_labels(ignore_label, labels, pos_label)
         if (number := threshold_number(threshold)) is not None:
             threshold = number
-        return cls(metrics, labels, pos_label, bool(logits), threshold, missing, bool(keep_rows))
+        return cls(
+            metrics,
+            labels,
+            pos_label,
+            bool(logits),
+            threshold,
+            missing,
+            bool(keep_rows),
+            ignore_label,
+        )
 
     def options(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}

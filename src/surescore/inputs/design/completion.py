@@ -2,15 +2,51 @@
 
 from typing import Any
 
+import numpy as np
+
 from surescore.aliases import Floats, Ints
-from surescore.inputs.design.rows import build_rows, check_aligned, fold_codes, select_rows
+from surescore.inputs.design.conditions import rows_holding
+from surescore.inputs.design.rows import (
+    build_rows,
+    check_aligned,
+    count_rows,
+    fold_codes,
+    select_rows,
+)
+from surescore.inputs.design.selection import ignored_labels
 from surescore.inputs.design.slices import slicings
 from surescore.inputs.design.tuning import mixed_split_notes, tuning_rows
 from surescore.inputs.gather import Gathered
 from surescore.inputs.request import Request, check_distinct
 from surescore.io.columns.column import Column
+from surescore.io.columns.rowwise import numbers_of
+from surescore.io.text.spelling import loose_key
 
 _SIZES = ("sample_weight", "counts")
+
+
+def leave_out_rows(found: Gathered, request: Request) -> bool:
+    """Apply `where` and `ignore_label`, and count their rows. Returns whether any row is left."""
+    kept, options, found.kept = found.kept, request.options, None
+    if kept is None and options.ignore_label is None:
+        return True
+    check_aligned(found.columns)
+    if kept is not None:
+        found.left_out["where"] = max(count_rows(~kept, found.amounts), found.lines_left_out)
+    if options.ignore_label is not None:
+        labels = ignored_labels(options.ignore_label, options.labels, options.pos_label)
+        ignored = rows_holding(found.labels["y_true"], set(map(loose_key, labels)))
+        ignored = ignored if kept is None else ignored & kept
+        found.left_out["ignore_label"] = count_rows(ignored, found.amounts)
+        kept = ~ignored if kept is None else kept & ~ignored
+    assert kept is not None
+    if not kept.any():
+        return False
+    if not kept.all():
+        found.keep(numbers_of(kept))
+    for name, audit in (found.audit or {}).items():
+        audit["missing"] = int(np.count_nonzero(found.unanswered.get(name, False)))
+    return True
 
 
 def keep_complete_rows(found: Gathered, missing: str) -> int:
@@ -39,19 +75,20 @@ def shared_fields(
     fold, fold_names = fold_codes(found.labels.get("fold"), found.labels.get("repeat"))
     cut = slicings(found, request, rows.count) if request.slice_names else ()  # adds notes
     if tune_on is not None:
-        found.notes += mixed_split_notes(tune_on, request.condition)
+        found.notes += mixed_split_notes(tune_on, request.conditions["tune_on"])
     return {
         "rows": rows,
         "weight_unit": unit,
         "groups_given": n_groups,
         "column_names": _column_names(found, request),
+        "left_out": found.left_out,
         "paths": found.paths,
         "notes": tuple(found.notes),
         "fold": fold,
         "fold_names": fold_names,
         "audit": found.audit,
         "slicings": cut,
-        "tuning": None if tune_on is None else tuning_rows(tune_on, request.condition),
+        "tuning": None if tune_on is None else tuning_rows(tune_on, request.conditions["tune_on"]),
     }
 
 

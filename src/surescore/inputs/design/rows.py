@@ -81,19 +81,24 @@ def select_rows(
     if not gaps:
         return Selection(kept)
 
-    def size(rows: Bools) -> int:
-        if "counts" not in amounts:
-            return int(np.count_nonzero(rows))
-        return int(map_reduce(_counted_rows, amounts["counts"].values, rows))
-
-    causes = ", ".join(f"{size(rows):,} in {column.origin.title}" for column, rows in gaps)
-    dropped = size(reduce(operator.or_, lost))
+    causes = ", ".join(
+        f"{count_rows(rows, amounts):,} in {column.origin.title}" for column, rows in gaps
+    )
+    dropped = count_rows(reduce(operator.or_, lost), amounts)
     text = f"Dropped {counted(dropped, 'row')} with a missing value: {causes}."
     return Selection(kept, dropped, (Note("dropped", text),))
 
 
+def count_rows(rows: Bools, amounts: Mapping[str, NumberColumn]) -> int:
+    """How many rows these stand for. One whose count cannot be used stands for itself."""
+    if "counts" not in amounts:
+        return int(np.count_nonzero(rows))
+    return int(map_reduce(_counted_rows, require_single(amounts["counts"]).values, rows))
+
+
 def _counted_rows(counts: Floats, rows: Bools) -> float:
-    return float(np.nan_to_num(counts[rows], nan=1).sum(dtype=np.float64))
+    own = counts[rows]
+    return float(np.where((own >= 0) & (own <= MAX_COUNT), own, 1).sum(dtype=np.float64))
 
 
 _ALL_ROWS = Selection(None)

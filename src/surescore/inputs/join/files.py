@@ -1,22 +1,34 @@
 """Joining one file a model on an id. The rows are those of the truth, whatever a model skips."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from surescore.aliases import Bools, Ints
 from surescore.data.dataset import Dataset
 from surescore.engines.partitioned import as_partitioned, is_partitioned, map_partitions, persist
 from surescore.errors import InputError
 from surescore.inputs.design.rows import check_aligned, require_single
-from surescore.inputs.gather import Answers, Fetcher, Gathered, default_models
+from surescore.inputs.gather import (
+    Answers,
+    Fetcher,
+    Gathered,
+    default_models,
+    refuse_own_answers,
+    same_column,
+)
 from surescore.inputs.join.alignment import Alignment, Ids, agreed
+from surescore.inputs.join.ids import combined_ids
+from surescore.inputs.join.names import Qualified
 from surescore.inputs.partitioned.buckets import range_starts
-from surescore.inputs.partitioned.layout import stand_in
+from surescore.inputs.partitioned.layout import in_parts
 from surescore.inputs.request import ModelRequest, Request, check_model_count, names_in, title_of
 from surescore.io.columns.column import first_place
+from surescore.io.columns.rowwise import numbers_of
 from surescore.io.partitioned.keys import coded_keys, keys_of
-from surescore.io.tables import Table, names_matching
+from surescore.io.partitioned.labels import stand_in
+from surescore.io.tables import Table
 from surescore.messages import Note, listing, option
 
 _FINDINGS = {
@@ -32,36 +44,48 @@ class Member:
     """One of the joined tables, with the requested columns that it holds."""
 
     rows: Alignment
+    """Of the lines that meet `where`."""
+    all_rows: Alignment
 
-    def __init__(self, table: Table, id: str, request: Request) -> None:
-        self.table = table
-        self.labels = {key: name for key, name in request.labels.items() if table.has(name)}
-        self.amounts = {
-            key: spec
-            for key, spec in request.amounts.items()
-            if any(map(table.has, names_in(spec) or ()))
-        }
+    def __init__(self, header: Qualified, ids: Sequence[str], whole: Request) -> None:
+        self.table, self.fetcher = header.table, Fetcher(header.table)
+        request, numbers = header.own_request(whole)
+        self.labels, self.amounts = request.labels, request.amounts
+        self.models = dict(zip(numbers, request.models, strict=True))
         self.has_truth = "y_true" in self.labels or "y_true" in self.amounts
-        self.models = [
-            model for model in request.models if any(map(table.has, _answer_names(model)))
-        ]
-        self.fetcher = Fetcher(table)
-        self.notes = self.fetcher.load(
-            [("id", id), *self.labels.items(), *(("y_pred", m.y_pred) for m in self.models)],
-            [*self.amounts.values(), *(s for m in self.models for s in (m.y_score, m.marks))],
-            check_ids=self.has_truth and "groups" not in request.labels,
+        self.fetcher.load(
+            [
+                *(("id", name) for name in ids),
+                *self.labels.items(),
+                *(("y_pred", model.y_pred) for model in request.models),
+            ],
+            [*self.amounts.values(), *(s for m in request.models for s in (m.y_score, m.marks))],
+            check_ids=self.has_truth and "groups" not in whole.labels,
         )
+        refuse_own_answers(self.fetcher, request, request.models)
         if not (self.labels or self.amounts or self.models):
-            raise table.no_column(_answer_names(request.models[0])[0])
-        ids = self.fetcher.labels(id, option("id"))
-        if not len(ids):
-            raise InputError(f"{table.name} has no rows. Check the step that wrote it.")
-        check_aligned([*self.fetcher.loaded.labels.values(), *self.fetcher.loaded.numbers.values()])
-        if (gaps := ids.missing()) is not None:
-            raise InputError(
-                f"{ids.origin.title} is empty {first_place(ids, gaps)}. Give each an id."
-            )
-        self.id_column = ids
+            raise self.table.no_column(_answer_names(whole.models[0])[0])
+        if not len(self.fetcher.loaded.columns[0]):
+            raise InputError(f"{self.table.name} has no rows. Check the step that wrote it.")
+        check_aligned(self.fetcher.loaded.columns)
+        where = {key: self.labels[key] for key in whole.where if key in self.labels}
+        self.notes = self.fetcher.select(where, whole)
+        self.ids = self.all_ids = combined_ids([self.fetcher.labels(n, option("id")) for n in ids])
+        self.lines_left_out = 0
+        if (kept := self.fetcher.kept) is not None and not kept.all():
+            self._keep(numbers_of(kept))
+        if (gaps := self.ids.missing()) is not None:
+            place = first_place(self.ids, gaps)
+            raise InputError(f"{self.ids.origin.title} is empty {place}. Give each an id.")
+
+    def _keep(self, rows: Ints) -> None:
+        """Before the join, since an id's other lines may hold other answers."""
+        loaded = self.fetcher.loaded
+        loaded.labels = {name: column.take(rows) for name, column in loaded.labels.items()}
+        loaded.numbers = {name: column.take(rows) for name, column in loaded.numbers.items()}
+        self.ids, self.lines_left_out = self.ids.take(rows), len(self.ids) - len(rows)
+        if (gaps := self.all_ids.missing()) is not None and not gaps.all():
+            self.all_ids = self.all_ids.take(numbers_of(~gaps))
 
     @property
     def width(self) -> int:
@@ -69,12 +93,12 @@ class Member:
         return len(self.fetcher.loaded.labels) + sum(math.prod(c.values.shape[1:]) for c in numbers)
 
 
-def _alignments(members: Sequence[Member], id: str) -> list[Alignment]:
-    """If any table is in parts, the others follow it."""
-    held = [stand_in(member.id_column) for member in members]
-    if not (parted := list(filter(is_partitioned, held))):
+def _index(members: Sequence[Member]) -> None:
+    """Give each member its rows by id. If any table is in parts, the others follow it."""
+    ids = [(m, c) for m in members for c in (m.ids, m.all_ids)[: 1 + bool(m.lines_left_out)]]
+    if not (parted := [held for _, column in ids if is_partitioned(held := stand_in(column))]):
         starts = None
-        keys = [coded_keys(member.id_column.codes, member.id_column.values) for member in members]
+        keys = [coded_keys(column.codes, column.values) for _, column in ids]
     else:
         engine = as_partitioned(parted[0]).engine
         if any(as_partitioned(other).engine is not engine for other in parted):
@@ -83,40 +107,58 @@ def _alignments(members: Sequence[Member], id: str) -> list[Alignment]:
                 "Read them all with Spark."
             )
         size = engine.rows_in_a_part(sum(member.width for member in members))
-        for member in members:
-            member.fetcher.cut(engine, size)
-        pieces = [stand_in(member.fetcher.labels(id, "id")) for member in members]
-        keys = [persist(map_partitions(keys_of, one)) for one in pieces]
+        for loaded in (member.fetcher.loaded for member in members):
+            loaded.labels = {n: in_parts(c, engine, size) for n, c in loaded.labels.items()}
+            loaded.numbers = {n: in_parts(c, engine, size) for n, c in loaded.numbers.items()}
+        chunks = [stand_in(in_parts(column, engine, size)) for _, column in ids]
+        keys = [persist(map_partitions(keys_of, one)) for one in chunks]
         starts = range_starts(keys, size)
-    return [
-        Alignment(member.table.name, own, len(member.id_column), starts)
-        for member, own in zip(members, keys, strict=True)
-    ]
+    for (member, column), own in zip(ids, keys, strict=True):
+        member.all_rows = Alignment(member.table.name, own, len(column), starts)
+        if column is member.ids:
+            member.rows = member.all_rows
 
 
-def gather_joined(request: Request, tables: Mapping[str, Table], id: str) -> Gathered:
+def _ids_kept(members: Collection[Member], known: Ids) -> Bools:
+    """The truth's ids, but for those of which some table has lines and `where` keeps none."""
+    kept = next(iter(members)).rows.lacking() | True
+    for member in members:
+        if member.lines_left_out:
+            member.all_rows.align(known)
+            kept = kept & (member.all_rows.lacking() | ~member.rows.lacking())
+    return kept
+
+
+def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[str]) -> Gathered:
     request.models = request.models or default_models(list(tables.values()))
-    _check_request(request, list(tables.values()))
-    wanted = [id, *request.typed_names()]
-    widths = [sum(len(names_matching(name, t.columns)) for name in wanted) for t in tables.values()]
+    headers = [Qualified(name, tables) for name in tables]
+    _check_request(request, headers)
+    wanted = [*ids, *request.typed_names()]
+    widths = [sum(len(header.matching(name)) for name in wanted) for header in headers]
     for table, width in zip(tables.values(), widths, strict=True):
         table.numbers_beside = sum(widths) - width
-    members = {name: Member(table, id, request) for name, table in tables.items()}
-    for member, rows in zip(members.values(), _alignments([*members.values()], id), strict=True):
-        member.rows = rows
-    known = Ids.in_any([member.rows.ids for member in members.values() if member.has_truth])
+    members = {header.key: Member(header, ids, request) for header in headers}
+    _check_both_sides(members.values(), request)
+    _index(list(members.values()))
+    known = Ids.in_any([member.all_rows.ids for member in members.values() if member.has_truth])
     for member in members.values():
         member.rows.align(known)
 
-    found = Gathered({}, {}, [], [note for m in members.values() for note in m.notes][:1])
+    notes = {note.code: note for member in reversed(members.values()) for note in member.notes}
+    found = Gathered({}, {}, [], list(notes.values()))
     found.paths = tuple(path for table in tables.values() for path in table.paths)
-    for key, name in request.labels.items():
+    if request.where:
+        found.kept = _ids_kept(members.values(), known)
+        found.lines_left_out = max(member.lines_left_out for member in members.values())
+    for key in (key for key in request.labels if key not in request.where):
         holders = [member for member in members.values() if key in member.labels]
-        labels = [member.rows.aligned(member.fetcher.labels(name, key)) for member in holders]
+        labels = [m.rows.aligned(m.fetcher.labels(m.labels[key], key)) for m in holders]
         found.labels[key] = agreed(labels, known)
-    for key, name in request.amounts.items():
+    for key in request.amounts:
         holders = [member for member in members.values() if key in member.amounts]
-        amounts = [m.rows.aligned(m.fetcher.numbers(name, title_of(key))) for m in holders]
+        amounts = [
+            m.rows.aligned(m.fetcher.numbers(m.amounts[key], title_of(key))) for m in holders
+        ]
         if key != "y_true":
             amounts = [require_single(amount) for amount in amounts]
         elif any(list(other.headers) != list(amounts[0].headers) for other in amounts):
@@ -127,13 +169,13 @@ def gather_joined(request: Request, tables: Mapping[str, Table], id: str) -> Gat
         found.amounts[key] = agreed(amounts, known)
 
     found.audit = {}
-    for model in request.models:
-        answering = {stem: member for stem, member in members.items() if model in member.models}
+    for number, model in enumerate(request.models):
+        answering = {stem: member for stem, member in members.items() if number in member.models}
         for stem, member in answering.items():
             own = model.name or _answer_names(model)[0]
             name = stem if len(request.models) == 1 else f"{stem}:{own}"
             name = own if len(request.models) > len(answering) == 1 else name
-            found.models.append(_answers(name, model, member))
+            found.models.append(_answers(name, member.models[number], member))
             if member.rows.missing:
                 found.unanswered[name] = member.rows.lacking()
             found.audit[name] = {
@@ -152,12 +194,7 @@ def _answer_names(model: ModelRequest) -> list[str]:
     return [name for spec in specs for name in names_in(spec) or ()]
 
 
-def _check_request(request: Request, tables: Sequence[Table]) -> None:
-    if "repeat" in request.labels:
-        raise InputError(
-            f"With {option('repeat')} an id has several rows, so {option('id')} cannot join them. "
-            "Put the models side by side in one table."
-        )
+def _check_request(request: Request, tables: Sequence[Qualified]) -> None:
     named: list[tuple[str, Any]] = list(request.labels.items())
     several = [(key, spec) for key, spec in request.amounts.items() if key == "y_true"]
     named += [(key, spec) for key, spec in request.amounts.items() if key != "y_true"]
@@ -165,20 +202,27 @@ def _check_request(request: Request, tables: Sequence[Table]) -> None:
         named += [("y_pred", model.y_pred)]
         several += [("y_pred", model.marks), ("y_score", model.y_score)]
     named += [(key, name) for key, spec in several for name in names_in(spec) or [spec]]
-    truth = [name for argument, name in named if argument == "y_true" and isinstance(name, str)]
     for argument, name in named:
         if name is not None and not isinstance(name, str):
             raise InputError(f"With {option('id')}, {title_of(argument)} must be a column's name.")
         if name is not None and not any(table.has(name) for table in tables):
+            key, own = tables[0].split(name)
+            if picked := [table for table in tables if table.key == key]:
+                raise picked[0].table.no_column(own)
             widest = max(tables, key=lambda table: len(table.columns))
             others = {column for table in tables for column in table.columns} - {*widest.columns}
             more = f" The others have {listing(sorted(others), 20)}." if others else ""
+            more += f" The tables are {listing([t.key for t in tables])}." * ("." in name)
             raise InputError(f"{widest.no_column(name, argument)}{more}")
-        if argument == "y_pred" and name in truth:
-            raise InputError(
-                f"{option('y_true')} and {option('y_pred')} are both {name!r}, so the truth cannot "
-                "be told from the answers. Rename the column in the file of true classes."
-            )
+
+
+def _check_both_sides(members: Collection[Member], request: Request) -> None:
+    """Refuse a name whose only column was claimed by the other side."""
+    has_truth = any(member.has_truth for member in members)
+    for number, model in enumerate(request.models):
+        if not (has_truth and any(number in member.models for member in members)):
+            argument = "y_score" if model.y_pred is model.marks is None else "y_pred"
+            raise same_column(argument, _answer_names(model)[0], None, is_joined=False)
 
 
 def _answers(name: str, model: ModelRequest, member: Member) -> Answers:

@@ -10,10 +10,11 @@ from surescore.data.columns import columns_of
 from surescore.data.dataset import Dataset
 from surescore.data.partitions import in_whole_groups, with_columns
 from surescore.engines.engine import Engine
+from surescore.engines.memory import blocks
 from surescore.engines.partitioned import (
     PartitionedArray,
     as_partitioned,
-    collect,
+    is_partitioned,
     map_partitions,
     persist,
     shaped_like,
@@ -21,18 +22,7 @@ from surescore.engines.partitioned import (
 from surescore.engines.regroup import by_column, stored_together
 from surescore.io.columns.column import AnyColumn, Column, LabelColumn, NumberColumn
 from surescore.io.partitioned.label_chunk import LabelChunk
-from surescore.io.partitioned.labels import PartitionedLabels
-
-
-def stand_in(column: Column) -> Any:
-    """What holds the column's rows, in parts or not."""
-    if isinstance(column, PartitionedLabels):
-        return column.chunks
-    return column.values if isinstance(column, NumberColumn) else column.codes
-
-
-def part_sizes(column: Column) -> list[int]:
-    return collect(lambda c: len(c.cells if isinstance(c, LabelChunk) else c), stand_in(column))
+from surescore.io.partitioned.labels import PartitionedLabels, part_sizes, stand_in
 
 
 def cut(column: AnyColumn, engine: Engine, sizes: Sequence[int]) -> AnyColumn:
@@ -50,6 +40,13 @@ def cut(column: AnyColumn, engine: Engine, sizes: Sequence[int]) -> AnyColumn:
         persist(map_partitions(lambda own: by_column(values[own]), rows)), values.shape
     )
     return NumberColumn(column.origin, kept, column.headers, (column.finite, column.within_unit))
+
+
+def in_parts(column: AnyColumn, engine: Engine, size: int) -> AnyColumn:
+    """The column in parts of this size, unless it is in parts already."""
+    if is_partitioned(stand_in(column)):
+        return column
+    return cut(column, engine, [rows.stop - rows.start for rows in blocks(len(column), size)])
 
 
 def cut_like(column: AnyColumn, parted: Column) -> AnyColumn:

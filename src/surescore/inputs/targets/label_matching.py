@@ -8,9 +8,9 @@ from surescore.aliases import Label
 from surescore.errors import InputError
 from surescore.inputs.request import check_distinct
 from surescore.inputs.targets.classes import given_classes
-from surescore.inputs.targets.scores import NAME_THE_COLUMNS, class_names, common_start
+from surescore.inputs.targets.scores import NAME_THE_COLUMNS, class_names
 from surescore.io.columns.column import NumberColumn
-from surescore.io.text.spelling import ClassIndex, typed_from_text
+from surescore.io.text.spelling import ClassIndex, common_start, typed_from_text
 from surescore.messages import Note, counted, listing, option
 
 _WORD_END = re.compile(r"[^\W_]*$")

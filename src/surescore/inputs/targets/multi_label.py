@@ -16,7 +16,7 @@ from surescore.inputs.request import ModelRequest, Request, distinct_names
 from surescore.inputs.targets.label_matching import LabelColumns
 from surescore.io.columns.column import NumberColumn
 from surescore.io.columns.containers import flattening
-from surescore.io.tables import Table, names_matching
+from surescore.io.tables import Header
 from surescore.messages import Note, option
 
 _AS_MATRIX = (
@@ -43,10 +43,10 @@ def _is_even(rows: Sequence[Any]) -> bool:
     return all(hasattr(row, "__len__") and len(row) == len(rows[0]) for row in rows)
 
 
-def names_several_columns(spec: Any, tables: Sequence[Table]) -> bool:
+def names_several_columns(spec: Any, tables: Sequence[Header]) -> bool:
     names = distinct_names(spec)
     if len(names) == 1:
-        return "*" in names[0] and any(len(names_matching(names[0], t.columns)) > 1 for t in tables)
+        return "*" in names[0] and any(len(t.matching(names[0])) > 1 for t in tables)
     return any(table.has(name) for table in tables for name in names[:10])
 
 
@@ -58,6 +58,12 @@ def rows_as_one_model(spec: Any) -> Any:
 
 def request_multi_label(request: Request) -> None:
     """Have the truth and the predictions read as matrices of numbers."""
+    if request.options.ignore_label is not None:
+        raise InputError(
+            f"{option('ignore_label')} is for one label a row, but {option('y_true')} is a matrix. "
+            "If each of its rows is a padded sequence, flatten the truth and the predictions, and "
+            f"give each label's sequence as {option('groups')}."
+        )
     if (pos_label := request.options.pos_label) is not None or request.has_costs:
         raise InputError(
             f"{option('cost' if pos_label is None else 'pos_label')} is for one label a row, but "

@@ -14,11 +14,11 @@ from surescore.inputs.design.rows import check_aligned, require_finite, require_
 from surescore.inputs.gather import Gathered
 from surescore.inputs.request import ModelRequest, Request, check_distinct, check_model_count
 from surescore.io.columns.column import Column, NumberColumn
-from surescore.io.tables import Table
+from surescore.io.tables import Header
 from surescore.messages import listing, option
 
 
-def request_each_column(request: Request, tables: Sequence[Table]) -> None:
+def request_each_column(request: Request, tables: Sequence[Header]) -> None:
     """Make a model of each column that a pattern matches, but for those with another use."""
     check_model_count(len(request.models))
     if len(tables) != 1:

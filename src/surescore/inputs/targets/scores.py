@@ -1,7 +1,7 @@
 """Matching score columns to classes, and telling probabilities from other scores."""
 
 from collections.abc import Sequence
-from itertools import compress, takewhile
+from itertools import compress
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from surescore.io.columns.rowwise import first_value, rows_at, spaced_rows
 from surescore.io.text.spelling import (
     ClassIndex,
     as_number,
+    common_start,
     exact_key,
     in_natural_order,
     in_order,
@@ -135,10 +136,6 @@ def class_names(headers: Sequence[str], index: ClassIndex) -> list[str]:
             if most == min(len(headers), len(index.classes)):
                 return best
     return best
-
-
-def common_start(texts: Sequence[str]) -> int:
-    return len(list(takewhile(lambda same: len(set(same)) == 1, zip(*texts, strict=False))))
 
 
 def scale_of(scores: NumberColumn, logits: bool) -> tuple[Scale, str | None]:

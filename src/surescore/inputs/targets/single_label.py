@@ -13,10 +13,12 @@ from surescore.errors import InputError
 from surescore.inputs.design.completion import keep_complete_rows, shared_fields
 from surescore.inputs.design.costs import cost_columns, only_where_due, row_costs
 from surescore.inputs.design.rows import require_finite
+from surescore.inputs.design.selection import ignored_labels
 from surescore.inputs.gather import Answers, Gathered
 from surescore.inputs.request import Request
 from surescore.inputs.targets import classes as naming
 from surescore.inputs.targets.confusion import refuse_total_rows
+from surescore.inputs.targets.padding import padding_notes, refuse_padding
 from surescore.inputs.targets.scores import (
     classes_named_by,
     column_order,
@@ -53,6 +55,14 @@ def assemble_classes(found: Gathered, request: Request) -> Dataset:
             index = ClassIndex(in_order)
             positive = naming.positive_class(index, pos_label, truth.origin.title)
     classes = list(index.classes)
+    if options.ignore_label is not None and any(
+        m.scores and m.scores.headers for m in found.models
+    ):
+        for label in filter(index.has, ignored_labels(options.ignore_label)):
+            raise InputError(
+                f"{label!r} is no class, being in {option('ignore_label')}, but "
+                f"{option('y_score')} has a column for it. Give the other classes' scores alone."
+            )
     truth = truth.narrowed(index.has)
     codes = naming.truth_codes(truth, index)
     _note_tidied(truth, index, found)
@@ -114,6 +124,8 @@ def _classes(found: Gathered, pos_label: Label | None) -> list[Label]:
     classes = naming.classes_in(truth, rows, predictions, found.notes)
     if counts is not None:
         refuse_total_rows(truth, counts, classes)
+    refuse_padding(truth, classes)
+    found.notes += padding_notes(truth, classes, predictions)
     for model in found.models:
         if model.scores is not None and model.scores.headers:
             refuse_stray_column(model.scores, classes)

@@ -39,6 +39,10 @@ class FileTable(Header):
     def place(self, row: int) -> str:
         """Where a row is, as the user would look for it."""
 
+    def sources(self, rows: int) -> list[tuple[str, int]]:
+        """The files that hold the table's `rows`, each with how many of them."""
+        return [(self.name, rows)]
+
     def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
         """What the format says of a column of labels: an `Origin`'s `typing` and `levels`."""
         return "untyped" if self.kinds[at] == "text" else "plain", ()

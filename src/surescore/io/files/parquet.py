@@ -191,6 +191,9 @@ class ParquetTable(FileTable):
                 yield slice(first, first + 1), within
                 start = int(edges[first + 1])
 
+    def sources(self, rows: int) -> list[tuple[str, int]]:
+        return list(zip([f.name for f in self._files], np.diff(self._edges).tolist(), strict=True))
+
     def place(self, row: int) -> str:
         at = int(self._edges.searchsorted(row, "right")) - 1
         return f"row {row - self._edges[at] + 1:,} of {self._files[at].name}"

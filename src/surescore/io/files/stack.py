@@ -12,6 +12,7 @@ from surescore.io.columns.containers import label_column, number_column
 from surescore.io.files.fetching import Texts
 from surescore.io.files.file_table import FileTable
 from surescore.io.files.in_parts import read_in_parts
+from surescore.io.files.provenance import PROVENANCE, provenance_column
 from surescore.io.files.reader import FileReader, Unread
 from surescore.io.partitioned.table import Use, uses_of
 from surescore.io.tables import SAMPLE_ROWS, Loaded, Table, chained
@@ -28,16 +29,27 @@ class FileStack(Table):
         self.files, self.workspace = files, workspace
         self.name = files[0].name
         self.columns = files[0].columns
+        self._added = PROVENANCE.keys() - set(self.columns)
+
+    def matching(self, typed: str) -> list[str]:
+        return [typed] if typed in self._added else super().matching(typed)
+
+    def find(self, typed: str, argument: str | None = None) -> str:
+        return typed if typed in self._added else super().find(typed, argument)
 
     def read(
         self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
     ) -> Loaded:
+        added = self._added.intersection(labels)
+        if misused := self._added.intersection(numbers):
+            raise InputError(f"{misused.pop()!r} holds names, and numbers are needed here.")
+        uses = uses_of([name for name in labels if name not in added], numbers)
         try:
-            return self._read(uses_of(labels, numbers), samples)
+            return self._read(uses, samples, added)
         except Unread as failure:
             raise failure.table.damaged(failure.error) from failure.error
 
-    def _read(self, uses: list[Use], samples: Collection[str]) -> Loaded:
+    def _read(self, uses: list[Use], samples: Collection[str], added: set[str]) -> Loaded:
         positions = [_positions(file, uses, samples) for file in self.files]
         on_disk = self._may_be_large(len(uses))
         readers = [
@@ -60,6 +72,9 @@ class FileStack(Table):
                 loaded = read_in_parts(filled, uses, untyped, self.workspace.disk, width)
         for reader in readers:
             reader.check_rows()
+        for name in added:
+            files = [source for one in readers for source in one.table.sources(one.rows)]
+            loaded.labels[name] = provenance_column(name, files, loaded.columns[0])
         for name in samples:
             sample = np.zeros(0, np.uint64)
             for reader in readers:

@@ -22,7 +22,7 @@ from surescore.engines.partitioned import (
 from surescore.engines.regroup import places, scrambled
 from surescore.errors import InputError
 from surescore.io.columns.coding import recoded
-from surescore.io.columns.column import LabelColumn, Origin
+from surescore.io.columns.column import Column, LabelColumn, NumberColumn, Origin
 from surescore.io.partitioned.keys import alike, hashed, keys_of
 from surescore.io.partitioned.label_chunk import LabelChunk
 from surescore.io.text.spelling import lowest, typed_from_text
@@ -223,6 +223,17 @@ class PartitionedLabels(LabelColumn):
         n_parts = as_partitioned(self.chunks).n_parts
         received = exchanged(map_partitions(_distinct_by_hash, self.chunks, n_parts), n_parts)
         return sum(collect(_count_received, received))
+
+
+def stand_in(column: Column) -> Any:
+    """What holds the column's rows, in parts or not."""
+    if isinstance(column, PartitionedLabels):
+        return column.chunks
+    return column.values if isinstance(column, NumberColumn) else column.codes
+
+
+def part_sizes(column: Column) -> list[int]:
+    return collect(lambda c: len(c.cells if isinstance(c, LabelChunk) else c), stand_in(column))
 
 
 def _tally(chunk: LabelChunk, most: int) -> Tally | None:

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from surescore.aliases import Label
 
@@ -81,6 +82,10 @@ def lowest(labels: Iterable[Label], most: int | None = None) -> list[Label]:
         return isinstance(label, str), label
 
     return sorted(labels, key=key) if most is None else heapq.nsmallest(most, labels, key)
+
+
+def common_start(texts: Sequence[Sequence[str]]) -> int:
+    return len(list(takewhile(lambda same: len(set(same)) == 1, zip(*texts, strict=False))))
 
 
 def is_fraction(number: float) -> bool:

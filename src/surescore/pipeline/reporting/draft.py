@@ -54,8 +54,8 @@ class Draft:
         if baseline is None and any(rule.of_difference for rule in options.rules):
             judged = f" for {models[1]} minus {models[0]}"
             text = (
-                f"The rules judge {models[1]} against {models[0]} only because it comes later; "
-                f"files go by name. If it is the other way round, add "
+                f"The rules judge {models[1]} against {models[0]} only because it was given later. "
+                f"If it is the other way round, add "
                 f"{option('baseline', models[1])}."
             )
             on_gate.append(Note("assumed_baseline", text))

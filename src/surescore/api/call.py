@@ -1,0 +1,96 @@
+"""A call of `evaluate`, `compare` or `means`: from its arguments to its report."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from typing import Any
+
+from surescore.data.dataset import Dataset
+from surescore.engines.budget import Budget
+from surescore.engines.workspace import Workspace
+from surescore.inference.default.limits import METHOD
+from surescore.inputs import InputOptions
+from surescore.inputs.same_arrays import check_not_the_truth
+from surescore.pipeline import combinations as known
+from surescore.pipeline.options import Options
+from surescore.pipeline.reporting.draft import Draft
+from surescore.pipeline.run import assess
+from surescore.pipeline.thresholds.decide import threshold_number
+from surescore.results import Report
+
+_INPUTS = frozenset(each.name for each in fields(InputOptions))
+_ALSO_DESCRIBED = ("tune_on", "cost", "where", "ignore_label")
+_DEFAULTS = {"logits": False, "paired": True, "missing": "error", "resamples": 2000}
+_DEFAULTS |= {"random_state": 0, "curves": False, "method": "auto"}
+
+
+class Call:
+    """What to read (`inputs`), what to work out (`options`) and what that may use (`budget`).
+
+    `arguments` are the verb's `locals()`. Options that do not combine are refused here.
+    """
+
+    def __init__(self, verb: str, arguments: Mapping[str, Any], *circumstances: str) -> None:
+        inputs: dict[str, Any] = {}
+        others: dict[str, Any] = {}
+        self.given = set(circumstances)
+        for name, value in arguments.items():
+            (inputs if name in _INPUTS else others)[name] = value
+            if value is not None and not _changes_nothing(name, value):
+                self.given.add(name)
+        self.inputs = InputOptions(**inputs)
+        self.budget = Budget.checked(others.pop("memory_limit", None), others.pop("n_jobs", None))
+        others |= {name: arguments[name] for name in _ALSO_DESCRIBED if name in arguments}
+        self.options = Options.checked(verb, **others)
+        self._add_circumstances()
+        known.check_combination(self.given)
+
+    def run(self, read: Callable[[InputOptions, Workspace], Dataset]) -> Report:
+        notes = check_not_the_truth(self.inputs, is_gate=bool(self.options.rules))
+        with Workspace(self.budget) as workspace:
+            draft = assess(read(self.inputs, workspace), self.options)
+        draft.notes = [*notes, *draft.notes]
+        return self.report(draft)
+
+    def report(self, draft: Draft) -> Report:
+        """With a note on each option that had no effect."""
+        if not self.given.isdisjoint(known.MAY_BE_IDLE):
+            draft.notes = [*draft.notes, *known.idle_notes(self.given | _outcome(draft))]
+        return draft.report()
+
+    def _add_circumstances(self) -> None:
+        given, inputs, options = self.given, self.inputs, self.options
+        if "counts" in given and given.isdisjoint(("y_true", "y_pred", "y_score", "data")):
+            given.add(known.MATRIX)
+        if options.method == "bootstrap":
+            given.add(known.BOOTSTRAP)
+        if options.metrics and any(map(callable, options.metrics)):
+            given.add(known.FUNCTION)
+        if "threshold" in given:
+            has_goal = threshold_number(options.threshold) is None
+        else:
+            has_goal = "cost" in given and "y_pred" not in given
+        if has_goal:
+            given.update([known.GOAL] if "tune_on" in given else [known.GOAL, known.CROSS_FITTING])
+        if isinstance(inputs.where, str) or isinstance(inputs.tune_on, str):
+            given.add(known.NAMED_CONDITION)
+
+
+def _changes_nothing(name: str, value: Any) -> bool:
+    if name in _DEFAULTS:
+        return isinstance(value, int | str) and value == _DEFAULTS[name]
+    return name in ("by", "where") and isinstance(value, list | tuple | dict) and not value
+
+
+def _outcome(draft: Draft) -> set[str]:
+    """The circumstances that only the finished work shows."""
+    method = draft.options.method
+    used = {each.limits.method for each in draft.findings.figures.values()} - {METHOD, "none"}
+    holds = {
+        known.SCORES: draft.data.get("scale"),
+        known.SEVERAL_MODELS: len(draft.names.models) > 1,
+        # These stand for whichever textbook method suits each metric.
+        known.METHOD_USED: used
+        if method in ("classic", "wald")
+        else any(method in m for m in used),
+    }
+    return {circumstance for circumstance, is_so in holds.items() if is_so}

@@ -1,0 +1,47 @@
+"""Labels that mark padding, such as -100, and are no class."""
+
+from collections.abc import Sequence
+
+from surescore.aliases import Label
+from surescore.errors import InputError
+from surescore.inputs.design.conditions import rows_holding
+from surescore.io.columns.column import LabelColumn, first_place
+from surescore.io.text.spelling import exact_key
+from surescore.messages import Note, option
+
+_PADDING = -100
+"""PyTorch's and Hugging Face's mark for a position that has no label."""
+_COMMON_MARKS = {-9999, -999, -99, -1, 99, 255, 999, 9999, 65535}
+
+
+def refuse_padding(truth: LabelColumn, classes: Sequence[Label]) -> None:
+    """Unless other negative classes, or 100 with no 99, make -100 a point on a scale."""
+    keys = {exact_key(label) for label in classes}
+    if _PADDING not in keys or (100 in keys and 99 not in keys):
+        return
+    if not any(isinstance(key, int) and key < -1 for key in keys - {_PADDING}):
+        place = first_place(truth, rows_holding(truth, {_PADDING}))
+        raise InputError(
+            f"{truth.origin.title} holds {_PADDING} {place}, which usually marks padding. To leave "
+            f"those rows out, pass {option('ignore_label', _PADDING)}. If it is a class, list all "
+            f"the classes in {option('labels')}."
+        )
+
+
+def padding_notes(
+    truth: LabelColumn, classes: Sequence[Label], predictions: Sequence[LabelColumn]
+) -> list[Note]:
+    """For a common mark that stands apart from classes numbered from 0, and is never predicted."""
+    keys = {exact_key(label) for label in classes}
+    marks = [
+        mark for mark in keys & _COMMON_MARKS if isinstance(mark, int) and mark - 1 not in keys
+    ]
+    if len(marks) != 1 or len(keys) < 3 or 0 not in keys or not predictions:
+        return []
+    if any(rows_holding(column, {marks[0]}).any() for column in predictions):
+        return []
+    text = (
+        f"{marks[0]} in {truth.origin.title} counts as a class, though it is never predicted. If "
+        f"it marks padding or rows with no label, pass {option('ignore_label', marks[0])}."
+    )
+    return [Note("padding_as_class", text)]

@@ -1,0 +1,166 @@
+"""The options that do not combine. Any pair that is not in this table works together.
+
+The table drives the refusals, the notes on idle options, and the manual. A new option adds its
+rows here, and an example of itself to the test over all pairs.
+"""
+
+from collections.abc import Iterator, Set
+from typing import Literal, NamedTuple
+
+from surescore.errors import InputError
+from surescore.messages import Note, option
+
+# Circumstances, which count as given like the names of options. These are known from the call:
+MATRIX = "a confusion matrix"
+REPORTS = "finished reports"
+BOOTSTRAP = "the bootstrap"
+FUNCTION = "a function among the metrics"
+GOAL = "a threshold to choose"
+CROSS_FITTING = "a cross-fitted threshold"
+NAMED_CONDITION = "a condition as text"
+# And these once the work is done, so that they can only bring a note:
+SCORES = "any scores"
+SEVERAL_MODELS = "several models"
+METHOD_USED = "a metric that has that method"
+
+_ROW_COLUMNS = ("sample_weight", "groups", "by", "where", "ignore_label", "fold", "repeat")
+
+
+class Restriction(NamedTuple):
+    """Each of `options`, if given with any of `others`, or without them all."""
+
+    options: tuple[str, ...]
+    when: Literal["with", "without"]
+    others: tuple[str, ...]
+    outcome: Literal["refused", "noted"]
+    """An option that merely has nothing to act on gets a note, so that scripts keep working."""
+    reason: str
+    """Says why, and what to do. Options are in braces, to be spelled as the caller types them."""
+
+
+RESTRICTIONS = (
+    Restriction(
+        (
+            *("y_pred", "y_score", "data", "sheet", "id", "counts", "labels", "pos_label"),
+            *(*_ROW_COLUMNS, "threshold", "tune_on", "cost"),
+        ),
+        "with",
+        (REPORTS,),
+        "refused",
+        "They hold no rows. Give it when each report is made.",
+    ),
+    Restriction(
+        (*_ROW_COLUMNS, "threshold", "tune_on"),
+        "with",
+        (MATRIX,),
+        "refused",
+        "It needs rows. Leave it out, or give the rows.",
+    ),
+    Restriction(
+        ("id", "sheet", NAMED_CONDITION),
+        "without",
+        ("data",),
+        "refused",
+        "It applies to files or tables. Pass them as {data}.",
+    ),
+    Restriction(
+        ("repeat",), "without", ("fold",), "refused", "It numbers the rounds of {fold}. Give both."
+    ),
+    Restriction(
+        ("repeat",),
+        "with",
+        ("id",),
+        "refused",
+        "An id would have a row in each repeat. Put the models side by side in one table.",
+    ),
+    Restriction(
+        ("fold",),
+        "with",
+        (BOOTSTRAP,),
+        "refused",
+        "Folds share training rows, which resampling test rows cannot allow for. Leave out "
+        "{method}: folds get Nadeau and Bengio's correction.",
+    ),
+    Restriction(
+        ("threshold",),
+        "with",
+        ("y_pred",),
+        "refused",
+        "It turns scores into labels, and {y_pred} already holds labels. Leave one out, or pass "
+        "the scores as {y_score}.",
+    ),
+    Restriction(
+        ("tune_on",),
+        "without",
+        (GOAL,),
+        "refused",
+        "It names the rows that choose one. Give a goal such as f1 in {threshold}, or {cost} "
+        "with scores alone, or leave it out.",
+    ),
+    Restriction(
+        ("logits", "missing", "curves", "memory_limit", "n_jobs", "resamples", "random_state"),
+        "with",
+        (REPORTS,),
+        "noted",
+        "Give it when each report is made.",
+    ),
+    Restriction(("missing",), "with", (MATRIX,), "noted", "It has no rows to drop."),
+    Restriction(("logits", "curves"), "without", (SCORES,), "noted", "Pass them as {y_score}."),
+    Restriction(
+        ("resamples",),
+        "without",
+        (BOOTSTRAP, FUNCTION),
+        "noted",
+        "The default intervals draw no resamples.",
+    ),
+    Restriction(
+        ("random_state",),
+        "without",
+        (BOOTSTRAP, FUNCTION, CROSS_FITTING),
+        "noted",
+        "Nothing else is drawn at random.",
+    ),
+    Restriction(
+        ("method",), "without", (METHOD_USED,), "noted", "Each estimate names the method it got."
+    ),
+    Restriction(
+        ("baseline", "paired"), "without", (SEVERAL_MODELS,), "noted", "It is about differences."
+    ),
+    Restriction(("memory_limit",), "without", ("data",), "noted", "Arrays are already in memory."),
+)
+_RESTRICTED = {
+    outcome: frozenset(name for r in RESTRICTIONS if r.outcome == outcome for name in r.options)
+    for outcome in ("refused", "noted")
+}
+MAY_BE_IDLE = _RESTRICTED["noted"]
+
+
+class _Spelling(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        return name if " " in name else option(name)
+
+
+def broken(given: Set[str], outcome: str) -> Iterator[tuple[str, str, Restriction]]:
+    """Each given option that a restriction applies to, and in words what it is with or without."""
+    for each in RESTRICTIONS if not given.isdisjoint(_RESTRICTED[outcome]) else ():
+        present = [name for name in each.others if name in given]
+        if each.outcome == outcome and bool(present) == (each.when == "with"):
+            others = " or ".join(_Spelling()[name] for name in present or each.others)
+            yield from ((name, others, each) for name in each.options if name in given)
+
+
+def check_combination(given: Set[str]) -> None:
+    for name, others, each in broken(given, "refused"):
+        first = _Spelling()[name]
+        raise InputError(
+            f"{first.capitalize() if ' ' in first else first} cannot be used {each.when} {others}. "
+            + each.reason.format_map(_Spelling())
+        )
+
+
+def idle_notes(given: Set[str]) -> list[Note]:
+    texts: dict[str, str] = {}
+    for name, others, each in broken(given, "noted"):
+        reason = each.reason.format_map(_Spelling())
+        texts.setdefault(name, f"{option(name)} has no effect {each.when} {others}. {reason}")
+    return [Note("idle_option", text) for text in texts.values()]
