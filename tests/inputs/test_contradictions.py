@@ -2,12 +2,13 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
+from support.reading import notes, read_dataset, read_models, refused
 
 import surescore
-from tests.support.reading import notes, read_dataset, read_models, refused
 
 RNG = np.random.default_rng(0)
 TRUTH = np.arange(40) % 2
@@ -126,3 +127,25 @@ def test_extreme_weights_give_the_usual_result_or_are_refused(size, groups):
         limits(np.where(TRUTH, size, 1))
     with refused("too large"):
         limits(np.full(40, 1e308))
+
+
+@pytest.mark.parametrize("form", ["dict", "pandas", "polars", "csv", "parquet", "ndjson"])
+def test_units_are_found_by_how_they_repeat(form, tmp_path):
+    def noted(cells):
+        columns = {"y_true": TRUTH, "y_pred": GUESS, "tags": ["a"] * 40, "kennel": cells}
+        data = {"dict": dict, "pandas": pd.DataFrame}.get(form, pl.DataFrame)(columns)
+        if write := getattr(data, f"write_{form}", None):
+            write(data := tmp_path / f"rows.{form}")
+        return "groups='kennel'" in notes(read_dataset(data=data)).get("repeated_id", "")
+
+    assert noted(np.repeat([f"k{n}" for n in range(16)], [1, 4] * 8).tolist())
+    assert noted(np.arange(40) % 10)
+    assert not noted(np.arange(40) % 4)
+    assert not noted(np.random.default_rng(0).integers(20, 40, 40))
+    assert not noted(np.sort(RISK.round(2)))
+
+
+def test_text_that_a_pattern_took_in_is_named():
+    data = {"y": TRUTH, "predict": ["no", "yes"] * 19 + ["no", "?"], "p0": 1 - RISK, "p1": RISK}
+    with refused("The pattern 'p*' took in 'predict'", "by name"):
+        read_dataset("y", y_score="p*", data=data)

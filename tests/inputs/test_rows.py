@@ -139,7 +139,10 @@ def test_bad_confusion_matrices(options, fragments):
         read_dataset(**options)
 
 
-@pytest.mark.parametrize("name", ["patient", "user_id", "Subject ID", "ticketId", "id"])
+@pytest.mark.parametrize(
+    "name",
+    ["patient", "user_id", "Subject ID", "ticketId", "id", "testIdx", "doc_hash", "question"],
+)
 def test_a_repeated_id_is_noted(name):
     data = {"y_true": TRUE * 2, "y_pred": GUESS * 2, name: list("aabbccdd")}
     assert f"groups={name!r}" in notes(read_dataset(data=pd.DataFrame(data)))["repeated_id"]

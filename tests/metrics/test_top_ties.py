@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import top_k_accuracy_score
+from support.parts import assert_same, in_tiny_parts
 
 import surescore
 import surescore.sklearn
-from tests.support.parts import assert_same, in_tiny_parts
 
 RNG = np.random.default_rng(0)
 TRUTH = RNG.integers(0, 4, 120)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from scipy.special import expit, softmax
+from support.parts import in_tiny_parts
 
 import surescore
-from tests.support.parts import in_tiny_parts
 
 RNG = np.random.default_rng(0)
 TRUTH = RNG.integers(0, 2, 200)

@@ -1,6 +1,5 @@
 """Fetching the requested columns from arrays or from one table."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
@@ -14,6 +13,7 @@ from surescore.engines.partitioned import is_partitioned, map_partitions, shaped
 from surescore.errors import InputError
 from surescore.inputs.design.rows import check_aligned, require_single
 from surescore.inputs.design.selection import numbers_where, rows_where
+from surescore.inputs.design.units import id_like
 from surescore.inputs.partitioned.layout import cut_like
 from surescore.inputs.request import (
     ModelRequest,
@@ -35,16 +35,8 @@ from surescore.io.columns.containers import label_column, number_column
 from surescore.io.columns.rowwise import rows_at, taken
 from surescore.io.folders import file_stem
 from surescore.io.partitioned.labels import stand_in
-from surescore.io.tables import SAMPLE_ROWS, Loaded, Table, name_key
+from surescore.io.tables import SAMPLE_ROWS, Loaded, Table
 from surescore.messages import Note, counted, listing, option
-
-_UNITS = (
-    "patient|subject|participant|person|individual|user|customer|client|member|student|speaker|"
-    "author|household|account|session|conversation|document|doc|mrn|pid|uid|uuid|usubjid"
-)
-_ID_LIKE = re.compile(rf"({_UNITS})(id|no|nr|num|number|key|code|name)?|id")
-_ENDS_IN_ID = re.compile(r".*([\s_.-](id|Id|ID)|[a-z](Id|ID))")
-_NOT_A_UNIT = re.compile("class|label|categor|model|run|fold|split|site|type|pred|target|visit")
 
 
 class Answers(NamedTuple):
@@ -140,7 +132,7 @@ class Fetcher:
                 # What is no number may be in a row that is left out, so `select` parses these.
                 unread = [name for name in measured if f"column {name!r}" in str(error)]
                 if not (unread and any(key.startswith("where:") for key, _ in labels)):
-                    raise
+                    raise _naming_the_pattern(error, unread, found) from error.__cause__
                 self._unparsed += unread
                 measured = [name for name in measured if name not in unread]
 
@@ -219,6 +211,18 @@ class Fetcher:
                 f"{error} With several columns of true labels, predictions are 0/1 columns too; "
                 "turn one-hot rows into labels with argmax."
             ) from None
+
+
+def _naming_the_pattern(
+    error: InputError, unread: Sequence[str], found: Mapping[str, list[str]]
+) -> InputError:
+    for typed, names in found.items():
+        if len(names) > 1 and (strays := [name for name in unread if name in names]):
+            return InputError(
+                f"{error} The pattern {typed!r} took in {listing(strays)}: if that is a mistake, "
+                "list the columns by name."
+            )
+    return error
 
 
 def _narrowest_first(found: Mapping[str, list[str]]) -> dict[str, list[str]]:
@@ -332,19 +336,6 @@ def default_models(tables: Sequence[Table]) -> list[ModelRequest]:
         f"No predictions were given. Pass predicted classes as {option('y_pred')}, or scores as "
         f"{option('y_score')}.{''.join(columns)}"
     )
-
-
-def id_like(table: Table, used: Collection[str]) -> list[str]:
-    """A few unused columns whose names suggest a patient, a user or a document."""
-    return [
-        name
-        for name in dict.fromkeys(table.columns)
-        if name not in used
-        and (
-            _ID_LIKE.fullmatch(name_key(name.rpartition(".")[2]))
-            or (_ENDS_IN_ID.fullmatch(name) and not _NOT_A_UNIT.search(name.lower()))
-        )
-    ][:3]
 
 
 def repeated_ids(loaded: Loaded) -> list[Note]:

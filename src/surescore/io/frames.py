@@ -1,7 +1,7 @@
 """Tables held in memory or by a query engine: dicts, data frames and DuckDB relations."""
 
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.io.columns.column import Origin
-from surescore.io.columns.containers import label_column, number_column
+from surescore.io.columns.containers import as_array, label_column, number_column
 from surescore.io.nested import Fields, Leaf, duckdb_leaves, leaves
 from surescore.io.tables import SAMPLE_ROWS, Loaded, Table
 from surescore.messages import option
@@ -88,6 +88,15 @@ class DictTable(Table):
 
     def fetch(self, keys: list[Any], labels: Collection[str]) -> list[Any]:
         return [self.source[key] for key in keys]
+
+    def heads(self, names: Sequence[str], rows: int) -> dict[str, Sequence[Any]]:
+        heads: dict[str, Sequence[Any]] = {}
+        is_lazy = not (isinstance(self.source, Mapping) or hasattr(type(self.source), "get_column"))
+        for name in () if is_lazy else names:
+            with suppress(InputError, TypeError, KeyError):  # an unused column may hold anything
+                [column] = self.fetch([self.keys[name]], ())
+                heads[name] = as_array(getattr(column, "iloc", column)[:rows], name).tolist()
+        return heads
 
     def read(
         self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()

@@ -5,6 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -118,6 +119,10 @@ class Table(Header):
     """How many numbers a row other tables will add to those read from this one."""
     only_sliced: Collection[str] = ()
     """The labels that only `by` uses, whose time of day is not needed."""
+
+    def heads(self, names: Sequence[str], rows: int) -> dict[str, Sequence[Any]]:
+        """The first cells of these columns, where they can be had without reading the rest."""
+        return {}
 
     @abstractmethod
     def read(

@@ -181,7 +181,9 @@ class Summaries:
             assert self.model.predicted is not None
             return self.model.predicted
         truth, no_class = self.rows.truth, np.int32(self.rows.n_classes)
-        answers = map_partitions(np.where, self.top_credit(top) > 0, truth, no_class)
+        answers: Ints = map_partitions(
+            lambda credit, true: np.where(credit > 0, true, no_class), self.top_credit(top), truth
+        )
         return shaped_like(answers, truth)
 
     def top_credit(self, k: int) -> Floats:

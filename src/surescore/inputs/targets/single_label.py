@@ -209,7 +209,7 @@ def _unmatched(
     """The rows of each answer that matches no class."""
     if not strangers:
         return {}
-    sizes = tallied(column.codes, len(column.values), counts and counts.values)
+    sizes = tallied(column.codes, len(column.values), None if counts is None else counts.values)
     unmatched: dict[Label | None, int] = dict.fromkeys(strangers, 0)
     for code in column.used:
         if (label := column.values[code]) in unmatched:

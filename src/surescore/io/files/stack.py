@@ -1,8 +1,11 @@
 """Files one below another as a table, read whole if it fits and otherwise in parts."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
+import duckdb
 import numpy as np
 
 from surescore.engines.workspace import Workspace
@@ -10,7 +13,7 @@ from surescore.errors import InputError
 from surescore.io.columns.column import LabelColumn, NumberColumn
 from surescore.io.columns.containers import label_column, number_column
 from surescore.io.files.fetching import Texts
-from surescore.io.files.file_table import FileTable
+from surescore.io.files.file_table import FileTable, selecting
 from surescore.io.files.in_parts import read_in_parts
 from surescore.io.files.provenance import PROVENANCE, provenance_column
 from surescore.io.files.reader import FileReader, Unread
@@ -83,6 +86,19 @@ class FileStack(Table):
                     sample = np.append(sample, more)
             loaded.samples[name] = sample
         return loaded
+
+    def heads(self, names: Sequence[str], rows: int) -> dict[str, Sequence[Any]]:
+        file = self.files[0]
+        places = [at for at in map(file.columns.index, names) if file.kinds[at] != "list"]
+        with suppress(duckdb.Error):  # Reading the rows in use will say what is wrong.
+            if places:
+                cells = {f"head{at}": f"c{at}::VARCHAR" for at in places}
+                query, parameters = selecting(cells, file.scan(places))
+                columns = zip(
+                    *file.run(f"{query} LIMIT {rows}", parameters).fetchall(), strict=True
+                )
+                return {file.columns[at]: own for at, own in zip(places, columns, strict=False)}
+        return {}
 
     def _room(self, width: int) -> int:
         assert self.workspace is not None

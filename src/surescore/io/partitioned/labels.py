@@ -196,7 +196,7 @@ class PartitionedLabels(LabelColumn):
             rows = chunk.column().tally()
             kept = {label for label in rows if label is not None and matters(label)}
             rest = {label: n for label, n in rows.items() if not (label is None or label in kept)}
-            return kept, examples(rest), commonest(rest)  # type: ignore[arg-type]
+            return kept, examples(rest), commonest(rest)
 
         kept, shown, common = map_reduce(
             of_part,
