@@ -95,7 +95,8 @@ class DictTable(Table):
         for name in () if is_lazy else names:
             with suppress(InputError, TypeError, KeyError):  # an unused column may hold anything
                 [column] = self.fetch([self.keys[name]], ())
-                heads[name] = as_array(getattr(column, "iloc", column)[:rows], name).tolist()
+                head = getattr(column, "iloc", column)[:rows] if len(column) > rows else column
+                heads[name] = as_array(head, name).tolist()
         return heads
 
     def read(

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from surescore.io.tables import Table, name_key
@@ -56,8 +56,10 @@ def _repeats_like_units(cells: Sequence[Any]) -> bool:
         or re.fullmatch(r"-?\d*[.,]\d+", str(cells[0]))
     ):
         return False
-    rows = Counter(map(str, cells))
+    if not set(map(type, cells)) <= {int, str}:  # An unused column may hold anything.
+        cells = [*map(str, cells)]
+    rows = Counter(cells)
     if not max(_FEWEST_UNITS, len(cells) ** 0.5) <= len(rows) <= 0.75 * len(cells):
         return False
-    in_stretches = sum(1 for _ in groupby(map(str, cells))) == len(rows)
+    in_stretches = len(list(islice(groupby(cells), len(rows) + 1))) == len(rows)
     return in_stretches or max(rows.values()) - min(rows.values()) <= 1
