@@ -30,14 +30,15 @@ class Call:
     """
 
     def __init__(self, verb: str, arguments: Mapping[str, Any], *circumstances: str) -> None:
-        inputs: dict[str, Any] = {}
+        self.inputs, self.given = InputOptions(), set(circumstances)
         others: dict[str, Any] = {}
-        self.given = set(circumstances)
         for name, value in arguments.items():
-            (inputs if name in _INPUTS else others)[name] = value
-            if value is not None and not _changes_nothing(name, value):
+            if name not in _INPUTS:
+                others[name] = value
+            elif value is not _DEFAULTS.get(name):
+                setattr(self.inputs, name, value)
+            if value is not _DEFAULTS.get(name) and not _changes_nothing(name, value):
                 self.given.add(name)
-        self.inputs = InputOptions(**inputs)
         self.budget = Budget.checked(others.pop("memory_limit", None), others.pop("n_jobs", None))
         others |= {name: arguments[name] for name in _ALSO_DESCRIBED if name in arguments}
         self.options = Options.checked(verb, **others)
@@ -77,8 +78,8 @@ class Call:
 
 def _changes_nothing(name: str, value: Any) -> bool:
     if name in _DEFAULTS:
-        return isinstance(value, int | str) and value == _DEFAULTS[name]
-    return name in ("by", "where") and isinstance(value, list | tuple | dict) and not value
+        return value is None or (isinstance(value, (int, str)) and value == _DEFAULTS[name])
+    return name in ("by", "where") and isinstance(value, (list, tuple, dict)) and not value
 
 
 def _outcome(draft: Draft) -> set[str]:

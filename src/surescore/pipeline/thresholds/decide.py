@@ -45,6 +45,8 @@ class Decided:
 
 
 def decide(dataset: Dataset, threshold: Any, seed: int) -> Decided:
+    if dataset.target == "numbers":
+        return Decided(dataset)
     if (first := dataset.models[0]).sums and first.threshold is not None:
         return Decided(dataset, first.threshold)  # It was applied before the scores were let go.
     scored = [model for model in dataset.models if model.predicted is None]
