@@ -85,7 +85,7 @@ def _changes_nothing(name: str, value: Any) -> bool:
 def _outcome(draft: Draft) -> set[str]:
     """The circumstances that only the finished work shows."""
     method = draft.options.method
-    used = {each.limits.method for each in draft.findings.figures.values()} - {METHOD, "none"}
+    used = {each.limits.method for each in draft.findings.estimates.values()} - {METHOD, "none"}
     holds = {
         known.SCORES: draft.data.get("scale"),
         known.SEVERAL_MODELS: len(draft.names.models) > 1,

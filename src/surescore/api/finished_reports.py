@@ -53,14 +53,14 @@ def compare_reports(reports: Mapping[str, Any], options: Options) -> Draft:
                     f"The reports differ in their positive class, so {name} would compare one "
                     f"class with the other. Make each with the same {option('pos_label')}."
                 )
-            figures = [_figures(*each, metric, options) for each in reports.items()]
+            estimates = [_estimates(*each, metric, options) for each in reports.items()]
         except InputError:
             if name in demanded:
                 raise
             continue
         if metric.name not in chosen and metric.has_interval:
             chosen[metric.name] = metric
-            _compare(findings, metric, figures, names, baseline, options.level)
+            _compare(findings, metric, estimates, names, baseline, options.level)
     if options.rules:
         check_rules_fit(
             options.rules,
@@ -114,7 +114,7 @@ def _shared_level(reports: Mapping[str, Any], level: float) -> float:
     return float(levels.pop())
 
 
-def _figures(name: str, report: Report, metric: Metric, options: Options) -> Estimates:
+def _estimates(name: str, report: Report, metric: Metric, options: Options) -> Estimates:
     """As the report holds them or, for plain rows, from its confusion matrix."""
     for entry in report.entries:
         if entry.metric == metric.name and entry.label is None and not entry.slice:
@@ -152,35 +152,23 @@ def _figures(name: str, report: Report, metric: Metric, options: Options) -> Est
 def _compare(
     findings: Findings,
     metric: Metric,
-    figures: list[Estimates],
+    estimates: list[Estimates],
     names: list[str],
     baseline: int | None,
     level: float,
 ) -> None:
-    for model, each in enumerate(figures):
-        findings.figures[metric.name, model, None] = each
-    for a, b in pairs_to_test(len(figures), baseline):
-        first, second = figures[a], figures[b]
+    for model, each in enumerate(estimates):
+        findings.estimates[metric.name, model, None] = each
+    for a, b in pairs_to_test(len(estimates), baseline):
+        first, second = estimates[a], estimates[b]
         limits = first.limits, second.limits
         tested = differences.square_and_add(first.value, limits[0], second.value, limits[1], level)
         value = first.value - second.value
-        value = np.where(np.isfinite(value), value, np.nan)
-        difference = first.minus(second, value, tested)._replace(n=first.n + second.n)
-        findings.figures[metric.name, a, b] = difference
+        findings.add_difference(metric, a, b, value, tested, paired=False)
         if limits[0].method == limits[1].method == "delong":
-            statistic, df = value / tested.error, _welch_df(first, second, level)
-            p_value = float(differences.two_sided_p(statistic, df)[0])
-            findings.tests.append(
-                Test(
-                    "delong_unpaired_t",
-                    metric.name,
-                    float(statistic[0]),
-                    df,
-                    p_value,
-                    names[a],
-                    names[b],
-                )
-            )
+            ratio, df = value / tested.error, _welch_df(first, second, level)
+            test = float(ratio[0]), df, float(differences.two_sided_p(ratio, df)[0])
+            findings.tests.append(Test("delong_unpaired_t", metric.name, *test, names[a], names[b]))
 
 
 def _welch_df(first: Estimates, second: Estimates, level: float) -> float:
@@ -204,10 +192,10 @@ def _on_different_tasks(has_information: bool) -> Note:
 
 
 def _disagreement(findings: Findings, names: list[str]) -> str:
-    if any((name, 0, None) not in findings.figures for name in _INFORMATION):
+    if any((name, 0, None) not in findings.estimates for name in _INFORMATION):
         return ""
     values = [
-        [findings.figures[name, model, None].value[0] for model in range(len(names))]
+        [findings.estimates[name, model, None].value[0] for model in range(len(names))]
         for name in _INFORMATION
     ]
     by_share, by_bits = (names[best] for best in np.nan_to_num(values).argmax(axis=1))

@@ -10,7 +10,7 @@ from surescore.aliases import Floats
 from surescore.data.variables import ResultsTable
 from surescore.errors import InputError
 from surescore.inference import ranks as rank_tests
-from surescore.inference.default.limits import Moments, one_more_row
+from surescore.inference.default.limits import Uncertainty, one_more_row
 from surescore.inference.distributions import confidence
 from surescore.inference.multiplicity import holm
 from surescore.inputs import read_results_table
@@ -66,7 +66,7 @@ def rank(
     ranks = rank_tests.rank_rows(values)
     singles = _mean_ranks(table, ranks, level)
     critical = rank_tests.critical_difference(tasks, models, level)
-    by_nemenyi = _nemenyi(table, ranks.mean(axis=0), critical, level)
+    by_nemenyi, nemenyi_tests = _nemenyi(table, ranks.mean(axis=0), critical, level)
     by_wilcoxon, signed_rank_tests = _wilcoxon(table, values, by_nemenyi, level)
     overall = list(_overall_tests(ranks))
 
@@ -80,18 +80,6 @@ def rank(
         "The ranks differ" if friedman.p_value < 1 - level else "Can't tell that the ranks differ"
     )
     summary = f"{found} overall ({friedman.name} {verdicts.p_text(friedman.p_value, level)})."
-    nemenyi_tests = [
-        Test(
-            "nemenyi",
-            METRIC,
-            abs(each.estimate),
-            None,
-            each.estimate.p_value or 0,
-            each.model,
-            each.versus,
-        )
-        for each in by_nemenyi
-    ]
     critical_entry = Entry(
         "critical_difference", None, Estimate(critical, level=level, method="nemenyi", n=tasks)
     )
@@ -121,10 +109,10 @@ def rank(
 def _mean_ranks(table: ResultsTable, ranks: Floats, level: float) -> list[Entry]:
     tasks, models = ranks.shape
     mean, part = ranks.mean(axis=0), 1 / (tasks + 1)
-    moments = Moments(
+    uncertainty = Uncertainty(
         tasks * ranks.var(axis=0) * part**2, (1 - mean) * part, (models - mean) * part
     )
-    low, high, method = one_more_row(mean, moments, confidence(level), (1, models))
+    low, high, method = one_more_row(mean, uncertainty, confidence(level), (1, models))
     return [
         Entry(
             METRIC,
@@ -135,19 +123,22 @@ def _mean_ranks(table: ResultsTable, ranks: Floats, level: float) -> list[Entry]
     ]
 
 
-def _nemenyi(table: ResultsTable, mean: Floats, critical: float, level: float) -> list[Entry]:
+def _nemenyi(
+    table: ResultsTable, mean: Floats, critical: float, level: float
+) -> tuple[list[Entry], list[Test]]:
     tasks, models = table.values.shape
     pairs = pairs_to_test(models, None)
     gaps = np.array([mean[a] - mean[b] for a, b in pairs])
-    entries = []
-    for (a, b), gap, p in zip(pairs, gaps, rank_tests.nemenyi_p(gaps, tasks, models), strict=True):
-        limits = gap - critical, gap + critical
+    entries, tests, p_values = [], [], rank_tests.nemenyi_p(gaps, tasks, models).tolist()
+    for (a, b), gap, p in zip(pairs, gaps.tolist(), p_values, strict=True):
+        limits, model, versus = (gap - critical, gap + critical), table.models[a], table.models[b]
         estimate = Estimate(
             gap, *limits, level=level, method="nemenyi", n=tasks, p_value=p, p_adjusted=p
         )
         said = outcome(gap, p, "lower", level)
-        entries.append(Entry(METRIC, table.models[a], estimate, table.models[b], outcome=said))
-    return entries
+        entries.append(Entry(METRIC, model, estimate, versus, outcome=said))
+        tests.append(Test("nemenyi", METRIC, abs(gap), None, p, model, versus))
+    return entries, tests
 
 
 def _wilcoxon(
@@ -176,12 +167,9 @@ def _overall_tests(ranks: Floats) -> Iterator[Test]:
     tied = any(len(set(row)) < len(row) for row in ranks.tolist())
     for suffix in ("", "_tie_corrected")[: 1 + tied]:
         friedman = rank_tests.friedman(ranks, correct_for_ties=bool(suffix))
+        as_f = rank_tests.iman_davenport(friedman.statistic, *ranks.shape)
         yield Test("friedman" + suffix, METRIC, *friedman)
-        yield Test(
-            "iman_davenport" + suffix,
-            METRIC,
-            *rank_tests.iman_davenport(friedman.statistic, *ranks.shape),
-        )
+        yield Test("iman_davenport" + suffix, METRIC, *as_f)
 
 
 def _notes(

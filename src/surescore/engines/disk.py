@@ -83,8 +83,8 @@ class DiskEngine(Engine):
         )
         return Store(self, n_targets, lambda target: file.read_pieces(starts, target))
 
-    def _new_file(self) -> "_File":
-        return _File(os.path.join(self._folder, str(next(self._names))))
+    def _new_file(self) -> "_ScratchFile":
+        return _ScratchFile(os.path.join(self._folder, str(next(self._names))))
 
     def _run(
         self, plan: Plan, stores: Sequence[Store], n_parts: int, finish: Callable[[Any], Any]
@@ -101,7 +101,7 @@ class DiskEngine(Engine):
             yield awaited(pending.popleft())
 
 
-class _File:
+class _ScratchFile:
     """Written by several threads, each in a stretch of its own, and removed once unused."""
 
     def __init__(self, path: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from surescore.engines.budget import Budget
-from surescore.engines.memory import on_one_thread
+from surescore.engines.memory import using_threads
 
 
 @dataclass(eq=False)
@@ -40,7 +40,7 @@ class Plan(NamedTuple):
             for argument in arguments
             if type(argument) is Slot
         }
-        with np.errstate(all="ignore"), on_one_thread():
+        with np.errstate(all="ignore"), using_threads(1):
             for step, (function, arguments) in enumerate(self.steps):
                 values.append(
                     function(*(values[a.place] if type(a) is Slot else a for a in arguments))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
@@ -32,10 +32,6 @@ def using_threads(threads: int | None) -> Iterator[None]:
         _threads.reset(token)
 
 
-def on_one_thread() -> AbstractContextManager[None]:
-    return using_threads(1)
-
-
 def available_threads(most: int = _MOST_THREADS) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, most)
@@ -55,7 +51,7 @@ def run(function: Callable[[Part], Result], parts: Sequence[Part], work: int) ->
     from concurrent.futures import ThreadPoolExecutor
 
     def run_share(share: slice) -> list[Result]:
-        with on_one_thread():
+        with using_threads(1):
             return [function(part) for part in parts[share]]
 
     first, *others = blocks(len(parts), -(-len(parts) // threads))

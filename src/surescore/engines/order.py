@@ -19,7 +19,7 @@ _SAMPLES_OF_A_RANGE = 256
 
 
 def of_parts(values: Any, like: Any) -> Any:
-    """A stand-in that is `values[part]` in each part."""
+    """A partitioned array that is `values[part]` in each part."""
     return map_partitions(getitem, values, part_numbers(like))
 
 
@@ -66,7 +66,7 @@ def entries_at(values: Floats, starts: Any, places: Sequence[int]) -> Floats:
 
 
 def range_edges(values: Sequence[Any], size: int) -> Floats:
-    """Rising values of these stand-ins, with about `size` entries strictly between neighbours.
+    """Rising values of partitioned arrays, with about `size` entries strictly between each two.
 
     They come from a sample of the values themselves, so skewed or tiny ones are cut as evenly as
     any, and a value that many entries hold is an edge.

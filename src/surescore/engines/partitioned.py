@@ -1,8 +1,8 @@
-"""A stand-in for an array, or any value, that is cut into parts which an engine keeps.
+"""`PartitionedArray`: an array, or any value, that is cut into parts which an engine keeps.
 
 Kernels are written once, on arrays. `map_partitions` and `map_reduce` call them as they are on
-arrays in memory, and part by part on stand-ins, so type annotations speak of arrays for both.
-Arithmetic on a stand-in waits until a total is wanted. What needs all of it raises TypeError.
+arrays in memory, and part by part on partitioned ones, so annotations speak of arrays for both.
+Arithmetic on the parts waits until a total is wanted. What needs them all at once raises TypeError.
 """
 
 import operator
@@ -170,7 +170,7 @@ def _in_memory(arguments: tuple[Any, ...]) -> bool:
 
 
 def as_partitioned(value: Any) -> PartitionedArray:
-    """A stand-in as what it is, where annotations call it an array."""
+    """Narrow the type of a value that annotations call an array."""
     assert type(value) is PartitionedArray
     return value
 
@@ -211,7 +211,7 @@ def collect(function: Callable[..., Value], *arguments: Any) -> list[Value]:
 
 
 def persist(value: Value) -> Value:
-    """The same, worked out once, for what is dear or is built from much."""
+    """The value worked out now and stored, so that later passes do not repeat its steps."""
     if not isinstance(value, PartitionedArray) or value.store is not None:
         return value
     kept: Value = value._like(PartitionedArray.of(value.engine.keep(*_planned(value))))
@@ -229,14 +229,14 @@ def part_numbers(like: Any) -> Any:
 
 
 def shaped_like(value: Value, like: Any) -> Value:
-    """Spares the pass that would find a stand-in's shape."""
+    """The value with its shape set, which spares a partitioned array the pass to find it."""
     if isinstance(value, PartitionedArray):
         value._shape = like if isinstance(like, tuple) else like._shape
     return value
 
 
-def as_line(values: Any) -> Any:
-    """One number a row, or a group, as the only line of a matrix."""
+def as_component(values: Any) -> Any:
+    """One number a row, or a group, as a matrix of one component."""
     return map_partitions(lambda own: own[None], values)
 
 

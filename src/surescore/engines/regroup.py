@@ -87,7 +87,7 @@ def places(codes: Ints) -> dict[int, Ints]:
 
 
 def stored_together(columns: Mapping[Any, Any]) -> Columns:
-    """Stand-ins, worked out in one pass and kept in one store."""
+    """Partitioned columns, worked out in one pass and kept in one store."""
     kept = persist(map_partitions(lambda *arrays: tuple(map(by_column, arrays)), *columns.values()))
     return {
         name: shaped_like(entry(kept, at), column)
@@ -101,7 +101,7 @@ def entry(values: Any, key: Any) -> Any:
 
 
 def by_column(array: Any) -> Any:
-    """So that reading one class's scores does not read all the others'."""
+    """Column-major order, so that reading one class's scores does not read the others'."""
     return np.asfortranarray(array)
 
 

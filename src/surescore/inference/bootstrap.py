@@ -13,7 +13,7 @@ METHOD = "bootstrap"
 def percentile_test(value: Floats, draws: Floats, units: float, level: float) -> TestResult:
     """From draws down the first axis, NaN where undefined, of `units` rows or groups each.
 
-    Plain percentiles are too narrow on few units, as the normal law is beside Student's, so
+    Plain percentiles are too narrow on few units, as normal quantiles are beside Student's, so
     the tails are moved out by as much (Hesterberg's expanded interval).
     """
     shortfall = np.sqrt(units / (units - 1))
@@ -29,7 +29,7 @@ def percentile_test(value: Floats, draws: Floats, units: float, level: float) ->
     spread = np.where(np.isnan(draws), 0.0, draws - value)
     error = np.sqrt((spread * spread).sum(axis=0) / defined) * shortfall
     p_value = two_sided_p(ndtri(share) / shortfall, units - 1)
-    # Beyond the last draw only a law can tell, and Holm's adjustment needs to know.
+    # Beyond the last draw the p-value comes from Student's t, since Holm's adjustment needs it.
     beyond = (against == 0) & (p_value < 1 - level) & (error > 0)
     p_value = np.where(beyond, np.fmin(p_value, two_sided_p(value / error, units - 1)), p_value)
     p_value = np.where(value == 0, 1.0, p_value)

@@ -23,7 +23,11 @@ class TestResult(NamedTuple):
     error: Floats
     """The standard error, as the test sees it."""
     least_p: Floats | float = 0.0
-    """The floor that the sign test puts under the p-value."""
+    """The least p-value that the sign test allows."""
+
+    @property
+    def interval(self) -> Interval:
+        return Interval(self.low, self.high, self.method)
 
 
 def two_sided_p(statistic: Floats, df: Floats | float) -> Floats:

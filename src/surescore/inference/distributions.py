@@ -31,12 +31,12 @@ class Confidence(NamedTuple):
 
 @lru_cache(maxsize=256)
 def normal_quantile(level: float) -> float:
-    """The two-sided one."""
+    """The standard normal quantile for a two-sided interval at this level."""
     return -float(special.ndtri((1 - level) / 2))
 
 
 def confidence(level: float, df: Floats | float = inf) -> Confidence:
-    """`df` may differ by component."""
+    """Student's quantile for a level. `df` may differ by component."""
     tail = (1 - level) / 2
     if isinstance(df, float) and df == inf:
         return Confidence(level, df, normal_quantile(level), tail)

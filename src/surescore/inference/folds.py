@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.inference.differences import TestResult, two_sided_p
+from surescore.inference.differences import TestResult, normal_test
 from surescore.inference.distributions import confidence
 
 METHOD = "nadeau_bengio"
@@ -20,7 +20,7 @@ class FoldMean(NamedTuple):
 
 
 def fold_mean(values: Floats) -> FoldMean:
-    """Down the first axis. A fold in which the value is undefined does not enter."""
+    """The mean down the first axis, leaving out the folds in which the value is undefined."""
     defined = ~np.isnan(values)
     folds = defined.sum(axis=0).astype(np.float64)
     mean = np.where(defined, values, 0.0).sum(axis=0) / folds
@@ -32,7 +32,6 @@ def corrected_test(mean: FoldMean, test_to_train: float, level: float) -> TestRe
     """Folds share training rows, so their mean is far less sure than their number suggests."""
     error = mean.deviation * np.sqrt(1 / mean.folds + test_to_train)
     error = np.where(np.isnan(error), np.inf, error)  # One fold, or an infinite value.
-    df = np.maximum(mean.folds - 1, 1)
-    margin = error * np.array([confidence(level, each).quantile for each in df.tolist()])
-    p_value = np.where(mean.value == 0, 1.0, two_sided_p(mean.value / error, df))
-    return TestResult(mean.value - margin, mean.value + margin, METHOD, p_value, error)
+    return normal_test(
+        mean.value, error**2, confidence(level, np.maximum(mean.folds - 1, 1)), METHOD
+    )

@@ -1,7 +1,7 @@
 """How many rows a question needs."""
 
+from bisect import bisect_left
 from collections.abc import Callable
-from math import ceil
 
 from scipy.special import ndtri
 
@@ -22,7 +22,4 @@ def fewest_rows(suffices: Callable[[float], bool]) -> int | None:
         too_few, enough = enough, 2 * enough
         if too_few > MOST_ROWS:
             return None
-    while enough - too_few > 1:
-        middle = ceil((too_few + enough) / 2)
-        too_few, enough = (too_few, middle) if suffices(middle) else (middle, enough)
-    return enough
+    return bisect_left(range(enough), True, too_few + 1, key=suffices)

@@ -1,4 +1,4 @@
-"""Metrics at the threshold that just meets a constraint, which users know as a floor."""
+"""Metrics at, or as far as, the threshold that just meets a constraint: to users, a floor."""
 
 from functools import partial
 from math import inf
@@ -9,6 +9,7 @@ from surescore.metrics import labels
 from surescore.metrics.metric import Metric, TwoClassMetric
 from surescore.statistics.scores.candidates import TIE, Candidates, highest
 from surescore.statistics.scores.constraints import metric_at, threshold_at
+from surescore.statistics.scores.partial_area import partial_area_statistic
 
 
 class Constraint(NamedTuple):
@@ -41,9 +42,9 @@ class Constraint(NamedTuple):
 
 def at_constraint(name: str, target: Metric | None, constraint: Constraint) -> Metric:
     """`target` is None for the threshold itself."""
-    formula = partial(threshold_at, rule=constraint)
+    formula = partial(threshold_at, constraint=constraint)
     if target is not None:
-        formula = partial(metric_at, rule=constraint, target=target, bounds=target.bounds)
+        formula = partial(metric_at, constraint=constraint, target=target, bounds=target.bounds)
     return TwoClassMetric(
         name=name,
         doc=f"{'The' if target is None else target.name + ' at the'} threshold that just meets "
@@ -62,5 +63,25 @@ def at_constraint(name: str, target: Metric | None, constraint: Constraint) -> M
     )
 
 
+def partial_area(name: str, constraint: Constraint, *, standardized: bool) -> Metric:
+    width = 1 - constraint.limit
+    least = width * width / 2
+    bounds = ((1 - least / (width - least)) / 2, 1.0) if standardized else (0.0, width)
+    return TwoClassMetric(
+        name=name,
+        doc=f"The area under the ROC curve where {constraint}"
+        + (", rescaled so that no skill is 0.5 and perfect is 1." if standardized else ".")
+        + "\n\nThe floor is on specificity or recall. partial_auc is the area itself; "
+        "partial_auc_standardized is McClish's form, which scikit-learn's max_fpr gives.",
+        formula=partial(
+            partial_area_statistic, width=width, on_recall=constraint.on_recall, bounds=bounds
+        ),
+        needs="scores",
+        chance_text="the area under the diagonal; standardized, 0.5",
+        bounds=bounds,
+    )
+
+
 HIGH_SPECIFICITY = Constraint(labels.specificity, ">=", 0.9)
 recall_at_specificity = at_constraint(f"recall@{HIGH_SPECIFICITY}", labels.recall, HIGH_SPECIFICITY)
+partial_auc = partial_area(f"partial_auc@{HIGH_SPECIFICITY}", HIGH_SPECIFICITY, standardized=False)

@@ -1,6 +1,6 @@
 """Rows with several labels: any two-class metric by label, and its averages."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
 
@@ -44,21 +44,9 @@ class OverLabels(Metric):
 
 
 def over_labels(metric: Metric, inner: Metric, average: str | None) -> OverLabels:
-    """`metric` lends its name and text."""
-    return OverLabels(
-        name=metric.name,
-        doc=metric.doc,
-        chance_text=metric.chance_text,
-        needs=metric.needs,
-        better=metric.better,
-        bounds=metric.bounds,
-        undefined=metric.undefined,
-        has_interval=metric.has_interval,
-        size_biased=metric.size_biased,
-        per_class=average is None,
-        average=average,
-        inner=inner,
-    )
+    """`inner` on each label, under the name and text of `metric`."""
+    shared = {field.name: getattr(metric, field.name) for field in fields(Metric)}
+    return replace(OverLabels(**shared, inner=inner), per_class=average is None, average=average)
 
 
 def _of_each_row(metric: Metric, true: Bools, answers: Any) -> Floats:

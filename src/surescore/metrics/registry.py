@@ -15,7 +15,6 @@ from surescore.metrics import (
     labels,
     losses,
     multi_label,
-    partial_area,
     scores,
 )
 from surescore.metrics.constraints import Constraint
@@ -29,7 +28,6 @@ _MODULES = (
     entropies,
     scores,
     constraints,
-    partial_area,
     losses,
     calibration,
     decisions,
@@ -46,7 +44,7 @@ _PARTIAL_AREAS = ("partial_auc", "partial_auc_standardized")
 
 @lru_cache(maxsize=1024)
 def find(typed: str) -> Metric:
-    """The metric with this name, synonym, parameter (f2), average (f1_macro) or floor."""
+    """The metric with this name, synonym, parameter (f2), average (f1_macro) or constraint."""
     name = main_name(typed)
     metric, average = _split(name)
     if average is None:
@@ -137,7 +135,7 @@ def _find_at_constraint(stem: str, constraint: Constraint) -> Metric:
         raise InputError(
             f"{stem} takes a floor under 1 on specificity or recall, not {constraint}."
         )
-    return partial_area.partial_area(name, constraint, standardized=stem != "partial_auc")
+    return constraints.partial_area(name, constraint, standardized=stem != "partial_auc")
 
 
 def _find_plain(name: str, whole: str) -> Metric:

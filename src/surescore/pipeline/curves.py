@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats, Label
+from surescore.cached import cached_property
 from surescore.data.columns import map_columns
 from surescore.data.dataset import Dataset, Model, Rows
 from surescore.engines.partitioned import is_partitioned
@@ -88,6 +89,7 @@ def _all_curves(
 class _EvenEffects(GroupEffects):
     """Only their variance is known, so no few groups are taken to carry it."""
 
+    @cached_property
     def carrying(self) -> Floats:
         return np.full(len(self.direct), np.inf)
 
@@ -141,11 +143,11 @@ class _Drawer:
 
     def _banded(self, name: str, share: Share, kept: Any) -> Points:
         products = self._counts.group_products
-        cells = Tally(*(each[kept] for each in self._counts.cells))
+        cells = self._counts.cells.at(kept)
         return self._band(name, share, cells, None if products is None else products[kept])
 
     def _band(self, name: str, share: Share, cells: Tally, products: Floats | None) -> Points:
-        """The first half of the cells hold positives."""
+        """A share and its limits at each point. The first half of the cells hold positives."""
         hits, misses = (cells.weight @ side for side in share)
         value, total = hits / (hits + misses), (hits + misses)[:, None]
         influence = (np.outer(misses, share.hits) - np.outer(hits, share.misses)) / total**2
@@ -173,7 +175,7 @@ class _Drawer:
         rise: Floats,
         form: Proportion | None = None,
     ) -> Interval:
-        """Of a statistic that has a component for each point."""
+        """The default interval of a statistic that has a component for each point."""
         case = WorstCase(fall, rise, self._strata)
         statistic = Statistic(
             value, bounds, self._summaries, lambda: influence, lambda: case, form=lambda: form
@@ -181,7 +183,7 @@ class _Drawer:
         return default_interval(statistic, self._level)
 
     def _spread(self, influence: Floats, cells: Tally, products: Floats | None) -> Influence:
-        """The cells' influence at each point."""
+        """The variance at each point, by row and by group, from each cell's influence."""
         by_row = (influence * influence * cells.squared).sum(axis=1)
         if products is None or self._design.n_groups is None:
             return Influence(by_row)
@@ -210,15 +212,9 @@ class _Drawer:
         }
 
     def _net_benefit(self) -> Points:
-        at, total, products = (
-            self._counts.place(self._risks),
-            self._design.total,
-            self._counts.group_products,
-        )
-        cells, odds = (
-            Tally(*(each[at] for each in self._counts.cells)),
-            self._risks / (1 - self._risks),
-        )
+        at, odds = self._counts.place(self._risks), self._risks / (1 - self._risks)
+        cells, products = self._counts.cells.at(at), self._counts.group_products
+        total = self._design.total
         gains = np.column_stack([np.ones(len(at)), 0 * odds, -odds, 0 * odds])
         value = (gains * cells.weight).sum(axis=1) / total
         influence = (gains - value[:, None]) / total

@@ -7,13 +7,15 @@ import numpy as np
 from surescore.data.dataset import Dataset, Model
 from surescore.data.take import take
 from surescore.errors import InputError
+from surescore.inference.differences import square_and_add
+from surescore.inference.unpaired import at_least_permutation_test, welch_test
 from surescore.messages import joined
 from surescore.metrics.mean_metric import MEAN
 from surescore.metrics.metric import Metric
 from surescore.pipeline.checks import check_groups
 from surescore.pipeline.estimation.closed_form import summarise
-from surescore.pipeline.estimation.measurement import Measured, Measurement
-from surescore.pipeline.estimation.unpaired import on_separate_samples
+from surescore.pipeline.estimation.estimates import Findings
+from surescore.pipeline.estimation.measurement import Measured, Measurement, on_test_set
 from surescore.pipeline.options import Options
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import dot, weighted_sum
@@ -50,7 +52,23 @@ class SeparateSamples(Measurement):
             _check_has_spread(sample)
             check_groups(sample.rows)
             summaries += summarise(sample.rows, sample.models, None, self.metrics)
-        findings = on_separate_samples(summaries, metric, list(self.pairs), self.options)
+        findings, method, level = Findings(), self.options.method, self.options.level
+        for at, each in enumerate(summaries):
+            own = on_test_set([each], [metric], (), self.options).of(metric, 0)
+            findings.estimates[metric.name, at, None] = own
+        for a, b in self.pairs:
+            first, second = findings.of(metric, a), findings.of(metric, b)
+            if method == "bootstrap":
+                tested = square_and_add(
+                    first.value, first.limits, second.value, second.limits, level
+                )
+            else:
+                both = metric.compute(summaries[a]), metric.compute(summaries[b])
+                tested = welch_test(*both, method == "classic", level)
+            if method != "classic":
+                designs = summaries[a].design, summaries[b].design
+                tested = at_least_permutation_test(tested, *designs, level)
+            findings.add_difference(metric, a, b, first.value - second.value, tested, paired=False)
         return Measured(findings, summaries, None)
 
 

@@ -10,11 +10,10 @@ from surescore.aliases import Floats
 from surescore.errors import InputError, warn
 from surescore.io.columns.column import NumberColumn
 from surescore.messages import counted
-from surescore.metrics.constraints import Constraint
+from surescore.metrics.constraints import Constraint, partial_area
 from surescore.metrics.labels import specificity
 from surescore.metrics.metric import Metric
 from surescore.metrics.multi_label import over_labels
-from surescore.metrics.partial_area import partial_area
 from surescore.metrics.unlisted_averages import ROC_AUC_OVO_WEIGHTED
 from surescore.pipeline.checks import checked_whole
 from surescore.results import Estimate

@@ -58,7 +58,7 @@ def average(
                 squared = 1.0 if rows.squared_weight is None else rows.squared_weight
                 lift = (own * squared).sum(where=part.source.rows.truth == positive)
                 bias += float(lift / sizes.sum())
-            # A row moves its part's share. A lone row has no spread, so its distance stands in.
+            # A row moves its part's share. A lone row has no spread, so its distance is used.
             if weighted or classes.rows[positive] == 1:
                 pull = share * (part.value[0] - value) / classes.weight[positive]
                 influence += pull * (part.source.rows.truth == positive)

@@ -22,7 +22,7 @@ def from_rows(
     worst_case: Lazy[WorstCase],
     **more: Any,
 ) -> Statistic:
-    """`influence` is the change for each unit of a row's weight. `more` sets other fields."""
+    """A statistic from its change for each unit of a row's weight. `more` sets other fields."""
 
     def by_row() -> Floats:
         return influence() if np.isfinite(value) else filled(summaries.rows, 0.0)

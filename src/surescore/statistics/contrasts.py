@@ -83,7 +83,7 @@ def difference(
     )
 
 
-def _subtracted(first: Influence, second: Influence, alignment: pairs.Alignment) -> Influence:
+def _subtracted(first: Influence, second: Influence, alignment: pairs.SharedSets) -> Influence:
     assert first.values is not None
     assert second.values is not None
     own, other, squared, _ = alignment
@@ -107,7 +107,7 @@ def _apart(first: WorstCase, second: WorstCase) -> WorstCase:
 def _differing(
     first: Statistic,
     second: Statistic,
-    alignment: pairs.Alignment,
+    alignment: pairs.SharedSets,
     of_scores: bool,
     top: int | None,
 ) -> Floats | float:

@@ -21,7 +21,7 @@ Lazy: TypeAlias = Callable[[], Part]
 
 
 def once(find: Lazy[Part]) -> Lazy[Part]:
-    """The same, remembering its result. Far quicker to set up than `functools.cache`."""
+    """The function, cached after its first call. Far quicker to set up than `functools.cache`."""
     found: list[Part] = []
 
     def remembered() -> Part:

@@ -33,7 +33,7 @@ class Strata(NamedTuple):
         return cls(*np.concatenate(several, axis=2))
 
 
-class _Totals(NamedTuple):
+class _StratumSums(NamedTuple):
     """The sums behind `Strata`, for each of some sets of rows."""
 
     rows: Floats
@@ -131,7 +131,7 @@ class Design:
         return np.array([typical, mean, heaviest, together / rows])
 
     @cached_property
-    def _totals(self) -> _Totals:
+    def _totals(self) -> _StratumSums:
         """Arrays hold each class and last all rows; and below, the rest of each class."""
         rows, size = self.rows, len(self.classes.rows)
         heaviest: Floats = np.ones(size)
@@ -142,7 +142,9 @@ class Design:
         if rows.group is not None:
             cells = group_cells(rows, rows.truth, size, rows.count)
             together, groups = map_reduce(_group_totals, cells, size)
-        return _Totals(counted, weight, squared, _with_rest(heaviest, np.maximum), together, groups)
+        return _StratumSums(
+            counted, weight, squared, _with_rest(heaviest, np.maximum), together, groups
+        )
 
 
 @lru_cache(maxsize=16)

@@ -23,7 +23,7 @@ class GroupCells(NamedTuple):
 
 
 def group_sums(rows: Rows, amounts: Any) -> Floats:
-    """None counts one for each line."""
+    """Each group's summed amounts; None counts one for each row."""
     sums = _at_owners(
         rows,
         map_partitions(sum_by, rows.group, amounts, 0),
@@ -33,7 +33,7 @@ def group_sums(rows: Rows, amounts: Any) -> Floats:
 
 
 def group_cells(rows: Rows, cell: Ints, size: int, amounts: Floats | None) -> GroupCells:
-    """Of `size` possible cells."""
+    """Each group's summed amounts in each of `size` possible cells."""
     bits = (size - 1).bit_length()
 
     def summed(group: Ints, cell: Ints, amounts: Floats | None) -> GroupCells:
@@ -73,7 +73,7 @@ def _at_owners(rows: Rows, sums: Sums, merged: Callable[[Sequence[Sums]], Sums])
 
 
 def of_each_row(rows: Rows, by_group: Any) -> Any:
-    """What each row's group has."""
+    """For each row, its group's entry of `by_group`."""
     if (owners := rows.owners) is not None:
         firsts = collect(lambda values: values[:1], by_group)
         by_group = map_partitions(

@@ -12,7 +12,7 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.cached import cached_property
 from surescore.data.dataset import Rows
-from surescore.engines.partitioned import as_line, end_to_end, map_partitions, map_reduce
+from surescore.engines.partitioned import as_component, end_to_end, map_partitions, map_reduce
 from surescore.summaries.groups import group_sums
 from surescore.summaries.sums import dot
 
@@ -33,20 +33,14 @@ class GroupEffects:
     per_size: Floats | None = None
     size: Floats | None = None
 
-    def variance(self) -> Floats:
-        return self._variance
-
     @cached_property
-    def _variance(self) -> Floats:
+    def variance(self) -> Floats:
         return np.maximum(map_reduce(_squared_effects, self.direct, self.per_size, self.size), 0)
 
+    @cached_property
     def carrying(self) -> Floats:
         """The effective number of groups that carry the variance; infinite if there is none."""
-        return (self._variance + NO_VARIANCE) ** 2 / self._fourth_powers
-
-    @cached_property
-    def _fourth_powers(self) -> Floats:
-        return map_reduce(_fourth_powers, self.direct)
+        return (self.variance + NO_VARIANCE) ** 2 / map_reduce(_fourth_powers, self.direct)
 
     def scaled(self, factor: float | Floats) -> "GroupEffects":
         """Times a number, or, if `direct` is all there is, a number for each group."""
@@ -100,10 +94,10 @@ class Influence:
         """The larger of the rows' and the groups', since a few groups can look alike by luck."""
         if self.groups is None:
             return self.row_variance
-        return np.maximum(self.row_variance, self.groups.variance())
+        return np.maximum(self.row_variance, self.groups.variance)
 
     def classic_variance(self) -> Floats:
-        return self.row_variance if self.groups is None else self.groups.variance()
+        return self.row_variance if self.groups is None else self.groups.variance
 
     def design_effect(self, variance: Floats) -> Floats:
         """This variance over that of independent rows. Rounding alone must not pass for either."""
@@ -133,8 +127,8 @@ def row_influence(values: Floats, rows: Rows, keep: bool) -> Influence:
     if rows.group is not None:
         weight = rows.total_weight
         sums = group_sums(rows, values if weight is None else values * weight)
-        groups = GroupEffects(as_line(sums) * sandwich_factor(rows.n_groups))
-    return Influence(np.array([variance]), groups, as_line(values) if keep else None)
+        groups = GroupEffects(as_component(sums) * sandwich_factor(rows.n_groups))
+    return Influence(np.array([variance]), groups, as_component(values) if keep else None)
 
 
 def stacked(influences: list[Influence]) -> Influence:

@@ -1,7 +1,7 @@
 """Slices of plain two-class rows, summarised all at once.
 
 A metric of one class against the rest already has a component for each class. Here each slice's
-positives stand in for a class, and its negatives for the rest, so the same code serves thousands
+positives are taken as a class, and its negatives as the rest, so the same code serves thousands
 of slices without a pass through Python for each.
 """
 

@@ -72,7 +72,7 @@ def _plain_spread(values: Floats) -> _Spread:
 
 
 def _mean(values: Floats, total_weight: Floats | None) -> _Spread:
-    """Without the squares."""
+    """The weighted mean and the range; the sum of squares is left at 0."""
     weight = len(values) if total_weight is None else float(total_weight.sum())
     mean = (float(values.sum()) if total_weight is None else dot(values, total_weight)) / weight
     return _Spread(Moments(weight, mean), float(values.min()), float(values.max()))

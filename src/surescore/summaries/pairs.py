@@ -20,7 +20,7 @@ Units = Outcomes | CountTable | None
 """What an influence has a value for: each kind of outcome, each cell, or (None) each row."""
 
 
-class Alignment(NamedTuple):
+class SharedSets(NamedTuple):
     """Sets of rows that each model treats alike. The sums are components by sets."""
 
     first: Ints | slice
@@ -41,7 +41,7 @@ class _JointCells(NamedTuple):
 
 
 def _once_a_pair(find: Callable[..., Found]) -> Callable[..., Found]:
-    """All the metrics of two models share it."""
+    """Cache a function of two models' summaries, so that all their metrics share its result."""
 
     @wraps(find)
     def remembered(first: Summaries, *rest: Any) -> Found:
@@ -54,15 +54,15 @@ def _once_a_pair(find: Callable[..., Found]) -> Callable[..., Found]:
     return remembered
 
 
-def aligned(first: Summaries, second: Summaries, units: Units) -> Alignment:
-    """`units` are the first model's."""
+def aligned(first: Summaries, second: Summaries, units: Units) -> SharedSets:
+    """Where the two models' influence values meet. `units` are the first model's."""
     if units is None:
-        return Alignment(slice(None), slice(None), first.rows.squared_weight)
+        return SharedSets(slice(None), slice(None), first.rows.squared_weight)
     if isinstance(units, Outcomes):
         return _by_outcome(units, _joint(first, second, units.top))
     true, own, other, cells = _joint(first, second, None)
     places = first.table.find(true, own)[0], second.table.find(true, other)[0]
-    return Alignment(*places, cells.squared[None], cells.rows[None])
+    return SharedSets(*places, cells.squared[None], cells.rows[None])
 
 
 @_once_a_pair
@@ -75,7 +75,7 @@ def _joint(first: Summaries, second: Summaries, top: int | None) -> _JointCells:
     return _JointCells(*np.divmod(true_and_first, width), last, cells)
 
 
-def _by_outcome(outcomes: Outcomes, joint: _JointCells) -> Alignment:
+def _by_outcome(outcomes: Outcomes, joint: _JointCells) -> SharedSets:
     """A set for each kind of outcome under the first model and each under the second."""
     true, *answers, cells = joint
     size, n_classes = outcomes.n_components, outcomes.table.n_classes
@@ -95,7 +95,7 @@ def _by_outcome(outcomes: Outcomes, joint: _JointCells) -> Alignment:
         return sums
 
     first, second = np.divmod(np.arange(KINDS**2), KINDS)
-    return Alignment(first, second, by_set(cells.squared), by_set(cells.rows))
+    return SharedSets(first, second, by_set(cells.squared), by_set(cells.rows))
 
 
 @_once_a_pair

@@ -1,6 +1,5 @@
 """Imagined samples in which a metric has an expected value, for planning their size."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from math import sqrt
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from surescore.aliases import Bools, Floats
 from surescore.inference.default.limits import (
     EXTREME_SHARE,
     Count,
-    Moments,
+    Uncertainty,
     one_more_row,
     proportion_limits,
 )
@@ -33,21 +32,9 @@ class Gap(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scenario(ABC):
+class ShareScenario:
     expected: float
     prevalence: float
-
-    @abstractmethod
-    def interval(self, rows: float, sure: Confidence) -> Interval:
-        """The interval that a typical sample of this size would get."""
-
-    @abstractmethod
-    def paired(self, other: float, correlation: float) -> Gap:
-        """Against a model that reaches `other`."""
-
-
-@dataclass(frozen=True)
-class ShareScenario(Scenario):
     share: Share
     """The coefficients of TP, FN, FP and TN."""
 
@@ -60,14 +47,8 @@ class ShareScenario(Scenario):
     def _cells(self, errors: Floats) -> Floats:
         missed, false_alarms = errors
         positive, negative = self.prevalence, 1 - self.prevalence
-        return np.array(
-            [
-                positive * (1 - missed),
-                positive * missed,
-                negative * false_alarms,
-                negative * (1 - false_alarms),
-            ]
-        )
+        rates = 1 - missed, missed, false_alarms, 1 - false_alarms
+        return np.multiply(rates, (positive, positive, negative, negative), dtype=np.float64)
 
     def _error_rates(self, value: float) -> Floats:
         """The same rate in both classes or, where the metric mixes them, as many of each error."""
@@ -85,6 +66,7 @@ class ShareScenario(Scenario):
         return farthest(short_of_it, np.zeros(1), 1.0) * pattern
 
     def interval(self, rows: float, sure: Confidence) -> Interval:
+        """The interval that a typical sample of this size would get."""
         cells = rows * self._cells(self._error_rates(self.expected))
         hits, misses = (
             Count(np.array([cells @ side]), np.array([cells @ side**2]), side.max(keepdims=True))
@@ -93,6 +75,7 @@ class ShareScenario(Scenario):
         return proportion_limits(hits, misses, sure)
 
     def paired(self, other: float, correlation: float) -> Gap:
+        """How the difference from a model that reaches `other` behaves."""
         rates = [self._error_rates(value) for value in (self.expected, other)]
         first, second = (self._influence(self._cells(each)) for each in rates)
         moments = np.zeros(3)
@@ -113,23 +96,24 @@ class ShareScenario(Scenario):
 
     def _influence(self, cells: Floats) -> Floats:
         hits, misses = (cells @ side for side in self.share)
-        influence: Floats = (self.share.hits * misses - self.share.misses * hits) / (
-            hits + misses
-        ) ** 2
-        return influence
+        change: Floats = self.share.hits * misses - self.share.misses * hits
+        return change / float(hits + misses) ** 2
 
 
 @dataclass(frozen=True)
-class RocScenario(Scenario):
+class RocScenario:
     """Each class's scores are normal, with the same spread."""
+
+    expected: float
+    prevalence: float
 
     def interval(self, rows: float, sure: Confidence) -> Interval:
         area, part = np.array([self.expected]), 1 / (rows * self._smaller_class + 1)
         variance = self._covariance(self.expected, self.expected, 1.0) / rows * (1 - part) ** 2
-        moments_of_area = Moments(
+        uncertainty = Uncertainty(
             np.array([variance]), -area * part, (1 - area) * part, outward_share=EXTREME_SHARE
         )
-        return one_more_row(area, moments_of_area, sure, (0, 1))
+        return one_more_row(area, uncertainty, sure, (0, 1))
 
     def paired(self, other: float, correlation: float) -> Gap:
         own = sum(self._covariance(each, each, 1.0) for each in (self.expected, other))
@@ -146,6 +130,9 @@ class RocScenario(Scenario):
         """Of two models' areas, times the number of rows."""
         both = _both_below(ndtri(first), ndtri(second), correlation / 2)
         return (both - first * second) / (self.prevalence * (1 - self.prevalence))
+
+
+Scenario = ShareScenario | RocScenario
 
 
 def _both_below(a: float, b: float, correlation: float) -> float:

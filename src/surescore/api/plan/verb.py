@@ -84,14 +84,14 @@ def plan(
     unit = "row"
     if prevalence is None and name in ONE_SIDED:
         unit = "positive row" if ONE_SIDED[name] else "negative row"
-    asked = {
+    given = {
         "expected": expected,
         "margin": margin,
         "difference": difference,
         "prevalence": prevalence,
     }
-    asked |= {"power": power, "correlation": correlation, "disagreement": disagreement}
-    premises = {key: None if value is None else float(value) for key, value in asked.items()}
+    given |= {"power": power, "correlation": correlation, "disagreement": disagreement}
+    premises = {key: None if value is None else float(value) for key, value in given.items()}
     return Report(
         verdict=f"{counted(rows, unit)} {purpose}.",
         data={"rows": None},

@@ -16,7 +16,7 @@ from surescore.engines.budget import Budget
 from surescore.engines.engine import Engine, Plan, Store
 from surescore.engines.spark import tasks
 from surescore.engines.spark.session import Frame, Session
-from surescore.engines.spark.tasks import CHUNKS, END, FAILED, FULL_LOAD, NOTHING, PIECES, Task
+from surescore.engines.spark.tasks import CHUNKS, END, FAILED, FULL_LOAD, NOTHING, PIECES, SparkTask
 from surescore.progress import Passes
 from surescore.version import __version__
 
@@ -61,11 +61,11 @@ class SparkEngine(Engine):
         A part's value is a dict of first row to Arrow stream. The frame's query runs once.
         """
         next(self._passes.over(1))
-        cut, reading = partial(tasks.pieces, self.budget, numbers_beside), next(self._numbers)
+        cut, source = partial(tasks.pieces, self.budget, numbers_beside), next(self._numbers)
         with self.session.running():
             pieces = self.session.fixed(self.session.mapped(frame, cut, PIECES))
-            self._frames[reading] = pieces
-            self._unused.append(reading)
+            self._frames[source] = pieces
+            self._unused.append(source)
             ends = pieces.where(f"chunk = {END}").collect()
         loads, firsts = _before(ends, "load"), _before(ends, "first")
         if not firsts[-1]:
@@ -92,7 +92,7 @@ class SparkEngine(Engine):
             chunks = self._applied(task)
         return self._stored(chunks, task.writes, n_targets or n_parts, n_parts)
 
-    def _applied(self, task: Task) -> Frame:
+    def _applied(self, task: SparkTask) -> Frame:
         self._release(self._unused)
         frames = [self._frames[number] for number in dict.fromkeys(task.reads)]
         given, *others = frames or [self._numbering(task.n_parts)]
@@ -133,11 +133,11 @@ class SparkEngine(Engine):
 
 def _task(
     plan: Plan, stores: Sequence[Store], n_parts: int, writes: int, n_targets: int | None
-) -> Task:
+) -> SparkTask:
     from pyspark import cloudpickle
 
     reads = [store.handle for store in stores]
-    return Task(cloudpickle.dumps(plan), reads, writes, n_parts, n_targets, __version__)
+    return SparkTask(cloudpickle.dumps(plan), reads, writes, n_parts, n_targets, __version__)
 
 
 def _before(ends: list[Any], name: str) -> list[int]:

@@ -35,7 +35,7 @@ _CHUNK_BYTES = 2**18
 _PIECES_OF_A_PART = 8
 
 
-class Task(NamedTuple):
+class SparkTask(NamedTuple):
     """One pass, as `mapInArrow` calls it on each partition."""
 
     plan: bytes

@@ -47,9 +47,9 @@ def mcnemar_test(
     value = (only_first - only_second) / n
 
     def accepts(gap: Floats) -> Bools:
-        slope = (2 * n - only_first + only_second) * gap - only_first - only_second
-        root = np.sqrt(np.maximum(slope * slope + 8 * n * only_second * gap * (1 - gap), 0))
-        variance = ((root - slope) / (2 * n) + gap * (1 - gap)) / n
+        linear = (2 * n - only_first + only_second) * gap - only_first - only_second
+        root = np.sqrt(np.maximum(linear * linear + 8 * n * only_second * gap * (1 - gap), 0))
+        variance = ((root - linear) / (2 * n) + gap * (1 - gap)) / n
         return (value - gap) ** 2 <= sure.quantile**2 * variance
 
     low, high = (farthest(accepts, value, end) for end in (-1.0, 1.0))

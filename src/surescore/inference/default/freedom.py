@@ -13,7 +13,10 @@ interval is too narrow when a few groups hold most of the errors."""
 
 
 def degrees_of_freedom(statistic: Statistic, of_group: Floats | float | None) -> Floats | float:
-    """`of_group` is the pseudo-observation's share of a group; None in a test of no difference."""
+    """The degrees of freedom of the statistic's variance.
+
+    `of_group` is the pseudo-observation's share of a group; None in a test of no difference.
+    """
     design, form = statistic.design, statistic.form()
     own = form.first if isinstance(form, Difference) else statistic
     is_mean = own.classic == "t"
@@ -27,7 +30,7 @@ def degrees_of_freedom(statistic: Statistic, of_group: Floats | float | None) ->
     groups = statistic.influence().groups
     if groups is not None and of_group is not None:
         # A whole group as the pseudo-observation allows for gathered errors by itself.
-        df = np.fmin(df, SATTERTHWAITE * groups.carrying() / (1 - of_group))
+        df = np.fmin(df, SATTERTHWAITE * groups.carrying / (1 - of_group))
     return df
 
 

@@ -8,7 +8,7 @@ from surescore.inference.default.limits import (
     EXTREME_SHARE,
     OUTWARD_SHARE,
     Count,
-    Moments,
+    Uncertainty,
     one_more_row,
     proportion_limits,
 )
@@ -40,12 +40,12 @@ def default_interval(statistic: Statistic, level: float) -> Interval:
         )
     variance = statistic.influence().variance() * case.dilution
     share = EXTREME_SHARE if case.extreme else OUTWARD_SHARE
-    moments = Moments(variance, down, up, statistic.bias(), share)
+    uncertainty = Uncertainty(variance, down, up, statistic.bias(), share)
     padding = None
     if remainder is not None:
         (below, above), (curved_below, curved_above) = remainder
         padding = below + curved_below * sure.quantile**2, above + curved_above * sure.quantile**2
-    return one_more_row(statistic.value, moments, sure, statistic.bounds, padding)
+    return one_more_row(statistic.value, uncertainty, sure, statistic.bounds, padding)
 
 
 def allowance(statistic: Statistic, level: float) -> tuple[PseudoObservation, Confidence]:

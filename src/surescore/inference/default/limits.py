@@ -19,7 +19,7 @@ EXTREME_SHARE = 0.5
 """The same where the worst case takes an extreme row. With more, ROC AUC is needlessly wide."""
 
 
-class Moments(NamedTuple):
+class Uncertainty(NamedTuple):
     """What the limits need to know of an estimate."""
 
     variance: Floats
@@ -32,7 +32,7 @@ class Moments(NamedTuple):
 
 def one_more_row(
     value: Floats,
-    moments: Moments,
+    uncertainty: Uncertainty,
     sure: Confidence,
     bounds: tuple[Floats | float, float],
     padding: tuple[Floats | float, Floats | float] | None = None,
@@ -42,10 +42,10 @@ def one_more_row(
 
     With `padding`, which is taken off the lower limit and added to the upper, it is the normal.
     """
-    outward, share = np.array([moments.down, moments.up]), moments.outward_share
+    outward, share = np.array([uncertainty.down, uncertainty.up]), uncertainty.outward_share
     inward, (least, most) = outward[::-1], bounds
-    mean = value - moments.bias + share * outward + (1 - share) * inward
-    variance = moments.variance + share * outward**2 + (1 - share) * inward**2
+    mean = value - uncertainty.bias + share * outward + (1 - share) * inward
+    variance = uncertainty.variance + share * outward**2 + (1 - share) * inward**2
     if padding is None and most < inf:
         span = most - least
         part = np.minimum(np.maximum((mean - least) / span, 1e-300), 1 - 1e-16)

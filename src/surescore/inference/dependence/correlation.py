@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats, Ints
-from surescore.inference.default.limits import EXTREME_SHARE, Moments, one_more_row
+from surescore.inference.default.limits import EXTREME_SHARE, Uncertainty, one_more_row
 from surescore.inference.distributions import confidence
 
 _LEAST_P = 1e-12
@@ -14,13 +14,13 @@ _LEAST_P = 1e-12
 
 class Correlation(NamedTuple):
     value: float
-    moments: Moments
+    uncertainty: Uncertainty
     df: float
     """How well the variance is known: few when a few rows supply most of it."""
 
     def limits(self, level: float) -> tuple[float, float]:
         sure = confidence(level, self.df)
-        low, high, _ = one_more_row(np.array([self.value]), self.moments, sure, (-1.0, 1.0))
+        low, high, _ = one_more_row(np.array([self.value]), self.uncertainty, sure, (-1.0, 1.0))
         return float(low[0]), float(high[0])
 
     def p_value(self) -> float:
@@ -90,7 +90,7 @@ def _correlation(value: float, changes: Floats, u: Floats, v: Floats) -> Correla
     # Half a row, leaning neither way: a whole one covered over 99% and doubled some widths.
     down, up = np.array([[min(moved.min() - value, 0)], [max(moved.max() - value, 0)]]) / 2
     return Correlation(
-        value, Moments(np.array([variance]), down, up, outward_share=EXTREME_SHARE), df
+        value, Uncertainty(np.array([variance]), down, up, outward_share=EXTREME_SHARE), df
     )
 
 

@@ -43,7 +43,7 @@ def independence_test(
     for start in range(0, resamples, _BATCH):
         drawn = shuffled_tables(table, min(_BATCH, resamples - start), random)
         batches.append(_statistics(drawn, rows, columns))
-    # The cube root makes a chi-squared law nearly normal, so that grids of any size compete
+    # The cube root makes a chi-squared variable nearly normal, so that grids of any size compete
     # fairly. The observed table is standardised with the others, which keeps the test exact.
     roots = np.cbrt(np.hstack(batches).round(7))
     spread = np.maximum(roots.std(axis=1, keepdims=True), 1e-6)

@@ -45,12 +45,12 @@ def between_continuous(x: Ints, y: Ints, random: np.random.Generator) -> Neighbo
     """From codes in the values' order."""
     n = len(x)
     points = np.column_stack([_normal_scores(x, random), _normal_scores(y, random)])
-    asked, ks = _asked_rows(n, random), _neighbour_counts(n)
-    distances = _distances(points, asked, ks)
+    queried, ks = _queried_rows(n, random), _neighbour_counts(n)
+    distances = _distances(points, queried, ks)
     margins = [np.sort(scores) for scores in points.T]
     terms = []
     for k, radius in zip(ks, distances.T, strict=True):
-        near = [_nearer(margins[at], points[asked, at], radius) for at in (0, 1)]
+        near = [_nearer(margins[at], points[queried, at], radius) for at in (0, 1)]
         terms.append(digamma(n) + digamma(k) - digamma(near[0]) - digamma(near[1]))
     return _estimate(terms, inf)
 
@@ -59,14 +59,14 @@ def with_categories(category: Ints, y: Ints, random: np.random.Generator) -> Nei
     """A category's only row has no neighbour, and counts as no information."""
     n, sizes = len(y), np.bincount(category)
     scores = _normal_scores(y, random)
-    asked, ks = _asked_rows(n, random), _neighbour_counts(n)
+    queried, ks = _queried_rows(n, random), _neighbour_counts(n)
     points = np.column_stack([100.0 * category, scores])  # farther apart than any two scores
-    distances = _distances(points, asked, list(range(1, ks[1] + 1)))
-    size, everyone = sizes[category[asked]], np.sort(scores)
+    distances = _distances(points, queried, list(range(1, ks[1] + 1)))
+    size, everyone = sizes[category[queried]], np.sort(scores)
     terms = []
     for most in ks:
         k = np.clip(size - 1, 1, most)
-        near = _nearer(everyone, scores[asked], distances[np.arange(len(asked)), k - 1])
+        near = _nearer(everyone, scores[queried], distances[np.arange(len(queried)), k - 1])
         terms.append(np.where(size > 1, digamma(n) + digamma(k) - digamma(size) - digamma(near), 0))
     return _estimate(terms, np.log2(len(sizes)))
 
@@ -82,7 +82,7 @@ def _normal_scores(codes: Ints, random: np.random.Generator) -> Floats:
     return scores
 
 
-def _asked_rows(n: int, random: np.random.Generator) -> Ints:
+def _queried_rows(n: int, random: np.random.Generator) -> Ints:
     """The rows whose neighbours are sought, among all rows."""
     return np.sort(random.permutation(n)[:_MOST_QUERIES])
 
@@ -93,11 +93,11 @@ def _neighbour_counts(n: int) -> list[int]:
     return [k, 2 * k]
 
 
-def _distances(points: Floats, asked: Ints, ks: list[int]) -> Floats:
+def _distances(points: Floats, queried: Ints, ks: list[int]) -> Floats:
     from scipy.spatial import KDTree  # a tenth of a second that no other verb needs
 
     tree = KDTree(points, balanced_tree=False)
-    return np.asarray(tree.query(points[asked], [k + 1 for k in ks], p=inf)[0])
+    return np.asarray(tree.query(points[queried], [k + 1 for k in ks], p=inf)[0])
 
 
 def _nearer(ascending: Floats, centres: Floats, radius: Floats) -> Ints:

@@ -1,4 +1,4 @@
-"""What to say of floors that the data cannot show, and of risks not fit to be taken as they are."""
+"""Notes on constraints that the data cannot show to be met, and on miscalibrated risks."""
 
 from collections.abc import Iterator
 
@@ -25,28 +25,30 @@ _FAULTS = {
 
 def decision_diagnostics(context: DiagnosticContext, goal: Goal | None) -> Iterator[Note]:
     yield from _on_scale(context)
-    floor = goal and goal.floor
-    if not floor:
+    constraint = goal and goal.constraint
+    if not constraint:
         return
     unshown, missed = [], []
     for model, summaries in enumerate(context.summaries):
-        limits = context.findings.of(floor.metric, model).limits
-        worst, best = (limits.low, limits.high)[:: 1 if floor.comparison == ">=" else -1]
+        limits = context.findings.of(constraint.metric, model).limits
+        worst, best = (limits.low, limits.high)[:: 1 if constraint.comparison == ">=" else -1]
         of_model = f" for {summaries.model.name}" * (len(context.summaries) > 1)
-        if summaries.model.threshold in (None, np.inf) or floor.meets(worst)[0]:
+        if summaries.model.threshold in (None, np.inf) or constraint.meets(worst)[0]:
             continue
-        if floor.meets(best)[0]:
+        if constraint.meets(best)[0]:
             unshown.append(digits.number(float(worst[0]), 2) + of_model)
         else:
             missed.append(digits.number(float(best[0]), 2) + of_model)
     if missed:
-        text = f"On the rows that judge it, {floor} is not met: at best it is {joined(missed)}."
+        text = (
+            f"On the rows that judge it, {constraint} is not met: at best it is {joined(missed)}."
+        )
         yield Note("floor_missed", f"{text} Check that the rows that chose it are like them.")
     if unshown:
-        side = "low" if floor.comparison == ">=" else "high"
+        side = "low" if constraint.comparison == ">=" else "high"
         yield Note(
             "floor_not_shown",
-            f"The data cannot show that {floor} is met: it could be as {side} as "
+            f"The data cannot show that {constraint} is met: it could be as {side} as "
             f"{joined(unshown)}. Set a stricter floor than you need, or judge on more rows.",
         )
 
@@ -76,7 +78,7 @@ def threshold_remark(context: DiagnosticContext, goal: Goal | None) -> str:
         + f" for {each.name}" * (len(context.summaries) > 1)
         for each in models
     ]
-    return f"The threshold {'for' if goal.floor else 'by'} {goal} is {joined(chosen)}."
+    return f"The threshold {'for' if goal.constraint else 'by'} {goal} is {joined(chosen)}."
 
 
 def calibration_remark(context: DiagnosticContext) -> str:

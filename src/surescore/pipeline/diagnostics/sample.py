@@ -49,12 +49,12 @@ def _no_better_than_guessing(context: DiagnosticContext) -> Iterator[Note]:
     )
     if name is None:
         return
-    figures = [
-        context.findings.figures[name, model, None] for model in range(len(context.summaries))
+    estimates = [
+        context.findings.estimates[name, model, None] for model in range(len(context.summaries))
     ]
     weak = [
         model
-        for model, each in enumerate(figures)
+        for model, each in enumerate(estimates)
         if each.limits.low[0] <= each.chance[0] or name != "accuracy"
         if each.limits.high[0] >= each.chance[0] or name == "accuracy"
     ]
@@ -87,9 +87,9 @@ def _rewarded_for_skipping(context: DiagnosticContext) -> Iterator[Note]:
 
 
 def _reversed_scores(context: DiagnosticContext) -> Iterator[Note]:
-    positive, figures = context.dataset.positive, context.findings.figures
-    models = range(len(context.summaries)) if ("roc_auc", 0, None) in figures else ()
-    areas = [(model, figures["roc_auc", model, None]) for model in models]
+    positive, estimates = context.dataset.positive, context.findings.estimates
+    models = range(len(context.summaries)) if ("roc_auc", 0, None) in estimates else ()
+    areas = [(model, estimates["roc_auc", model, None]) for model in models]
     wrong_way = [
         model for model, each in areas if each.limits.high[0] < 0.5 or each.value[0] < 0.35
     ]
@@ -175,9 +175,9 @@ def _rare_positives(context: DiagnosticContext) -> Iterator[Note]:
 
 def _classes_left_out(context: DiagnosticContext) -> Iterator[Note]:
     by_classes: dict[tuple[int, ...], dict[str, None]] = {}
-    for (name, _, _), figures in context.findings.figures.items():
-        if figures.left_out and not np.isnan(figures.value[0]):
-            by_classes.setdefault(tuple(figures.left_out), {})[name] = None
+    for (name, _, _), estimates in context.findings.estimates.items():
+        if estimates.left_out and not np.isnan(estimates.value[0]):
+            by_classes.setdefault(tuple(estimates.left_out), {})[name] = None
     for codes, names in by_classes.items():
         yield Note(
             "classes_left_out",

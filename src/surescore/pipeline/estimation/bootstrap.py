@@ -12,7 +12,6 @@ from surescore.data.take import take
 from surescore.engines.regroup import distinct
 from surescore.inference import differences
 from surescore.inference.bootstrap import percentile_test
-from surescore.inference.distributions import Interval
 from surescore.messages import Note
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
@@ -45,12 +44,9 @@ def bootstrap(
     for metric, by_model, drawn in zip(metrics, statistics, draws, strict=True):
         for model, statistic in enumerate(by_model):
             tested = percentile_test(statistic.value, drawn[model], units, options.level)
-            findings.figures[metric.name, model, None] = Estimates.of(
-                statistic, Interval(*tested[:3])
-            )
+            findings.estimates[metric.name, model, None] = Estimates.of(statistic, tested.interval)
         for a, b in pairs:
-            first, second = findings.of(metric, a), findings.of(metric, b)
-            value = first.value - second.value
+            value = by_model[a].value - by_model[b].value
             differing = differing_units(summaries[a], summaries[b], metric.needs != "labels", None)
             # With uneven weights, a few of the rows that differ carry the whole difference.
             evenness = design.effective_n / design.n
@@ -60,7 +56,7 @@ def bootstrap(
             )
             tested = differences.at_least_sign_test(tested, differing, options.level)
             tested = differences.with_p_at_least(tested, tested.p_value, options.level)
-            findings.figures[metric.name, a, b] = first.minus(second, value, tested)
+            findings.add_difference(metric, a, b, value, tested)
         findings.notes += _undefined_draws(metric, drawn)
     return findings
 

@@ -55,15 +55,14 @@ def closed_form(
         statistics = [metric.compute(model) for model in summaries]
         for model, statistic in enumerate(statistics):
             limits = interval(statistic, method, level)
-            findings.figures[metric.name, model, None] = Estimates.of(statistic, limits)
+            findings.estimates[metric.name, model, None] = Estimates.of(statistic, limits)
         clustering = findings.clustering[metric.name] = []
         if len(statistics) == 1 and method == "auto":
             clustering += _clustering(statistics[0])
         for a, b in pairs if metric.has_interval else ():
             gap = difference(statistics[a], statistics[b], metric.needs != "labels", metric.top)
             tested = paired_test(gap, method, level)
-            first, second = findings.of(metric, a), findings.of(metric, b)
-            findings.figures[metric.name, a, b] = first.minus(second, gap.value, tested)
+            findings.add_difference(metric, a, b, gap.value, tested)
             clustering += _clustering(gap) if method == "auto" else ()
             names = summaries[a].model.name, summaries[b].model.name
             findings.tests += [
@@ -82,7 +81,7 @@ def _clustering(statistic: Statistic) -> list[Clustering]:
     if influence.groups is None or len(statistic.value) > 1 or not np.isfinite(statistic.value[0]):
         return []
     effect = influence.design_effect(influence.variance())
-    return [Clustering(float(effect[0]), float(influence.groups.carrying()[0]))]
+    return [Clustering(float(effect[0]), float(influence.groups.carrying[0]))]
 
 
 def _cochran_q(summaries: Sequence[Summaries]) -> list[Test]:

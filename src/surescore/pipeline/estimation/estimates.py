@@ -50,10 +50,6 @@ class Estimates(NamedTuple):
             self.chance[at],
         )
 
-    def minus(self, other: "Estimates", value: Floats, tested: TestResult) -> "Estimates":
-        no_chance = np.full(len(value), np.nan)
-        return Estimates(value, tested, np.maximum(self.n, other.n), self.classes, no_chance)
-
 
 class Clustering(NamedTuple):
     """What the groups do to one estimate's variance."""
@@ -65,13 +61,28 @@ class Clustering(NamedTuple):
 
 @dataclass
 class Findings:
-    """Figures by metric name, model and the model subtracted from it."""
+    """All that was estimated on a set of rows."""
 
-    figures: dict[tuple[str, int, int | None], Estimates] = field(default_factory=dict)
+    estimates: dict[tuple[str, int, int | None], Estimates] = field(default_factory=dict)
+    """By metric name, model, and the model subtracted from it if any."""
     tests: list[Test] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     clustering: dict[str, list[Clustering]] = field(default_factory=dict)
     """By metric, under the default method: of the one model, or of each difference."""
 
     def of(self, metric: Metric, model: int, versus: int | None = None) -> Estimates:
-        return self.figures[metric.name, model, versus]
+        return self.estimates[metric.name, model, versus]
+
+    def add_difference(
+        self, metric: Metric, a: int, b: int, value: Floats, tested: TestResult, paired: bool = True
+    ) -> None:
+        """Model `a` minus model `b`, whose own estimates are in. An infinite one is undefined."""
+        first, second = self.of(metric, a), self.of(metric, b)
+        n = np.maximum(first.n, second.n) if paired else first.n + second.n
+        value, chance = np.where(np.isinf(value), np.nan, value), np.full(len(value), np.nan)
+        self.estimates[metric.name, a, b] = Estimates(value, tested, n, first.classes, chance)
+
+    def update(self, other: "Findings") -> None:
+        """Take in the estimates and notes of other metrics."""
+        self.estimates |= other.estimates
+        self.notes += [note for note in other.notes if note not in self.notes]

@@ -10,9 +10,14 @@ from surescore.data.dataset import Dataset
 from surescore.data.take import selections, take
 from surescore.engines import partitioned
 from surescore.errors import InputError
-from surescore.inference import differences
-from surescore.inference.differences import TestResult
-from surescore.inference.distributions import Confidence, Interval, confidence
+from surescore.inference.differences import (
+    TestResult,
+    normal_test,
+    stricter,
+    with_p_at_least,
+    within,
+)
+from surescore.inference.distributions import Confidence, confidence
 from surescore.inference.folds import FoldMean, corrected_test, fold_mean
 from surescore.messages import Note, counted, option
 from surescore.metrics.function_metric import FunctionMetric
@@ -102,60 +107,44 @@ class Folds:
         ]
         values = [np.array(each).swapaxes(0, 1) for each in zip(*by_fold, strict=True)]
         built_in = [each for each in metrics if not isinstance(each, FunctionMetric)]
-        pool = [
-            m
-            for m, each in zip(metrics, values, strict=True)
-            if m in built_in and self._too_small(m, each)
+        pooled = [m for m, each in zip(metrics, values, strict=True) if self._too_small(m, each)]
+        # These are also worked out on each repeat's rows, as if they were one test set.
+        on_rows = pooled if options.method == "classic" else built_in
+        paired, level = bool(pairs), options.level
+        by_repeat = [
+            closed_form(self._summaries(chosen, on_rows, paired), on_rows, pairs, "auto", level)
+            for chosen in (self._by_repeat if on_rows else ())
         ]
-        floored = pool if options.method == "classic" else built_in
-        pooled = [
-            closed_form(
-                self._summaries(chosen, floored, bool(pairs)), floored, pairs, "auto", options.level
-            )
-            for chosen in (self._by_repeat if floored else ())
-        ]
-        findings = Findings(notes=[*self.leaks, *_on_pooling(pool)])
-        sure = confidence(options.level, (whole[0].design.n_groups or np.inf) - 1)
+        findings = Findings(notes=[*self.leaks, *_on_pooling(pooled)])
+        sure = confidence(level, (whole[0].design.n_groups or np.inf) - 1)
         for metric, of_metric in zip(metrics, values, strict=True):
             statistics = [metric.compute(model) for model in whole]
             for a, b in [*((model, None) for model in range(len(whole))), *pairs]:
                 mean = fold_mean(of_metric[a] if b is None else of_metric[a] - of_metric[b])
-                floors = [each.of(metric, a, b) for each in pooled if metric in floored]
-                value, tested = self._tested(mean, floors, metric in pool, sure)
+                repeats = [each.of(metric, a, b) for each in by_repeat if metric in on_rows]
+                used = _pooled_mean(mean, repeats) if metric in pooled else mean
+                tested = corrected_test(used, self.splitting.test_to_train, level)
+                if repeats:
+                    tested = self._no_surer_than_rows(used.value, tested, repeats, sure)
                 if b is None:
-                    floor, ceiling = statistics[a].bounds
-                    low, high = np.fmax(tested.low, floor), np.fmin(tested.high, ceiling)
-                    figures = Estimates.of(statistics[a], Interval(low, high, tested.method))
-                    figures = figures._replace(value=value)
-                    self._keep_values(metric, a, figures, of_metric[a], mean.deviation)
+                    limits = within(tested, statistics[a].bounds).interval
+                    own = Estimates.of(statistics[a], limits)._replace(value=used.value)
+                    findings.estimates[metric.name, a, None] = own
+                    self._keep_values(metric, a, own, of_metric[a], mean.deviation)
                 else:
-                    value = np.where(np.isfinite(value), value, np.nan)
-                    tested = differences.within(tested, bounds_apart(statistics[a], statistics[b]))
-                    figures = findings.of(metric, a).minus(findings.of(metric, b), value, tested)
-                findings.figures[metric.name, a, b] = figures
-            findings.notes += [] if metric in pool else _undefined_folds(metric, of_metric)
+                    tested = within(tested, bounds_apart(statistics[a], statistics[b]))
+                    findings.add_difference(metric, a, b, used.value, tested)
+            findings.notes += [] if metric in pooled else _undefined_folds(metric, of_metric)
         return findings
 
     def _too_small(self, metric: Metric, values: Floats) -> bool:
-        """Whether a mean over the folds would not be the metric at all."""
-        lacking = np.isnan(values).mean(axis=1)
-        return bool(metric.size_biased or self._are_single_rows or lacking.min() > 0.5)
-
-    def _tested(
-        self, mean: FoldMean, floors: list[Estimates], pool: bool, sure: Confidence
-    ) -> tuple[Floats, TestResult]:
-        if pool:
-            value = fold_mean(np.array([each.value for each in floors])).value
-            mean = FoldMean(
-                value, np.nan_to_num(mean.deviation, posinf=0), np.maximum(mean.folds, 2)
-            )
-        tested = corrected_test(mean, self.splitting.test_to_train, sure.level)
-        return mean.value, self._no_surer_than_rows(
-            mean.value, tested, floors, sure
-        ) if floors else tested
+        """Whether a mean over the folds would not be the built-in metric at all."""
+        mostly_undefined = np.isnan(values).mean(axis=1).min() > 0.5
+        too_small = metric.size_biased or self._are_single_rows or mostly_undefined
+        return bool(too_small) and not isinstance(metric, FunctionMetric)
 
     def _no_surer_than_rows(
-        self, value: Floats, tested: TestResult, floors: list[Estimates], sure: Confidence
+        self, value: Floats, tested: TestResult, repeats: list[Estimates], sure: Confidence
     ) -> TestResult:
         """Folds can agree by luck, or all be perfect; the rows still limit what is known."""
         shrink = self.splitting.tested_share**0.5
@@ -163,36 +152,27 @@ class Folds:
         def mean_of(arrays: list[Floats]) -> Floats:
             return np.nan_to_num(fold_mean(np.array(arrays)).value, posinf=np.inf)
 
-        limits = [each.limits for each in floors]
-        if isinstance(limits[0], Interval):
-            if np.isinf(value).any():  # A margin cannot be measured from infinity.
-                least = mean_of([each.limits.low for each in floors])
-                tested = tested._replace(low=np.where(np.isinf(value), least, tested.low))
-            below = shrink * mean_of([each.value - each.limits.low for each in floors])
-            above = shrink * mean_of([each.limits.high - each.value for each in floors])
-        else:
-            tests = [each for each in limits if isinstance(each, TestResult)]
+        if tests := [each.limits for each in repeats if isinstance(each.limits, TestResult)]:
             if shrink == 1:
                 least = mean_of([each.least_p + 0 * value for each in tests])
-                tested = differences.with_p_at_least(tested, least, sure.level)
+                tested = with_p_at_least(tested, least, sure.level)
             error = shrink * mean_of([each.error for each in tests])
-            floor = differences.normal_test(value, error**2, sure, tested.method)
-            below = above = floor.high - value
-            tested = tested._replace(
-                p_value=np.maximum(tested.p_value, floor.p_value),
-                error=np.maximum(tested.error, error),
-            )
-        return tested._replace(
-            low=np.fmin(tested.low, value - below), high=np.maximum(tested.high, value + above)
-        )
+            tested = stricter(tested, normal_test(value, error**2, sure, tested.method))
+            return tested._replace(error=np.maximum(tested.error, error))
+        below = shrink * mean_of([each.value - each.limits.low for each in repeats])
+        above = shrink * mean_of([each.limits.high - each.value for each in repeats])
+        low, high = np.fmin(tested.low, value - below), np.maximum(tested.high, value + above)
+        # A margin cannot be measured from infinity.
+        low = np.where(np.isinf(value), mean_of([each.limits.low for each in repeats]), low)
+        return tested._replace(low=low, high=high)
 
     def _keep_values(
-        self, metric: Metric, model: int, figures: Estimates, values: Floats, deviation: Floats
+        self, metric: Metric, model: int, estimates: Estimates, values: Floats, deviation: Floats
     ) -> None:
         if values.size * len(self._models) > _MOST_STORED_VALUES:
             return
         labelled = self._dataset.positive is None
-        for code, by_fold, spread in zip(figures.classes, values.T, deviation, strict=True):
+        for code, by_fold, spread in zip(estimates.classes, values.T, deviation, strict=True):
             self.values.append(
                 {
                     "metric": metric.name,
@@ -202,6 +182,12 @@ class Folds:
                     "sd": _stored(float(spread)),
                 }
             )
+
+
+def _pooled_mean(mean: FoldMean, repeats: list[Estimates]) -> FoldMean:
+    """The mean of the repeats' values in place of the folds', with the folds' spread."""
+    value = fold_mean(np.array([each.value for each in repeats])).value
+    return FoldMean(value, np.nan_to_num(mean.deviation, posinf=0), np.maximum(mean.folds, 2))
 
 
 def _stored(number: float) -> float | None:

@@ -1,4 +1,4 @@
-"""The figures for a set of rows, by whichever way of finding intervals fits them."""
+"""The estimates for a set of rows, in closed form, by bootstrap or over folds, as fits them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -43,14 +43,14 @@ class Measurement:
         of_labels, findings = replace(self, metrics=affected), measured.findings
         # The folds' thresholds scatter around the final one, which is the one that will be used.
         if cross_fitted is not None:
-            for key, fair in of_labels._on(cross_fitted).findings.figures.items():
-                findings.figures[key] = _covering(fair, findings.figures[key])
+            for key, fair in of_labels._on(cross_fitted).findings.estimates.items():
+                findings.estimates[key] = _covering(fair, findings.estimates[key])
             names = {metric.name for metric in affected}
             findings.tests = [each for each in findings.tests if each.metric not in names]
         if self.pairs and (strict := _skips_as_errors(cross_fitted or dataset)):
-            for key, each in of_labels._on(strict).findings.figures.items():
+            for key, each in of_labels._on(strict).findings.estimates.items():
                 if key[2] is not None:
-                    findings.figures[key] = _covering(findings.figures[key], each)
+                    findings.estimates[key] = _covering(findings.estimates[key], each)
         for metric in affected if self.pairs else ():
             self._doubt_unlike_averages(metric, measured)
         return measured
@@ -66,7 +66,7 @@ class Measurement:
             difference = findings.of(metric, a, b)
             if first != second and isinstance(difference.limits, TestResult):
                 doubted = with_p_at_least(difference.limits, 1.0, self.options.level)
-                findings.figures[metric.name, a, b] = difference._replace(limits=doubted)
+                findings.estimates[metric.name, a, b] = difference._replace(limits=doubted)
 
     def _on(self, dataset: Dataset) -> Measured:
         metrics, pairs, options = self.metrics, self.pairs, self.options
@@ -80,14 +80,13 @@ class Measurement:
             if ranked and (margins := folds.splitting.margins):
                 by_margin = Folds(margins, self.splitting)
                 more = by_margin.findings(by_margin.first_repeat(ranked), ranked, pairs, options)
-                findings.figures |= more.figures
-                findings.notes += [note for note in more.notes if note not in findings.notes]
+                findings.update(more)
                 place = {each.name: at for at, each in enumerate(metrics)}
                 folds.values = sorted(
                     folds.values + by_margin.values, key=lambda each: place[each["metric"]]
                 )
             decisions = [metric for metric in metrics if not metric.has_interval]
-            findings.figures |= closed_form(summaries, decisions, (), "auto", options.level).figures
+            findings.update(closed_form(summaries, decisions, (), "auto", options.level))
             return Measured(findings, summaries, folds)
         keep = bool(pairs) and options.method != "bootstrap"
         summaries = summarise(dataset.rows, dataset.models, dataset.positive, metrics, paired=keep)
@@ -108,13 +107,12 @@ def on_test_set(
     others = [each for each in metrics if not is_resampled(each)]
     findings = closed_form(summaries, others, pairs, options.method, options.level)
     if len(others) < len(metrics):
-        drawn = bootstrap(summaries, list(filter(is_resampled, metrics)), pairs, options)
-        findings.figures |= drawn.figures
-        findings.notes += drawn.notes
+        findings.update(bootstrap(summaries, list(filter(is_resampled, metrics)), pairs, options))
         # Resamples add a bias of their own to one that percentiles already ignore.
         biased = [each for each in metrics if each.size_biased and is_resampled(each)]
-        for key, each in closed_form(summaries, biased, (), "auto", options.level).figures.items():
-            findings.figures[key] = _covering(findings.figures[key], each)
+        default = closed_form(summaries, biased, (), "auto", options.level)
+        for key, each in default.estimates.items():
+            findings.estimates[key] = _covering(findings.estimates[key], each)
     return findings
 
 

@@ -104,8 +104,8 @@ class Draft:
             a, b = (
                 list(self.names.models).index(str(name)) for name in (entry.model, entry.versus)
             )
-            figures = self.findings.figures
-            tested = (figures.get((metric.name, a, b)) or figures[metric.name, b, a]).limits
+            estimates = self.findings.estimates
+            tested = (estimates.get((metric.name, a, b)) or estimates[metric.name, b, a]).limits
             assert isinstance(tested, TestResult)
             return float(tested.error[0])
 

@@ -1,4 +1,4 @@
-"""Figures to the entries of a report: labels, reasons, Holm's adjustment and outcomes."""
+"""From estimates to the entries of a report: labels, reasons, Holm's adjustment and outcomes."""
 
 from collections.abc import Sequence
 from math import inf, nan
@@ -45,8 +45,8 @@ def make_entries(
             continue
         differences = [findings.of(metric, *pair) for pair in pairs]
         adjusted = holm(np.array([_p_values(each) for each in differences]))
-        for (a, b), figures, p_adjusted in zip(pairs, differences, adjusted, strict=True):
-            entries += _entries(metric, figures, a, names, level, b, p_adjusted.tolist())
+        for (a, b), estimates, p_adjusted in zip(pairs, differences, adjusted, strict=True):
+            entries += _entries(metric, estimates, a, names, level, b, p_adjusted.tolist())
     return entries
 
 
@@ -59,28 +59,28 @@ def outcome(difference: float, p_adjusted: float, better: str | None, level: flo
     return direction if better is None else "better" if direction == better else "worse"
 
 
-def _p_values(figures: Estimates) -> Floats:
-    assert isinstance(figures.limits, TestResult)
-    return np.where(np.isnan(figures.value), np.nan, figures.limits.p_value)
+def _p_values(estimates: Estimates) -> Floats:
+    assert isinstance(estimates.limits, TestResult)
+    return np.where(np.isnan(estimates.value), np.nan, estimates.limits.p_value)
 
 
 def _entries(
     metric: Metric,
-    figures: Estimates,
+    estimates: Estimates,
     model: int,
     names: Names,
     level: float,
     versus: int | None = None,
     adjusted: list[float] | None = None,
 ) -> list[Entry]:
-    limits, none = figures.limits, [nan] * len(figures.value)
+    limits, none = estimates.limits, [nan] * len(estimates.value)
     components = zip(
-        figures.classes,
+        estimates.classes,
         *(
             each.tolist()
-            for each in (figures.value, limits.low, limits.high, figures.n, figures.chance)
+            for each in (estimates.value, limits.low, limits.high, estimates.n, estimates.chance)
         ),
-        none if versus is None else _p_values(figures).tolist(),
+        none if versus is None else _p_values(estimates).tolist(),
         adjusted or none,
         strict=True,
     )

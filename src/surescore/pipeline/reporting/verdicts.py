@@ -25,16 +25,12 @@ class Topic(NamedTuple):
     unit: str = "row"
 
     @property
-    def singles(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.versus is None]
-
-    @property
     def differences(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.versus is not None]
 
     def ranked(self) -> list[Entry]:
         """The defined estimates, best first."""
-        defined = [entry for entry in self.singles if not isnan(entry.estimate)]
+        defined = [e for e in self.entries if e.versus is None and not isnan(e.estimate)]
         return sorted(defined, key=lambda entry: entry.estimate, reverse=self.better != "lower")
 
     def against(self, model: str | None) -> list[Entry]:
@@ -177,7 +173,7 @@ def rows_to_settle(topic: Topic, difference: Entry, *, named: bool = False) -> s
     if growth is None or growth > _HOPELESS_GROWTH:
         more = counted(rounded_up(3 * topic.size), f"more {topic.unit}")
         return f"So small a gap may never be settled; about {more} would halve the interval."
-    # The sign test's floor, not the error, can be what leaves it open.
+    # The sign test's least p-value, not the error, can be what leaves it open.
     more = counted(rounded_up(max(growth - 1, 0.5) * topic.size), f"more {topic.unit}")
     between = f" between {difference.model} and {difference.versus}" if named else ""
     return f"About {more} would settle a gap of this size{between}."

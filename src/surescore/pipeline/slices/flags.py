@@ -82,7 +82,7 @@ def measure_slices(
 class _Flagger:
     """A slice is flagged if it differs from the rest at Bonferroni's level over all that is tested.
 
-    That level is far out in the tails, where only the intervals' own skewed laws can be trusted.
+    That level is far out in the tails, where a normal test fails, so the intervals are compared.
     """
 
     def __init__(
@@ -145,12 +145,12 @@ class _Flagger:
         self, metric: Metric, model: int, own: Estimates, rest: Estimates
     ) -> Iterator[SliceFlag]:
         tested = square_and_add(own.value, own.limits, rest.value, rest.limits, self._level)
-        for line in ((tested.low > 0) | (tested.high < 0)).nonzero()[0].tolist():
+        for at in ((tested.low > 0) | (tested.high < 0)).nonzero()[0].tolist():
             yield {
                 "metric": metric.name,
                 "model": self._names.models[model],
-                "label": self._names.label(own.classes[line]),
-                "outcome": str(outcome(tested.low[line], 0.0, metric.better, self._level)),
+                "label": self._names.label(own.classes[at]),
+                "outcome": str(outcome(tested.low[at], 0.0, metric.better, self._level)),
             }
 
 

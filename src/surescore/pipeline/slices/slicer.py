@@ -1,4 +1,4 @@
-"""The figures of each slice."""
+"""The estimates of each slice."""
 
 from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
@@ -74,7 +74,7 @@ class Slicer:
             (whole,) = summarise(first.rows, first.models, first.positive, ())
             rankings = [each.ranking for each in at_once if each.ranking]
             many = ManySlices(whole, [by_code[0][code] for code in codes], rankings)
-            found = closed_form([many], at_once, (), "auto", measurement.options.level).figures
+            found = closed_form([many], at_once, (), "auto", measurement.options.level).estimates
         for at, code in enumerate(codes):
             rows_in = [each[code] for each in by_code]
             if at_once and not one_by_one.metrics:
@@ -87,7 +87,7 @@ class Slicer:
             else:
                 part = self._part(code, one_by_one.on(*map(take, unsliced, rows_in)))
             if at_once:
-                part.findings.figures |= {
+                part.findings.estimates |= {
                     key: each.component(at, first.positive) for key, each in found.items()
                 }
             yield part

@@ -1,6 +1,6 @@
-"""Dealing rows into the folds that cross-fit a threshold, at random but by what they hold.
+"""Assigning rows to the folds that cross-fit a threshold, by a seeded hash of their content.
 
-Neither the order of the rows nor the way that they are cut into parts changes the deal.
+Neither the order of the rows nor the way that they are cut into parts changes the assignment.
 """
 
 from collections.abc import Sequence
@@ -36,9 +36,9 @@ def assigned_folds(rows: Rows, table: ScoreTable, others: Sequence[Any], seed: i
     ]
     kind: Bools = rows.truth == 1
     if rows.group is None:
-        return _shuffled_and_dealt(kind, keys, seed)
+        return _stratified_folds(kind, keys, seed)
     keys = [_of_groups(rows, key) for key in keys]
-    fold: Ints = _shuffled_and_dealt(group_sums(rows, kind) > 0, keys, seed)
+    fold: Ints = _stratified_folds(group_sums(rows, kind) > 0, keys, seed)
     by_row: Ints = persist(of_each_row(rows, fold))
     return shaped_like(by_row, rows.truth)
 
@@ -59,7 +59,7 @@ def _of_groups(rows: Rows, keys: Any) -> Any:
     return of_groups
 
 
-def _shuffled_and_dealt(kind: Bools, keys: list[Any], seed: int) -> Ints:
+def _stratified_folds(kind: Bools, keys: list[Any], seed: int) -> Ints:
     def joined(own: Any, other: Any) -> Floats:
         own, other = scrambled(own), scrambled(other)
         return as_score((own >> _TIE_BITS << _TIE_BITS) | other >> (np.uint64(64) - _TIE_BITS))

@@ -1,4 +1,4 @@
-"""Choosing a threshold: by a metric, by a floor or by cost."""
+"""Choosing a threshold: by a metric, by a constraint or by cost."""
 
 from typing import Any, NamedTuple
 
@@ -23,15 +23,16 @@ from surescore.summaries.sums import sum_by
 class Goal(NamedTuple):
     metric: Metric
     """What the threshold makes as good as it can."""
-    floor: Constraint | None = None
+    constraint: Constraint | None = None
 
     def __str__(self) -> str:
-        return str(self.floor or self.metric.name)
+        return str(self.constraint or self.metric.name)
 
     @property
     def metric_names(self) -> list[str]:
         """What a reader needs in order to judge the choice."""
-        return [*([self.floor.metric.name] if self.floor else []), self.metric.name, "threshold"]
+        constrained = [self.constraint.metric.name] if self.constraint else []
+        return [*constrained, self.metric.name, "threshold"]
 
 
 def parse_goal(typed: str | None, dataset: Dataset) -> Goal:
@@ -46,8 +47,8 @@ def parse_goal(typed: str | None, dataset: Dataset) -> Goal:
         return Goal(decisions.cost)
     if not set(typed) & set("<>="):
         return Goal(find_label_metric(typed))
-    floor = find_constraint(typed)
-    return Goal(floor.objective, floor)
+    constraint = find_constraint(typed)
+    return Goal(constraint.objective, constraint)
 
 
 class _Chooser:
@@ -58,14 +59,14 @@ class _Chooser:
         self.table = ScoreTable.of(threshold_scale(model), dataset.rows.truth == dataset.positive)
 
     def choose(self, among: Bools | None = None) -> float | None:
-        """None if no threshold meets the floor, or defines the metric."""
+        """None if no threshold meets the constraint, or defines the metric."""
         rows, goal, table = self._rows, self._goal, self.table
         total_weight: Any = rows.total_weight
         if among is not None:
             total_weight = among if total_weight is None else total_weight * among
         candidates = Candidates(table.scores, *table.by_class(total_weight))
-        if goal.floor:
-            chosen = goal.floor.choose(candidates)
+        if goal.constraint:
+            chosen = goal.constraint.choose(candidates)
         elif rows.costs is not None and goal.metric is decisions.cost:
             missed, false_alarms = table.by_class(
                 rows.costs * (1 if total_weight is None else total_weight)
@@ -142,12 +143,12 @@ def _traits(dataset: Dataset) -> list[Any]:
 
 
 def _counts_in_folds(dataset: Dataset, count: Floats, seed: int) -> tuple[Dataset, Ints]:
-    """The rows that one line stands for fall into different folds."""
+    """A row with a count stands for several, which are spread over the folds."""
     instead = f" Choose it on separate rows with {option('tune_on')}."
     require_in_memory(dataset.rows, f"Cross-fitting a threshold with {option('counts')}", instead)
     scores = [model.scores for model in dataset.models if model.scores is not None]
     order = np.lexsort((*scores, dataset.rows.truth))
     random = np.random.default_rng(seed)
     shares = random.multinomial(count[order].astype(np.int64), np.full(FOLDS, 1 / FOLDS))
-    line, fold = shares.nonzero()
-    return take(dataset, order[line], shares[line, fold].astype(np.float64)), fold
+    row, fold = shares.nonzero()
+    return take(dataset, order[row], shares[row, fold].astype(np.float64)), fold

@@ -4,7 +4,7 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.cached import cached_property
-from surescore.engines.partitioned import as_line, map_partitions
+from surescore.engines.partitioned import as_component, map_partitions
 from surescore.statistics.counts.formulas import EACH_KIND, Formula, Ratio, Share, shape_of
 from surescore.statistics.counts.outcomes import outcome_function
 from surescore.statistics.statistic import MeanOfQuotients, Statistic, WorstCase, known, once
@@ -59,7 +59,7 @@ class _Average:
         (values, variance), lacking = self._by_cell(), self._small_class_terms[0]
         pull, design = self._pull, self._design
         if design.class_groups is not None:
-            # Leaving out a class's only group shows no change, so its distance stands in.
+            # Leaving out a class's only group shows no change, so its gap to the mean is used.
             lone = known(self._shares * (self._values - self.value) / design.classes.weight)
             pull = np.where(design.class_groups == 1, lone, pull)
         groups = self._averaged(self._function.jackknife_groups(), pull)
@@ -84,7 +84,7 @@ class _Average:
         pulled = map_partitions(
             lambda group, cell, weight: sum_by(group, weight * of_cell[cell], 0), *table.by_group
         )
-        return GroupEffects(as_line(by_class.averaged(self._shares) + pulled))
+        return GroupEffects(as_component(by_class.averaged(self._shares) + pulled))
 
     @cached_property
     def _small_class_terms(self) -> tuple[float, float]:

@@ -93,6 +93,6 @@ def evaluated(formula: Formula, counts: Counts) -> Floats:
 @lru_cache(maxsize=256)
 @np.errstate(all="ignore")
 def shape_of(formula: Formula) -> Shape | None:
-    """With each kind's coefficient in place of each count. None for a plain expression."""
+    """The formula's shares as coefficients of each kind; None for a plain expression."""
     found = formula(EACH_KIND)
     return found if isinstance(found, tuple) else None

@@ -22,7 +22,7 @@ class CountFunction(NamedTuple):
     """The change from adding each group this many times."""
 
     def typical_weight(self) -> Floats:
-        """Of a row in each cell."""
+        """The size-biased mean weight of each cell's rows; 1 for an empty cell."""
         _, weight, squared = self.cells
         return np.where(squared > 0, squared / weight, 1.0)
 
@@ -59,7 +59,7 @@ class CountFunction(NamedTuple):
         return self.summed(self.differences(1), self.jackknife_groups())
 
     def classic_influence(self) -> Influence:
-        """The delta method's."""
+        """The delta method's influence, with the sandwich variance over groups."""
         return self.summed(self.derivatives(), self.sandwich_groups())
 
     def summed(self, values: Floats, groups: GroupEffects | None) -> Influence:

@@ -47,7 +47,7 @@ def outcome_statistic(
     guessed: Lazy[Floats],
     classes: Ints | None = None,
 ) -> Statistic:
-    """`guessed` is the outcomes of a model with no skill."""
+    """The formula on these outcomes. `guessed` gives those of a model with no skill."""
     value = value_at(formula, outcomes.tally.weight)
     function = outcome_function(formula, outcomes, summaries.design, value)
     shape, sides = shape_of(formula), outcomes.strata.typical_weight.shape[1]
@@ -97,7 +97,7 @@ def outcome_statistic(
 
 
 def value_at(formula: Formula, weights: Floats) -> Floats:
-    """Of an array whose last axis is the kinds."""
+    """The formula's value on counts whose last axis is the kinds of outcome."""
     return evaluated(formula, Counts.of(weights))
 
 
@@ -118,8 +118,8 @@ def _correlation(first: Statistic, second: Statistic, squared_weight: Floats) ->
     if a.groups is None or b.groups is None:
         covariance = (a.values * b.values * squared_weight).sum(axis=1)
     else:
-        apart = a.groups.minus(b.groups).variance()
-        covariance = (a.groups.variance() + b.groups.variance() - apart) / 2
+        apart = a.groups.minus(b.groups).variance
+        covariance = (a.groups.variance + b.groups.variance - apart) / 2
     return known(covariance / np.sqrt(a.variance() * b.variance()))
 
 

@@ -21,7 +21,7 @@ _NEARBY = 0.95
 That bandwidth is the one thing for which a statistic asks `inference`."""
 
 
-class Rule(Protocol):
+class ConstraintLike(Protocol):
     """A constraint, such as precision >= 0.5."""
 
     @property
@@ -38,17 +38,19 @@ class Rule(Protocol):
     def choose(self, candidates: Candidates, margin: float = 0.0) -> int | None: ...
 
 
-def threshold_at(summaries: Summaries, rule: Rule) -> Statistic:
-    candidates, chosen = _choice(summaries, rule)
+def threshold_at(summaries: Summaries, constraint: ConstraintLike) -> Statistic:
+    candidates, chosen = _choice(summaries, constraint)
     value = np.array([np.nan if chosen is None else candidates.threshold(chosen)])
     if summaries.model.scale == "logit":
         value = np.where(value == inf, inf, expit(value))
     return Statistic(value, (-inf, inf), summaries)
 
 
-def metric_at(summaries: Summaries, rule: Rule, target: LabelMetric, bounds: Bounds) -> Statistic:
+def metric_at(
+    summaries: Summaries, constraint: ConstraintLike, target: LabelMetric, bounds: Bounds
+) -> Statistic:
     """The target is unsure in itself, and so is the place where the constraint is met."""
-    point = _OperatingPoint(summaries, rule, target)
+    point = _OperatingPoint(summaries, constraint, target)
     return from_rows(
         summaries,
         point.value,
@@ -60,10 +62,11 @@ def metric_at(summaries: Summaries, rule: Rule, target: LabelMetric, bounds: Bou
     )
 
 
-def _choice(summaries: Summaries, rule: Rule) -> tuple[Candidates, int | None]:
+def _choice(summaries: Summaries, constraint: ConstraintLike) -> tuple[Candidates, int | None]:
     table = summaries.score_table
     candidates = Candidates(table.scores, *table.by_class(summaries.rows.total_weight))
-    return candidates, rule.choose(candidates) if summaries.design.classes.rows.all() else None
+    has_both_classes = summaries.design.classes.rows.all()
+    return candidates, constraint.choose(candidates) if has_both_classes else None
 
 
 def _limits(statistic: Statistic, level: float) -> Floats:
@@ -71,9 +74,11 @@ def _limits(statistic: Statistic, level: float) -> Floats:
 
 
 class _OperatingPoint:
-    def __init__(self, summaries: Summaries, rule: Rule, target: LabelMetric) -> None:
-        self._summaries, self._rule, self._target = summaries, rule, target
-        self._candidates, chosen = _choice(summaries, rule)
+    def __init__(
+        self, summaries: Summaries, constraint: ConstraintLike, target: LabelMetric
+    ) -> None:
+        self._summaries, self._constraint, self._target = summaries, constraint, target
+        self._candidates, chosen = _choice(summaries, constraint)
         self._chosen, self._last = chosen or 0, self._candidates.size - 1
         self._windows: dict[float, list[int]] = {}
         self._targets = self._candidates.values(target)
@@ -86,7 +91,7 @@ class _OperatingPoint:
         # On the diagonal, every share of the rows flagged is the same share of each class.
         shares = self._summaries.design.shares[self._summaries.sides]
         diagonal = Candidates(np.zeros(1000), *(np.full(1000, each) for each in shares))
-        chosen = self._rule.choose(diagonal)
+        chosen = self._constraint.choose(diagonal)
         return np.array([np.nan if chosen is None else diagonal.values(self._target)[chosen]])
 
     def _held_at(self, candidate: int) -> Summaries:
@@ -106,8 +111,8 @@ class _OperatingPoint:
     @cached_property
     def _constrained(self) -> list[Statistic]:
         """The constraint's metric there and one step past, between which its limit lies."""
-        past = min(max(self._chosen + (-1 if self._rule.on_recall else 1), 0), self._last)
-        return [self._rule.metric.compute(one) for one in (self.held.source, self._held_at(past))]
+        past = min(max(self._chosen + (-1 if self._constraint.on_recall else 1), 0), self._last)
+        return [*map(self._constraint.metric.compute, (self.held.source, self._held_at(past)))]
 
     def _window(self, level: float) -> list[int]:
         """The candidates chosen if the constraint's metric were at either end of its interval."""
@@ -118,9 +123,10 @@ class _OperatingPoint:
     def _find_window(self, level: float) -> list[int]:
         margins = [np.abs(_limits(each, level) - each.value) for each in self._constrained]
         found = np.nan_to_num(margins, posinf=inf).max(axis=0)
-        worse, better = found.tolist()[:: 1 if self._rule.comparison == ">=" else -1]
-        strict, loose = (self._rule.choose(self._candidates, each) for each in (worse, -better))
-        safest = self._last if self._rule.on_recall else 0
+        worse, better = found.tolist()[:: 1 if self._constraint.comparison == ">=" else -1]
+        strict = self._constraint.choose(self._candidates, worse)
+        loose = self._constraint.choose(self._candidates, -better)
+        safest = self._last if self._constraint.on_recall else 0
         return [safest if strict is None else strict, self._chosen if loose is None else loose]
 
     def shifts(self, level: float) -> Floats:
@@ -129,10 +135,11 @@ class _OperatingPoint:
 
     def _on_flagging_all(self, level: float) -> float:
         """The target's change, if even finding all the positives cannot show a recall reached."""
-        if np.isnan(self.value) or not self._rule.on_recall or self._window(level)[0] < self._last:
+        applies = self._constraint.on_recall and not np.isnan(self.value)
+        if not applies or self._window(level)[0] < self._last:
             return 0.0
-        at_most = self._rule.metric.compute(self._held_at(self._last))
-        if self._rule.meets(_limits(at_most, level)).all():
+        at_most = self._constraint.metric.compute(self._held_at(self._last))
+        if self._constraint.meets(_limits(at_most, level)).all():
             return 0.0
         all_tied = Candidates(np.zeros(1), *np.array(self._candidates.totals)[:, None])
         return float(all_tied.values(self._target)[1] - self.value)
@@ -149,7 +156,7 @@ class _OperatingPoint:
     def influence(self) -> Floats:
         """The target's, less the constraint's at the rate at which the two are traded nearby."""
         constrained, candidates = self._constrained[0], self._candidates
-        ends = candidates.at(candidates.values(self._rule.metric), self._window(_NEARBY))
+        ends = candidates.at(candidates.values(self._constraint.metric), self._window(_NEARBY))
         ends = np.where(np.isnan(ends), constrained.value, ends)
         rate = known(np.diff(self._targets_at(self._window(_NEARBY))) / np.diff(ends))[0]
         values: Floats = self.held.by_row() - rate * constrained.by_row()

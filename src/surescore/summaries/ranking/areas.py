@@ -83,7 +83,7 @@ def _precision_terms(steps: RocSteps) -> Terms:
     tp, fp = steps.tp[1:], steps.fp
     flagged = tp + fp
     precision = tp / flagged
-    # The floors are the least that can remain; they guard against rounding and 0 / 0.
+    # The lower bounds are the least that can remain; they guard against rounding and 0 / 0.
     gain = (1 - precision) / np.maximum(flagged - steps.one_positive, fp + 1e-300)
     loss = precision / np.maximum(flagged - steps.one_negative, tp)
     without_itself = precision - gain * steps.one_positive

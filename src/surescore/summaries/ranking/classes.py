@@ -15,11 +15,13 @@ from surescore.engines.partitioned import PartitionedArray, end_to_end, is_parti
 from surescore.summaries.design import Design
 from surescore.summaries.influence import Influence, row_influence, stacked
 from surescore.summaries.ranking.areas import Area, Totals, per_row
-from surescore.summaries.ranking.column import InMemory, InRanges, RankedColumn
+from surescore.summaries.ranking.column import InMemoryColumn, PartitionedColumn
 from surescore.summaries.ranking.sorted_scores import SortedScores
 from surescore.summaries.sums import dot, filled, sum_by
 
 _COLUMNS_AT_ONCE = 8  # One cache line of a row-major matrix.
+
+RankedColumn = InMemoryColumn | PartitionedColumn
 
 
 class Ranking(NamedTuple):
@@ -37,7 +39,7 @@ class RankSummary:
     bias: float = 0.0
 
 
-class _Sum:
+class _ClassSums:
     """Values by class, and the rows' influence summed over classes or kept by class."""
 
     def __init__(self, rows: Rows) -> None:
@@ -103,9 +105,9 @@ class ClassRanker:
 
     def _sum_classes(
         self, classes: range, wanted: list[Ranking], shown: range
-    ) -> dict[Ranking, _Sum]:
+    ) -> dict[Ranking, _ClassSums]:
         rows = self._rows
-        sums = {ranking: _Sum(rows) for ranking in wanted}
+        sums = {ranking: _ClassSums(rows) for ranking in wanted}
         plain = self._total_weight is None and rows.group is None and not self._keep
         if plain and not any(each.average for each in wanted):
             for code, ranked in self._ranked(classes):
@@ -182,7 +184,7 @@ class ClassRanker:
             shortfall = (1 - 1 / rows) * (1 - 1 / self._rows.n_groups) / (1 - 1 / units)
             influence *= self._of_rows(np.sqrt(np.where(units > 1, np.maximum(shortfall, 1), 1.0)))
         # A row also moves its class's share of a weighted average. And a class of one row or group
-        # has no spread of its own, so its distance from the mean stands in.
+        # has no spread of its own, so its distance from the mean is used.
         moves = (units == 1) | (ranking.average == "weighted")
         influence += self._of_rows(np.where(moves, shares * (known - value) / weight, 0.0))
         return RankSummary(
@@ -222,8 +224,8 @@ def _ranked(
     scores: Floats, positive: Bools, probabilities: bool, sort: Callable[[], SortedScores]
 ) -> RankedColumn:
     if isinstance(scores, PartitionedArray):
-        return InRanges(scores, positive, sort)
-    return InMemory(scores, positive, probabilities)
+        return PartitionedColumn(scores, positive, sort)
+    return InMemoryColumn(scores, positive, probabilities)
 
 
 def class_shares(design: Design, average: str | None) -> Floats:

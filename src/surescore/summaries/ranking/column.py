@@ -6,7 +6,7 @@ above, and works out its terms with the kernels that serve arrays.
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -32,21 +32,12 @@ from surescore.summaries.ranking.sorted_scores import Sides, SortedScores, side_
 from surescore.summaries.ranking.sorting import score_keys
 
 
-class RankedColumn(Protocol):
-    def areas(self, areas: Sequence[Area], totals: Totals) -> list[tuple[float, float]]:
-        """Each area's value and variance, for plain rows."""
-
-    def influence(
-        self, area: Area, totals: Totals, weight: Floats | None, squared: Floats | None
-    ) -> tuple[float, Floats]:
-        """The area, and each row's influence in the rows' own order."""
-
-
-class InMemory:
+class InMemoryColumn:
     def __init__(self, scores: Floats, positive: Bools, probabilities: bool) -> None:
         self._keys = score_keys(scores, positive, probabilities=probabilities)
 
     def areas(self, areas: Sequence[Area], totals: Totals) -> list[tuple[float, float]]:
+        """Each area's value and variance, for plain rows."""
         return plain_areas(self._keys, areas, totals)
 
     @cached_property
@@ -59,7 +50,7 @@ class InMemory:
         return self._rows.influence(area, totals, weight, squared)
 
 
-class InRanges:
+class PartitionedColumn:
     def __init__(self, scores: Floats, positive: Bools, sort: Callable[[], SortedScores]) -> None:
         self._scores, self._positive, self._sort = scores, positive, sort
         self._summed: dict[Any, tuple[Any, ...]] = {}

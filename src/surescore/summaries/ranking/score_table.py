@@ -1,6 +1,5 @@
 """One column of scores as a table of its distinct values, from the highest down."""
 
-from abc import ABC, abstractmethod
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -35,26 +34,29 @@ def as_score(hashes: Any) -> Floats:
     return scores
 
 
-class ScoreTable(ABC):
+class ScoreTable:
     """Its cells are the negatives at the highest score, the positives there, and so on down."""
 
-    scores: Floats
+    def __init__(self, scores: Floats, positive: Bools) -> None:
+        examples, place = _distinct(scores, positive, by_class=False)
+        self.scores, self.cell = scores.take(examples), 2 * place + positive
 
     @staticmethod
     def of(scores: Floats, positive: Bools) -> "ScoreTable":
-        return (_InRanges if isinstance(scores, PartitionedArray) else _InMemory)(scores, positive)
+        kind = _PartitionedTable if isinstance(scores, PartitionedArray) else ScoreTable
+        return kind(scores, positive)
 
-    @abstractmethod
     def _summed(self, amounts: Floats | None) -> Floats:
-        """For each cell."""
+        """The rows' amounts summed in each cell."""
+        return sum_by(self.cell, amounts, 2 * len(self.scores))
 
-    @abstractmethod
     def _spread(self, by_cell: Floats) -> Floats:
-        """For each row."""
+        """For each row, the value of its cell."""
+        return by_cell.take(self.cell)
 
-    @abstractmethod
     def turns(self) -> Ints:
         """For each row, how many of its cell come before it."""
+        return _amount_before(self.cell, np.ones(len(self.cell))).astype(np.int64)
 
     def by_class(self, amounts: Floats | None) -> tuple[Floats, Floats]:
         """The rows' amounts summed at each score: the positives', and the negatives'."""
@@ -88,22 +90,7 @@ def _amount_before(cell: Ints, amounts: Floats) -> Floats:
     return before
 
 
-class _InMemory(ScoreTable):
-    def __init__(self, scores: Floats, positive: Bools) -> None:
-        examples, place = _distinct(scores, positive, by_class=False)
-        self.scores, self.cell = scores.take(examples), 2 * place + positive
-
-    def _summed(self, amounts: Floats | None) -> Floats:
-        return sum_by(self.cell, amounts, 2 * len(self.scores))
-
-    def _spread(self, by_cell: Floats) -> Floats:
-        return by_cell.take(self.cell)
-
-    def turns(self) -> Ints:
-        return _amount_before(self.cell, np.ones(len(self.cell))).astype(np.int64)
-
-
-class _Tallied(NamedTuple):
+class _Entries(NamedTuple):
     """A part's rows as entries, one for each score and class."""
 
     entry: Ints
@@ -112,13 +99,13 @@ class _Tallied(NamedTuple):
 
 
 class _Range(NamedTuple):
-    table: _InMemory
+    table: ScoreTable
     """Of the entries that it was sent."""
     sources: list[int]
     stops: Ints
 
 
-class _InRanges(ScoreTable):
+class _PartitionedTable(ScoreTable):
     """The table's parts are ranges of scores. Ties are tallied first, so none grows too large."""
 
     def __init__(self, scores: Floats, positive: Bools) -> None:
@@ -178,11 +165,11 @@ class _InRanges(ScoreTable):
         return (self._returned(earlier) + here).astype(np.int64)
 
 
-def _tallied(scores: Floats, positive: Bools) -> _Tallied:
+def _tallied(scores: Floats, positive: Bools) -> _Entries:
     if not len(scores):  # A part that only holds a piece of a huge group has no groups.
-        return _Tallied(np.zeros(0, np.int32), scores, positive)
+        return _Entries(np.zeros(0, np.int32), scores, positive)
     examples, place = _distinct(scores, positive, by_class=True)
-    return _Tallied(place, scores.take(examples), positive.take(examples))
+    return _Entries(place, scores.take(examples), positive.take(examples))
 
 
 def _cuts(falling: Floats, edges: Floats) -> list[int]:
@@ -205,4 +192,4 @@ def _in_one(received: dict[int, tuple[Any, ...]], column: int = 0) -> Any:
 
 def _range(received: dict[int, tuple[Floats, Bools]]) -> _Range:
     stops = np.cumsum([len(scores) for scores, _ in received.values()])
-    return _Range(_InMemory(_in_one(received), _in_one(received, 1)), list(received), stops)
+    return _Range(ScoreTable(_in_one(received), _in_one(received, 1)), list(received), stops)

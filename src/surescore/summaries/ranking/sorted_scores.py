@@ -27,7 +27,7 @@ Sides = tuple[Floats, Floats]
 
 
 class SortedScores:
-    """Each line counts once, whatever its weight."""
+    """Each row counts once, whatever its weight or count."""
 
     def __init__(self, scores: Floats, positive: Bools) -> None:
         self.sides: Sides = persist(map_partitions(_sorted_sides, scores, positive))
