@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+import surescore
 from surescore.inference import differences
 from surescore.inference.bootstrap import percentile_test
 from surescore.inference.classic.tests import mcnemar_variants
@@ -64,3 +65,16 @@ def test_percentiles_leave_out_undefined_draws():
 @pytest.mark.parametrize("needed", [2, 3, 1024, 1025, 10**9 + 7, 10**17])
 def test_fewest_rows_is_exact_or_gives_up(needed):
     assert fewest_rows(lambda rows: rows >= needed) == (needed if needed < 10**15 else None)
+
+
+@pytest.mark.parametrize("heaviest", [1, 1e9])
+def test_a_share_against_other_numbers_does_not_depend_on_their_order(heaviest):
+    random = np.random.default_rng(0)
+    columns = [("passed", 1.0 * (random.random(30) < 0.8)), ("graded", random.random(30))]
+    weight = np.append(heaviest, np.ones(29))
+    one, other = (
+        surescore.means(dict(each), sample_weight=weight).entries[-1].estimate
+        for each in (columns, columns[::-1])
+    )
+    expected = -other.high, -other.low, other.p_value
+    assert (one.low, one.high, one.p_value) == pytest.approx(expected)

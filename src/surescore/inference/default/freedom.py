@@ -21,8 +21,10 @@ def degrees_of_freedom(statistic: Statistic, of_group: Floats | float | None) ->
     own = form.first if isinstance(form, Difference) else statistic
     is_mean = own.classic == "t"
     if design.class_groups is None or design.n_groups is None:
-        # With no bounds, only the rows seen show how far a number can lie.
-        return design.effective_n - 1 if is_mean and own.bounds[0] == -inf else inf
+        # With no bounds on either model's numbers, only the rows seen show how far one can lie.
+        other = form.second if isinstance(form, Difference) else own
+        is_unbounded_mean = is_mean and -inf in (own.bounds[0], other.bounds[0])
+        return design.effective_n - 1 if is_unbounded_mean else inf
     df: Floats = np.minimum(design.n_groups - 1, even_groups(statistic))
     if own.units is None and not (of_group is None and is_mean):
         # As in a two-sample t test, for a rare class in few groups. Counts have the sign test.
