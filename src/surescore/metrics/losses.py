@@ -24,11 +24,13 @@ class LossMetric(Metric):
     better: Better = "lower"
     chance_text: str = "always forecasting each class's share of the rows"
     summed_over_classes: bool = False
-    """Whether two classes give half of what the formula for more would."""
+    """Whether one column of scores gives half of what the formula for more would."""
 
     def compute(self, summaries: Summaries) -> Statistic:
         mean = summaries.loss(self.formula)
-        scale = 0.5 if self.summed_over_classes and summaries.rows.n_classes == 2 else 1.0
+        scores = summaries.model.scores  # None if only their sums were kept.
+        one_column = summaries.rows.n_classes == 2 if scores is None else scores.ndim == 1
+        scale = 0.5 if self.summed_over_classes and one_column else 1.0
         most = self.bounds[1] * scale
 
         def extremes() -> tuple[float, float]:
