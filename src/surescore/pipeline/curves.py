@@ -176,7 +176,7 @@ class _Drawer:
         form: Proportion | None = None,
     ) -> Interval:
         """The default interval of a statistic that has a component for each point."""
-        case = WorstCase(fall, rise, self._strata)
+        case = WorstCase(fall, rise, self._strata, "opposed")
         statistic = Statistic(
             value, bounds, self._summaries, lambda: influence, lambda: case, form=lambda: form
         )
