@@ -38,8 +38,10 @@ def pseudo_observation(statistic: Statistic, case: WorstCase) -> PseudoObservati
     error = known(np.maximum(-fall, rise))
     harm = ORDINARY_ERROR ** (1 + case.extreme) if case.pairing == "scaled" else 1.0
     together = rows_in_error(statistic.influence(), harm * error, case.strata.group_rows)
-    worst = (error * together).argmax(axis=1)
-    of_group = (together / case.strata.group_rows)[np.arange(len(worst)), worst]
+    effect = error * together
+    # Strata can tie, as F1's do for a heavy row, and rounding must not choose between them.
+    is_worst = effect >= effect.max(axis=1, keepdims=True) * (1 - 1e-9)
+    of_group = np.where(is_worst, together / case.strata.group_rows, np.inf).min(axis=1)
     if not isinstance(statistic.form(), Difference):  # Whose worst case is scaled down already.
         together = 1 + harm * (together - 1)
     return _of_rows(statistic, case, rows * together)._replace(of_group=of_group)
