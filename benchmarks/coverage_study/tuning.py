@@ -9,6 +9,7 @@ import numpy as np
 from populations import GROUP_SIZE, SHAPES, Task
 from scipy.special import expit, ndtr, ndtri
 
+from coverage_study.margins import Margins
 from coverage_study.scenario import Rows, Scenario, Source, pairwise
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "make_predictions.py"
@@ -196,6 +197,20 @@ def parts():
             correlation=(0.5, 0.95),
         ),
         "few groups": few_groups,
+        "heavy tails": [
+            Scenario(Margins(30, "power law", "varying", effect="t3", spread=0.9), 30),
+            Scenario(Margins(12, "geometric", effect="rare bad", spread=0.9), 20),
+            Scenario(Margins(30, effect="skewed", spread=0.9), 10),
+            Scenario(Margins(30, mix="pure", effect="rare bad", spread=0.9), 50),
+            Scenario(Margins(4, "few giants", "varying", effect="skewed", spread=0.9), 200),
+            Scenario(Margins(15, skill=2.4, effect="rare bad", spread=0.9), 20),
+            Scenario(Margins(20, "geometric", skill=2.6, effect="rare bad", spread=0.9), 60),
+            Scenario(Margins(6, "power law", "pure", skill=2.2, effect="t3"), 150),
+            Scenario(Margins(40, spread=0.3, gain_spread=1.0), 10),
+            Scenario(Margins(60, "power law", effect="skewed", spread=0.2, shift=0.5), 20),
+            Scenario(Margins(120, "geometric", spread=0.05, shift=0.1), 12),
+            Scenario(Margins(80, mix="varying", effect="t3", spread=0.3), 9),
+        ],
         "weighted": weighted,
         "many classes": many,
         "several labels": [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 from coverage_study.cells import cells_of
+from coverage_study.margins import Margins
 from coverage_study.scenario import Rows, Scenario, Source
 from coverage_study.simulation import simulate
 from coverage_study.tuning import Grouped, normal
@@ -75,6 +76,10 @@ CASES = {
     "ordinary error": (
         [(pseudo_observation, "ORDINARY_ERROR", 1)],
         (SITES, "roc_auc", "baseline", 10, narrowness, 1 / 1.3),
+    ),
+    "a whole group at its worst": (
+        [(pseudo_observation, "harm_together", lambda ordinary, _: ordinary)],
+        covers(Scenario(Margins(12, "geometric", effect="rare bad", spread=0.9), 20), "roc_auc"),
     ),
     "uneven groups": (
         [(freedom, "even_groups", lambda _: np.inf)],

@@ -8,6 +8,7 @@ from surescore.statistics.averages import stack
 from surescore.statistics.means import mean_top_credit
 from surescore.statistics.statistic import (
     Difference,
+    Pairing,
     Proportion,
     Stack,
     Statistic,
@@ -101,7 +102,8 @@ def _apart(first: WorstCase, second: WorstCase) -> WorstCase:
     gaps = [np.maximum(-c.fall, c.rise) if c.gap is None else c.gap for c in (first, second)]
     gap = np.maximum(known(np.concatenate(gaps, axis=1)), np.hypot(first.jump, second.jump))
     strata = Strata.side_by_side([first.strata, second.strata])
-    return WorstCase(-gap, gap, strata, "whole" if first.pairing == "whole" else "scaled")
+    pairing: Pairing = "whole" if first.pairing == "whole" else "scaled"
+    return WorstCase(-gap, gap, strata, pairing, first.extreme)
 
 
 def _differing(

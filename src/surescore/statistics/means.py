@@ -7,7 +7,7 @@ import numpy as np
 
 from surescore.aliases import Bounds, Floats
 from surescore.statistics.by_row import kept_values, without_each_group
-from surescore.statistics.statistic import Lazy, Statistic, WorstCase, once
+from surescore.statistics.statistic import Lazy, Pairing, Statistic, WorstCase, once
 from surescore.summaries.design import Strata
 from surescore.summaries.influence import Influence
 from surescore.summaries.means import Forecast, MeanSummary
@@ -42,7 +42,7 @@ def mean_statistic(
     def worst_case() -> WorstCase:
         strata = design.each_class if by_class else design.all_rows
         case = one_more_of_mean(mean.value, design.total, strata, *extremes())
-        pairing: Any = "opposed" if all_or_nothing else "scaled"
+        pairing: Pairing = "opposed" if all_or_nothing else "scaled"
         gap = None if apart is None else apart * _share(strata, design.total)
         return case._replace(pairing=pairing, dilution=case.dilution / unbiased, gap=gap)
 

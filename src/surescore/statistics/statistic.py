@@ -37,6 +37,9 @@ def known(changes: Floats) -> Floats:
     return np.where(np.isfinite(changes), changes, 0.0)
 
 
+Pairing = Literal["opposed", "whole", "scaled"]
+
+
 class WorstCase(NamedTuple):
     """The furthest that one more row of typical weight could move a statistic, in each stratum."""
 
@@ -44,7 +47,7 @@ class WorstCase(NamedTuple):
     """Components by strata, like `rise`."""
     rise: Floats
     strata: Strata
-    pairing: Literal["opposed", "whole", "scaled"] = "scaled"
+    pairing: Pairing = "scaled"
     """How the row can part two models: right for one and wrong for the other; by moving one in
     full; or, as scores differ by degrees, only so far as the models differ elsewhere."""
     extreme: bool = False

@@ -28,7 +28,8 @@ def degrees_of_freedom(statistic: Statistic, of_group: Floats | float | None) ->
     df: Floats = np.minimum(design.n_groups - 1, even_groups(statistic))
     if own.units is None and not (of_group is None and is_mean):
         # As in a two-sample t test, for a rare class in few groups. Counts have the sign test.
-        df = np.minimum(df, np.maximum(2 * of_rarer_class(own, design.class_groups, inf) - 2, 1))
+        seen = np.where(design.class_groups > 0, design.class_groups, inf)
+        df = np.minimum(df, np.maximum(2 * of_rarer_class(own, seen, inf) - 2, 1))
     groups = statistic.influence().groups
     if groups is not None and of_group is not None:
         # A whole group as the pseudo-observation allows for gathered errors by itself.

@@ -14,8 +14,9 @@ UNSEEN_CLUSTERING = 2.0
 the pseudo-observation most, also understates how errors cluster."""
 
 ORDINARY_ERROR = 0.5
-"""The harm of an ordinary error in a score, as a share of the worst; squared where the worst takes
-an extreme row. With 1, ROC AUC and losses on a few large sites are far wider than the jackknife."""
+"""The harm of an ordinary error in a score, as a share of the worst. It applies once for one model,
+since a difference's worst case is scaled down already, and once where the worst takes an extreme
+row. With 1, ROC AUC and losses on a few large sites are far wider than the jackknife."""
 
 
 class PseudoObservation(NamedTuple):
@@ -36,14 +37,16 @@ def pseudo_observation(statistic: Statistic, case: WorstCase) -> PseudoObservati
         return _of_rows(statistic, case, rows)
     fall, rise = _changes(statistic, case, rows)
     error = known(np.maximum(-fall, rise))
-    harm = ORDINARY_ERROR ** (1 + case.extreme) if case.pairing == "scaled" else 1.0
+    is_of_one = not isinstance(statistic.form(), Difference)
+    harm = ORDINARY_ERROR ** (is_of_one + case.extreme) if case.pairing == "scaled" else 1.0
     together = rows_in_error(statistic.influence(), harm * error, case.strata.group_rows)
+    share = together / case.strata.group_rows
     effect = error * together
     # Strata can tie, as F1's do for a heavy row, and rounding must not choose between them.
     is_worst = effect >= effect.max(axis=1, keepdims=True) * (1 - 1e-9)
-    of_group = np.where(is_worst, together / case.strata.group_rows, np.inf).min(axis=1)
-    if not isinstance(statistic.form(), Difference):  # Whose worst case is scaled down already.
-        together = 1 + harm * (together - 1)
+    of_group = np.where(is_worst, share, np.inf).min(axis=1)
+    if is_of_one:
+        together = 1 + (together - 1) * harm_together(harm, share)
     return _of_rows(statistic, case, rows * together)._replace(of_group=of_group)
 
 
@@ -83,6 +86,11 @@ def rows_in_error(influence: Influence, error: Floats, group_rows: Floats) -> Fl
     design_effect = (by_group + group_rows * error**2) / (by_row + error**2 + NO_VARIANCE)
     rows: Floats = np.clip(1 + UNSEEN_CLUSTERING * (design_effect - 1), 1, group_rows)
     return rows
+
+
+def harm_together(ordinary: float, of_group: Floats) -> Floats:
+    """The more of a group errs together, the nearer to the worst its errors may be."""
+    return ordinary + (1 - ordinary) * of_group
 
 
 def _of_rows(statistic: Statistic, case: WorstCase, rows: Floats | float) -> PseudoObservation:
