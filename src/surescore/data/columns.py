@@ -17,22 +17,30 @@ Path = tuple[Any, ...]
 
 
 @cache
-def _field_names(kind: Any) -> tuple[list[str], list[str]]:
+def _field_names(kind: Any) -> tuple[frozenset[str], list[str]]:
     """All of them, and those that hold columns."""
     every = fields(kind)
-    return [f.name for f in every], [f.name for f in every if f.metadata == PER_ROW]
+    return frozenset(f.name for f in every), [f.name for f in every if f.metadata == PER_ROW]
+
+
+def changed(record: Record, **changes: Any) -> Record:
+    """As `dataclasses.replace`, which would take a tenth of a call on a few hundred rows."""
+    copy, state = object.__new__(type(record)), record.__dict__
+    if len(state) > len(names := _field_names(type(record))[0]):  # Cached values would be stale.
+        state = {name: state[name] for name in names}
+    copy.__dict__.update(state, **changes)
+    return copy
 
 
 def map_columns(record: Record, change: Callable[[Path, Any], Any], path: Path = ()) -> Record:
     """A copy of the record with `change(path, column)` in place of each of its columns."""
     held: Any = record
     if hasattr(held, "__dataclass_fields__"):
-        names, per_row = _field_names(held.__class__)
-        own = {name: getattr(held, name) for name in names}  # `replace` takes twice as long.
-        for name in per_row:
-            if own[name] is not None:
-                own[name] = map_columns(own[name], change, (*path, name))
-        held = held.__class__(**own)
+        held = changed(held)
+        state = held.__dict__
+        for name in _field_names(type(held))[1]:
+            if state[name] is not None:
+                state[name] = map_columns(state[name], change, (*path, name))
     elif type(held) is tuple:
         held = tuple([map_columns(each, change, (*path, at)) for at, each in enumerate(held)])
     elif type(held) is dict:

@@ -128,11 +128,7 @@ RESTRICTIONS = (
     ),
     Restriction(("memory_limit",), "without", ("data",), "noted", "Arrays are already in memory."),
 )
-_RESTRICTED = {
-    outcome: frozenset(name for r in RESTRICTIONS if r.outcome == outcome for name in r.options)
-    for outcome in ("refused", "noted")
-}
-MAY_BE_IDLE = _RESTRICTED["noted"]
+MAY_BE_IDLE = frozenset(name for r in RESTRICTIONS if r.outcome == "noted" for name in r.options)
 
 
 class _Spelling(dict[str, str]):
@@ -142,9 +138,11 @@ class _Spelling(dict[str, str]):
 
 def broken(given: Set[str], outcome: str) -> Iterator[tuple[str, str, Restriction]]:
     """Each given option that a restriction applies to, and in words what it is with or without."""
-    for each in RESTRICTIONS if not given.isdisjoint(_RESTRICTED[outcome]) else ():
-        present = [name for name in each.others if name in given]
-        if each.outcome == outcome and bool(present) == (each.when == "with"):
+    for each in RESTRICTIONS:
+        if each.outcome != outcome or given.isdisjoint(each.options):
+            continue
+        if given.isdisjoint(each.others) == (each.when == "without"):
+            present = [name for name in each.others if name in given]
             others = " or ".join(_Spelling()[name] for name in present or each.others)
             yield from ((name, others, each) for name in each.options if name in given)
 

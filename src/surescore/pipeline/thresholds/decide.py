@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from surescore.aliases import Bools, Ints
+from surescore.data.columns import changed
 from surescore.data.dataset import Dataset, Model
 from surescore.data.take import take
 from surescore.engines import partitioned
@@ -152,8 +153,8 @@ def _predicted(dataset: Dataset, thresholds: list[Any]) -> Dataset:
     """A model's threshold is a number, one for each row, or None for no labels."""
     if all(model.predicted is not None for model in dataset.models):
         return dataset
-    models = (_predict(*each, dataset) for each in zip(dataset.models, thresholds, strict=True))
-    return replace(dataset, models=tuple(models))
+    models = [_predict(*each, dataset) for each in zip(dataset.models, thresholds, strict=True)]
+    return changed(dataset, models=tuple(models))
 
 
 def _predict(model: Model, threshold: Any, dataset: Dataset) -> Model:
@@ -170,4 +171,4 @@ def _predict(model: Model, threshold: Any, dataset: Dataset) -> Model:
     # In the scores' own precision, so that a float32 0.7 reaches the threshold 0.7.
     flagged = threshold_scale(model) >= threshold
     predicted: Ints = (~flagged if dataset.positive == 0 else flagged).view(np.uint8)
-    return replace(model, predicted=predicted, threshold=threshold)
+    return changed(model, predicted=predicted, threshold=threshold)
