@@ -31,16 +31,17 @@ class Call:
 
     def __init__(self, verb: str, arguments: Mapping[str, Any], *circumstances: str) -> None:
         self.inputs, self.given = InputOptions(), set(circumstances)
-        others: dict[str, Any] = {}
+        others = {name: arguments[name] for name in _ALSO_DESCRIBED if name in arguments}
         for name, value in arguments.items():
             if name not in _INPUTS:
                 others[name] = value
-            elif value is not _DEFAULTS.get(name):
+            if value is None and name not in _DEFAULTS:
+                continue
+            if name in _INPUTS:
                 setattr(self.inputs, name, value)
             if value is not _DEFAULTS.get(name) and not _changes_nothing(name, value):
                 self.given.add(name)
         self.budget = Budget.checked(others.pop("memory_limit", None), others.pop("n_jobs", None))
-        others |= {name: arguments[name] for name in _ALSO_DESCRIBED if name in arguments}
         self.options = Options.checked(verb, **others)
         self._add_circumstances()
         known.check_combination(self.given)

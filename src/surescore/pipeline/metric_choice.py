@@ -36,7 +36,7 @@ PRESETS = ("all", "clinical")
 
 
 def choose_metrics(
-    wanted: Any, required: Sequence[str], dataset: Dataset, models: Sequence[Model]
+    wanted: Sequence[Any] | None, required: Sequence[str], dataset: Dataset, models: Sequence[Model]
 ) -> tuple[list[Metric], dict[str, str]]:
     """The metrics, with those that rules name, and the spellings that are not the main names."""
     chosen: dict[str, Metric] = {}
@@ -86,7 +86,7 @@ def preset(wanted: Any) -> str | None:
     return name if name in PRESETS else None
 
 
-def _expanded(wanted: Any, dataset: Dataset, models: Sequence[Model]) -> list[Any]:
+def _expanded(wanted: Sequence[Any] | None, dataset: Dataset, models: Sequence[Model]) -> list[Any]:
     """Names and functions, with the default and the presets written out."""
 
     def fitting(names: Iterable[str]) -> list[str]:
@@ -103,7 +103,7 @@ def _expanded(wanted: Any, dataset: Dataset, models: Sequence[Model]) -> list[An
     if wanted is None:
         return fitting(_usual_names(dataset, models))[:_MOST_DEFAULTS]
     expanded: list[Any] = []
-    for each in listed_metrics(wanted):
+    for each in wanted:
         if name := preset(each):
             expanded += fitting(_all_names(dataset, models) if name == "all" else _CLINICAL.split())
         else:

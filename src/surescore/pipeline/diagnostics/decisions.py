@@ -55,10 +55,13 @@ def decision_diagnostics(context: DiagnosticContext, goal: Goal | None) -> Itera
 
 def _on_scale(context: DiagnosticContext) -> Iterator[Note]:
     models = [each.model for each in context.summaries if each.model.threshold is not None]
+    if not models:
+        return
     if any(each.scale == "probability" and 1 < (each.threshold or 0) < np.inf for each in models):
         text = "The threshold is above 1, so no probability reaches it. For 50% give 0.5."
         yield Note("threshold_out_of_reach", text)
-    logits = [each for each in models if each.scale == "logit"]
+    if not (logits := [each for each in models if each.scale == "logit"]):
+        return
     highest = [each.scores.max() for each in logits if each.scores is not None]
     highest += [each.sums.highest_logit for each in logits if each.sums]
     if any(each > _SATURATED for each in highest):
