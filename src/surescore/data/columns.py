@@ -25,8 +25,10 @@ def _field_names(kind: Any) -> tuple[frozenset[str], list[str]]:
 
 def changed(record: Record, **changes: Any) -> Record:
     """As `dataclasses.replace`, which would take a tenth of a call on a few hundred rows."""
-    copy, state = object.__new__(type(record)), record.__dict__
-    if len(state) > len(names := _field_names(type(record))[0]):  # Cached values would be stale.
+    kind: Any = type(record)
+    copy: Record = object.__new__(kind)
+    state = record.__dict__
+    if len(state) > len(names := _field_names(kind)[0]):  # Cached values would be stale.
         state = {name: state[name] for name in names}
     copy.__dict__.update(state, **changes)
     return copy
@@ -38,7 +40,7 @@ def map_columns(record: Record, change: Callable[[Path, Any], Any], path: Path =
     if hasattr(held, "__dataclass_fields__"):
         held = changed(held)
         state = held.__dict__
-        for name in _field_names(type(held))[1]:
+        for name in _field_names(held.__class__)[1]:
             if state[name] is not None:
                 state[name] = map_columns(state[name], change, (*path, name))
     elif type(held) is tuple:
