@@ -40,7 +40,9 @@ def test_variances_are_the_jackknifes(random):
     ):
         without = [peer(np.delete(x, row), np.delete(y, row))[0] for row in range(200)]
         least = (1 - found.value**2) ** 2 / 199
-        assert found.moments.variance[0] == pytest.approx(max(200 * np.var(without), least), 0.05)
+        assert found.uncertainty.variance[0] == pytest.approx(
+            max(200 * np.var(without), least), 0.05
+        )
         assert found.limits(0.95)[0] > 0
 
 

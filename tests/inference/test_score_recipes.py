@@ -70,9 +70,7 @@ def test_grouped_roc_auc(alike):
     effects, g = np.bincount(group, terms) / (1 - leverage), len(leverage)
     by_row, by_group = terms @ terms, effects @ effects * (g - 1) / g
     strata = [(side, -t / (side.sum() + 1), (1 - t) / (side.sum() + 1)) for side in sides]
-    *d, _, whole = recipes.pseudo_observation(
-        sample, strata, t, (0, 1), by_row, by_group, 0.25, 0.25
-    )
+    *d, _, whole = recipes.pseudo_observation(sample, strata, t, (0, 1), by_row, by_group, 0.25)
     m, holding = min(side.sum() for side in sides), min(len(set(group[side])) for side in sides)
     df = min(recipes.freedom(group, effects, whole), 2 * holding - 2)
     v = max(by_row, by_group) * (m / (m + 1)) ** 2

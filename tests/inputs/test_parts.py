@@ -37,6 +37,7 @@ def table():
             "split": rng.choice(["valid", "test", "train"], ROWS),
             "holed": [None if 30 < row < 50 else row / 100 for row in range(ROWS)],
             "holed_y": [None if row % 9 == 8 else row % 2 for row in range(ROWS)],
+            "holed_guess": [None if row < 20 else "ab"[row % 3 % 2] for row in range(ROWS)],
             "holed_pet": [None if row < 20 else "ab"[row % 2] for row in range(ROWS)],
         }
     )
@@ -76,7 +77,7 @@ def changed(column, row, value):
         {"y_true": "y", "y_score": "s", "tune_on": "split==valid", "cost": {"fp": 2, "fn": "w"}},
         {"y_true": "y", "y_score": "s", "cost": {"fp": "holed", "fn": "n"}, "missing": "drop"},
         {"y_true": "holed_y", "y_score": "holed", "counts": "n", "missing": "drop"},
-        {"y_true": "holed_pet", "y_pred": "holed_pet", "groups": "holed_y", "missing": "drop"},
+        {"y_true": "holed_pet", "y_pred": "holed_guess", "groups": "holed_y", "missing": "drop"},
         {"y_true": "is_*", "y_pred": {"m": "said_*"}, "sample_weight": "w"},
         {"y_true": np.arange(ROWS) % 2, "y_score": "s", "sample_weight": np.arange(ROWS)},
     ],

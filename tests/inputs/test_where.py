@@ -100,7 +100,7 @@ def test_a_value_that_no_row_holds_is_noted():
 
 
 def test_an_id_that_repeats_only_in_rows_left_out_is_no_hint_of_groups():
-    frame = table().assign(patient=np.arange(90) // 3)
+    frame = table().drop(columns="g").assign(patient=np.arange(90) // 3)
     for split, is_noted in ("train", False), ("test", True):
         report = ss.evaluate("y", y_score="a", data=frame, where=f"split=={split}")
         assert ("repeated_id" in dict(report.notes)) == is_noted

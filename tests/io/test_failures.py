@@ -68,6 +68,7 @@ def test_a_full_disk_is_known_by_its_code_in_any_words(write, monkeypatch):
 def interrupted(data):
     """How long the reading went on."""
     started = time.monotonic()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     (ctrl_c := threading.Timer(0.7, os.kill, [os.getpid(), signal.SIGINT])).start()
     try:
         with pytest.raises(KeyboardInterrupt):

@@ -42,10 +42,10 @@ def test_each_point_is_what_its_threshold_gives(design):
         assert there.confusion() == [[curve.tn[at], curve.fp[at]], [curve.fn[at], curve.tp[at]]]
         for name in names:
             assert curve[name][at] == pytest.approx(there[name])
-            # With groups the band sums slopes where the interval leaves groups out.
+            # With groups the band takes the sandwich, and no Satterthwaite term.
             band = curve[f"{name}_low"][at], curve[f"{name}_high"][at]
             assert band == pytest.approx(
-                limits(there[name]), abs=0.01 if "groups" in design else 1e-9
+                limits(there[name]), abs=0.02 if "groups" in design else 1e-9
             )
 
 

@@ -115,7 +115,9 @@ def test_the_clinic(shared):
         ("calibration_slope", (1.183, 0.910, 1.457), (0.660, 0.530, 0.791)),
         ("calibration_intercept", (0.214, -0.033, 0.462), (-0.220, -0.563, 0.123)),
     ]
-    check(report, table, models, slack=0.03)
+    check(report, table[:-2], models, slack=0.03)
+    # The default allows for one more patient whose risks are all extreme, and wrong.
+    check(report, table[-2:], models, slack=0.1)
     check(ss.compare("outcome", method="classic", **job), table[-2:], models, slack=0.002)
     assert report.confusion("risk_old") == [[1304, 487], [151, 373]]
     assert report.confusion("risk_new") == [[1300, 491], [96, 428]]

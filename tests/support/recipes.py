@@ -53,7 +53,7 @@ def repeated(change, rows, room):
     return rows * change / (1 + (rows - 1) * abs(change) / room) if change else 0.0
 
 
-def pseudo_observation(sample, strata, t, span, by_row, by_group, harm=1, others=1):
+def pseudo_observation(sample, strata, t, span, by_row, by_group, harm=1):
     """Its down and up, its rows in each stratum, and its share of a group.
 
     A stratum is (its rows, fall, rise).
@@ -68,7 +68,7 @@ def pseudo_observation(sample, strata, t, span, by_row, by_group, harm=1, others
             e = harm * max(abs(repeated(change, rows, room)) for change, room in ends)
             effect = (by_group + s * e * e) / (by_row + e * e)
             d = np.clip(2 * effect - 1, 1, s)
-            rows *= 1 + others * (d - 1)
+            rows *= 1 + (d - 1) * (harm + (1 - harm) * d / s)
             shares.append((e * d, d / s))
         changes += [repeated(change, rows, room) for change, room in ends]
         sizes.append(rows)
