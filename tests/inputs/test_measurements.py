@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.reading import read_numbers, refused
+from support.reading import read_grades, refused
 
 from surescore.inputs import read_results_table
 
@@ -13,16 +13,16 @@ def values(numbers):
 def test_ways_to_give_numbers():
     data = {"s_a": [1, 2], "s_b": [True, False], "s_w": [1, 4]}
     both = {"s_a": [1, 2], "s_b": [1, 0]}
-    assert values(read_numbers(np.array([1, 2], np.float32))) == {"values": [1, 2]}
-    assert values(read_numbers(both)) == values(read_numbers(pd.DataFrame(both))) == both
-    assert values(read_numbers(["s_a", "s_b"], data=data)) == both
-    assert values(read_numbers({"x": "s_a"}, data=data)) == {"x": [1, 2]}
-    assert values(read_numbers("s_*", data=data, sample_weight="s_w")) == both
+    assert values(read_grades(np.array([1, 2], np.float32))) == {"values": [1, 2]}
+    assert values(read_grades(both)) == values(read_grades(pd.DataFrame(both))) == both
+    assert values(read_grades(["s_a", "s_b"], data=data)) == both
+    assert values(read_grades({"x": "s_a"}, data=data)) == {"x": [1, 2]}
+    assert values(read_grades("s_*", data=data, sample_weight="s_w")) == both
 
 
 def test_paired_columns_share_their_rows():
     columns = {"a": [1, None, 3, 4], "b": [5, 6, 7, 8]}
-    numbers = read_numbers(columns, groups=[1, 1, 2, 2], sample_weight=[1, 1, 2, 2], missing="drop")
+    numbers = read_grades(columns, groups=[1, 1, 2, 2], sample_weight=[1, 1, 2, 2], missing="drop")
     rows = numbers.rows
     assert values(numbers) == {"a": [1, 3, 4], "b": [5, 7, 8]}
     assert (rows.truth.tolist(), rows.n_classes, rows.group.tolist()) == ([0, 0, 0], 1, [0, 1, 1])
@@ -31,22 +31,22 @@ def test_paired_columns_share_their_rows():
 
 def test_unpaired_columns_may_differ_in_length(write):
     expected = {"a": [1, 2, 3], "b": [4]}
-    assert values(read_numbers(expected, paired=False)) == expected
-    numbers = read_numbers(["a", "b"], data=write("a,b\n1,4\n2,\n3,\n"), paired=False)
+    assert values(read_grades(expected, paired=False)) == expected
+    numbers = read_grades(["a", "b"], data=write("a,b\n1,4\n2,\n3,\n"), paired=False)
     assert (values(numbers), numbers.dropped) == (expected, 0)
     with refused("missing value at line 2"):
-        read_numbers(["a", "b"], data=write("a,b\n1,\n2,4\n"), paired=False)
+        read_grades(["a", "b"], data=write("a,b\n1,\n2,4\n"), paired=False)
     with refused("1 and 3 rows", "paired=False"):
-        read_numbers(expected)
+        read_grades(expected)
 
 
 def test_a_single_column_with_decimal_commas(write):
-    assert values(read_numbers("grade", data=write("grade\n0,5\n1\n"))) == {"grade": [0.5, 1]}
+    assert values(read_grades("grade", data=write("grade\n0,5\n1\n"))) == {"grade": [0.5, 1]}
 
 
 def test_infinite_numbers_are_refused():
     with refused("inf at row 1"):
-        read_numbers([1, np.inf])
+        read_grades([1, np.inf])
 
 
 @pytest.mark.parametrize(

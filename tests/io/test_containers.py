@@ -14,8 +14,8 @@ from support.reading import (
     notes,
     predicted,
     read_dataset,
+    read_grades,
     read_models,
-    read_numbers,
     refused,
     scores,
     truth,
@@ -230,8 +230,8 @@ CALLS = [
     (read_models, TABLE, "y_pred y_score"),
     (read_models, {"data": TABLE}, "y_pred y_score"),
     (read_models, {"data": {**TABLE, "id": [1, 2]}, "id": "id"}, OF_MODELS),
-    (read_numbers, {"values": [1, 2]}, f"{SHARED} values paired"),
-    (read_numbers, {"values": "*", "data": TABLE}, f"{SHARED} values"),
+    (read_grades, {"values": [1, 2]}, f"{SHARED} values paired"),
+    (read_grades, {"values": "*", "data": TABLE}, f"{SHARED} values"),
     (read_results_table, {"data": TABLE, "task": "y_true"}, "data task model value"),
 ]
 

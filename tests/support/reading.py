@@ -38,5 +38,5 @@ def read_models(*columns, workspace=None, **options):
     return inputs.read_models(inputs.InputOptions(*columns, **options), workspace)
 
 
-def read_numbers(values, workspace=None, **options):
-    return inputs.read_numbers(inputs.InputOptions(values=values, **options), workspace)
+def read_grades(values, workspace=None, **options):
+    return inputs.read_grades(inputs.InputOptions(values=values, **options), workspace)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from surescore.api.call import Call
-from surescore.inputs import read_numbers
+from surescore.inputs import read_grades
 from surescore.results import Report
 
 
@@ -39,4 +39,4 @@ def means(
         paired: Whether each row holds the columns' numbers for the same case.
         better: "higher" or "lower", if one is.
     """
-    return Call("means", locals()).run(lambda options, _: read_numbers(options))
+    return Call("means", locals()).run(lambda options, _: read_grades(options))

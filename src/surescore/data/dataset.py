@@ -12,13 +12,13 @@ from surescore.data.columns import PER_ROW, columns_of, map_columns
 from surescore.engines.partitioned import Partitionable, PartitionedArray, map_partitions
 from surescore.messages import Note
 
-Target = Literal["classes", "sets", "numbers"]
+Target = Literal["classes", "sets", "grades"]
 """What is judged in each row.
 
 - "classes": one class. The truth and the predictions are class codes.
 - "sets": any number of labels, which `Dataset.classes` names. The truth, the predictions (both
   uint8, 0 or 1) and the scores have a column for each. `n_classes` is 2, and none is positive.
-- "numbers": the models' scores themselves, such as grades. All rows are of one unnamed class.
+- "grades": the models' scores themselves, with no truth. All rows are of one unnamed class.
 """
 
 Scale = Literal["probability", "logit", "raw"]

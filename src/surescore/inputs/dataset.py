@@ -27,6 +27,7 @@ from surescore.inputs.request import (
     title_of,
 )
 from surescore.inputs.targets.confusion import gather_matrix
+from surescore.inputs.targets.grades import assemble_grades, request_each_column
 from surescore.inputs.targets.multi_label import (
     assemble_multi_label,
     is_matrix,
@@ -34,7 +35,6 @@ from surescore.inputs.targets.multi_label import (
     request_multi_label,
     rows_as_one_model,
 )
-from surescore.inputs.targets.numbers import assemble_numbers, request_each_column
 from surescore.inputs.targets.single_label import assemble_classes
 from surescore.io.sources import open_table, open_tables
 from surescore.io.tables import Header
@@ -43,7 +43,7 @@ from surescore.messages import listing, option
 _ASSEMBLERS = {
     "classes": assemble_classes,
     "sets": assemble_multi_label,
-    "numbers": assemble_numbers,
+    "grades": assemble_grades,
 }
 
 
@@ -71,14 +71,14 @@ def read_models(options: InputOptions, workspace: Workspace | None = None) -> Da
     return _read(_request(options, models), workspace)
 
 
-def read_numbers(options: InputOptions, workspace: Workspace | None = None) -> Dataset:
+def read_grades(options: InputOptions, workspace: Workspace | None = None) -> Dataset:
     """A model for each of `values`: a column, a list of columns or names, a pattern, or a dict."""
     if options.data is None and hasattr(type(options.values), "columns"):
         options = replace(options, data=options.values, values="*")
     if not (columns := entries(options.values, has_data=options.data is not None)):
         raise InputError(f"No numbers were given. Pass a column as {option('values')}.")
     models = [ModelRequest(name, None, column) for name, column in columns]
-    return _read(_request(options, models, "numbers"), workspace)
+    return _read(_request(options, models, "grades"), workspace)
 
 
 def assemble(found: Gathered, request: Request) -> Dataset:
@@ -101,7 +101,7 @@ def _request(
 ) -> Request:
     options.check()
     truth = options.y_true
-    if truth is None and options.data is not None and target != "numbers":
+    if truth is None and options.data is not None and target != "grades":
         truth = "y_true"
     request = Request(
         options,
@@ -142,7 +142,7 @@ def _read(request: Request, workspace: Workspace | None) -> Dataset:
 
 def _fit_to_tables(request: Request, tables: Sequence[Header]) -> None:
     """Settle what depends on how many columns the names stand for."""
-    if request.target == "numbers":
+    if request.target == "grades":
         request_each_column(request, tables)
     elif is_matrix(truth := request.labels["y_true"]) or (
         tables and names_several_columns(truth, tables)

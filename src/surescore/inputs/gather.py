@@ -278,7 +278,7 @@ def gather(request: Request, table: Table | None) -> Gathered:
         name: fetcher.numbers(spec, title_of(name)) for name, spec in request.amounts.items()
     }
     answers = []
-    unnamed, scores_as = ("values",) * 2 if request.target == "numbers" else ("model", "y_score")
+    unnamed, scores_as = ("values",) * 2 if request.target == "grades" else ("model", "y_score")
     for number, (name, y_pred, y_score, marks) in enumerate(models, 1):
         fallback = unnamed if len(models) == 1 else f"{unnamed}_{number}"
         of = "" if len(models) == 1 else f" of {name or fallback}"

@@ -24,13 +24,13 @@ from surescore.pipeline.diagnostics.scores import score_diagnostics
 from surescore.pipeline.estimation.estimates import pairs_to_test
 from surescore.pipeline.estimation.folds import Splitting
 from surescore.pipeline.estimation.measurement import Measured, Measurement
-from surescore.pipeline.metric_choice import choose_metrics, preset
-from surescore.pipeline.numbers import (
+from surescore.pipeline.grades import (
     SeparateSamples,
     mean_metric,
     spread_remark,
     standard_deviation,
 )
+from surescore.pipeline.metric_choice import choose_metrics, preset
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.reporting.entries import Names
@@ -83,7 +83,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         sliced=sliced.entries,
         paths=dataset.paths,
     )
-    if dataset.target == "numbers":
+    if dataset.target == "grades":
         draft.remark = spread_remark(data["sd"])
     else:
         data |= {"slices": sliced.records, "tuning_rows": decided.tuning_rows}
@@ -96,7 +96,7 @@ def _metrics(
     given: Dataset, decided: Decided, options: Options
 ) -> tuple[list[Metric], dict[str, str]]:
     """Those asked for and those that rules and the threshold need, with their spellings."""
-    if given.target == "numbers":
+    if given.target == "grades":
         return [mean_metric(given, options)], {}
     dataset, goal = decided.dataset, decided.goal
     needed = [*(rule.metric for rule in options.rules), *(goal.metric_names if goal else ())]
@@ -157,7 +157,7 @@ def _counted(dataset: Dataset, whole: Measured) -> Data:
     }
     if dataset.left_out:
         data["left_out"] = dataset.left_out
-    if dataset.target == "numbers":
+    if dataset.target == "grades":
         data["sd"] = {each.model.name: standard_deviation(each) for each in whole.summaries}
     else:
         data |= {

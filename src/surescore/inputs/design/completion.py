@@ -94,7 +94,7 @@ def shared_fields(
 
 def _column_names(found: Gathered, request: Request) -> dict[str, str]:
     columns: dict[str, Column | None] = {**found.labels, **found.amounts}
-    if len(found.models) == 1 and request.target != "numbers":
+    if len(found.models) == 1 and request.target != "grades":
         columns |= {"y_pred": found.models[0].predicted, "y_score": found.models[0].scores}
     return {
         key: column.origin.name

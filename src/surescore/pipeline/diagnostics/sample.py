@@ -19,7 +19,7 @@ _SKIPPING_HELPS = re.compile(r"precision|npv|f[\d.]|jaccard|mcc|kappa|mutual|con
 
 
 def diagnostics(context: DiagnosticContext) -> Iterator[Note]:
-    if context.dataset.target == "numbers":
+    if context.dataset.target == "grades":
         samples = context.summaries[: 1 if context.dataset.paired else None]
         yield from dict.fromkeys(n for each in samples for n in sample_diagnostics(each.design))
         return

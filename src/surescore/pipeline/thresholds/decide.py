@@ -46,7 +46,7 @@ class Decided:
 
 
 def decide(dataset: Dataset, threshold: Any, seed: int) -> Decided:
-    if dataset.target == "numbers":
+    if dataset.target == "grades":
         return Decided(dataset)
     if (first := dataset.models[0]).sums and first.threshold is not None:
         return Decided(dataset, first.threshold)  # It was applied before the scores were let go.

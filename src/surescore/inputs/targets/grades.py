@@ -34,7 +34,7 @@ def request_each_column(request: Request, tables: Sequence[Header]) -> None:
     request.models = models
 
 
-def assemble_numbers(found: Gathered, request: Request) -> Dataset:
+def assemble_grades(found: Gathered, request: Request) -> Dataset:
     lengths = {len(require_single(column)) for column in _columns(found)}
     if not request.options.paired:
         dropped = _keep_samples(found, request)
@@ -53,7 +53,7 @@ def assemble_numbers(found: Gathered, request: Request) -> Dataset:
     return Dataset(
         models=tuple(models),
         dropped=dropped,
-        target="numbers",
+        target="grades",
         paired=bool(request.options.paired),
         **shared_fields(found, request, one_class, 1),
     )

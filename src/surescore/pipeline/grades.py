@@ -1,4 +1,4 @@
-"""What a dataset of numbers has of its own: its metric, separate samples, and each one's spread."""
+"""What a dataset of grades has of its own: its metric, separate samples, and each one's spread."""
 
 from dataclasses import dataclass, replace
 
@@ -24,7 +24,7 @@ _MUCH_WIDER = 1.5
 
 
 def mean_metric(dataset: Dataset, options: Options) -> Metric:
-    """The one metric of numbers, once the rules and the rows are known to suit it."""
+    """The one metric of grades, once the rules and the rows are known to suit it."""
     for rule in options.rules:
         if rule.metric.lower() != MEAN.name:
             raise InputError(f"The rule {rule.text!r} must be about mean or diff(mean).")
