@@ -22,6 +22,7 @@ def compare(
     data: Any = None,
     baseline: str | None = None,
     counts: Any = None,
+    target: str | None = None,
     pos_label: Any = None,
     labels: Any = None,
     ignore_label: Any = None,

@@ -15,6 +15,7 @@ def evaluate(
     y_score: Any = None,
     data: Any = None,
     counts: Any = None,
+    target: str | None = None,
     pos_label: Any = None,
     labels: Any = None,
     ignore_label: Any = None,
@@ -58,6 +59,8 @@ def evaluate(
             list of paths.
         counts: A confusion matrix (rows true, columns predicted, negative first), or a column
             that says how many identical rows each row stands for.
+        target: What the truth is: "classes", "numbers", "distributions" or "sets". By default it
+            follows from the input, and the heading says which.
         pos_label: The positive class. Known for 0/1, -1/1, false/true, no/yes and
             negative/positive.
         labels: The classes, in order. By default those in `y_true`, sorted.

@@ -6,6 +6,7 @@ from surescore.errors import InputError
 from surescore.inference.classic.proportions import NAMED_METHODS, named_share_interval
 from surescore.inference.default.limits import Count, proportion_limits
 from surescore.inference.distributions import confidence
+from surescore.inputs.options import checked_choice
 from surescore.pipeline import checks
 from surescore.results import Estimate
 
@@ -21,7 +22,7 @@ def proportion(x: float, n: float, *, level: float = 0.95, method: str = "auto")
     (0.7456, 0.975)
     """
     sure = confidence(checks.checked_share("level", level))
-    method = checks.checked_choice("method", method, ("auto", "classic", *NAMED_METHODS))
+    method = checked_choice("method", method, ("auto", "classic", *NAMED_METHODS))
     x, n = checks.checked_number("x", x), checks.checked_number("n", n)
     if not (0 <= x <= n and x.is_integer() and n.is_integer()):
         raise InputError(

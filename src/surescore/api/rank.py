@@ -14,6 +14,7 @@ from surescore.inference.default.limits import Uncertainty, one_more_row
 from surescore.inference.distributions import confidence
 from surescore.inference.multiplicity import holm
 from surescore.inputs import read_results_table
+from surescore.inputs.options import checked_choice
 from surescore.messages import Note, counted
 from surescore.pipeline import checks
 from surescore.pipeline.estimation.estimates import pairs_to_test
@@ -54,7 +55,7 @@ def rank(
         level: The confidence level.
     """
     level = checks.checked_share("level", level)
-    better = checks.checked_choice("better", better, ("higher", "lower"))
+    better = checked_choice("better", better, ("higher", "lower"))
     table = read_results_table(data, task=task, model=model, value=value, sheet=sheet)
     tasks, models = table.values.shape
     if tasks < 2 or models < 2:

@@ -109,6 +109,12 @@ FLAGS = {
     "task": _word(_INPUT, "COLUMN", "The column that names the data set."),
     "model": _word(_INPUT, "COLUMN", "In a long table, the column that names the model."),
     "value": _word(_INPUT, "COLUMN", "In a long table, the column of results."),
+    "target": _word(
+        _INPUT,
+        "KIND",
+        "What the truth is: classes, numbers, distributions or sets. By default it follows from "
+        "the input.",
+    ),
     "pos_label": _word(_INPUT, "LABEL", "The positive class, unless it is 1, true or yes."),
     "labels": _words(_INPUT, "LABEL", "The classes, in order."),
     "sample_weight": _word(_INPUT, "COLUMN", "Sampling weights."),

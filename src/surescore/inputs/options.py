@@ -1,12 +1,15 @@
 """The arguments that say where the rows are and how to read them, as one object."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from surescore.errors import InputError
-from surescore.messages import listing, option
+from surescore.messages import listing, option, suggestion
+
+TARGETS = ("classes", "numbers", "distributions", "sets")
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -32,6 +35,7 @@ class InputOptions:
     repeat: Any = None
     tune_on: Any = None
     cost: Any = None
+    target: Any = None
     labels: Any = None
     pos_label: Any = None
     ignore_label: Any = None
@@ -42,6 +46,8 @@ class InputOptions:
     def check(self) -> None:
         """Refuse what is wrong whatever the rows hold."""
         check_missing_option(self.missing)
+        if self.target is not None:
+            self.target = checked_choice("target", self.target, TARGETS)
         if not isinstance(self.logits, bool | np.bool_):
             raise InputError(
                 f"{option('logits')} is True or False. Scores go in {option('y_score')}."
@@ -57,3 +63,13 @@ def check_missing_option(missing: object) -> None:
 def check_flag(name: str, flag: object) -> None:
     if not isinstance(flag, bool | np.bool_):
         raise InputError(f"{option(name)} is True or False, not {listing([flag])}.")
+
+
+def checked_choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    choice = str(value).strip().lower().replace("-", "_")
+    if choice not in choices:
+        raise InputError(
+            f"{option(name)} cannot be {listing([value])}.{suggestion(choice, choices)} "
+            f"The choices are {listing(choices, len(choices))}."
+        )
+    return choice

@@ -1,4 +1,4 @@
-"""Answers given as an array that is the truth itself. `gather` does the same for names."""
+"""Answers that are the truth itself. `gather` finds those that are given by name."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from surescore.inputs.gather import same_column
+from surescore.errors import InputError
 from surescore.inputs.options import InputOptions
 from surescore.inputs.request import MAX_MODELS
+from surescore.io.folders import file_stem
+from surescore.io.tables import Table
 from surescore.messages import Note, option
 
 
@@ -32,6 +34,20 @@ def check_not_the_truth(options: InputOptions, is_gate: bool) -> list[Note]:
                 )
                 return [Note("answers_are_truth", text)]
     return []
+
+
+def same_column(argument: str, name: str, table: Table | None, is_joined: bool) -> InputError:
+    mend = "Name the column that holds the model's answers."
+    if table is not None and table.paths and (is_joined or len(table.paths) > 1):
+        join = "" if is_joined else f"join the files with {option('id')} and "
+        example = option("y_true", f"{file_stem(table.paths[0])}.{name}")
+        mend = f"If each file has its own, {join}say which holds the truth, as in {example}."
+    elif is_joined:
+        mend = f"If each table has its own, say which holds the truth, as in 'solution.{name}'."
+    return InputError(
+        f"{option('y_true')} and {option(argument)} are both the column {name!r}, which would be "
+        f"scored against itself. {mend}"
+    )
 
 
 def _each_model(given: Any) -> Iterable[Any]:

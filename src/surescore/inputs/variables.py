@@ -21,7 +21,8 @@ from surescore.inputs.design.rows import (
     require_single,
     select_rows,
 )
-from surescore.inputs.gather import Fetcher, repeated_ids
+from surescore.inputs.design.units import repeated_ids
+from surescore.inputs.fetcher import Fetcher
 from surescore.inputs.options import check_missing_option
 from surescore.inputs.targets.classes import MAX_CLASSES
 from surescore.io.columns.column import Column, LabelColumn, NumberColumn, Origin

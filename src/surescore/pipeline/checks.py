@@ -52,16 +52,6 @@ def checked_whole(name: str, value: Any, least: int, most: int) -> int:
     return int(value)
 
 
-def checked_choice(name: str, value: Any, choices: Sequence[str]) -> str:
-    choice = str(value).strip().lower().replace("-", "_")
-    if choice not in choices:
-        raise InputError(
-            f"{option(name)} cannot be {listing([value])}.{suggestion(choice, choices)} "
-            f"The choices are {listing(choices, len(choices))}."
-        )
-    return choice
-
-
 def baseline_index(baseline: Any, names: Sequence[str]) -> int | None:
     if baseline is None:
         return None

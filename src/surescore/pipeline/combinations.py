@@ -42,7 +42,7 @@ RESTRICTIONS = (
     Restriction(
         (
             *("y_pred", "y_score", "data", "sheet", "id", "counts", "labels", "pos_label"),
-            *(*_ROW_COLUMNS, "threshold", "tune_on", "cost"),
+            *(*_ROW_COLUMNS, "target", "threshold", "tune_on", "cost"),
         ),
         "with",
         (REPORTS,),

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any, cast
 
 from surescore.inputs.design.selection import ignored_labels
+from surescore.inputs.options import checked_choice
 from surescore.inputs.request import entries
 from surescore.pipeline import checks
 from surescore.pipeline.metric_choice import listed_metrics
@@ -61,7 +62,7 @@ class Options:
         return cls(
             verb,
             checks.checked_share("level", level),
-            checks.checked_choice("method", method, methods),
+            checked_choice("method", method, methods),
             checks.checked_whole("resamples", resamples, 100, 1_000_000),
             checks.checked_whole("random_state", random_state, 0, 2**32 - 1),
             parse_rules(require),
@@ -69,7 +70,7 @@ class Options:
             threshold,
             curves,
             baseline,
-            None if better is None else checks.checked_choice("better", better, _DIRECTIONS),
+            None if better is None else checked_choice("better", better, _DIRECTIONS),
             cast(Settings, described),
         )
 

@@ -149,6 +149,7 @@ def _counted(dataset: Dataset, whole: Measured) -> Data:
         (designs[0].n_groups or round(designs[0].n)) if dataset.paired else dataset.groups_given
     )
     data: Data = {
+        "target": dataset.target,
         "rows": round(sum(design.n for design in designs)),
         "dropped": dataset.dropped,
         "groups": dataset.groups_given and groups,

@@ -17,7 +17,7 @@ _SCALES = {
 
 
 def what_was_counted(report: Report) -> list[str]:
-    """`2,315 rows in 500 groups (patient). Positive: disease (524 rows). 95% intervals.`"""
+    """`2,315 rows in 500 groups (patient). 2 classes. Positive: disease (524 rows).`"""
     parts = (
         *_rows(report.data),
         *_left_out(report),
@@ -64,7 +64,7 @@ def _classes(data: Data) -> Iterator[str]:
     labels, positive = data.get("labels"), data.get("pos_label")
     if labels and data.get("multi_label"):
         yield f"{counted(len(labels), 'label')}, any number to a row"
-    elif labels and (positive is None or len(labels) > 2):
+    elif labels:
         yield counted(len(labels), "class", "classes")
     if positive is not None:
         rows = class_rows(data).get(positive)

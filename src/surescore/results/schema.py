@@ -56,6 +56,8 @@ class Histogram(TypedDict, total=False):
 class Data(TypedDict, total=False):
     """What was counted. Each verb gives the keys that apply to it."""
 
+    target: str
+    """What the truth was taken for; "grades" if there is none, as in `means`."""
     rows: int | None
     rows_by_model: dict[str, int]
     dropped: int

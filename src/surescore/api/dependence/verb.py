@@ -13,6 +13,7 @@ from surescore.errors import InputError
 from surescore.inference.dependence.correlation import standardised
 from surescore.inference.dependence.independence import Axis, defies_a_line, independence_test
 from surescore.inputs import read_variables
+from surescore.inputs.options import checked_choice
 from surescore.messages import counted, option
 from surescore.pipeline import checks
 from surescore.results import Entry, Estimate, Report, Test
@@ -78,8 +79,8 @@ def dependence(
         x,
         y,
         data=data,
-        x_kind=checks.checked_choice("x_kind", x_kind, _KINDS),
-        y_kind=checks.checked_choice("y_kind", y_kind, _KINDS),
+        x_kind=checked_choice("x_kind", x_kind, _KINDS),
+        y_kind=checked_choice("y_kind", y_kind, _KINDS),
         missing=missing,
         sheet=sheet,
     )

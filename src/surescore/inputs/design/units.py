@@ -6,7 +6,10 @@ from collections.abc import Collection, Sequence
 from itertools import groupby, islice
 from typing import Any
 
-from surescore.io.tables import Table, name_key
+import numpy as np
+
+from surescore.io.tables import Loaded, Table, name_key
+from surescore.messages import Note, counted, option
 
 _UNITS = (
     "patient|subject|participant|person|individual|user|customer|client|member|student|speaker|"
@@ -63,3 +66,17 @@ def _repeats_like_units(cells: Sequence[Any]) -> bool:
         return False
     in_stretches = len(list(islice(groupby(cells), len(rows) + 1))) == len(rows)
     return in_stretches or max(rows.values()) - min(rows.values()) <= 1
+
+
+def repeated_ids(loaded: Loaded) -> list[Note]:
+    for name, sample in loaded.samples.items():
+        distinct = int(np.count_nonzero(np.diff(np.sort(sample)))) + 1
+        # Two values in many rows are a flag, not an id.
+        if 1 < distinct < len(sample) and (distinct > 2 or len(sample) <= 20):
+            text = (
+                f"Column {name!r} repeats: {counted(distinct, 'value')} in "
+                f"{counted(len(sample), 'row')} checked. If rows that share one are not "
+                f"independent, the intervals are too narrow: add {option('groups', name)}."
+            )
+            return [Note("repeated_id", text)]
+    return []

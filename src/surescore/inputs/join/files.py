@@ -10,13 +10,12 @@ from surescore.data.dataset import Dataset
 from surescore.engines.partitioned import as_partitioned, is_partitioned, map_partitions, persist
 from surescore.errors import InputError
 from surescore.inputs.design.rows import check_aligned, require_single
+from surescore.inputs.fetcher import Fetcher
 from surescore.inputs.gather import (
     Answers,
-    Fetcher,
     Gathered,
     default_models,
     refuse_own_answers,
-    same_column,
 )
 from surescore.inputs.join.alignment import Alignment, Ids, agreed
 from surescore.inputs.join.ids import combined_ids
@@ -24,6 +23,7 @@ from surescore.inputs.join.names import Qualified
 from surescore.inputs.partitioned.buckets import range_starts
 from surescore.inputs.partitioned.layout import in_parts
 from surescore.inputs.request import ModelRequest, Request, check_model_count, names_in, title_of
+from surescore.inputs.same_arrays import same_column
 from surescore.io.columns.column import first_place
 from surescore.io.columns.rowwise import numbers_of
 from surescore.io.partitioned.keys import coded_keys, keys_of
