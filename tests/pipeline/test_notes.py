@@ -165,3 +165,13 @@ def test_a_model_does_not_win_on_precision_by_skipping_its_errors():
     assert report.get("precision", "skip") == 1
     assert {entry.outcome for entry in report.entries if entry.versus} == {"can't tell"}
     assert "'skip' gave no valid answer" in notes(report)["skipping_helps"]
+
+
+@pytest.mark.parametrize("rows", [40, 5000])
+def test_notes_and_confusions_are_of_the_arrays_as_they_were_at_the_call(rows):
+    truth, scores = (np.arange(rows) % 2).astype(np.uint8), np.linspace(0.6, 0.9, rows)
+    expected = ss.evaluate(truth.tolist(), y_score=scores.tolist(), metrics="brier").to_dict()
+    report = ss.evaluate(truth, y_score=scores, metrics="brier")
+    truth[:], scores[:] = 0, 0.1
+    assert "scores_one_sided" in dict(report.notes)
+    assert report.to_dict() == expected

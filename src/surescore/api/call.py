@@ -18,9 +18,9 @@ from surescore.pipeline.thresholds.decide import threshold_number
 from surescore.results import Report
 
 _INPUTS = frozenset(each.name for each in fields(InputOptions))
-_ALSO_DESCRIBED = ("tune_on", "cost", "where", "ignore_label")
 _DEFAULTS = {"logits": False, "paired": True, "missing": "error", "resamples": 2000}
-_DEFAULTS |= {"random_state": 0, "curves": False, "method": "auto"}
+_DEFAULTS |= {"random_state": 0, "method": "auto", "level": 0.95}
+"""Those that are not None. An argument that is its default is not looked at again."""
 
 
 class Call:
@@ -30,19 +30,13 @@ class Call:
     """
 
     def __init__(self, verb: str, arguments: Mapping[str, Any], *circumstances: str) -> None:
-        self.inputs, self.given = InputOptions(), set(circumstances)
-        others = {name: arguments[name] for name in _ALSO_DESCRIBED if name in arguments}
-        for name, value in arguments.items():
-            if name not in _INPUTS:
-                others[name] = value
-            if value is None and name not in _DEFAULTS:
-                continue
-            if name in _INPUTS:
-                setattr(self.inputs, name, value)
-            if value is not _DEFAULTS.get(name) and not _changes_nothing(name, value):
-                self.given.add(name)
-        self.budget = Budget.checked(others.pop("memory_limit", None), others.pop("n_jobs", None))
-        self.options = Options.checked(verb, **others)
+        usual = _DEFAULTS.get
+        passed = {name: value for name, value in arguments.items() if value is not usual(name)}
+        self.inputs = InputOptions(**{name: passed[name] for name in passed.keys() & _INPUTS})
+        self.budget = Budget.checked(passed.get("memory_limit"), passed.get("n_jobs"))
+        self.options = Options.checked(verb, **passed)
+        self.given = {name for name in passed if not _changes_nothing(name, passed[name])}
+        self.given.update(circumstances)
         self._add_circumstances()
         known.check_combination(self.given)
 
@@ -56,7 +50,7 @@ class Call:
     def report(self, draft: Draft) -> Report:
         """With a note on each option that had no effect."""
         if not self.given.isdisjoint(known.MAY_BE_IDLE):
-            draft.notes = [*draft.notes, *known.idle_notes(self.given | _outcome(draft))]
+            draft.findings.notes += known.idle_notes(self.given | _outcome(draft))
         return draft.report()
 
     def _add_circumstances(self) -> None:
@@ -78,8 +72,8 @@ class Call:
 
 
 def _changes_nothing(name: str, value: Any) -> bool:
-    if name in _DEFAULTS:
-        return value is None or (isinstance(value, (int, str)) and value == _DEFAULTS[name])
+    if name in _DEFAULTS or name == "curves":
+        return value is None or (isinstance(value, (int, str)) and value == _DEFAULTS.get(name, 0))
     return name in ("by", "where") and isinstance(value, (list, tuple, dict)) and not value
 
 

@@ -23,6 +23,9 @@ Target = Literal["classes", "sets", "grades"]
 
 Scale = Literal["probability", "logit", "raw"]
 
+FEW_ROWS = 4096
+"""Up to so many rows of one column, keeping a copy costs less than the notes on them."""
+
 
 @dataclass(frozen=True)
 class Rows(Partitionable):
@@ -170,3 +173,11 @@ class Dataset:
     target: Target = "classes"
     paired: bool = True
     """False if the models' numbers are separate samples, each NaN on the rows that it lacks."""
+    is_copy: bool = field(default=False, repr=False)
+    """Whether no column is the caller's own memory, which could change after the call."""
+
+    def copied(self) -> "Dataset":
+        """One that is safe to read after the call has returned."""
+        if self.is_copy:
+            return self
+        return replace(map_columns(self, lambda _, column: column.copy()), is_copy=True)

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from surescore.data.dataset import Dataset, Model, Rows
+from surescore.data.dataset import FEW_ROWS, Dataset, Model, Rows, Scale
 from surescore.inputs.options import InputOptions
 from surescore.io.columns.coding import small_codes
-from surescore.io.columns.column import FLOATS, NumberColumn, Origin
+from surescore.io.columns.column import FLOATS, bounds_of
 
 _HANDLED = ("y_true", "y_pred", "y_score", "pos_label")
 _others = attrgetter(*(each.name for each in fields(InputOptions) if each.name not in _HANDLED))
@@ -42,13 +42,18 @@ def plain_two_classes(options: InputOptions) -> Dataset | None:
         return None
     if y_pred is not None and (predicted := small_codes(y_pred, below=2)) is None:
         return None
-    if y_score is None:
-        model = Model("model", predicted)
-    elif (scores := NumberColumn(Origin("y_score"), y_score)).finite:
-        model = Model("model", predicted, y_score, "probability" if scores.within_unit else "raw")
-    else:
-        return None
-    return Dataset(Rows(truth, 2), (model,), (0, 1), 1)
+    scale: Scale = "raw"
+    if y_score is not None:
+        finite, within_unit = bounds_of(y_score)
+        if not finite:
+            return None
+        scale = "probability" if within_unit else "raw"
+    if is_copy := size <= FEW_ROWS:  # Far quicker here than by `Dataset.copied`.
+        truth = truth.copy()
+        predicted = None if predicted is None else predicted.copy()
+        y_score = None if y_score is None else y_score.copy()
+    model = Model("model", predicted, y_score, scale)
+    return Dataset(Rows(truth, 2), (model,), (0, 1), 1, is_copy=is_copy)
 
 
 def _is_column(array: Any, kinds: str) -> bool:

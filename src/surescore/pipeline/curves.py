@@ -9,9 +9,7 @@ import numpy as np
 
 from surescore.aliases import Floats, Label
 from surescore.cached import cached_property
-from surescore.data.columns import map_columns
-from surescore.data.dataset import Dataset, Model, Rows
-from surescore.engines.partitioned import is_partitioned
+from surescore.data.dataset import Dataset
 from surescore.inference.default.intervals import default_interval
 from surescore.inference.distributions import Interval
 from surescore.metrics import labels
@@ -51,16 +49,15 @@ def curves(
     if not scored or not (small if wanted is None else wanted):
         return ()
     f_score = next((each for each in metrics if _is_f_score(each)), labels.f1)
-    rows, models = scored[0].rows, tuple(each.model for each in scored)
-    if not small or is_partitioned(rows):
+    if not small or dataset.rows.partitioned:
         return _all_curves(scored, dataset.classes, f_score, level)
-    # Copies, since the caller may write to the arrays in the meantime.
-    rows, models = map_columns((rows, models), lambda _, column: column.copy())
-    return Curves(partial(_later, rows, models, dataset.positive, dataset.classes, f_score, level))
+    return Curves(partial(_later, dataset.copied(), f_score, level))
 
 
-def _later(rows: Rows, models: Sequence[Model], positive: int | None, *rest: Any) -> list[Curve]:
-    return _all_curves(summarise(rows, models, positive, ()), *rest)
+def _later(dataset: Dataset, f_score: Metric, level: float) -> list[Curve]:
+    scored = [model for model in dataset.models if model.scores is not None]
+    summaries = summarise(dataset.rows, scored, dataset.positive, ())
+    return _all_curves(summaries, dataset.classes, f_score, level)
 
 
 def _is_f_score(metric: Metric) -> bool:

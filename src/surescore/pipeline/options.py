@@ -1,9 +1,9 @@
 """What a verb is to work out from its rows, as one object below the public signatures."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any, cast
+from typing import Any
 
 from surescore.inputs.design.selection import ignored_labels
 from surescore.inputs.options import checked_choice
@@ -19,11 +19,11 @@ class Options:
     """Checked before any row is read. They hold no rows, as they go into reports and to Spark."""
 
     verb: str
-    level: float
-    method: str
-    resamples: int
-    random_state: int
-    rules: list[Requirement]
+    level: float = 0.95
+    method: str = "auto"
+    resamples: int = 2000
+    random_state: int = 0
+    rules: Sequence[Requirement] = ()
     metrics: list[Any] | None = None
     """Names, presets and functions. None for those that fit the input."""
     threshold: Any = None
@@ -35,52 +35,42 @@ class Options:
     """What the report's settings say of the options that choose rows or may be columns."""
 
     @classmethod
-    def checked(
-        cls,
-        verb: str,
-        level: Any,
-        method: Any,
-        resamples: Any,
-        random_state: Any,
-        require: Any,
-        *,
-        metrics: Any = None,
-        threshold: Any = None,
-        curves: Any = None,
-        baseline: Any = None,
-        better: Any = None,
-        where: Any = None,
-        ignore_label: Any = None,
-        **columns: Any,
-    ) -> "Options":
-        methods = checks.METHODS[:3] if verb == "means" else checks.METHODS
-        described = {name: _as_text(given) for name, given in columns.items()}
-        if where is not None:
-            described["where"] = [_as_text(each) for _, each in entries(where, has_data=True)]
-        if ignore_label is not None:
-            described["ignore_label"] = ignored_labels(ignore_label)
-        return cls(
-            verb,
-            checks.checked_share("level", level),
-            checked_choice("method", method, methods),
-            checks.checked_whole("resamples", resamples, 100, 1_000_000),
-            checks.checked_whole("random_state", random_state, 0, 2**32 - 1),
-            parse_rules(require),
-            None if metrics is None else listed_metrics(metrics),
-            threshold,
-            curves,
-            baseline,
-            None if better is None else checked_choice("better", better, _DIRECTIONS),
-            cast(Settings, described),
-        )
-
-
-_DIRECTIONS = ("higher", "lower")
+    def checked(cls, verb: str, **arguments: Any) -> "Options":
+        """From a verb's arguments. Those that only say what to read are passed over."""
+        options = cls(verb)
+        if verb in ("evaluate", "compare"):
+            options.described = {"tune_on": None, "cost": None}
+        for name, value in arguments.items():
+            if value is None and name not in ("level", "method", "resamples", "random_state"):
+                continue
+            if name in _CHECKS:
+                setattr(options, "rules" if name == "require" else name, _CHECKS[name](value))
+            if name in _DESCRIPTIONS:
+                options.described[name] = _DESCRIPTIONS[name](value)  # type: ignore[literal-required]
+        if verb == "means":
+            checked_choice("method", options.method, checks.METHODS[:3])
+        return options
 
 
 def _as_text(given: Any) -> Any:
-    if given is None:
-        return None
     if isinstance(given, Mapping):
         return {str(key): _as_text(each) for key, each in given.items()}
     return str(given) if isinstance(given, str | Real) else "(a column)"
+
+
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "level": lambda given: checks.checked_share("level", given),
+    "method": lambda given: checked_choice("method", given, checks.METHODS),
+    "resamples": lambda given: checks.checked_whole("resamples", given, 100, 1_000_000),
+    "random_state": lambda given: checks.checked_whole("random_state", given, 0, 2**32 - 1),
+    "require": parse_rules,
+    "metrics": listed_metrics,
+    "better": lambda given: checked_choice("better", given, ("higher", "lower")),
+    **dict.fromkeys(("threshold", "curves", "baseline"), lambda given: given),
+}
+_DESCRIPTIONS: dict[str, Callable[[Any], Any]] = {
+    "tune_on": _as_text,
+    "cost": _as_text,
+    "where": lambda given: [_as_text(each) for _, each in entries(given, has_data=True)],
+    "ignore_label": ignored_labels,
+}

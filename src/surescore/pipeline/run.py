@@ -6,7 +6,7 @@ import numpy as np
 
 from surescore.data.dataset import Dataset, Rows
 from surescore.data.take import require_in_memory
-from surescore.messages import option
+from surescore.messages import Note, option
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
 from surescore.pipeline.checks import baseline_index, check_groups
@@ -40,6 +40,7 @@ from surescore.pipeline.thresholds.decide import Decided, decide
 from surescore.pipeline.thresholds.tuning import Goal
 from surescore.results import Confusion
 from surescore.results.schema import Data
+from surescore.statistics.statistic import Lazy, Part, once
 from surescore.summaries.design import describe
 from surescore.summaries.model import Summaries
 
@@ -71,15 +72,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         data=data,
         baseline=baseline,
         settings={"paired": dataset.paired if len(models) > 1 else None, **options.described},
-        notes=[
-            *score_diagnostics(context),
-            *decision_diagnostics(context, decided.goal),
-            *sliced.notes,
-            *dataset.notes,
-            *diagnostics(context),
-            *group_diagnostics(context),
-            *decided.notes,
-        ],
+        diagnostics=_deferred(dataset, lambda: _diagnose(context, decided, sliced)),
         sliced=sliced.entries,
         paths=dataset.paths,
     )
@@ -90,6 +83,27 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         draft.settings |= {"shown": shown, **decided.settings()}
         _add_classification(draft, context, decided.goal)
     return draft
+
+
+def _deferred(dataset: Dataset, find: Lazy[Part]) -> Lazy[Part]:
+    """Worked out when it is wanted if the rows will still be the same then, and else now."""
+    if dataset.is_copy:
+        return once(find)
+    found = find()
+    return lambda: found
+
+
+@np.errstate(all="ignore")
+def _diagnose(context: DiagnosticContext, decided: Decided, sliced: Sliced) -> list[Note]:
+    return [
+        *score_diagnostics(context),
+        *decision_diagnostics(context, decided.goal),
+        *sliced.notes,
+        *context.dataset.notes,
+        *diagnostics(context),
+        *group_diagnostics(context),
+        *decided.notes,
+    ]
 
 
 def _metrics(
@@ -115,7 +129,7 @@ def _add_classification(draft: Draft, context: DiagnosticContext, goal: Goal | N
         keep_curves = True
     draft.curves = curves(dataset, summaries, metrics, options.level, keep_curves)
     if dataset.target == "classes":
-        draft.confusions = _confusions(dataset, summaries)
+        draft.confusions = _deferred(dataset, lambda: _confusions(dataset, summaries))
     findings.tests += calibration_tests(context)
     if metrics[0].name == "roc_auc" and has_rare_positives(summaries[0].design, dataset.positive):
         draft.also_tell = ["average_precision"]

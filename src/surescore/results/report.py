@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from surescore.aliases import Label
+from surescore.cached import cached_property
 from surescore.messages import Note
 from surescore.results import document, files, tidy
 from surescore.results.confusion import Confusion
@@ -22,21 +22,32 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class _Verdict:
-    """Text that can be given as a function, which is called if it is ever read.
+Value = TypeVar("Value")
 
-    In a loop over small samples, wording it would take a tenth of the time.
+
+class _Deferred(Generic[Value]):
+    """A field that can be given as a function, which is called if the field is ever read.
+
+    In a loop over small samples, the verdict and the notes would take a third of the time.
     """
 
-    def __get__(self, report: "Report", _: object = None) -> str:
-        if report is None:  # So that the field has no default.
-            raise AttributeError("verdict")
-        if callable(text := vars(report)["verdict"]):
-            text = vars(report)["verdict"] = text()
-        return str(text)
+    def __init__(self, *default: Value) -> None:
+        self._default = default
 
-    def __set__(self, report: "Report", text: str | Callable[[], str]) -> None:
-        vars(report)["verdict"] = text
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, report: "Report | None", _: object = None) -> Value:
+        if report is None:  # `dataclass` asks for the default.
+            if self._default:
+                return self._default[0]
+            raise AttributeError(self._name)
+        if callable(value := vars(report)[self._name]):
+            value = vars(report)[self._name] = value()
+        return cast(Value, value)
+
+    def __set__(self, report: "Report", value: Value | Callable[[], Value]) -> None:
+        vars(report)[self._name] = value
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -47,15 +58,15 @@ class Report:
     keep it with `report.save("report.json")`.
     """
 
-    verdict: _Verdict = _Verdict()
+    verdict: _Deferred[str] = _Deferred()
     """The answer in a sentence or two."""
     data: Data
     """What was counted: rows, groups, labels, the positive class."""
     settings: Settings
     """What was asked for: the verb, level, method, metrics."""
     entries: Sequence[Entry]
-    notes: Sequence[Note] = ()
-    confusions: Sequence[Confusion] = ()
+    notes: _Deferred[Sequence[Note]] = _Deferred(())
+    confusions: _Deferred[Sequence[Confusion]] = _Deferred(())
     curves: Sequence[Curve] = ()
     tests: Sequence[Test] = ()
     rules: Sequence[Rule] = ()
@@ -150,9 +161,7 @@ class Report:
         files.write_whole(target, files.writer(target.suffix)(self))
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {**vars(self), "verdict": self.verdict}
-        state.pop("_index", None)
-        return state
+        return {name: getattr(self, name) for name in list(vars(self)) if name != "_index"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -81,7 +81,7 @@ class Sample:
             len(true.codes),
             None if sample_weight is None else _read_weights(sample_weight, true),
             None if groups is None else _read_groups(groups, true),
-            Options.checked("evaluate", level, "auto", 2000, 0, None),
+            Options.checked("evaluate", level=level),
         )
 
     @property

@@ -121,15 +121,14 @@ class Accumulator:
         now = setup.with_options(metrics, labels, pos_label, logits, threshold)
         options = Options.checked(
             "evaluate",
-            level,
-            method,
-            resamples,
-            random_state,
-            require,
+            level=level,
+            method=method,
+            resamples=resamples,
+            random_state=random_state,
+            require=require,
             metrics=now.metrics,
             threshold=now.threshold,
             curves=curves,
-            tune_on=None,
             ignore_label=now.ignore_label,
             cost=cost,
         )

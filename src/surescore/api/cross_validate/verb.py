@@ -77,11 +77,10 @@ def cross_validate(
 
     options = Options.checked(
         "cross_validate",
-        level,
-        method,
-        2000,
-        random_state,
-        require,
+        level=level,
+        method=method,
+        random_state=random_state,
+        require=require,
         metrics=metrics,
         threshold=threshold,
         baseline=baseline,

@@ -55,8 +55,6 @@ def decision_diagnostics(context: DiagnosticContext, goal: Goal | None) -> Itera
 
 def _on_scale(context: DiagnosticContext) -> Iterator[Note]:
     models = [each.model for each in context.summaries if each.model.threshold is not None]
-    if not models:
-        return
     if any(each.scale == "probability" and 1 < (each.threshold or 0) < np.inf for each in models):
         text = "The threshold is above 1, so no probability reaches it. For 50% give 0.5."
         yield Note("threshold_out_of_reach", text)

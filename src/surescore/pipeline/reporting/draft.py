@@ -16,6 +16,7 @@ from surescore.pipeline.reporting.entries import Names, make_entries
 from surescore.pipeline.reporting.gate import judge
 from surescore.results import Confusion, Curve, Entry, Report
 from surescore.results.schema import Data, Settings
+from surescore.statistics.statistic import Lazy
 from surescore.version import __version__
 
 
@@ -31,8 +32,10 @@ class Draft:
     baseline: int | None = None
     settings: Settings = field(default_factory=Settings)
     notes: Sequence[Note] = ()
+    diagnostics: Lazy[Sequence[Note]] = tuple
+    """The notes that follow those, from a look over the rows and the estimates."""
     sliced: Sequence[Entry] = ()
-    confusions: Sequence[Confusion] = ()
+    confusions: Lazy[Sequence[Confusion]] = tuple
     curves: Sequence[Curve] = ()
     paths: Sequence[str] = ()
     also_tell: Sequence[str] = ()
@@ -86,7 +89,13 @@ class Draft:
             data=data,
             settings=settings,
             entries=[*entries, *self.sliced],
-            notes=[*self.notes, *on_gate, *self.findings.notes, *on_entries],
+            notes=lambda: [
+                *self.notes,
+                *self.diagnostics(),
+                *on_gate,
+                *self.findings.notes,
+                *on_entries,
+            ],
             confusions=self.confusions,
             curves=self.curves,
             tests=self.findings.tests,
@@ -128,7 +137,7 @@ class Draft:
         else:
             sentences = [verdicts.on_several_models(topic, baseline) for topic in topics]
             # Accuracy is no argument against a model where a note warns that it misleads.
-            codes = {note.code for note in (*self.notes, *self.findings.notes)}
+            codes = {note.code for note in (*self.notes, *self.diagnostics(), *self.findings.notes)}
             misleads = "rare_positives" in codes
             rest = [] if "different_tasks" in codes else rest
             others = [
