@@ -90,7 +90,7 @@ def test_one_model():
     assert lines(report) == [
         "Verdict.",
         "2,315 rows in 500 groups (patient), weighted (w). 1 row dropped for a missing value. "
-            "2 classes.",
+        "2 classes.",
         "Positive: disease (524 rows). Scores taken as probabilities. "
         "Threshold: score >= 0.123456789.",
         "95% intervals.",

@@ -39,7 +39,8 @@ def _list(page: Page) -> None:
                 page.paragraph(metric.doc.partition("\n")[0], bullet=metric.name.ljust(indent))
     page.gap()
     page.paragraph(
-        "Any f<beta> and top<k>_accuracy works: f2, top5_accuracy. A metric of one class is "
+        "Any f<beta> and top<k>_accuracy works: f2, top5_accuracy. So does any label metric "
+        "in the top rows: precision@top500, recall@top1%, lift@top10%. A metric of one class is "
         "averaged over classes by _macro, _micro or _weighted: f1_macro. Also accepted: "
         f"{', '.join(SYNONYMS)}. For more on one: surescore metrics NAME"
     )

@@ -155,6 +155,24 @@ def lr_negative(c: Counts) -> Ratio:
     return Ratio(Share(c.missed, c.tp), Share(c.tn, c.not_cleared))
 
 
+@declare(ClassMetric, bounds=(0.0, inf), undefined="no row was predicted {label}, or no row is")
+def lift(c: Counts) -> Floats:
+    """How many times more positives the flagged rows hold than rows picked at random would.
+
+    Precision over prevalence. For the highest scores, ask for lift@top10% or lift@top500.
+    """
+    positives = c.tp + c.missed
+    return c.tp / (c.tp + c.fp) / (positives / (positives + c.tn + c.not_cleared))
+
+
+@declare(
+    ClassMetric, better=None, averages=(), chance_text="itself, as it takes no account of the truth"
+)
+def selection_rate(c: Counts) -> Share:
+    """The share of rows predicted positive, rightly or not."""
+    return Share(c.tp + c.fp, c.missed + c.tn + c.lost_negative)
+
+
 @declare(ClassMetric, better=None, chance_text="itself, as no model changes it")
 def prevalence(c: Counts) -> Share:
     """The share of rows that are positive."""

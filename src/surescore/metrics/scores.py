@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from surescore.metrics.metric import Metric, Needs
+from surescore.metrics.metric import Metric, Needs, TwoClassMetric, declare
+from surescore.statistics.rescaled import rescaled
 from surescore.statistics.scores.rankings import area_statistic
+from surescore.statistics.scores.separation import ks_statistic
 from surescore.statistics.statistic import Statistic
 from surescore.summaries.model import Summaries
 from surescore.summaries.ranking.areas import PRECISION_RECALL, ROC, Area
@@ -23,6 +25,12 @@ class AreaMetric(Metric):
 
     def compute(self, summaries: Summaries) -> Statistic:
         return area_statistic(summaries, self.ranking)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GiniMetric(AreaMetric):
+    def compute(self, summaries: Summaries) -> Statistic:
+        return rescaled(super().compute(summaries), 2, -1)
 
 
 roc_auc = AreaMetric(
@@ -51,3 +59,22 @@ average_precision = AreaMetric(
     area=PRECISION_RECALL,
     chance_text="the share of rows that are positive",
 )
+gini = GiniMetric(
+    name="gini",
+    doc="The Gini coefficient of a scorecard: 2 x ROC AUC - 1.\n\n"
+    "Also called the accuracy ratio and Somers' D. Its interval and tests are ROC AUC's, rescaled.",
+    area=ROC,
+    bounds=(-1.0, 1.0),
+    averages=("macro", "micro", "weighted"),
+    chance_text="0",
+)
+
+
+@declare(TwoClassMetric, needs="scores", size_biased=True, chance_text="0")
+def ks(summaries: Summaries) -> Statistic:
+    """Kolmogorov-Smirnov: the widest gap between the shares of positives and negatives flagged.
+
+    The largest size of recall - FPR at any threshold, so reversed scores get the same. Being a
+    maximum, it runs high on few rows, which the interval allows for.
+    """
+    return ks_statistic(summaries)

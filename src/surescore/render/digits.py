@@ -97,7 +97,9 @@ def no_skill(chance: float | None, places: int) -> str:
     """The no-skill value, if there is one. A value that holds by definition needs no zeros."""
     if chance is None:
         return ""
-    return f"{chance + 0.0:g}" if chance in (0, 0.5, 1) else number(chance, max(places, 2))
+    return (
+        f"{chance + 0.0:g}" if round(chance, 14) in (0, 0.5, 1) else number(chance, max(places, 2))
+    )
 
 
 def p_value(p: float | None, level: float) -> str:

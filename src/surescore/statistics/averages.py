@@ -52,7 +52,7 @@ def average(
         influence, bias = filled(rows, 0.0), 0.0
         for part, share in counted:
             own, positive, classes = part.by_row(), part.source.positive, part.design.classes
-            bias -= share * weighted_sum(own, rows)  # The jackknife's.
+            bias += share * (part.bias() - weighted_sum(own, rows))  # Plus the jackknife's.
             influence += share * own
             if weighted:  # The rows that lift a part also raise its share.
                 squared = 1.0 if rows.squared_weight is None else rows.squared_weight

@@ -17,7 +17,7 @@ from surescore.results.schema import StoredRequirement
 
 USUAL_INTERVALS, USUAL_DIFFERENCES, MOST_ROWS = 14, 8, 30
 """Metrics are added while the rows fit the usual number; those asked for, up to the most."""
-_OWN_SCALE = {"cost", "mean", "log_loss", "lr_positive", "lr_negative", *CALIBRATED}
+_OWN_SCALE = {"cost", "mean", "log_loss", "lr_positive", "lr_negative", "lift", *CALIBRATED}
 _OUTCOME_PENS = {
     "better": look.Pen(look.BLUE, "solid", "o"),
     "worse": look.Pen(look.RED, "solid", "s"),
