@@ -8,6 +8,7 @@ SYNONYMS = {"sensitivity": "recall", "tpr": "recall", "ppv": "precision", "auc":
 AVERAGES = ("macro", "micro", "weighted", "samples")
 
 _FLOOR = re.compile(r"([^<>=]+)(>=|<=) *((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) *(%?)", re.ASCII)
+_TOP = re.compile(r"top[ _]?(\d{1,20}\.?\d{0,20}|\.\d{1,20}) ?(%?)", re.ASCII)
 _LONGEST_FLOOR = 200
 
 
@@ -24,6 +25,11 @@ def split_constraint(typed: str) -> tuple[str, str, float] | None:
     return main_name(floor[1]), floor[2], round(float(floor[3]) / (100 if floor[4] else 1), 15)
 
 
+def split_top(typed: str) -> tuple[float, bool] | None:
+    """`(10.0, True)` for `top10%`, `(500.0, False)` for `top500`; None if it is neither."""
+    return (float(top[1]), bool(top[2])) if (top := _TOP.fullmatch(typed.strip())) else None
+
+
 @lru_cache(maxsize=1024)
 def main_name(typed: str) -> str:
     """The name that results are stored under: `recall_macro` for `Sensitivity_macro`."""
@@ -31,6 +37,8 @@ def main_name(typed: str) -> str:
     target, at, condition = stem.partition("@")
     if at:
         floor = split_constraint(condition)
+        if top := split_top(condition):
+            condition = f"top{top[0]:.12f}".rstrip("0").rstrip(".") + "%" * top[1]
         target = main_name(f"{target.strip()}_{average}" if average else target)
         return f"{target}@{floor[0]}{floor[1]}{floor[2]:.15g}" if floor else f"{target}@{condition}"
     if re.fullmatch(r"f(\d+\.?\d*|\.\d+)", stem):

@@ -50,6 +50,8 @@ class Rows(Partitionable):
     owners: Ints | None = None
     """Beyond memory a part holds whole groups, coded from 0, or a piece of one huge group. If
     any does, this gives for each part the first that holds its groups."""
+    unit: float = 1.0
+    """How many rows of the population a weight of 1 stands for."""
 
     @property
     def partitioned(self) -> bool:

@@ -16,6 +16,7 @@ from surescore.metrics import (
     losses,
     multi_label,
     scores,
+    top,
 )
 from surescore.metrics.constraints import Constraint
 from surescore.metrics.metric import Metric
@@ -28,6 +29,7 @@ _MODULES = (
     entropies,
     scores,
     constraints,
+    top,
     losses,
     calibration,
     decisions,
@@ -63,6 +65,9 @@ def _split(name: str) -> tuple[Metric, str | None]:
     """The metric without its average, and the average."""
     target, at, condition = name.partition("@")
     stem, average = split_average(target)
+    if cut := top.top_of(name):
+        inner = None if stem == "threshold" else find(stem)
+        return top.in_top(f"{stem}@{condition}", inner, cut), average
     if at:
         return _find_at_constraint(stem, find_constraint(condition)), average
     return _find_plain(stem, name), average

@@ -21,6 +21,7 @@ from surescore.pipeline.diagnostics.decisions import (
 from surescore.pipeline.diagnostics.groups import group_diagnostics
 from surescore.pipeline.diagnostics.sample import diagnostics, has_rare_positives
 from surescore.pipeline.diagnostics.scores import score_diagnostics
+from surescore.pipeline.diagnostics.top import top_diagnostics
 from surescore.pipeline.estimation.estimates import pairs_to_test
 from surescore.pipeline.estimation.folds import Splitting
 from surescore.pipeline.estimation.measurement import Measured, Measurement
@@ -102,6 +103,7 @@ def _diagnose(context: DiagnosticContext, decided: Decided, sliced: Sliced) -> l
         *context.dataset.notes,
         *diagnostics(context),
         *group_diagnostics(context),
+        *top_diagnostics(context),
         *decided.notes,
     ]
 

@@ -24,7 +24,7 @@ _BITS = (
     "conditional_entropy",
 )
 _UNITS = dict.fromkeys(_BITS, "bits") | {"log_loss": "nats"}
-_SAME_WITHOUT_SKILL = ("prevalence", "entropy_true", "entropy_pred")
+_SAME_WITHOUT_SKILL = ("prevalence", "selection_rate", "entropy_true", "entropy_pred")
 
 
 class Measure(NamedTuple):

@@ -170,9 +170,8 @@ def build_rows(
         n_groups = len(names)
         if n_groups == len(truth) and count is None:
             group = None
-    rows = Rows(
-        truth, n_classes, weight, count, group, 0 if group is None else n_groups or 0, costs
-    )
+    grouped = 0 if group is None else n_groups or 0
+    rows = Rows(truth, n_classes, weight, count, group, grouped, costs, unit=unit or 1.0)
     return rows, unit, n_groups
 
 

@@ -46,8 +46,8 @@ class Splitting(NamedTuple):
         """As scikit-learn's scorers do. Those of ROC AUC by class take probabilities."""
         if self.margins is None or metric.needs != "scores" or isinstance(metric, FunctionMetric):
             return False
-        if metric.name.startswith("roc_auc"):
-            return metric.name == "roc_auc" and len(self.margins.classes) == 2
+        if metric.name.startswith(("roc_auc", "gini")):
+            return metric.name in ("roc_auc", "gini") and len(self.margins.classes) == 2
         return "@" not in metric.name  # an operating point has a threshold on the probabilities
 
 
