@@ -89,9 +89,11 @@ class Alignment:
     def __init__(self, name: str, keys: Keys, length: int, starts: Keys | None) -> None:
         self._name, self._keys = name, keys
         self._buckets = None if starts is None else Buckets(keys, starts)
-        self._index = persist(map_partitions(_index, self._moved(keys, np.zeros(0, np.int64))))
+        self._index = persist(map_partitions(index_of, self._moved(keys, np.zeros(0, np.int64))))
         self.ids = Ids(entry(self._index, 0))
-        self.repeated = length - len(self.ids)
+        self._lines = self._index
+        """The index by what tells one line from another."""
+        self.repeated = self._later_lines = length - len(self.ids)
 
     def _moved(self, cells: Cells, nothing: Cells) -> Cells:
         return cells if self._buckets is None else self._buckets.moved(cells, nothing)
@@ -125,10 +127,20 @@ class Alignment:
     def aligned(self, column: AnyColumn) -> AnyColumn:
         """The column in the order of the truth's ids, missing where this table lacks the id."""
         cells = self._cells(column)
-        if self.repeated and any(collect(_has_clash, cells, self._index)):
-            clashes = collect(_repeat_clash, cells, self._index, self._row_numbers)
-            raise min(filter(None, clashes), key=lambda clash: clash.row).refusal(column.origin)
+        self._refuse_clash(cells, self._index, column.origin)
+        return self._placed(column, cells)
 
+    def first_repeat(self) -> tuple[Key, list[int]]:
+        """An id whose lines repeat, there being one, and the first few of them."""
+        repeats = filter(None, collect(_first_repeat, self._lines, self._row_numbers))
+        return min(repeats, key=lambda repeat: repeat[1])
+
+    def _refuse_clash(self, cells: Cells, index: Any, origin: Origin) -> None:
+        if self._later_lines and any(collect(_has_clash, cells, index)):
+            clashes = collect(_repeat_clash, cells, index, self._row_numbers)
+            raise min(filter(None, clashes), key=lambda clash: clash.row).refusal(origin)
+
+    def _placed(self, column: AnyColumn, cells: Cells) -> AnyColumn:
         def place(row: int) -> str:
             numbers = map_partitions(
                 lambda own, rows: np.append(own, -1)[rows], self._row_numbers, self._rows
@@ -154,7 +166,7 @@ class Alignment:
         )
 
 
-def _index(keys: Keys) -> tuple[Keys, Ints, Ints | None]:
+def index_of(keys: Keys) -> tuple[Keys, Ints, Ints | None]:
     """The distinct keys, the first row of each, and if any repeats, each row's key."""
     order = keys.argsort(kind="stable" if keys.dtype.kind == "O" else None)
     ordered = keys[order]
@@ -164,6 +176,14 @@ def _index(keys: Keys) -> tuple[Keys, Ints, Ints | None]:
     codes = np.empty_like(order)
     codes[order] = is_new.cumsum() - 1
     return ordered[is_new], np.minimum.reduceat(order, is_new.nonzero()[0]), codes
+
+
+def _first_repeat(index: Any, numbers: Ints) -> tuple[Key, list[int]] | None:
+    ids, _, codes = index
+    if codes is None:
+        return None
+    code = codes[(np.bincount(codes)[codes] > 1).argmax()]
+    return decoded(ids[code]), numbers[codes == code][:8].tolist()
 
 
 def _first_rows(known: Keys, index: tuple[Keys, Ints, Any]) -> Ints:

@@ -18,11 +18,14 @@ from surescore.inputs.gather import (
     refuse_own_answers,
 )
 from surescore.inputs.join.alignment import Alignment, Ids, agreed
-from surescore.inputs.join.ids import combined_ids
-from surescore.inputs.join.names import Qualified
+from surescore.inputs.join.ids import fingerprints
+from surescore.inputs.join.long_tables import repeat_refusal, telling_apart, with_long_files_stacked
+from surescore.inputs.join.members import ROLES, Member
+from surescore.inputs.join.names import Qualified, answer_names
+from surescore.inputs.join.tries import Tries
 from surescore.inputs.partitioned.buckets import range_starts
 from surescore.inputs.partitioned.layout import in_parts
-from surescore.inputs.request import ModelRequest, Request, check_model_count, names_in, title_of
+from surescore.inputs.request import ModelRequest, Request, check_distinct, check_model_count, names_in, title_of
 from surescore.inputs.same_arrays import same_column
 from surescore.io.columns.column import first_place
 from surescore.io.columns.rowwise import numbers_of
@@ -38,59 +41,6 @@ _FINDINGS = {
     "repeated": "identical repeated lines, counted once",
     "tidied": "answers matched ignoring case and outer space",
 }
-
-
-class Member:
-    """One of the joined tables, with the requested columns that it holds."""
-
-    rows: Alignment
-    """Of the lines that meet `where`."""
-    all_rows: Alignment
-
-    def __init__(self, header: Qualified, ids: Sequence[str], whole: Request) -> None:
-        self.table, self.fetcher = header.table, Fetcher(header.table)
-        request, numbers = header.own_request(whole)
-        self.labels, self.amounts = request.labels, request.amounts
-        self.models = dict(zip(numbers, request.models, strict=True))
-        self.has_truth = "y_true" in self.labels or "y_true" in self.amounts
-        self.fetcher.load(
-            [
-                *(("id", name) for name in ids),
-                *self.labels.items(),
-                *(("y_pred", model.y_pred) for model in request.models),
-            ],
-            [*self.amounts.values(), *(s for m in request.models for s in (m.y_score, m.marks))],
-            check_ids=self.has_truth and "groups" not in whole.labels,
-        )
-        refuse_own_answers(self.fetcher, request, request.models)
-        if not (self.labels or self.amounts or self.models):
-            raise self.table.no_column(_answer_names(whole.models[0])[0])
-        if not len(self.fetcher.loaded.columns[0]):
-            raise InputError(f"{self.table.name} has no rows. Check the step that wrote it.")
-        check_aligned(self.fetcher.loaded.columns)
-        where = {key: self.labels[key] for key in whole.where if key in self.labels}
-        self.notes = self.fetcher.select(where, whole)
-        self.ids = self.all_ids = combined_ids([self.fetcher.labels(n, option("id")) for n in ids])
-        self.lines_left_out = 0
-        if (kept := self.fetcher.kept) is not None and not kept.all():
-            self._keep(numbers_of(kept))
-        if (gaps := self.ids.missing()) is not None:
-            place = first_place(self.ids, gaps)
-            raise InputError(f"{self.ids.origin.title} is empty {place}. Give each an id.")
-
-    def _keep(self, rows: Ints) -> None:
-        """Before the join, since an id's other lines may hold other answers."""
-        loaded = self.fetcher.loaded
-        loaded.labels = {name: column.take(rows) for name, column in loaded.labels.items()}
-        loaded.numbers = {name: column.take(rows) for name, column in loaded.numbers.items()}
-        self.ids, self.lines_left_out = self.ids.take(rows), len(self.ids) - len(rows)
-        if (gaps := self.all_ids.missing()) is not None and not gaps.all():
-            self.all_ids = self.all_ids.take(numbers_of(~gaps))
-
-    @property
-    def width(self) -> int:
-        numbers = self.fetcher.loaded.numbers.values()
-        return len(self.fetcher.loaded.labels) + sum(math.prod(c.values.shape[1:]) for c in numbers)
 
 
 def _index(members: Sequence[Member]) -> None:
@@ -114,16 +64,33 @@ def _index(members: Sequence[Member]) -> None:
         keys = [persist(map_partitions(keys_of, one)) for one in chunks]
         starts = range_starts(keys, size)
     for (member, column), own in zip(ids, keys, strict=True):
-        member.all_rows = Alignment(member.table.name, own, len(column), starts)
+        if column is member.ids and "attempt" in member.roles:
+            member.all_rows = Tries(member.name, own, starts, fingerprints(member.role("attempt")))
+        else:
+            member.all_rows = Alignment(member.name, own, len(column), starts)
         if column is member.ids:
             member.rows = member.all_rows
 
 
-def _ids_kept(members: Collection[Member], known: Ids) -> Bools:
+def _refuse_repeats(member: Member, ids: Sequence[str], request: Request) -> None:
+    """Lines of one id that differ in any column are not one answer, even if they agree on it."""
+    id, lines = member.rows.first_repeat()
+    places = " and at ".join(map(member.ids.origin.place, lines[:2]))
+    if member.lines is not None:
+        lines = [int(member.lines[line]) for line in lines]
+    answers = [name for model in member.models.values() for name in answer_names(model)]
+    truth = [(member.labels | member.amounts).get("y_true")]
+    used = {name for spec in (*ids, *answers, *truth) for name in member.fetcher.columns_named(spec)}
+    if columns := telling_apart(member.table, lines, used):
+        what = f"Id {id!r} has several rows in {member.name}, as at {places}."
+        raise repeat_refusal(what, columns, not (request.has_truth or "attempt" in member.roles))
+
+
+def _ids_kept(members: Collection[Member], known: Ids, paired: bool) -> Bools:
     """The truth's ids, but for those of which some table has lines and `where` keeps none."""
     kept = next(iter(members)).rows.lacking() | True
     for member in members:
-        if member.lines_left_out:
+        if member.lines_left_out and (paired or not member.models):
             member.all_rows.align(known)
             kept = kept & (member.all_rows.lacking() | ~member.rows.lacking())
     return kept
@@ -131,16 +98,23 @@ def _ids_kept(members: Collection[Member], known: Ids) -> Bools:
 
 def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[str]) -> Gathered:
     request.models = request.models or default_models(list(tables.values()))
+    _check_request(request, [Qualified(name, tables) for name in tables])
+    if "model" in request.labels:
+        tables = with_long_files_stacked(tables, request)
     headers = [Qualified(name, tables) for name in tables]
-    _check_request(request, headers)
     wanted = [*ids, *request.typed_names()]
     widths = [sum(len(header.matching(name)) for name in wanted) for header in headers]
     for table, width in zip(tables.values(), widths, strict=True):
         table.numbers_beside = sum(widths) - width
-    members = {header.key: Member(header, ids, request) for header in headers}
+    named = [each for header in headers for each in Member(header, ids, request).split(header.key)]
+    check_distinct([name for name, _ in named])
+    members = dict(named)
     _check_both_sides(members.values(), request)
     _index(list(members.values()))
-    known = Ids.in_any([member.all_rows.ids for member in members.values() if member.has_truth])
+    for member in members.values():
+        if member.rows.repeated and member.models and (member.roles or not request.has_truth):
+            _refuse_repeats(member, ids, request)
+    known = Ids.in_any([member.all_rows.ids for member in members.values() if member.sets_rows])
     for member in members.values():
         member.rows.align(known)
 
@@ -148,9 +122,9 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
     found = Gathered({}, {}, [], list(notes.values()))
     found.paths = tuple(path for table in tables.values() for path in table.paths)
     if request.where:
-        found.kept = _ids_kept(members.values(), known)
+        found.kept = _ids_kept(members.values(), known, request.options.paired)
         found.lines_left_out = max(member.lines_left_out for member in members.values())
-    for key in (key for key in request.labels if key not in request.where):
+    for key in (key for key in request.labels if key not in (*request.where, *ROLES)):
         holders = [member for member in members.values() if key in member.labels]
         labels = [m.rows.aligned(m.fetcher.labels(m.labels[key], key)) for m in holders]
         found.labels[key] = agreed(labels, known)
@@ -163,7 +137,7 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
             amounts = [require_single(amount) for amount in amounts]
         elif any(list(other.headers) != list(amounts[0].headers) for other in amounts):
             raise InputError(
-                f"{listing([m.table.name for m in holders])} each hold true labels, but not the "
+                f"{listing([m.name for m in holders])} each hold true labels, but not the "
                 "same columns in the same order. Keep them in one file."
             )
         found.amounts[key] = agreed(amounts, known)
@@ -172,10 +146,12 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
     for number, model in enumerate(request.models):
         answering = {stem: member for stem, member in members.items() if number in member.models}
         for stem, member in answering.items():
-            own = model.name or _answer_names(model)[0]
+            own = model.name or answer_names(model)[0]
             name = stem if len(request.models) == 1 else f"{stem}:{own}"
             name = own if len(request.models) > len(answering) == 1 else name
-            found.models.append(_answers(name, member.models[number], member))
+            if not (request.has_truth or len(members) > 1 or "model" in member.roles):
+                name = own
+            found.models.append(_answers(name, member.models[number], member, found))
             if member.rows.missing:
                 found.unanswered[name] = member.rows.lacking()
             found.audit[name] = {
@@ -189,18 +165,13 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
     return found
 
 
-def _answer_names(model: ModelRequest) -> list[str]:
-    specs = model.y_pred, model.marks, model.y_score
-    return [name for spec in specs for name in names_in(spec) or ()]
-
-
 def _check_request(request: Request, tables: Sequence[Qualified]) -> None:
     named: list[tuple[str, Any]] = list(request.labels.items())
     several = [(key, spec) for key, spec in request.amounts.items() if key == "y_true"]
     named += [(key, spec) for key, spec in request.amounts.items() if key != "y_true"]
     for model in request.models:
         named += [("y_pred", model.y_pred)]
-        several += [("y_pred", model.marks), ("y_score", model.y_score)]
+        several += [("y_pred", model.marks), ("y_score" if request.has_truth else "values", model.y_score)]
     named += [(key, name) for key, spec in several for name in names_in(spec) or [spec]]
     for argument, name in named:
         if name is not None and not isinstance(name, str):
@@ -218,14 +189,25 @@ def _check_request(request: Request, tables: Sequence[Qualified]) -> None:
 
 def _check_both_sides(members: Collection[Member], request: Request) -> None:
     """Refuse a name whose only column was claimed by the other side."""
-    has_truth = any(member.has_truth for member in members)
+    for key in ROLES:
+        if key in request.labels and not any(key in member.roles for member in members):
+            raise InputError(
+                f"{option(key, request.labels[key])} is in no table that holds answers. Name a "
+                "column that stands beside them."
+            )
+    has_truth = any(member.sets_rows for member in members)
     for number, model in enumerate(request.models):
         if not (has_truth and any(number in member.models for member in members)):
             argument = "y_score" if model.y_pred is model.marks is None else "y_pred"
-            raise same_column(argument, _answer_names(model)[0], None, is_joined=False)
+            raise same_column(argument, answer_names(model)[0], None, is_joined=False)
 
 
-def _answers(name: str, model: ModelRequest, member: Member) -> Answers:
+def _answers(name: str, model: ModelRequest, member: Member, found: Gathered) -> Answers:
+    if isinstance(member.rows, Tries):
+        lines = require_single(member.fetcher.numbers(model.y_score, option("values")))
+        found.each_try[name] = lines
+        means, tries = member.rows.averaged(lines)
+        return Answers(name, None, means, tries=tries)
     predicted, scores, marks = None, None, None
     if model.y_pred is not None:
         predicted = member.rows.aligned(member.fetcher.labels(model.y_pred, option("y_pred")))

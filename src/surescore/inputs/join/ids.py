@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from surescore.aliases import Ints
 from surescore.engines.partitioned import map_partitions, persist
 from surescore.io.columns.column import LabelColumn
+from surescore.io.partitioned.keys import coded_keys, hashed
 from surescore.io.partitioned.label_chunk import LabelChunk
 from surescore.io.partitioned.labels import PartitionedLabels
 from surescore.io.text.spelling import exact_key
@@ -26,6 +28,13 @@ def combined_ids(columns: Sequence[LabelColumn]) -> LabelColumn:
         chunks = map_partitions(lambda *own: _combined([c.column() for c in own]), *parted)
         return PartitionedLabels.profiled(origin, persist(chunks), len(first))
     return _combined(columns).column(origin)
+
+
+def fingerprints(column: LabelColumn) -> Ints:
+    """For each row an integer that is equal where the values are."""
+    if isinstance(column, PartitionedLabels):
+        return column.group_keys()
+    return hashed(coded_keys(column.codes, column.values))
 
 
 def _combined(columns: Sequence[LabelColumn]) -> LabelChunk:

@@ -65,3 +65,8 @@ class Qualified(Header):
             key, name = self.split(spec)
             return name if key == self.key else spec
         return None if spec is None else [self._own(name) for name in names_in(spec) or ()]
+
+
+def answer_names(model: ModelRequest) -> list[str]:
+    specs = model.y_pred, model.marks, model.y_score
+    return [name for spec in specs for name in names_in(spec) or ()]
