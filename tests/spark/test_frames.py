@@ -94,14 +94,13 @@ def test_a_stream_is_refused(spark):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda frame: ss.means("id", data=frame),
         lambda frame: ss.dependence("id", "id", data=frame),
         lambda frame: ss.rank(frame, task="id"),
     ],
-    ids=["means", "dependence", "rank"],
+    ids=["dependence", "rank"],
 )
 def test_other_verbs_never_collect_a_frame(classic, call):
-    with pytest.raises(ss.InputError, match=r"Only evaluate and compare.*toArrow"):
+    with pytest.raises(ss.InputError, match=r"Only evaluate, compare and means.*toArrow"):
         call(classic.range(5))
 
 

@@ -1,23 +1,36 @@
 """What is the mean of a number for each row, and whose is higher?"""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from surescore.api.call import Call
 from surescore.inputs import read_grades
+from surescore.inputs.options import check_flag
+from surescore.inputs.targets.grade_checks import checked_bounds
+from surescore.metrics.mean_metric import MEAN_MACRO
+from surescore.pipeline.combinations import MACRO_MEAN, UNPAIRED, check_combination
+from surescore.pipeline.grades.choice import named_metrics
 from surescore.results import Report
 
 
 def means(
-    values: Any,
+    values: Any = None,
     *,
     data: Any = None,
+    bounds: tuple[float, float] | None = None,
+    id: str | Sequence[str] | None = None,
+    model: str | None = None,
+    attempt: str | None = None,
     where: Any = None,
     paired: bool = True,
     baseline: str | None = None,
     better: str | None = None,
+    metrics: Any = None,
+    counts: Any = None,
     sample_weight: Any = None,
     groups: Any = None,
+    by: Any = None,
     missing: str = "error",
     sheet: str | None = None,
     require: str | Sequence[str] | None = None,
@@ -25,18 +38,32 @@ def means(
     method: str = "auto",
     resamples: int = 2000,
     random_state: int = 0,
+    memory_limit: int | str | None = None,
+    n_jobs: int | None = None,
 ) -> Report:
     """What is the mean of any number per row, such as a grade or a latency, and whose is higher?
 
-    The metric is `mean`. The other arguments are those of `compare`.
+    Several models are a column each, a file each joined on `id`, or a long table. The other
+    arguments are those of `compare`.
 
-    >>> report = means({"ann": [9, 2, 10, 10, 4, 10], "bob": [7, 7, 6, 8, 7, 7]})
+    >>> report = means({"ann": [9, 2, 10, 10, 4, 10], "bob": [7, 7, 6, 8, 7, 7]}, bounds=(0, 10))
     >>> report.get("mean", "ann", versus="bob").p_value > 0.05
     True
 
     Args:
         values: One column, a list of names, a pattern, or a dict of name to column.
+        bounds: The least and greatest possible value. Intervals stay inside, and allow for an
+            unseen extreme. Values all within 0 to 1 get (0, 1), unless this is (-inf, inf).
+        attempt: The column that numbers repeated tries of one `id`. Each item counts once.
         paired: Whether each row holds the columns' numbers for the same case.
         better: "higher" or "lower", if one is.
+        metrics: "mean"; "mean_macro", in which each slice of the first `by` column counts the
+            same; "pass@3" and "pass^3", the chance that any, or all, of 3 tries pass.
     """
-    return Call("means", locals()).run(lambda options, _: read_grades(options))
+    bounds = checked_bounds(bounds)
+    check_flag("paired", paired)
+    call = Call("means", locals(), *([] if paired else [UNPAIRED]))
+    named = named_metrics(call.options)
+    if MEAN_MACRO in named:
+        check_combination(call.given | {MACRO_MEAN})
+    return call.run(partial(read_grades, tries_needed=max(metric.tries for metric in named)))

@@ -1,6 +1,5 @@
 """Statistics that are the mean of a number for each row: a loss, a payoff or a grade."""
 
-from math import inf
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from surescore.statistics.by_row import kept_values, without_each_group
 from surescore.statistics.statistic import Lazy, Pairing, Statistic, WorstCase, once
 from surescore.summaries.design import Strata
 from surescore.summaries.influence import Influence
-from surescore.summaries.means import Forecast, MeanSummary
+from surescore.summaries.means import MeanSummary
 from surescore.summaries.model import Summaries
 
 
@@ -92,12 +91,3 @@ def mean_top_credit(summaries: Summaries, k: int) -> Statistic:
     """Top-k accuracy as a mean of fractions, which ties make it."""
     mean = summaries.mean_of(summaries.top_credit(k))
     return mean_statistic(summaries, mean, (0.0, 1.0), lambda: (0, 1), all_or_nothing=True)
-
-
-def mean_number(summaries: Summaries) -> Statistic:
-    """One more row is as extreme as any seen. Numbers that are only 0 and 1 make a share."""
-    mean = summaries.loss(Forecast.as_given)
-    ends = mean.smallest, mean.largest
-    if set(ends) <= {0.0, 1.0} and summaries.loss(Forecast.is_fraction).largest == 0:
-        return mean_statistic(summaries, mean, (0.0, 1.0), lambda: (0, 1), all_or_nothing=True)
-    return mean_statistic(summaries, mean, (-inf, inf), lambda: ends, apart=0.0)

@@ -1,21 +1,18 @@
 """Joining one file a model on an id. The rows are those of the truth, whatever a model skips."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from surescore.aliases import Bools, Ints
+from surescore.aliases import Bools
 from surescore.data.dataset import Dataset
 from surescore.engines.partitioned import as_partitioned, is_partitioned, map_partitions, persist
 from surescore.errors import InputError
-from surescore.inputs.design.rows import check_aligned, require_single
-from surescore.inputs.fetcher import Fetcher
+from surescore.inputs.design.rows import require_single
 from surescore.inputs.gather import (
     Answers,
     Gathered,
     default_models,
-    refuse_own_answers,
 )
 from surescore.inputs.join.alignment import Alignment, Ids, agreed
 from surescore.inputs.join.ids import fingerprints
@@ -25,10 +22,15 @@ from surescore.inputs.join.names import Qualified, answer_names
 from surescore.inputs.join.tries import Tries
 from surescore.inputs.partitioned.buckets import range_starts
 from surescore.inputs.partitioned.layout import in_parts
-from surescore.inputs.request import ModelRequest, Request, check_distinct, check_model_count, names_in, title_of
+from surescore.inputs.request import (
+    ModelRequest,
+    Request,
+    check_distinct,
+    check_model_count,
+    names_in,
+    title_of,
+)
 from surescore.inputs.same_arrays import same_column
-from surescore.io.columns.column import first_place
-from surescore.io.columns.rowwise import numbers_of
 from surescore.io.partitioned.keys import coded_keys, keys_of
 from surescore.io.partitioned.labels import stand_in
 from surescore.io.tables import Table
@@ -80,7 +82,9 @@ def _refuse_repeats(member: Member, ids: Sequence[str], request: Request) -> Non
         lines = [int(member.lines[line]) for line in lines]
     answers = [name for model in member.models.values() for name in answer_names(model)]
     truth = [(member.labels | member.amounts).get("y_true")]
-    used = {name for spec in (*ids, *answers, *truth) for name in member.fetcher.columns_named(spec)}
+    used = {
+        name for spec in (*ids, *answers, *truth) for name in member.fetcher.columns_named(spec)
+    }
     if columns := telling_apart(member.table, lines, used):
         what = f"Id {id!r} has several rows in {member.name}, as at {places}."
         raise repeat_refusal(what, columns, not (request.has_truth or "attempt" in member.roles))
@@ -148,8 +152,10 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
         for stem, member in answering.items():
             own = model.name or answer_names(model)[0]
             name = stem if len(request.models) == 1 else f"{stem}:{own}"
-            name = own if len(request.models) > len(answering) == 1 else name
-            if not (request.has_truth or len(members) > 1 or "model" in member.roles):
+            is_alone = len(members) == 1 and not request.has_truth
+            if "model" not in member.roles and (
+                is_alone or len(request.models) > len(answering) == 1
+            ):
                 name = own
             found.models.append(_answers(name, member.models[number], member, found))
             if member.rows.missing:
@@ -171,7 +177,10 @@ def _check_request(request: Request, tables: Sequence[Qualified]) -> None:
     named += [(key, spec) for key, spec in request.amounts.items() if key != "y_true"]
     for model in request.models:
         named += [("y_pred", model.y_pred)]
-        several += [("y_pred", model.marks), ("y_score" if request.has_truth else "values", model.y_score)]
+        several += [
+            ("y_pred", model.marks),
+            ("y_score" if request.has_truth else "values", model.y_score),
+        ]
     named += [(key, name) for key, spec in several for name in names_in(spec) or [spec]]
     for argument, name in named:
         if name is not None and not isinstance(name, str):

@@ -1,0 +1,161 @@
+"""The scale that grades lie on, and the rows and tries that lack a grade."""
+
+from collections.abc import Sequence
+from functools import reduce
+from math import inf
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Bools, Bounds, Floats
+from surescore.engines.partitioned import map_reduce
+from surescore.errors import InputError
+from surescore.inputs.design.rows import refuse_cells, require_finite
+from surescore.inputs.gather import Answers, Gathered
+from surescore.inputs.request import Request
+from surescore.io.columns.column import NumberColumn, first_place
+from surescore.io.columns.rowwise import numbers_of
+from surescore.messages import Note, counted, joined, listing, option
+
+_LARGEST_BOUND = 1e100
+"""A variance needs the square of the range."""
+_MOST_STEPS = 11
+"""So many distinct whole numbers look like a rating scale, such as 0 to 10."""
+_NARROW = 0.1
+"""Numbers that span less of 0 to 1 may be small measurements, which that range would swamp."""
+
+
+def checked_bounds(bounds: Any) -> Bounds | None:
+    if bounds is None:
+        return None
+    pair = (
+        tuple(bounds)
+        if isinstance(bounds, list | tuple | np.ndarray) and np.iterable(bounds)
+        else ()
+    )
+    if len(pair) != 2 or not all(isinstance(end, Real) for end in pair) or not pair[0] < pair[1]:
+        raise InputError(
+            f"{option('bounds')} is the least possible value and then the greatest, as in "
+            f"{option('bounds', (1, 5))}, not {listing([bounds])}."
+        )
+    if pair != (-inf, inf) and max(map(abs, pair)) > _LARGEST_BOUND:
+        raise InputError(
+            f"{option('bounds')} needs two finite ends. For numbers that have no limit on one "
+            "side, such as times, leave it out."
+        )
+    return float(pair[0]), float(pair[1])
+
+
+def scale_of(columns: Sequence[NumberColumn], request: Request, notes: list[Note]) -> Bounds | None:
+    """The bounds given, within which the grades must lie; or else 0 and 1, if they lie there."""
+    for column in columns:
+        require_finite(column)
+    least, most = reduce(_wider, (map_reduce(_ends, c.values, merge=_wider) for c in columns))
+    given = request.options.bounds
+    for column in columns if request.tries_needed else ():
+        if (partial := (column.values != 0) & (np.abs(column.values - 1) > 0)).any():
+            mend = "pass@k and pass^k need a grade of 1 for a pass and 0 for a fail: give those."
+            refuse_cells(column, partial, mend)
+    if given is not None:
+        low, high = given
+        for column in columns if least < low or most > high else ():
+            if (outside := (column.values < low) | (column.values > high)).any():
+                mend = f"It is outside {option('bounds')}, {low:g} to {high:g}: correct either."
+                refuse_cells(column, outside, mend)
+        return None if low == -inf else (low, high)
+    if least >= 0 and most <= 1:
+        if most - least < _NARROW and not {least, most} <= {0, 1}:
+            text = (
+                f"The numbers run from {least:.3g} to {most:.3g}, and the intervals allow for an "
+                f"unseen 0 or 1. If they are on another scale give {option('bounds')}, or if on "
+                f"none {option('bounds', (-inf, inf))}."
+            )
+            notes.append(Note("assumed_bounds", text))
+        return 0.0, 1.0
+    if _are_ratings(columns, most - least):
+        text = (
+            f"These look like ratings: a few whole numbers from {least:g} to {most:g}. Give the "
+            f"ends of the scale in {option('bounds')}, or the intervals can run past them, and are "
+            "too narrow if a rare bad grade was not drawn."
+        )
+        notes.append(Note("no_bounds", text))
+    return None
+
+
+def _ends(values: Floats) -> Bounds:
+    return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+
+
+def _wider(first: Bounds, second: Bounds) -> Bounds:
+    return float(np.fmin(first[0], second[0])), float(np.fmax(first[1], second[1]))
+
+
+def _are_ratings(columns: Sequence[NumberColumn], span: float) -> bool:
+    """Whether they are a few whole numbers that lie close together, or repeat."""
+
+    def steps(values: Floats) -> Floats:
+        head = np.unique(values[:1000])
+        return head if len(head) > _MOST_STEPS + 1 else np.unique(values)[: _MOST_STEPS + 2]
+
+    seen = np.unique(
+        np.concatenate([map_reduce(steps, c.values, merge=np.union1d) for c in columns])
+    )
+    seen = seen[~np.isnan(seen)]
+    repeat = span < _MOST_STEPS or 2 * len(seen) < sum(map(len, columns))
+    return len(seen) <= _MOST_STEPS and repeat and bool((seen % 1 == 0).all())
+
+
+def note_unscored(models: Sequence[Answers], paired: bool) -> list[Note]:
+    """Names the rows that are dropped for want of a grade."""
+    places = [
+        f"{model.name} at {_places(model.scores, gaps)}"
+        for model in models
+        if model.scores is not None and (gaps := model.scores.missing()) is not None
+    ]
+    whose = " for every model" * (paired and len(models) > 1)
+    named = "; ".join(places[:4]) + "; and others" * (len(places) > 4)
+    text = f"No grade, so left out{whose}: {named}."
+    return [Note("unscored", text)] if places else []
+
+
+def _places(column: NumberColumn, rows: Bools) -> str:
+    numbers = numbers_of(rows)
+    places = [column.origin.place(int(numbers[at])) for at in range(min(len(numbers), 3))]
+    return joined([*places, *([f"{len(numbers) - 3:,} more"] * (len(numbers) > 3))])
+
+
+def check_tries(found: Gathered, request: Request) -> None:
+    """Refuse, or leave out and name, tries with no grade and items with too few for pass@k."""
+    needed, drop = request.tries_needed, option("missing", "drop")
+    for name, column in found.each_try.items():
+        if (gaps := column.missing()) is None:
+            continue
+        if request.options.missing == "error":
+            raise InputError(
+                f"{column.origin.title} has a missing value {first_place(column, gaps)}. Fill it "
+                f"in, or pass {drop} to leave such tries out."
+            )
+        tries = counted(int(np.count_nonzero(gaps)), "try", "tries")
+        text = f"Left out {tries} of {name} with no grade: at {_places(column, gaps)}."
+        found.notes.append(Note("unscored_tries", text))
+    for at, model in enumerate(found.models if needed > 1 else ()):
+        if model.tries is None or model.scores is None:
+            raise InputError(
+                f"pass@{needed} and pass^{needed} need {needed} tries of each item, and "
+                f"{model.name!r} has one. Name the column that numbers them as {option('attempt')}."
+            )
+        if not (short := (model.tries.values > 0) & (model.tries.values < needed)).any():
+            continue
+        items = counted(int(np.count_nonzero(short)), "item")
+        said = f"{model.name!r} has fewer than {needed} tries of {items}: "
+        said += _places(model.tries, short)
+        if request.options.missing == "error":
+            fewest = model.tries.values.min(where=short, initial=needed)
+            raise InputError(
+                f"{said}. Add tries, ask for a k of at most {fewest:.0f}, or pass {drop} to leave "
+                "such items out."
+            )
+        found.notes.append(Note("few_tries", f"{said}. They are left out of every metric."))
+        scores = NumberColumn(model.scores.origin, np.where(short, np.nan, model.scores.values))
+        found.models[at] = model._replace(scores=scores)

@@ -1,0 +1,92 @@
+"""Statistics of grades: their mean, a mean over tasks, and the chance to pass in k tries."""
+
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+
+from surescore.aliases import Bounds, Floats
+from surescore.engines.partitioned import map_partitions, persist, shaped_like
+from surescore.statistics.by_row import from_rows
+from surescore.statistics.means import mean_statistic
+from surescore.statistics.statistic import Statistic, WorstCase
+from surescore.summaries.means import Forecast
+from surescore.summaries.model import Summaries
+from surescore.summaries.sums import Tally, sum_by
+
+_UNBOUNDED = (-inf, inf)
+
+
+def _extremes(summaries: Summaries) -> Bounds:
+    """One more row could lie at either bound or, with none, be as extreme as any seen."""
+    seen = summaries.loss(Forecast.as_given)
+    return summaries.model.bounds or (seen.smallest, seen.largest)
+
+
+def mean_grade(summaries: Summaries) -> Statistic:
+    mean, bounds = summaries.loss(Forecast.as_given), summaries.model.bounds
+    if bounds is None:
+        return mean_statistic(summaries, mean, _UNBOUNDED, lambda: _extremes(summaries), apart=0.0)
+    return mean_statistic(summaries, mean, bounds, lambda: bounds, all_or_nothing=True)
+
+
+def regraded(summaries: Summaries, shares: Floats) -> Summaries:
+    """The same rows with other grades, from 0 to 1."""
+    rows, shares = summaries.rows, shaped_like(persist(shares), (len(summaries.rows.truth),))
+    model = replace(summaries.model, scores=shares, bounds=(0.0, 1.0), tries=None)
+    return Summaries(rows, summaries.design, model, None, keep_influence=summaries.keeps_influence)
+
+
+def pass_rate(summaries: Summaries, k: int, every: bool) -> Statistic:
+    """The share of sets of k tries in which one passes (Chen et al. 2021), or all do (Yao et al.
+    2024), averaged over the items. Both are unbiased.
+    """
+    passed, tries = summaries.scores, summaries.model.tries
+    if k > 1:
+        all_alike = map_partitions(_share_of_subsets, passed if every else 1 - passed, tries, k)
+        passed = all_alike if every else 1 - all_alike
+    return mean_grade(regraded(summaries, passed))
+
+
+def _share_of_subsets(share: Floats, tries: Floats, k: int) -> Floats:
+    """C(c, k) / C(n, k), where c is this share of n tries."""
+    count, chance = np.rint(share * tries), np.ones(len(tries))
+    for drawn in range(k):
+        chance *= np.maximum(count - drawn, 0) / (tries - drawn)
+    return chance
+
+
+def macro_mean(summaries: Summaries) -> Statistic:
+    """A stratified mean. The tasks are fixed, so only the spread within each counts."""
+    rows, grades, bounds = summaries.rows, summaries.scores, summaries.model.bounds
+    task, weight = rows.task, rows.total_weight
+    assert task is not None
+    tasks = Tally.of(task, size := int(task.max()) + 1, rows)
+    held, (least, most) = tasks.rows > 0, _extremes(summaries)
+    means = sum_by(task, grades if weight is None else grades * weight, size) / tasks.weight
+    value, count = float(np.clip(means[held].mean(), least, most)), int(held.sum())
+    effective_rows = tasks.weight**2 / tasks.squared
+
+    def influence() -> Floats:
+        # A lone row has no spread, so its distance from the other tasks is used.
+        alone = effective_rows < 1 + 1e-9
+        unbiased = np.where(alone, 1, effective_rows / (effective_rows - 1))
+        centre, scale = np.where(alone, value, means), np.sqrt(unbiased) / (count * tasks.weight)
+        values: Floats = map_partitions(
+            lambda own, at: (own - centre[at]) * scale[at], grades, task
+        )
+        return values
+
+    def worst_case() -> WorstCase:
+        share, design = 1 / (count * (effective_rows[held] + 1)), summaries.design
+        fall, rise = ((least - means[held]) * share).min(), ((most - means[held]) * share).max()
+        return WorstCase(
+            np.array([[fall]]),
+            np.array([[rise]]),
+            design.all_rows,
+            "scaled" if bounds is None else "opposed",
+            dilution=(1 - share.max()) ** 2 * (1 - 1 / design.effective_n),
+            gap=np.zeros((1, 1)),
+        )
+
+    return from_rows(summaries, value, bounds or _UNBOUNDED, influence, worst_case, classic="t")
