@@ -12,7 +12,7 @@ from support.sweep import SWEEPING
 
 import surescore as ss
 from surescore.pipeline.checks import METHODS
-from surescore.pipeline.combinations import RESTRICTIONS
+from surescore.pipeline.combinations import MACRO_MEAN, RESTRICTIONS
 
 ROWS = 96
 _random = np.random.default_rng(0)
@@ -25,6 +25,7 @@ DATA = {
     "w": _random.random(ROWS) + 0.5,
     "n": _random.integers(1, 4, ROWS),
     "g": np.arange(ROWS) // 2,
+    "m": ["one"] * ROWS,
     "key": np.arange(ROWS),
     **{name: np.arange(ROWS) // step % 2 for name, step in (("r", 4), ("v", 8))},
     # Folds so alike that the default interval, unlike the classic one, is widened.
@@ -47,10 +48,13 @@ EXAMPLES = {
     "groups": "g",
     "by": "site",
     "id": "key",
+    "model": "m",
+    "attempt": "r",
+    "bounds": (-1, 2),
     "where": "kept",
     "fold": "f",
     "repeat": "r",
-    "metrics": "precision",
+    "metrics": lambda verb: "mean,mean_macro" if verb is ss.means else "precision",
     "threshold": "precision>=0.6",
     "tune_on": "v==1",
     "cost": {"fp": 1, "fn": 3},
@@ -101,7 +105,8 @@ def test_every_pair_has_its_effect_or_is_refused_or_noted_by_name(verb):
             continue  # The others take the way that they take in evaluate.
         both = outcome(verb, pair)
         if isinstance(both, ss.InputError):
-            rules = [r for r in RESTRICTIONS if r.outcome == "refused" and {*r.options} & {*pair}]
+            asked = {*pair, MACRO_MEAN}
+            rules = [r for r in RESTRICTIONS if r.outcome == "refused" and {*r.options} & asked]
             if not any(r.reason.partition("{")[0] in str(both) for r in rules):
                 faults.append(f"{pair} is refused, but not by the table: {both}")
         else:

@@ -55,7 +55,9 @@ class Call:
 
     def _add_circumstances(self) -> None:
         given, inputs, options = self.given, self.inputs, self.options
-        if "counts" in given and given.isdisjoint(("y_true", "y_pred", "y_score", "data")):
+        if "counts" in given and given.isdisjoint(
+            ("y_true", "y_pred", "y_score", "values", "data")
+        ):
             given.add(known.MATRIX)
         if options.method == "bootstrap":
             given.add(known.BOOTSTRAP)

@@ -30,6 +30,7 @@ def compare(
     groups: Any = None,
     by: Any = None,
     id: str | Sequence[str] | None = None,
+    model: str | None = None,
     where: Any = None,
     fold: Any = None,
     repeat: Any = None,
@@ -51,9 +52,9 @@ def compare(
 ) -> Report:
     """Which of these models is better on the same rows?
 
-    Several models are a list of column names, a dict of name to column, or one file each, joined
-    on `id`. A dict of name to `Report`, as the only column, compares across data sets, unpaired.
-    The other arguments are those of `evaluate`.
+    Several models are a list of column names, a dict of name to column, or one file each or a long
+    table, joined on `id`. A dict of name to `Report`, as the only column, compares across data
+    sets, unpaired. The other arguments are those of `evaluate`.
 
     >>> truth = [1] * 20 + [0] * 20
     >>> report = compare(truth, {"old": [1] * 10 + [0] * 30, "new": [1] * 19 + [0] * 21})

@@ -23,6 +23,7 @@ def evaluate(
     groups: Any = None,
     by: Any = None,
     id: str | Sequence[str] | None = None,
+    model: str | None = None,
     where: Any = None,
     fold: Any = None,
     repeat: Any = None,
@@ -70,6 +71,7 @@ def evaluate(
         by: Columns to slice by, beside the whole. Numbers are cut into quartiles, dates by month.
         id: The column, or columns, on which to join the files. `solution.target` then names the
             column `target` of `solution.csv`.
+        model: In a long table, the column that names the model. Its rows are joined on `id`.
         where: Keep only these rows: "split==test", "split!=train", a list of such, or a true/false
             column. The others are counted, and need not be valid.
         fold: The fold of saved cross-validation predictions.

@@ -108,6 +108,10 @@ FLAGS = {
     "y_kind": _flag(_KINDS, _INPUT, "WORD", "The same for --y."),
     "task": _word(_INPUT, "COLUMN", "The column that names the data set."),
     "model": _word(_INPUT, "COLUMN", "In a long table, the column that names the model."),
+    "attempt": _word(_INPUT, "COLUMN", "The column that numbers repeated tries of one --id."),
+    "bounds": _flag(
+        tuple[float, float] | None, _INPUT, "LOW HIGH", "The least and greatest possible grade."
+    ),
     "value": _word(_INPUT, "COLUMN", "In a long table, the column of results."),
     "target": _word(
         _INPUT,

@@ -6,7 +6,7 @@ A new column is one field marked `PER_ROW`. Taking rows and moving them between 
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from surescore.aliases import Bools, Floats, Ints, Label
+from surescore.aliases import Bools, Bounds, Floats, Ints, Label
 from surescore.cached import cached_property
 from surescore.data.columns import PER_ROW, columns_of, map_columns
 from surescore.engines.partitioned import Partitionable, PartitionedArray, map_partitions
@@ -47,6 +47,8 @@ class Rows(Partitionable):
     n_groups: int = 0
     costs: Floats | None = field(default=None, metadata=PER_ROW)
     """For two classes, what it costs to get each row wrong: finite float64, not negative."""
+    task: Ints | None = field(default=None, metadata=PER_ROW)
+    """For grades, the codes of the first `by` column, over which `mean_macro` averages."""
     owners: Ints | None = None
     """Beyond memory a part holds whole groups, coded from 0, or a piece of one huge group. If
     any does, this gives for each part the first that holds its groups."""
@@ -120,6 +122,10 @@ class Model:
     """Whether the data chose that threshold."""
     sums: ScoreSums | None = field(default=None, metadata=PER_ROW)
     """In place of `scores`, if only sums of them were kept."""
+    bounds: Bounds | None = None
+    """The least and greatest grade possible, if known."""
+    tries: Floats | None = field(default=None, metadata=PER_ROW)
+    """How many tries each grade is the mean of, if they were repeated."""
 
     @property
     def is_scored(self) -> bool:

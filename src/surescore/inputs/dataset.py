@@ -56,8 +56,9 @@ def read_dataset(options: InputOptions, workspace: Workspace | None = None) -> D
     dataset = _read(_request(options, models), workspace)
     if len(dataset.models) > 1:
         raise InputError(
-            f"These files hold the answers of {len(dataset.models)} models: "
-            f"{listing([model.name for model in dataset.models])}. Use compare, or give one."
+            f"These rows hold the answers of {len(dataset.models)} models: "
+            f"{listing([model.name for model in dataset.models])}. Use compare, or give one"
+            + ("." if options.model is None else f" with {option('where')}.")
         )
     return dataset
 
@@ -71,14 +72,17 @@ def read_models(options: InputOptions, workspace: Workspace | None = None) -> Da
     return _read(_request(options, models), workspace)
 
 
-def read_grades(options: InputOptions, workspace: Workspace | None = None) -> Dataset:
+def read_grades(
+    options: InputOptions, workspace: Workspace | None = None, tries_needed: int = 0
+) -> Dataset:
     """A model for each of `values`: a column, a list of columns or names, a pattern, or a dict."""
     if options.data is None and hasattr(type(options.values), "columns"):
         options = replace(options, data=options.values, values="*")
-    if not (columns := entries(options.values, has_data=options.data is not None)):
-        raise InputError(f"No numbers were given. Pass a column as {option('values')}.")
+    columns = entries(options.values, has_data=options.data is not None)
     models = [ModelRequest(name, None, column) for name, column in columns]
-    return _read(_request(options, models, "grades"), workspace)
+    request = _request(options, models, "grades")
+    request.tries_needed = tries_needed
+    return _read(request, workspace)
 
 
 def assemble(found: Gathered, request: Request) -> Dataset:
@@ -110,6 +114,7 @@ def _request(
         models,
         target,
     )
+    request.labels |= given(model=options.model, attempt=options.attempt)
     if options.by is not None:
         request_slices(request, options.by, has_data=options.data is not None)
     if options.tune_on is not None:

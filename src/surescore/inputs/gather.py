@@ -36,12 +36,14 @@ class Answers(NamedTuple):
     """Multi-label predictions."""
     summed: Scale | None = None
     """The scale of scores of which only sums were kept. `scores` then has headers but no rows."""
+    tries: NumberColumn | None = None
+    """With `attempt`, how many tries each score is the mean of."""
 
     @property
     def columns(self) -> dict[str, Column]:
         """Those that have a value for each row, by field."""
         scores = None if self.summed else self.scores
-        return given(predicted=self.predicted, scores=scores, marks=self.marks)
+        return given(predicted=self.predicted, scores=scores, marks=self.marks, tries=self.tries)
 
 
 @dataclass(slots=True)
@@ -64,6 +66,8 @@ class Gathered:
     lines_left_out: int = 0
     """Before a join, the most lines that `where` took from one file."""
     left_out: dict[str, int] = field(default_factory=dict)
+    each_try: dict[str, NumberColumn] = field(default_factory=dict)
+    """With `attempt`, each model's scores before they were averaged, in no order."""
 
     @property
     def columns(self) -> list[Column]:

@@ -26,6 +26,8 @@ class InputOptions:
     data: Any = None
     sheet: Any = None
     id: Any = None
+    model: Any = None
+    attempt: Any = None
     where: Any = None
     counts: Any = None
     sample_weight: Any = None
@@ -39,6 +41,7 @@ class InputOptions:
     labels: Any = None
     pos_label: Any = None
     ignore_label: Any = None
+    bounds: Any = None
     logits: bool = False
     paired: bool = True
     missing: str = "error"

@@ -37,7 +37,7 @@ class Request:
 
     options: InputOptions
     labels: dict[str, Any]
-    """`y_true`, `groups`, `fold`, `repeat`, `tune_on`, and `by:1`, `by:2`, `where:1` and so on."""
+    """`y_true`, `groups`, `fold`, `repeat`, `model`, `attempt`, `tune_on`, `by:1`, `where:1` ..."""
     amounts: dict[str, Any]
     """`sample_weight`, `counts`, `cost:fp`, `cost:fn`, and a multi-label `y_true`."""
     models: list[ModelRequest]
@@ -48,6 +48,12 @@ class Request:
     """For `tune_on` and each `where` in `labels`, what is meant. None for a true/false column."""
     fixed_costs: dict[str, float] = field(default_factory=dict)
     """The costs that are one number for all rows, by the key that a column would have."""
+    tries_needed: int = 0
+    """The largest k of any pass@k or pass^k."""
+
+    @property
+    def has_truth(self) -> bool:
+        return "y_true" in self.labels or "y_true" in self.amounts
 
     @property
     def has_costs(self) -> bool:

@@ -18,6 +18,8 @@ FUNCTION = "a function among the metrics"
 GOAL = "a threshold to choose"
 CROSS_FITTING = "a cross-fitted threshold"
 NAMED_CONDITION = "a condition as text"
+UNPAIRED = "separate samples"
+MACRO_MEAN = "the metric mean_macro"
 # And these once the work is done, so that they can only bring a note:
 SCORES = "any scores"
 SEVERAL_MODELS = "several models"
@@ -41,7 +43,7 @@ class Restriction(NamedTuple):
 RESTRICTIONS = (
     Restriction(
         (
-            *("y_pred", "y_score", "data", "sheet", "id", "counts", "labels", "pos_label"),
+            *("y_pred", "y_score", "data", "sheet", "id", "model", "counts", "labels", "pos_label"),
             *(*_ROW_COLUMNS, "target", "threshold", "tune_on", "cost"),
         ),
         "with",
@@ -62,6 +64,26 @@ RESTRICTIONS = (
         ("data",),
         "refused",
         "It applies to files or tables. Pass them as {data}.",
+    ),
+    Restriction(
+        ("model",),
+        "without",
+        ("id", UNPAIRED),
+        "refused",
+        "Name the column that says which item each row is about.",
+    ),
+    Restriction(
+        ("attempt",), "without", ("id",), "refused", "It numbers the tries of an {id}. Give both."
+    ),
+    Restriction(
+        ("attempt",),
+        "with",
+        ("counts",),
+        "refused",
+        "A count could be of tries or of items. Give each try a row of its own.",
+    ),
+    Restriction(
+        (MACRO_MEAN,), "without", ("by",), "refused", "It averages the slices. Name their column."
     ),
     Restriction(
         ("repeat",), "without", ("fold",), "refused", "It numbers the rounds of {fold}. Give both."

@@ -25,12 +25,9 @@ from surescore.pipeline.diagnostics.top import top_diagnostics
 from surescore.pipeline.estimation.estimates import pairs_to_test
 from surescore.pipeline.estimation.folds import Splitting
 from surescore.pipeline.estimation.measurement import Measured, Measurement
-from surescore.pipeline.grades import (
-    SeparateSamples,
-    mean_metric,
-    spread_remark,
-    standard_deviation,
-)
+from surescore.pipeline.grades.account import add_account
+from surescore.pipeline.grades.choice import grade_metrics
+from surescore.pipeline.grades.samples import SeparateSamples
 from surescore.pipeline.metric_choice import choose_metrics, preset
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.draft import Draft
@@ -78,7 +75,8 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         paths=dataset.paths,
     )
     if dataset.target == "grades":
-        draft.remark = spread_remark(data["sd"])
+        data |= {"slices": sliced.records} if sliced.records else {}
+        add_account(draft, context)
     else:
         data |= {"slices": sliced.records, "tuning_rows": decided.tuning_rows}
         draft.settings |= {"shown": shown, **decided.settings()}
@@ -113,7 +111,7 @@ def _metrics(
 ) -> tuple[list[Metric], dict[str, str]]:
     """Those asked for and those that rules and the threshold need, with their spellings."""
     if given.target == "grades":
-        return [mean_metric(given, options)], {}
+        return grade_metrics(given, options), {}
     dataset, goal = decided.dataset, decided.goal
     needed = [*(rule.metric for rule in options.rules), *(goal.metric_names if goal else ())]
     needed += ["cost"] * (dataset.rows.costs is not None)
@@ -160,23 +158,18 @@ def _try_functions(metrics: Sequence[Metric], dataset: Dataset) -> None:
 
 
 def _counted(dataset: Dataset, whole: Measured) -> Data:
-    designs = [each.design for each in whole.summaries[: 1 if dataset.paired else None]]
-    groups = (
-        (designs[0].n_groups or round(designs[0].n)) if dataset.paired else dataset.groups_given
-    )
+    design = whole.summaries[0].design
     data: Data = {
         "target": dataset.target,
-        "rows": round(sum(design.n for design in designs)),
+        "rows": round(design.n),
         "dropped": dataset.dropped,
-        "groups": dataset.groups_given and groups,
+        "groups": dataset.groups_given and (design.n_groups or round(design.n)),
         "weighted": dataset.weight_unit is not None,
         "columns": dataset.column_names,
     }
     if dataset.left_out:
         data["left_out"] = dataset.left_out
-    if dataset.target == "grades":
-        data["sd"] = {each.model.name: standard_deviation(each) for each in whole.summaries}
-    else:
+    if dataset.target != "grades":
         data |= {
             "labels": list(dataset.classes),
             "pos_label": None if dataset.positive is None else dataset.classes[dataset.positive],

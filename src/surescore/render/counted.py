@@ -23,6 +23,7 @@ def what_was_counted(report: Report) -> list[str]:
         *_left_out(report),
         *_classes(report.data),
         *_scores(report.data),
+        *_grades(report.data),
         *_settings(report),
     )
     return [f"{part}." for part in parts]
@@ -84,6 +85,14 @@ def _scores(data: Data) -> Iterator[str]:
         if models:
             whose = "" if len(models) == len(scales) else f" of {listing(models, 3)}"
             yield f"Scores{whose} {meaning}"
+
+
+def _grades(data: Data) -> Iterator[str]:
+    if tries := data.get("tries"):
+        fewest = f"{tries[0]:,} to " * (tries[0] < tries[-1])
+        yield f"Each row is an item with {fewest}{counted(tries[-1], 'try', 'tries')}"
+    if bounds := data.get("bounds"):
+        yield f"Grades taken to run from {bounds[0]:g} to {bounds[-1]:g}"
 
 
 def _settings(report: Report) -> Iterator[str]:

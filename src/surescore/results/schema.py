@@ -85,6 +85,10 @@ class Data(TypedDict, total=False):
     fold_values: list[FoldValues]
     sd: dict[str, Any]
     """By model, the standard deviation: a float, or once loaded a `StoredNumber`."""
+    bounds: list[float]
+    """The least and greatest grade possible."""
+    tries: list[int]
+    """The fewest and the most tries of an item."""
     tasks: int
     kinds: dict[str, str]
     picture: Histogram

@@ -163,7 +163,7 @@ def read_batch(
 
 def _by_argument(found: Gathered) -> dict[str, Column]:
     """In the order in which a note on dropped rows names them."""
-    _, predicted, scores, marks, _ = found.models[0]
+    _, predicted, scores, marks, *_ = found.models[0]
     columns: dict[str, Column | None] = {**found.labels, **found.amounts}
     weights = columns.pop("sample_weight", None)
     columns |= given(y_pred=predicted, y_score=scores) | given(y_pred=marks, sample_weight=weights)

@@ -108,9 +108,6 @@ class Forecast(NamedTuple):
     def as_given(self) -> Floats:
         return self.scores
 
-    def is_fraction(self) -> Floats:
-        return np.ceil(self.scores % 1)
-
     def absolute_loss(self) -> Floats:
         if self.scores.ndim == 2:
             return 1 - self._of_truth(self._probabilities())

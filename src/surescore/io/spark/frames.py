@@ -24,8 +24,8 @@ class SparkTable(PartitionedTable):
         _check_frame(frame, name)
         if workspace is None:
             raise InputError(
-                "Only evaluate and compare work on a Spark frame; this needs the rows in memory. "
-                "If the columns it uses fit there, pass frame.select(...).toArrow()."
+                "Only evaluate, compare and means work on a Spark frame; this needs the rows in "
+                "memory. If the columns it uses fit there, pass frame.select(...).toArrow()."
             )
         with explained():
             is_streaming, schema = frame.isStreaming, frame.schema

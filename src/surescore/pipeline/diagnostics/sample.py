@@ -20,8 +20,8 @@ _SKIPPING_HELPS = re.compile(r"precision|npv|f[\d.]|jaccard|mcc|kappa|mutual|con
 
 def diagnostics(context: DiagnosticContext) -> Iterator[Note]:
     if context.dataset.target == "grades":
-        samples = context.summaries[: 1 if context.dataset.paired else None]
-        yield from dict.fromkeys(n for each in samples for n in sample_diagnostics(each.design))
+        if context.dataset.paired:  # Separate samples are each looked at on their own.
+            yield from sample_diagnostics(context.summaries[0].design)
         return
     if context.dataset.target == "sets":
         yield from sample_diagnostics(context.summaries[0].design)
