@@ -107,7 +107,7 @@ class DictTable(Table):
             columns = self.fetch([self.keys[name] for name in names], labels)
         fetched = dict(zip(names, columns, strict=True))
         loaded = Loaded(
-            {name: label_column(fetched[name], Origin.named(name)) for name in labels},
+            {name: label_column(fetched[name], Origin.named(name), nested=True) for name in labels},
             {name: number_column(fetched[name], Origin.named(name)) for name in numbers},
         )
         for name in samples:
@@ -125,6 +125,9 @@ class NestedTable(DictTable):
     def __init__(self, source: Any, fields: list[Leaf], name: str) -> None:
         super().__init__(source, [field.name for field in fields], name)
         self.keys = {field.name: field for field in fields}
+
+    def holds_records(self, name: str) -> bool:
+        return name in self.keys and self.keys[name].holds_records
 
 
 class NarwhalsTable(NestedTable):

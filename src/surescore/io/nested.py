@@ -1,10 +1,14 @@
 """Nested fields as columns named like `meta.site`."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 Fields = Iterable[tuple[Any, Any]]
 """Names with their types."""
+
+# As Narwhals, Spark, DuckDB and the survey of a JSON file spell a map, or a list of structs.
+_RECORDS = re.compile(r"(List|Array|ArrayType)\(Struct|MapType\(|MAP\(|STRUCT\(|\[\{")
 
 
 class Leaf(NamedTuple):
@@ -17,6 +21,10 @@ class Leaf(NamedTuple):
     @property
     def name(self) -> str:
         return ".".join(map(str, self.keys))
+
+    @property
+    def holds_records(self) -> bool:
+        return bool(_RECORDS.match(str(self.type)))
 
     @property
     def sql(self) -> str:

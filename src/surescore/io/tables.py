@@ -69,7 +69,13 @@ class Header(ABC):
     paths: tuple[str, ...] = ()
 
     def matching(self, typed: str) -> list[str]:
-        return names_matching(typed, self.columns)
+        return names_matching(typed, self.columns) or self.fields_of(typed)
+
+    def fields_of(self, typed: str) -> list[str]:
+        """The columns, such as `scores.cat`, that were the fields of one nested column."""
+        if "*" in typed or typed in self.columns or names_matching(typed, self.columns):
+            return []
+        return [name for name in self.columns if name.startswith(f"{typed}.")]
 
     def has(self, typed: str) -> bool:
         return bool(self.matching(typed))
@@ -91,7 +97,7 @@ class Header(ABC):
     def find_all(self, typed: str, taken: Collection[str] = ()) -> list[str]:
         """The columns that a name or a pattern means. A pattern passes over those `taken`."""
         if "*" not in typed:
-            return [self.find(typed)]
+            return self.fields_of(typed) or [self.find(typed)]
         found = [name for name in names_matching(typed, self.columns) if name not in taken]
         if not found:
             raise self.no_column(typed)
@@ -123,6 +129,10 @@ class Table(Header):
     def heads(self, names: Sequence[str], rows: int) -> dict[str, Sequence[Any]]:
         """The first cells of these columns, where they can be had without reading the rest."""
         return {}
+
+    def holds_records(self, name: str) -> bool:
+        """Whether its type is a map or a list of records, which can be read only as labels."""
+        return False
 
     @abstractmethod
     def read(

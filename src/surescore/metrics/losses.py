@@ -10,6 +10,7 @@ from scipy.special import entr
 from surescore.aliases import Floats
 from surescore.metrics.metric import Better, Metric, Needs, declare
 from surescore.statistics.means import mean_statistic
+from surescore.statistics.shares import loss_of_shares
 from surescore.statistics.statistic import Statistic
 from surescore.summaries.means import Forecast
 from surescore.summaries.model import Loss, Summaries
@@ -27,11 +28,13 @@ class LossMetric(Metric):
     """Whether one column of scores gives half of what the formula for more would."""
 
     def compute(self, summaries: Summaries) -> Statistic:
-        mean = summaries.loss(self.formula)
         scores = summaries.model.scores  # None if only their sums were kept.
         one_column = summaries.rows.n_classes == 2 if scores is None else scores.ndim == 1
         scale = 0.5 if self.summed_over_classes and one_column else 1.0
         most = self.bounds[1] * scale
+        if summaries.rows.shares is not None:
+            return loss_of_shares(summaries, self.formula, most)
+        mean = summaries.loss(self.formula)
 
         def extremes() -> tuple[float, float]:
             if most < inf:
@@ -53,13 +56,27 @@ def _gini(shares: Floats) -> float:
     return float((shares * (1 - shares)).sum())
 
 
-@declare(LossMetric, bounds=(0.0, inf), of_base_rates=lambda shares: float(entr(shares).sum()))
+def _entropy(shares: Floats) -> float:
+    return float(entr(shares).sum())
+
+
+@declare(LossMetric, bounds=(0.0, inf), of_base_rates=_entropy)
 def log_loss(forecast: Forecast) -> Floats:
     """Cross-entropy in nats: the mean of -ln(the probability given to the true class).
 
     It punishes confident mistakes hardest. A probability of 0 counts as 2^-52 and costs 36.04.
+    Against a distribution, each class's term counts by its share.
     """
     return forecast.log_loss()
+
+
+@declare(LossMetric, bounds=(0.0, inf), of_base_rates=_entropy)
+def kl_divergence(forecast: Forecast) -> Floats:
+    """Cross-entropy less the truth's own entropy, in nats: 0 if the model gives the true shares.
+
+    For a truth that is a distribution. Where each row has one class, it equals log_loss.
+    """
+    return forecast.kl_divergence()
 
 
 @declare(LossMetric, bounds=(0.0, 2.0), summed_over_classes=True, of_base_rates=_gini)
@@ -75,6 +92,7 @@ def brier(forecast: Forecast) -> Floats:
 def absolute_loss(forecast: Forecast) -> Floats:
     """The mean of 1 - the probability given to the true class.
 
-    It rewards overconfidence, which log_loss and brier do not.
+    It rewards overconfidence, which log_loss and brier do not. Against a distribution it is half
+    the sum of |p - share|, the total variation distance.
     """
     return forecast.absolute_loss()

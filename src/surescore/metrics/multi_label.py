@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -11,8 +10,16 @@ from surescore.metrics import labels
 from surescore.metrics.metric import Metric, SummaryMetric, declare
 from surescore.metrics.of_counts import ClassMetric
 from surescore.statistics.averages import average, stack
-from surescore.statistics.counts.formulas import Counts, evaluated
-from surescore.statistics.multi_label import labels_hit, mean_over_rows, of_whole_rows, pooled
+from surescore.statistics.multi_label import (
+    labels_hit,
+    mean_over_rows,
+    of_each_rows_counts,
+    of_each_rows_scores,
+    of_whole_rows,
+    pooled_labels,
+    pooled_scores,
+)
+from surescore.statistics.set_averages import label_average
 from surescore.statistics.statistic import Statistic
 from surescore.summaries.model import Summaries
 from surescore.summaries.ranking.areas import ROC
@@ -29,17 +36,26 @@ class OverLabels(Metric):
         return self.inner.ranking
 
     def compute(self, summaries: Summaries) -> Statistic:
-        inner = self.inner
-        if self.average == "samples":
-            answers = summaries.answered(None) if inner.needs == "labels" else summaries.scores
-            return mean_over_rows(summaries, partial(_of_each_row, inner), answers, self.bounds)
+        inner, weighted = self.inner, self.average == "weighted"
         if self.average == "micro":
+            pooled = pooled_labels if inner.needs == "labels" else pooled_scores
             return pooled(summaries, inner.compute)
-        codes = np.arange(summaries.rows.truth.shape[1])
-        parts = [inner.compute(summaries.two_classes(code)) for code in codes.tolist()]
+        if self.average == "samples":
+            if isinstance(inner, ClassMetric):
+                values = of_each_rows_counts(summaries, inner.formula)
+            else:
+                values = of_each_rows_scores(summaries, partial(_area_of_each_row, inner))
+            return mean_over_rows(summaries, values, self.bounds)
+        if self.average and isinstance(inner, ClassMetric):
+            by_label, hit = partial(inner.of_classes, code=None), labels_hit(summaries)
+            return label_average(
+                summaries, inner.formula, by_label, weighted=weighted, labels_hit=hit
+            )
+        listed = summaries.listed_labels
+        codes = np.arange(listed.rows.set_width)
+        parts = [inner.compute(listed.two_classes(code)) for code in codes.tolist()]
         if self.average is None:
             return stack(summaries, parts, codes)
-        weighted = self.average == "weighted"
         return average(summaries, parts, weighted=weighted, parts_hit=labels_hit(summaries))
 
 
@@ -49,19 +65,12 @@ def over_labels(metric: Metric, inner: Metric, average: str | None) -> OverLabel
     return replace(OverLabels(**shared, inner=inner), per_class=average is None, average=average)
 
 
-def _of_each_row(metric: Metric, true: Bools, answers: Any) -> Floats:
-    """The metric over each row's own labels."""
-    positives = true.sum(axis=1, dtype=np.float64)
-    negatives = true.shape[1] - positives
-    if isinstance(metric, ClassMetric):
-        flagged = answers.astype(bool)
-        tp, fp = ((flagged & side).sum(axis=1, dtype=np.float64) for side in (true, ~true))
-        counts = Counts(tp, positives - tp, fp, negatives - fp, 0 * tp, 0 * tp)
-        return evaluated(metric.formula, counts)
-
+def _area_of_each_row(metric: Metric, true: Bools, scores: Floats) -> Floats:
+    """ROC AUC or average precision over each row's own labels."""
     from scipy.stats import rankdata
 
-    scores = answers
+    positives = true.sum(axis=1, dtype=np.float64)
+    negatives = true.shape[1] - positives
     area: Floats
     if metric.ranking and metric.ranking.area == ROC:
         ranks = (rankdata(scores, axis=1) * true).sum(axis=1)

@@ -9,12 +9,15 @@ import numpy as np
 
 from surescore.aliases import Bools, Bounds, Floats, Ints
 from surescore.data.dataset import Model, Rows
+from surescore.data.packed_sets import members, set_sizes
 from surescore.engines.memory import BLOCK, blocks
 from surescore.engines.partitioned import map_partitions, persist, shaped_like
 from surescore.engines.regroup import hashed
 from surescore.statistics.by_row import from_rows
+from surescore.statistics.counts.formulas import Counts, Formula, evaluated
 from surescore.statistics.means import one_more_of_mean
-from surescore.statistics.statistic import Statistic, WorstCase, once
+from surescore.statistics.set_averages import pooled_outcomes, summed_over_labels
+from surescore.statistics.statistic import Lazy, Statistic, WorstCase, once
 from surescore.summaries.influence import Influence
 from surescore.summaries.merged import MergedRows
 from surescore.summaries.model import Summaries
@@ -27,12 +30,35 @@ Compute = Callable[[Summaries], Statistic]
 def labels_hit(summaries: Summaries) -> int:
     """How many labels one bad row gets wrong: it misses its own, and claims as many others."""
     rows = summaries.rows
-    own = weighted_sum(rows.truth.sum(axis=1, dtype=np.float64), rows) / summaries.design.total
-    return int(min(max(ceil(2 * own - 1e-9), 2), rows.truth.shape[1]))
+    sizes = map_partitions(set_sizes, rows.truth).astype(np.float64)
+    own = weighted_sum(sizes, rows) / summaries.design.total
+    return int(min(max(ceil(2 * own - 1e-9), 2), rows.set_width))
 
 
-def pooled(summaries: Summaries, compute: Compute) -> Statistic:
+def pooled_labels(summaries: Summaries, compute: Compute) -> Statistic:
     """Every label of every row as one two-class task; a row's influence is its labels' sum."""
+    task, kinds = pooled_outcomes(summaries)
+    labels = compute(task)
+    return _by_row(summaries, labels, lambda: summed_over_labels(summaries, kinds, labels.by_row()))
+
+
+def _by_row(summaries: Summaries, labels: Statistic, influence: Lazy[Floats]) -> Statistic:
+    """The statistic of the pooled labels, with the row as the unit."""
+    value, (least, most) = float(labels.value[0]), labels.bounds
+
+    def worst_case() -> WorstCase:
+        one, times = labels.worst_case(), labels_hit(summaries)
+        fall = np.maximum(times * one.fall.min(keepdims=True), (least - value) / 2)
+        rise = np.minimum(times * one.rise.max(keepdims=True), (most - value) / 2)
+        return WorstCase(fall, rise, summaries.design.all_rows, extreme=one.extreme)
+
+    return from_rows(
+        summaries, value, labels.bounds, influence, worst_case, no_skill=labels.no_skill
+    )
+
+
+def pooled_scores(summaries: Summaries, compute: Compute) -> Statistic:
+    """As `pooled_labels`, for a metric of scores."""
     rows, model, width = summaries.rows, summaries.model, summaries.rows.truth.shape[1]
     weight, count = (
         None if column is None else map_partitions(np.repeat, column, width)
@@ -43,21 +69,12 @@ def pooled(summaries: Summaries, compute: Compute) -> Statistic:
     labels = compute(
         summaries.beside(rows.by_label() if isinstance(rows, MergedRows) else by_label, flat)
     )
-    value, (least, most) = float(labels.value[0]), labels.bounds
 
     def by_row() -> Floats:
         values: Floats = map_partitions(np.reshape, labels.by_row(), (-1, width)).sum(axis=1)
         return values
 
-    def worst_case() -> WorstCase:
-        one, times = labels.worst_case(), labels_hit(summaries)
-        fall = np.maximum(times * one.fall.min(keepdims=True), (least - value) / 2)
-        rise = np.minimum(times * one.rise.max(keepdims=True), (most - value) / 2)
-        return WorstCase(fall, rise, summaries.design.all_rows, extreme=one.extreme)
-
-    statistic = from_rows(
-        summaries, value, labels.bounds, by_row, worst_case, no_skill=labels.no_skill
-    )
+    statistic = _by_row(summaries, labels, by_row)
     if not (isinstance(rows, MergedRows) and labels.classic == "t"):
         return statistic
 
@@ -78,17 +95,27 @@ def _flat(matrix: Any) -> Any:
     return shaped_like(map_partitions(np.ravel, matrix), (prod(matrix.shape),))
 
 
-def mean_over_rows(
-    summaries: Summaries, of_rows: Callable[[Bools, Any], Floats], answers: Any, bounds: Bounds
-) -> Statistic:
-    """The mean of a metric of each row's own labels, over the rows for which it is defined."""
-    rows = summaries.rows
+def of_each_rows_counts(summaries: Summaries, formula: Formula) -> Floats:
+    width = summaries.rows.set_width
 
-    def in_blocks(truth: Ints, answers: Any) -> Floats:
+    def of_rows(kinds: Floats) -> Floats:
+        tp, fn, fp = kinds.T
+        return evaluated(formula, Counts(tp, fn, fp, width - tp - fn - fp, 0 * tp, 0 * tp))
+
+    return map_partitions(of_rows, summaries.of_sets.kinds_by_row)
+
+
+def of_each_rows_scores(summaries: Summaries, of_rows: Callable[[Bools, Any], Floats]) -> Floats:
+    def in_blocks(truth: Ints, scores: Floats) -> Floats:
         parts = blocks(len(truth), max(BLOCK // truth.shape[1], 1))
-        return np.concatenate([of_rows(truth[at].astype(bool), answers[at]) for at in parts])
+        return np.concatenate([of_rows(truth[at].astype(bool), scores[at]) for at in parts])
 
-    values = persist(map_partitions(in_blocks, rows.truth, answers))
+    return map_partitions(in_blocks, summaries.rows.truth, summaries.scores)
+
+
+def mean_over_rows(summaries: Summaries, values: Floats, bounds: Bounds) -> Statistic:
+    """The mean of a metric of each row's own labels, over the rows for which it is defined."""
+    rows, values = summaries.rows, persist(values)
     defined = ~np.isnan(values)
     weight = defined * (1.0 if rows.total_weight is None else rows.total_weight)
     total = weight.sum()
@@ -106,11 +133,18 @@ def mean_over_rows(
 def of_whole_rows(summaries: Summaries, compute: Compute) -> Statistic:
     """A statistic of answers, in which a row is right only if every label is."""
     rows = summaries.rows
-    wrong = (summaries.answered(None) != rows.truth).any(axis=1).view(np.uint8)
-    task = summaries.beside(replace(rows, truth=0 * wrong), Model(summaries.model.name, wrong))
+    differs = summaries.answered(None) != rows.truth
+    wrong = (differs if rows.n_labels else differs.any(axis=1)).view(np.uint8)
+    whole = replace(rows, truth=0 * wrong, n_labels=0)
+    task = summaries.beside(whole, Model(summaries.model.name, wrong))
+
+    def fingerprints(sets: Any) -> Floats:
+        (row, code), sums = members(sets), np.zeros(len(sets), np.uint64)
+        np.add.at(sums, row, hashed(code))
+        return as_score(hashed(sums))
 
     def commonest_set() -> Floats:
-        sets = map_partitions(lambda own: as_score(hashed(*np.packbits(own, axis=1).T)), rows.truth)
+        sets = map_partitions(fingerprints, rows.truth)
         sizes, _ = ScoreTable.of(sets, sets >= 0).by_class(rows.total_weight)
         return np.array([sizes.max() / summaries.design.total])
 

@@ -87,7 +87,7 @@ class Forecast(NamedTuple):
     logits: bool
 
     @classmethod
-    def of(cls, truth: Ints, scores: Floats, positive: int | None, logits: bool) -> "Forecast":
+    def of(cls, truth: Any, scores: Floats, positive: int | None, logits: bool) -> "Forecast":
         return cls(truth, scores.astype(np.float64, copy=False), positive, logits)
 
     @property
@@ -130,6 +130,9 @@ class Forecast(NamedTuple):
         if self.logits:
             return -log_expit(self._signed())
         return _clipped_log_loss(np.abs(self.scores - ~self._is_positive))
+
+    def kl_divergence(self) -> Floats:
+        return self.log_loss()
 
     def wrong_label_loss(self) -> Floats:
         """The log loss if the truth were a typical class other than the favourite."""

@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from surescore.aliases import Label
+from surescore.engines.partitioned import map_partitions, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.request import check_distinct
 from surescore.inputs.targets.classes import given_classes
-from surescore.inputs.targets.scores import NAME_THE_COLUMNS, class_names
+from surescore.inputs.targets.scores import NAME_THE_COLUMNS, class_names, names_no_class
 from surescore.io.columns.column import NumberColumn
 from surescore.io.text.spelling import ClassIndex, common_start, typed_from_text
 from surescore.messages import Note, counted, listing, option
@@ -45,8 +48,12 @@ class LabelColumns:
             self.spellings = []
             self._learn(truth.headers)
             self.labels = _typed(_stems(truth.headers)) if by_pattern else list(truth.headers)
+            if truth.origin.typing == "nested":
+                self.labels = _typed(truth.headers)
         else:
-            named = next((c.headers for c in answers if len(c.headers) == width), ())
+            named = next(
+                (c.headers for c in filter(_has_order, answers) if len(c.headers) == width), ()
+            )
             if named and self._by_name(named, strict=False) is None:
                 # The truth names nothing, so the first answers do, and the others must agree.
                 self.labels, self.spellings = list(named), []
@@ -67,6 +74,8 @@ class LabelColumns:
             )
         if headers and (order := self._by_name(headers, strict=True, title=title)) is not None:
             return order
+        if not _has_order(column):
+            raise names_no_class(column, self.labels)
         if headers:
             text = (
                 f"The columns {listing(headers)} name no label, so they were taken for "
@@ -74,6 +83,9 @@ class LabelColumns:
             )
             self.notes.append(Note("matched_by_order", text))
         return list(range(width))
+
+    def ordered(self, column: NumberColumn) -> Any:
+        return in_order(column.values, self.order_of(column))
 
     def _by_name(self, headers: Sequence[str], strict: bool, title: str = "") -> list[int] | None:
         """None if no header names a label. If `strict`, it is an error that only some do."""
@@ -91,6 +103,17 @@ class LabelColumns:
                 f"{listing(headers)}. Name each column after its label."
             )
         return None
+
+
+def in_order(matrix: Any, order: list[int]) -> Any:
+    if order == sorted(order):
+        return matrix
+    return shaped_like(map_partitions(np.take, matrix, order, 1), matrix)
+
+
+def _has_order(column: NumberColumn) -> bool:
+    """The keys of dicts have none."""
+    return column.origin.typing != "nested"
 
 
 def _stems(headers: Sequence[str], whole_words: bool = True) -> list[str]:

@@ -7,21 +7,20 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.data.dataset import Dataset, Model, Scale
-from surescore.engines.partitioned import map_partitions, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.design.completion import keep_complete_rows, shared_fields
 from surescore.inputs.design.rows import refuse_cells, require_finite
 from surescore.inputs.gather import Answers, Gathered
-from surescore.inputs.request import ModelRequest, Request, distinct_names
-from surescore.inputs.targets.label_matching import LabelColumns
-from surescore.io.columns.column import NumberColumn
+from surescore.inputs.request import ModelRequest, Request, distinct_names, given
+from surescore.inputs.targets.label_matching import LabelColumns, in_order
+from surescore.io.columns.column import Column, NumberColumn
 from surescore.io.columns.containers import flattening
 from surescore.io.tables import Header
 from surescore.messages import Note, option
 
 _AS_MATRIX = (
     "Several labels a row are a 0/1 matrix with a column for each label, as scikit-learn's "
-    "MultiLabelBinarizer makes."
+    "MultiLabelBinarizer makes, or a list in each cell."
 )
 
 
@@ -46,7 +45,8 @@ def _is_even(rows: Sequence[Any]) -> bool:
 def names_several_columns(spec: Any, tables: Sequence[Header]) -> bool:
     names = distinct_names(spec)
     if len(names) == 1:
-        return "*" in names[0] and any(len(t.matching(names[0])) > 1 for t in tables)
+        several = [t for t in tables if len(t.matching(names[0])) > 1]
+        return any("*" in names[0] or table.fields_of(names[0]) for table in several)
     return any(table.has(name) for table in tables for name in names[:10])
 
 
@@ -64,17 +64,22 @@ def request_multi_label(request: Request) -> None:
             "If each of its rows is a padded sequence, flatten the truth and the predictions, and "
             f"give each label's sequence as {option('groups')}."
         )
-    if (pos_label := request.options.pos_label) is not None or request.has_costs:
-        raise InputError(
-            f"{option('cost' if pos_label is None else 'pos_label')} is for one label a row, but "
-            f"{option('y_true')} has a column for each of several. Leave it out, or give one "
-            "label's column alone. Turn one-hot rows into labels with argmax."
-        )
     request.target = "sets"
     request.amounts = {"y_true": request.labels.pop("y_true"), **request.amounts}
     request.models = [
         ModelRequest(m.name, None, _as_one_matrix(m.y_score), m.y_pred) for m in request.models
     ]
+
+
+def refuse_options_of_one_label(request: Request) -> None:
+    options = request.options
+    asked = given(pos_label=options.pos_label, cost=options.cost, ignore_label=options.ignore_label)
+    if asked:
+        raise InputError(
+            f"{option(next(iter(asked)))} is for one label a row, but {option('y_true')} has sets "
+            "of them. Leave it out, or give one label's column alone. If the rows are one-hot, add "
+            f"{option('target', 'classes')}."
+        )
 
 
 def _as_one_matrix(scores: Any) -> Any:
@@ -92,23 +97,23 @@ def _as_one_matrix(scores: Any) -> Any:
 
 def assemble_multi_label(found: Gathered, request: Request) -> Dataset:
     """Check the matrices and put their columns in one order. `found` is used up."""
-    labels, logits = request.options.labels, request.options.logits
     dropped = keep_complete_rows(found, request.options.missing)
     truth = found.amounts["y_true"]
     if truth.values.ndim != 2:
         raise InputError(f"{truth.origin.title} is one column. Give its name, not a pattern.")
-    marked = _zeros_and_ones(truth, f"{_AS_MATRIX} {flattening()}")
+    for_shares = f"For shares or votes, give {option('target', 'distributions')}."
+    marked = zeros_and_ones(truth, f"{_AS_MATRIX} {for_shares} {flattening()}")
     is_one_hot = bool((marked.sum(axis=1) == 1).all())
-    answers = [c for model in found.models for c in (model.marks, model.scores) if c is not None]
-    for column in answers:
-        _require_matrix(column, truth, is_one_hot)
-    by_pattern = any("*" in name for name in distinct_names(request.amounts["y_true"]))
-    columns = LabelColumns(truth, answers, labels, by_pattern, found.notes)
-    models = tuple(_model(answers, columns, logits) for answers in found.models)
+    for model in found.models:
+        for column in (model.predicted, model.marks, model.scores):
+            _require_matrix(column, truth, is_one_hot)
+    columns = label_columns(found, request)
+    models = tuple(_model(answers, columns, request.options.logits) for answers in found.models)
     if is_one_hot:
         text = (
             f"Every row of {truth.origin.title} has exactly one label, yet each label was judged "
-            "on its own. If a row can have only one, pass class labels instead: argmax(axis=1)."
+            f"on its own. If a row can have only one, add {option('target', 'classes')}, or pass "
+            "class labels: argmax(axis=1)."
         )
         found.notes.append(Note("one_hot", text))
     return Dataset(
@@ -116,11 +121,23 @@ def assemble_multi_label(found: Gathered, request: Request) -> Dataset:
         classes=tuple(columns.labels),
         dropped=dropped,
         target="sets",
-        **shared_fields(found, request, _in_order(marked, columns.truth_order), 2),
+        **shared_fields(found, request, in_order(marked, columns.truth_order), 2),
     )
 
 
-def _zeros_and_ones(column: NumberColumn, mend: str) -> Ints:
+def label_columns(found: Gathered, request: Request) -> LabelColumns:
+    answers = [c for model in found.models for c in (model.marks, model.scores) if c is not None]
+    by_pattern = any("*" in name for name in distinct_names(request.amounts.get("y_true")))
+    return LabelColumns(
+        found.amounts["y_true"],
+        [column for column in answers if column.values.ndim == 2],
+        request.options.labels,
+        by_pattern,
+        found.notes,
+    )
+
+
+def zeros_and_ones(column: NumberColumn, mend: str) -> Ints:
     ones = column.values == 1
     if (others := ~ones & (column.values != 0)).any():
         refuse_cells(column, others, f"Each cell must be 0 or 1. {mend}")
@@ -128,12 +145,12 @@ def _zeros_and_ones(column: NumberColumn, mend: str) -> Ints:
     return marked
 
 
-def _require_matrix(column: NumberColumn, truth: NumberColumn, is_one_hot: bool) -> None:
-    if column.values.ndim == 2:
+def _require_matrix(column: Column | None, truth: NumberColumn, is_one_hot: bool) -> None:
+    if column is None or (isinstance(column, NumberColumn) and column.values.ndim == 2):
         return
     mend = "Give it a column for each label too."
     if is_one_hot:
-        mend = "Its rows are one-hot: turn them into labels with argmax(axis=1)."
+        mend = f"Its rows are one-hot: add {option('target', 'classes')}, or take argmax(axis=1)."
     raise InputError(
         f"{column.origin.title} is one value a row, but {truth.origin.title} has "
         f"{truth.values.shape[1]:,} columns. {mend}"
@@ -143,21 +160,13 @@ def _require_matrix(column: NumberColumn, truth: NumberColumn, is_one_hot: bool)
 def _model(answers: Answers, columns: LabelColumns, logits: bool) -> Model:
     predicted: Ints | None = None
     if (marks := answers.marks) is not None:
-        marked = _zeros_and_ones(marks, f"Pass scores as {option('y_score')}.")
-        predicted = _in_order(marked, columns.order_of(marks))
+        marked = zeros_and_ones(marks, f"Pass scores as {option('y_score')}.")
+        predicted = in_order(marked, columns.order_of(marks))
     if (scores := answers.scores) is None:
         return Model(answers.name, predicted)
     require_finite(scores)
     scale: Scale = "logit" if logits else "probability" if scores.within_unit else "raw"
-    values: Floats = _in_order(scores.values, columns.order_of(scores))
+    values: Floats = columns.ordered(scores)
     return Model(
         answers.name, predicted, None if answers.summed else values, answers.summed or scale
-    )
-
-
-def _in_order(matrix: Any, order: list[int]) -> Any:
-    return (
-        matrix
-        if order == sorted(order)
-        else shaped_like(map_partitions(np.take, matrix, order, 1), matrix)
     )

@@ -23,6 +23,7 @@ from surescore.io.text.spelling import (
 from surescore.messages import Note, counted, listing, option
 
 NAME_THE_COLUMNS = "If a pattern took in a column that is no score, list the columns by name."
+ALL_THE_SCORES = "Have the model give every class's score, as top_k=None does in a pipeline."
 _MOST_ROUNDING = 0.05
 """The furthest from 1 that rounding may put the sum of a row's probabilities."""
 
@@ -47,7 +48,7 @@ def refuse_stray_column(scores: NumberColumn, classes: list[Label]) -> None:
     index = ClassIndex(classes)
     names = class_names(scores.headers, index)
     unknown = np.array([not index.has(name) for name in names])
-    if not (unknown.any() and len(scores)):
+    if not (unknown.any() and len(scores)) or scores.origin.typing == "nested":
         return
     sample = spaced_rows(scores.values, 200).astype(np.float64)
     with np.errstate(all="ignore"):
@@ -79,6 +80,10 @@ def column_order(
     found = [index.find(name) for name in names]
     if width == len(classes) == len(set(found) - {None}):
         return sorted(range(width), key=lambda column: found[column] or 0)
+    numbers = [exact_key(name) for name in class_names(scores.headers, ClassIndex(range(width)))]
+    numbered = set(numbers) in (set(range(width)), set(range(1, width + 1)))
+    if scores.origin.typing == "nested" and not (numbered and width == len(classes)):
+        raise names_no_class(scores, classes)
     if width != len(classes):
         columns = f" ({listing(scores.headers)})" if names else ""
         raise InputError(
@@ -88,8 +93,6 @@ def column_order(
             + f" {NAME_THE_COLUMNS}"
             * (len(names) > len(classes))
         )
-    numbers = [exact_key(name) for name in class_names(scores.headers, ClassIndex(range(width)))]
-    numbered = set(numbers) in (set(range(width)), set(range(1, width + 1)))
     if any(code is not None for code in found) and not numbered:
         lacking = [label for code, label in enumerate(classes) if code not in found]
         raise InputError(
@@ -119,6 +122,14 @@ def column_order(
         )
         notes.append(Note("matched_by_order", text))
     return order
+
+
+def names_no_class(scores: NumberColumn, classes: Sequence[Label]) -> InputError:
+    """For scores that carry their names in each row, which have no order to go by."""
+    return InputError(
+        f"The scores in {scores.origin.title} are named {listing(scores.headers)}, but the classes "
+        f"are {listing(classes)}. Name them alike in both, or list them all in {option('labels')}."
+    )
 
 
 def class_names(headers: Sequence[str], index: ClassIndex) -> list[str]:
@@ -157,6 +168,12 @@ def scale_of(scores: NumberColumn, logits: bool) -> tuple[Scale, str | None]:
     bad = errors > _rounding_allowance(sample) + 1e-4
     if not bad.any():
         return "probability", None
+    if scores.origin.typing == "nested":
+        return "raw", (
+            f"The scores in {scores.origin.title} do not sum to 1 {first_place(scores, bad)}, "
+            f"where the sum is {first_value(sums, bad):.6g}. Are they only the highest few? "
+            f"{ALL_THE_SCORES} Or ask only for {option('metrics', 'accuracy')} and the like."
+        )
     return "raw", (
         f"The class probabilities in {scores.origin.title} do not sum to 1 "
         f"{first_place(scores, bad)}, where the sum is {first_value(sums, bad):.6g}. Give a column "

@@ -21,8 +21,9 @@ _BITS_OF_ONE = {4: (np.uint32, 0x3F800000), 8: (np.uint64, 0x3FF0000000000000)}
 
 Bounds = tuple[bool, bool]
 """Whether all numbers are finite, and whether all are within [0, 1]."""
-Typing = Literal["plain", "untyped", "category"]
-"""What the source says of labels. "untyped" text, as in a CSV, may spell numbers."""
+Typing = Literal["plain", "untyped", "category", "nested"]
+"""What the source says of its cells. "untyped" text, as in a CSV, may spell numbers. "nested" cells
+were lists or dicts: see `nested_cells` for labels and `keyed` for numbers."""
 
 
 def position(row: int) -> str:

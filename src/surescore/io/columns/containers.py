@@ -15,6 +15,8 @@ from surescore.aliases import Floats, Label
 from surescore.errors import InputError
 from surescore.io.columns.coding import Coded, code_array, code_objects
 from surescore.io.columns.column import FLOATS, LabelColumn, NumberColumn, Origin
+from surescore.io.columns.keyed import checked_headers, is_keyed, keyed, unreadable_record
+from surescore.io.columns.nested_cells import coded_as_json, is_container, python_cells
 from surescore.io.columns.series import fit_for_numpy, library_of, own_coding
 from surescore.io.text.number_text import parse_numbers
 from surescore.messages import listing, option
@@ -30,19 +32,45 @@ def flattening() -> str:
     )
 
 
-def label_column(source: Any, origin: Origin) -> LabelColumn:
-    """One label a row, from any container."""
+def holds_lists(title: str) -> InputError:
+    return InputError(
+        f"{title} holds lists or other containers, but needs one label a row. Pass class "
+        f"probabilities as {option('y_score')}; turn one-hot rows into labels with argmax. "
+        f"{flattening()}"
+    )
+
+
+def label_column(source: Any, origin: Origin, *, nested: bool = False) -> LabelColumn:
+    """One label a row, from any container. If `nested`, cells may be lists, sets or dicts."""
     if type(source) is np.ndarray and source.ndim == 1 and source.dtype.kind in "iub":
         return LabelColumn(origin, *code_array(source))
     _note_origin(source, origin)
     try:
+        return _plain_labels(source, origin)
+    except InputError:
+        if not (nested and (cells := _nested_cells(source, origin.title))):
+            raise
+    origin.typing, origin.levels = "nested", ()
+    return LabelColumn(origin, *coded_as_json(cells, plain_label, origin.title))
+
+
+def _nested_cells(source: Any, title: str) -> list[Any]:
+    """None of a matrix of scores, or of masks."""
+    shape, kind = getattr(source, "shape", ()), getattr(getattr(source, "dtype", 0), "kind", "")
+    if len(shape) > 2 or (len(shape) == 2 and kind not in ("i", "u", "U", "O")):
+        return []
+    cells = python_cells(source)
+    head = as_array(cells[:100], title)
+    are_masks = head.ndim > 2 and head.dtype.kind in "biuf"
+    are_masks = are_masks or any(getattr(cell, "ndim", 0) > 1 for cell in cells[:100])
+    return cells if not are_masks and any(map(is_container, cells)) else []
+
+
+def _plain_labels(source: Any, origin: Origin) -> LabelColumn:
+    try:
         codes, values = own_coding(source, origin) or _code(source, origin)
     except TypeError:  # an unhashable cell
-        raise InputError(
-            f"{origin.title} holds lists or other containers, but needs one label a row. "
-            f"Pass class probabilities as {option('y_score')}, and several labels a row as a 0/1 "
-            f"matrix with a column for each label. {flattening()}"
-        ) from None
+        raise holds_lists(origin.title) from None
     if not isinstance(values, range):
         if origin.typing == "plain" and any(map(_is_decimal, values[:2])):
             origin.typing = "untyped"  # those that no float holds become text
@@ -57,7 +85,11 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
     if type(source) is np.ndarray and source.ndim == 1 and source.dtype in FLOATS:
         return NumberColumn(origin, source)
     _note_origin(source, origin)
+    if isinstance(source, list) and any(map(is_keyed, source[:1])):
+        return _keyed_column(source, origin)
     array = number_array(source, origin.title)
+    if array.dtype == object and array.ndim == 1 and is_keyed(_first_filled(array)):
+        return _keyed_column(array.tolist(), origin)
     if array.dtype == object and array.ndim == 1 and any(map(is_sequence, array[:100])):
         array = _stacked(array, origin)
     if array.ndim == 2 and array.shape[1] == 1:
@@ -77,6 +109,30 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
     else:
         values = _parsed(array, origin)
     return NumberColumn(origin, values, headers_of(source) if values.ndim == 2 else ())
+
+
+def _first_filled(cells: NDArray[Any]) -> Any:
+    """The first cell that is neither missing nor an empty list."""
+    for cell in cells:
+        if (
+            len(cell)
+            if is_container(cell)
+            else isinstance(cell, str | numbers.Real) and cell == cell
+        ):
+            return cell
+    return None
+
+
+def _keyed_column(cells: list[Any], origin: Origin) -> NumberColumn:
+    read = keyed(cells)
+    if read.is_faulty.any():
+        row = int(read.is_faulty.argmax())
+        raise unreadable_record(origin, cells[row], f"at {origin.place(row)}")
+    headers = checked_headers(read.names, len(cells), origin)
+    origin.typing = "nested"
+    return NumberColumn(
+        origin, read.matrix(headers).astype("f4" if read.is_narrow else "f8"), headers
+    )
 
 
 def number_array(source: Any, title: str) -> NDArray[Any]:
@@ -200,7 +256,8 @@ def _dense(matrix: Any, title: str) -> NDArray[Any]:
     if math.prod(matrix.shape) > MAX_SPARSE_CELLS:
         raise InputError(
             f"{title} has shape {matrix.shape}, and the limit for a sparse matrix is "
-            f"{MAX_SPARSE_CELLS:,} cells, zeros included. Judge fewer labels at a time."
+            f"{MAX_SPARSE_CELLS:,} cells, zeros included. For sets, give each row's labels as "
+            "a list: matrix.tolil().rows."
         )
     return np.asarray(matrix.toarray())
 

@@ -12,7 +12,6 @@ from surescore.io.columns.column import Typing
 from surescore.io.files.database import File, Query, outside_failure
 from surescore.io.files.staging import Staged
 from surescore.io.tables import Header
-from surescore.messages import option
 
 Kind = Literal["text", "string", "number", "list"]
 """What a column holds. "text" is untyped, as in a CSV; "string" is typed as text."""
@@ -45,7 +44,12 @@ class FileTable(Header):
 
     def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
         """What the format says of a column of labels: an `Origin`'s `typing` and `levels`."""
+        if self.kinds[at] == "list":
+            return "nested", ()
         return "untyped" if self.kinds[at] == "text" else "plain", ()
+
+    def holds_records(self, at: int) -> bool:
+        return False
 
     def decoder(self, at: int) -> Callable[[str], Any] | None:
         """For labels that the scan can hand over only as text, the way back to their values."""
@@ -80,14 +84,13 @@ class FileTable(Header):
 
     def check_roles(self, labels: Sequence[int], numbers: Sequence[int]) -> None:
         """Refuse columns that cannot be read like this."""
-        if lists := [self.columns[at] for at in labels if self.kinds[at] == "list"]:
-            raise InputError(
-                f"column {lists[0]!r} of {self.name} holds lists, but needs one label a row. "
-                f"Pass class probabilities as {option('y_score')}."
-            )
 
     def check_rows(self, staged: Staged, labels: Sequence[int], numbers: Sequence[int]) -> None:
         """Refuse rows that are no data. `staged` has the columns `label<position>`."""
+
+    def as_json(self, at: int) -> str:
+        """A column of lists as text."""
+        return f"to_json(c{at})::VARCHAR"
 
     def as_number(self, at: int) -> str:
         if self.kinds[at] in ("number", "list"):

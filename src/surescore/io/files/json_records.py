@@ -85,7 +85,6 @@ class JsonTable(FileTable):
             keys, _, type_ = self._fields[at]
             pointers.append("".join("/" + k.replace("~", "~0").replace("/", "~1") for k in keys))
             cast = "::BOOLEAN" if type_ == "BOOLEAN" else ""
-            cast = "::DOUBLE[]" if self.kinds[at] == "list" else cast
             selected.append(f"cells[{number}]{cast} AS c{at}")
         cells = f"SELECT json_extract_string(json, $pointers) AS cells FROM {_SOURCE}"
         parameters = {"path": self.file.literal_path, "pointers": pointers}
@@ -93,6 +92,15 @@ class JsonTable(FileTable):
 
     def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
         return ("plain", ()) if self._fields[at].type == "VARCHAR" else super().declared(at)
+
+    def holds_records(self, at: int) -> bool:
+        return self._fields[at].holds_records
+
+    def as_json(self, at: int) -> str:
+        return f"c{at}"
+
+    def as_number(self, at: int) -> str:
+        return f"c{at}::DOUBLE[]" if self.kinds[at] == "list" else super().as_number(at)
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         with open(self.file.path, encoding="utf-8-sig") as stream:

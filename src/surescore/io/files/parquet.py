@@ -120,7 +120,8 @@ class ParquetTable(FileTable):
     def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
         if self._type(at) == "decimal":
             return "untyped", ()
-        if self._type(at) in ("", "boolean") or not (type_ := self._arrow_type(at)).is_category:
+        is_plain = self._type(at) in ("", "boolean") or self.kinds[at] == "list"
+        if is_plain or not (type_ := self._arrow_type(at)).is_category:
             return super().declared(at)
         if type_.is_ordered and not type_.levels:
             return "category", _dictionary(self.file, self.columns[at])
@@ -156,6 +157,9 @@ class ParquetTable(FileTable):
 
     def known_texts(self, at: int) -> list[str | None] | None:
         return list(self._keys[at][1]) if at in self._keys else None
+
+    def holds_records(self, at: int) -> bool:
+        return at not in self._keys and self._fields[at].holds_records
 
     def is_timed(self, at: int) -> bool:
         return self._type(at).startswith("timestamp")
@@ -210,7 +214,7 @@ class ParquetTable(FileTable):
 
 
 def _kind(type_: str) -> Kind:
-    if type_ in ("list", "array"):
+    if type_ in ("list", "array", "map"):
         return "list"
     return "number" if type_ in _NUMBERS else "string" if type_ in _TYPED_TEXTS else "text"
 

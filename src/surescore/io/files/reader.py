@@ -67,6 +67,8 @@ class FileReader:
                 value = f"code{at}"
             elif use[0] == "number" and use not in self.spelled:
                 value = self.table.as_number(at)
+            elif use[0] == "label" and self.kind(use) == "list":
+                value = self.table.as_json(at)
             elif use[0] == "label" and use[1] in self._only_sliced and self.table.is_timed(at):
                 value = f"split_part(c{at}, ' ', 1)"
             selected[self._name(use)] = value
@@ -130,7 +132,7 @@ class FileReader:
             for use in set(uses) - set(self._known)
             if use in self.spelled or (use[0] == "label" and self.kind(use) != "number")
         }
-        lists = {self._name(use) for use in uses if self.kind(use) == "list"}
+        lists = {self._name(use) for use in uses if self.kind(use) == "list"} - texts
         plain = sorted(set(map(self._name, uses)) - texts - lists)
         with self._reading():
             queries = self._staged.queries(start, stop)

@@ -100,6 +100,9 @@ class FileStack(Table):
                 return {file.columns[at]: own for at, own in zip(places, columns, strict=False)}
         return {}
 
+    def holds_records(self, name: str) -> bool:
+        return name in self.columns and self.files[0].holds_records(self.columns.index(name))
+
     def _room(self, width: int) -> int:
         assert self.workspace is not None
         return self.workspace.budget.rows_in_memory(width + self.numbers_beside)

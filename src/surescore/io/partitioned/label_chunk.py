@@ -49,7 +49,7 @@ class LabelChunk(NamedTuple):
                 return cls.coded(small, range(int(small.max(initial=0)) + 1))
             if len(np.unique(array[:: len(array) // _SAMPLE + 1])) > 256:
                 return cls(array)
-        column = label_column(source, origin)
+        column = label_column(source, origin, nested=True)
         return cls.coded(column.codes, column.values)
 
     @classmethod

@@ -48,6 +48,9 @@ class SparkTable(PartitionedTable):
         self._labels = labels
         return super().read(labels, numbers, plain)
 
+    def holds_records(self, name: str) -> bool:
+        return self._leaves[name].holds_records
+
     def raw_parts(self, names: Sequence[str]) -> Any:
         used = [self._leaves[name] for name in names]
         with explained():

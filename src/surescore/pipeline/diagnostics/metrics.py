@@ -39,6 +39,7 @@ def metric_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
             model
             for model, each in enumerate(context.summaries)
             if each.model.scale == "probability"
+            and each.rows.shares is None
             and each.loss(Forecast.log_loss).largest >= -np.log(EPSILON)
         ]
         if certain:
