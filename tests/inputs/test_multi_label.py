@@ -68,7 +68,7 @@ def test_one_file_a_model(write):
 
 
 def test_one_hot_rows_get_a_note():
-    assert "argmax" in notes(read_dataset(np.eye(3), y_score=np.eye(3)))["one_hot"]
+    assert "argmax" in notes(read_dataset(np.eye(3), y_score=np.tri(3)))["one_hot"]
 
 
 @pytest.mark.parametrize(
@@ -77,9 +77,11 @@ def test_one_hot_rows_get_a_note():
         ({"y_pred": [0, 1, 1]}, ["y_pred is one value a row", "a column for each label"]),
         ({"y_pred": np.eye(3)}, ["3 columns, but there are 2 labels"]),
         ({"y_pred": np.full((3, 2), 0.3)}, ["holds 0.3", "y_score"]),
-        ({"y_true": [[0, 2], [1, 2], [0, 1]]}, ["holds 2", "0 or 1", "MultiLabelBinarizer"]),
-        ({"y_true": [["a", "b"], ["a"], []]}, ["0/1 matrix"]),
-        ({"y_true": np.eye(3), "y_pred": ["a", "b", "c"]}, ["argmax"]),
+        (
+            {"y_true": np.array([[0, 2], [1, 2], [0, 1]])},
+            ["holds 2", "0 or 1", "MultiLabelBinarizer"],
+        ),
+        ({"y_true": np.eye(3), "y_pred": [0, 1, 2], "target": "sets"}, ["argmax"]),
         ({"pos_label": 1}, ["pos_label is for one label a row"]),
         ({"cost": {"fp": 1, "fn": 1}}, ["cost is for one label a row"]),
         ({"labels": list("abc")}, ["2 columns, but labels names 3"]),

@@ -191,7 +191,7 @@ def test_scores_are_not_copied_and_keep_float32():
         ({"y_pred": [0, 1]}, ["true classes are missing", "y_true"]),
         ({"y_true": "label", "y_pred": "guess"}, ["'label', not a column", "data"]),
         ({"y_true": {0, 1}, "y_pred": [0, 1]}, ["y_true is a set"]),
-        ({"y_true": np.eye(2), "y_pred": [0, 1]}, ["y_true has 2 columns", "argmax"]),
+        ({"y_true": np.tri(2), "y_pred": [0, 1]}, ["y_true has 2 columns", "for each label"]),
         ({"y_true": [0, 1], "y_score": [[0.5, 0.5], [1]]}, ["[1] at row 1", "2 numbers"]),
         ({"y_true": [0, 1], "y_score": [0.5, "high"]}, ["'high' at row 1", "not a number"]),
         ({"y_true": [0, 1], "y_pred": [0, 1], "missing": "skip"}, ["'error' or 'drop'"]),

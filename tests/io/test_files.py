@@ -117,7 +117,7 @@ def test_nested_fields_lists_and_booleans(tmp_path, suffix):
     assert (repr(truth(dataset)), scores(dataset)) == ("[True, False]", [0.75, 0])
     assert (dataset.groups_given, dataset.dropped) == (1, 1)
     with refused("holds lists", "y_score"):
-        read_dataset("p", "p", data=path)
+        read_dataset("meta.site", "p", data=path)
 
 
 def test_a_key_that_appears_late_in_json_lines(write):
@@ -291,7 +291,7 @@ def test_a_null_inside_a_list_is_missing(tmp_path, suffix):
     with refused("'y_score' has a missing value at", " 2 of"):
         read_dataset(data=path)
     with refused("'t'", "holds lists"):
-        read_dataset("t", "t", data=path)
+        read_dataset(data=path, groups="t")
 
 
 def test_a_pattern_in_another_case_keeps_its_separator(write):

@@ -1,7 +1,6 @@
 """The mean loss of probabilities against a truth that is each class's share."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -39,7 +38,6 @@ def loss_of_shares(summaries: Summaries, loss: Loss, most: float) -> Statistic:
         return np.array([mean_of(of_usual)])
 
     greatest = once(lambda: max(mean.largest, mean_of(misplaced)))
-    statistic = mean_statistic(
+    return mean_statistic(
         summaries, mean, (0.0, most), lambda: (0.0, greatest()), no_skill=no_skill
     )
-    return replace(statistic)

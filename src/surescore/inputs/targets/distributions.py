@@ -51,7 +51,9 @@ def _sums_to_one(column: NumberColumn) -> bool:
         if gaps.all():
             return False
         column = column.take(numbers_of(~gaps))
-    return column.values.ndim == 2 and scale_of(column, False)[0] == "probability"
+    return (
+        column.values.ndim == 2 and len(column) > 0 and scale_of(column, False)[0] == "probability"
+    )
 
 
 def _picks_one_class(answers: Answers) -> bool:

@@ -35,8 +35,7 @@ def flattening() -> str:
 def holds_lists(title: str) -> InputError:
     return InputError(
         f"{title} holds lists or other containers, but needs one label a row. Pass class "
-        f"probabilities as {option('y_score')}; turn one-hot rows into labels with argmax. "
-        f"{flattening()}"
+        f"probabilities as {option('y_score')}. {flattening()}"
     )
 
 
@@ -57,7 +56,9 @@ def label_column(source: Any, origin: Origin, *, nested: bool = False) -> LabelC
 def _nested_cells(source: Any, title: str) -> list[Any]:
     """None of a matrix of scores, or of masks."""
     shape, kind = getattr(source, "shape", ()), getattr(getattr(source, "dtype", 0), "kind", "")
-    if len(shape) > 2 or (len(shape) == 2 and kind not in ("i", "u", "U", "O")):
+    if getattr(source, "ndim", 1) not in (1, 2) or (
+        len(shape) == 2 and kind not in ("i", "u", "U", "O")
+    ):
         return []
     cells = python_cells(source)
     head = as_array(cells[:100], title)

@@ -121,6 +121,6 @@ def fit_for_numpy(source: Any) -> Any:
     library = library_of(source)
     if library == "polars" and _is_128_bits(source):
         return np.array(source.to_list(), object)
-    if library == "polars" and str(getattr(source, "dtype", "")).startswith("Struct"):
+    if library == "polars" and "Struct(" in str(getattr(source, "dtype", "")):
         return np.fromiter(source.to_list(), object)  # NumPy would get the fields without names
     return _arrow_decoded(source) if library == "pyarrow" else source
