@@ -70,7 +70,7 @@ EXAMPLES = {
     "random_state": 4,
 }
 # These change how rows are read, or only what becomes of a gap, and have tests of their own.
-NO_EFFECT_ON_CLEAN_ROWS = {"sheet", "missing", "memory_limit", "n_jobs", "target"}
+NO_EFFECT_ON_CLEAN_ROWS = {"sheet", "missing", "memory_limit", "n_jobs", "target", "separator"}
 
 
 limits = attrgetter("real", "low", "high")

@@ -407,5 +407,5 @@ def test_a_chosen_threshold_does_not_split_the_table_of_two_models():
 def test_multi_label_has_labels_and_positives():
     data = {"multi_label": True, "labels": ["a", "b"], "class_rows": [5, 7]}
     found = lines(report_of([Entry("f1", "m", around(0.5), label=x) for x in "ab"], data))
-    assert "2 labels, any number to a row." in found[1]
+    assert "Sets over 2 labels." in found[1]
     assert found[3].split() == ["label", "positives", "f1"]

@@ -23,6 +23,7 @@ def compare(
     baseline: str | None = None,
     counts: Any = None,
     target: str | None = None,
+    separator: str | None = None,
     pos_label: Any = None,
     labels: Any = None,
     ignore_label: Any = None,

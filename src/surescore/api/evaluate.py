@@ -16,6 +16,7 @@ def evaluate(
     data: Any = None,
     counts: Any = None,
     target: str | None = None,
+    separator: str | None = None,
     pos_label: Any = None,
     labels: Any = None,
     ignore_label: Any = None,
@@ -52,16 +53,19 @@ def evaluate(
     (0.7619, 0.4993, 0.9181)
 
     Args:
-        y_true: The true labels; for rows with several, a matrix of 0 and 1.
+        y_true: The true labels. For several a row, a list or set in each cell, or a matrix of 0
+            and 1. For a distribution, a matrix of shares.
         y_pred: The predicted labels.
         y_score: For two classes one column, higher meaning positive; for more, a column for each
-            class. Scores between 0 and 1 count as probabilities.
+            class, or in each row a dict of class to score or a list of label and score records.
+            Scores between 0 and 1 count as probabilities.
         data: A frame (lazy ones and Spark's too), a DuckDB relation, or a path, folder, glob or
             list of paths.
         counts: A confusion matrix (rows true, columns predicted, negative first), or a column
             that says how many identical rows each row stands for.
         target: What the truth is: "classes", "numbers", "distributions" or "sets". By default it
             follows from the input, and the heading says which.
+        separator: The text between the items of a set, such as "|", in the truth and predictions.
         pos_label: The positive class. Known for 0/1, -1/1, false/true, no/yes and
             negative/positive.
         labels: The classes, in order. By default those in `y_true`, sorted.

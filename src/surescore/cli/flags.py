@@ -119,6 +119,7 @@ FLAGS = {
         "What the truth is: classes, numbers, distributions or sets. By default it follows from "
         "the input.",
     ),
+    "separator": _word(_INPUT, "TEXT", "Cells are sets, with this between their items: '|'."),
     "pos_label": _word(_INPUT, "LABEL", "The positive class, unless it is 1, true or yes."),
     "labels": _words(_INPUT, "LABEL", "The classes, in order."),
     "sample_weight": _word(_INPUT, "COLUMN", "Sampling weights."),

@@ -12,12 +12,14 @@ from surescore.data.columns import PER_ROW, columns_of, map_columns
 from surescore.engines.partitioned import Partitionable, PartitionedArray, map_partitions
 from surescore.messages import Note
 
-Target = Literal["classes", "sets", "grades"]
+Target = Literal["classes", "distributions", "sets", "grades"]
 """What is judged in each row.
 
 - "classes": one class. The truth and the predictions are class codes.
+- "distributions": each class's share, in `Rows.shares`. Otherwise as for the likeliest class.
 - "sets": any number of labels, which `Dataset.classes` names. The truth, the predictions (both
   uint8, 0 or 1) and the scores have a column for each. `n_classes` is 2, and none is positive.
+  Lists with no scores are stored sparsely instead, as `packed_sets`.
 - "grades": the models' scores themselves, with no truth. All rows are of one unnamed class.
 """
 
@@ -54,6 +56,15 @@ class Rows(Partitionable):
     any does, this gives for each part the first that holds its groups."""
     unit: float = 1.0
     """How many rows of the population a weight of 1 stands for."""
+    shares: Floats | None = field(default=None, metadata=PER_ROW)
+    """For distributions, a column for each class: float64, and each row sums to 1."""
+    n_labels: int = 0
+    """For packed sets, how many labels there are."""
+
+    @property
+    def set_width(self) -> int:
+        """How many labels the sets are drawn from; 0 if the truth is no sets."""
+        return self.truth.shape[1] if self.truth.ndim == 2 else self.n_labels
 
     @property
     def partitioned(self) -> bool:
@@ -179,6 +190,8 @@ class Dataset:
     is_ordered: bool = False
     """Whether `labels` or an ordered type gave the order of the classes, with none left out."""
     target: Target = "classes"
+    one_hot: bool = False
+    """Whether the classes came as a matrix of 0 and 1."""
     paired: bool = True
     """False if the models' numbers are separate samples, each NaN on the rows that it lacks."""
     is_copy: bool = field(default=False, repr=False)

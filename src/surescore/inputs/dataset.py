@@ -27,14 +27,11 @@ from surescore.inputs.request import (
     title_of,
 )
 from surescore.inputs.targets.confusion import gather_matrix
+from surescore.inputs.targets.detection import request_truth, settle_target
+from surescore.inputs.targets.distributions import assemble_by_class
 from surescore.inputs.targets.grades import assemble_grades, request_each_column
-from surescore.inputs.targets.multi_label import (
-    assemble_multi_label,
-    is_matrix,
-    names_several_columns,
-    request_multi_label,
-    rows_as_one_model,
-)
+from surescore.inputs.targets.multi_label import is_matrix, rows_as_one_model
+from surescore.inputs.targets.sets import assemble_sets
 from surescore.inputs.targets.single_label import assemble_classes
 from surescore.io.sources import open_table, open_tables
 from surescore.io.tables import Header
@@ -42,7 +39,8 @@ from surescore.messages import listing, option
 
 _ASSEMBLERS = {
     "classes": assemble_classes,
-    "sets": assemble_multi_label,
+    "distributions": assemble_by_class,
+    "sets": assemble_sets,
     "grades": assemble_grades,
 }
 
@@ -91,7 +89,10 @@ def assemble(found: Gathered, request: Request) -> Dataset:
     if not leave_out_rows(found, request):
         causes = " and ".join(option(name) for name, rows in found.left_out.items() if rows)
         raise InputError(f"No rows are left after {causes}. Check the values given.")
-    dataset = _ASSEMBLERS[request.target](found, request)
+    if request.target in ("classes", "sets"):
+        request.target = settle_target(found, request)
+    is_one_hot = request.target == "classes" and "y_true" in found.amounts
+    dataset = (assemble_by_class if is_one_hot else _ASSEMBLERS[request.target])(found, request)
     if not dataset.rows.partitioned:
         return dataset
     is_as_read = found.labels is as_read and not any(
@@ -149,10 +150,8 @@ def _fit_to_tables(request: Request, tables: Sequence[Header]) -> None:
     """Settle what depends on how many columns the names stand for."""
     if request.target == "grades":
         request_each_column(request, tables)
-    elif is_matrix(truth := request.labels["y_true"]) or (
-        tables and names_several_columns(truth, tables)
-    ):
-        request_multi_label(request)
+    else:
+        request_truth(request, tables)
 
 
 def _from_matrix(request: Request) -> Dataset:

@@ -25,9 +25,10 @@ from surescore.io.columns.column import (
     Origin,
     both_bounds,
 )
-from surescore.io.columns.containers import label_column, number_column
+from surescore.io.columns.containers import holds_lists, label_column, number_column
 from surescore.io.columns.rowwise import rows_at
 from surescore.io.partitioned.labels import stand_in
+from surescore.io.partitioned.nested import keyed_numbers, struct_numbers
 from surescore.io.tables import SAMPLE_ROWS, Loaded, Table
 from surescore.messages import Note, listing, option
 
@@ -55,7 +56,7 @@ class Fetcher:
             if isinstance(spec, str)
         ]
         typed = [name for spec in numbers for name in names_in(spec) or ()]
-        self.taken = {*named, *(table.find(name) for name in typed if "*" not in name)}
+        self.taken = {*named, *(table.find(name) for name in typed if _is_one(name, table))}
         found = {pattern: table.find_all(pattern, self.taken) for pattern in typed}
         measured = [name for names in found.values() for name in names]
         self.matches = _narrowest_first(found)
@@ -63,6 +64,8 @@ class Fetcher:
         whole = [spec for key, spec in labels if isinstance(spec, str) and key[:3] != "by:"]
         table.only_sliced = set(named) - set(map(table.find, whole))
         self.loaded = Loaded()
+        records = list(filter(table.holds_records, measured))
+        named, measured = named + records, [name for name in measured if name not in records]
         while (named or measured) and not self.loaded.columns:
             try:
                 self.loaded = table.read([*named, *self._unparsed], measured, ids)
@@ -73,6 +76,7 @@ class Fetcher:
                     raise _naming_the_pattern(error, unread, found) from error.__cause__
                 self._unparsed += unread
                 measured = [name for name in measured if name not in unread]
+        self.loaded.numbers |= {name: keyed_numbers(self.loaded.labels[name]) for name in records}
 
     def select(self, where: Mapping[str, Any], request: Request) -> list[Note]:
         """Find the rows that meet these conditions, and note an unused id that repeats in them."""
@@ -105,24 +109,31 @@ class Fetcher:
             return {self.table.find(spec)}
         return {name for one in typed for name in self.matches.get(one, ())}
 
-    def labels(self, spec: Any, title: str) -> LabelColumn:
+    def labels(self, spec: Any, title: str, nested: bool = False) -> LabelColumn:
+        """Only if `nested` may its cells be lists, sets or dicts."""
         if self.table is None:
-            return label_column(spec, Origin(title))
+            return label_column(spec, Origin(title), nested=nested)
         if isinstance(spec, str):
-            return self.loaded.labels[self.table.find(spec)]
+            column = self.loaded.labels[self.table.find(spec)]
+            if column.origin.typing == "nested" and not nested:
+                raise holds_lists(column.origin.title)
+            return column
         names = names_in(spec)
         if names and len(set(names)) == len(names) and set(names) <= set(self.table.columns):
             raise InputError(
                 f"{title} takes one column, but got the list {listing(names)}. Pass one name; "
                 "to judge several models, use compare."
             )
-        return self._beside_table(label_column(spec, Origin(title)))
+        return self._beside_table(label_column(spec, Origin(title), nested=nested))
 
     def numbers(self, spec: Any, title: str) -> NumberColumn:
         if self.table is not None and (typed := names_in(spec)):
             names = [name for one in typed for name in self.matches[one]]
             check_distinct(names)
-            return side_by_side({name: self.loaded.numbers[name] for name in names}, title)
+            columns = {name: self.loaded.numbers[name] for name in names}
+            if len(typed) == 1 and self.table.fields_of(typed[0]):
+                return struct_numbers(typed[0], {n: require_single(c) for n, c in columns.items()})
+            return side_by_side(columns, title)
         if type(spec) is not np.ndarray and isinstance(spec, Mapping) and spec:
             columns = {
                 str(key): self.numbers(one, f"{title}[{key!r}]") for key, one in spec.items()
@@ -149,6 +160,10 @@ class Fetcher:
                 f"{error} With several columns of true labels, predictions are 0/1 columns too; "
                 "turn one-hot rows into labels with argmax."
             ) from None
+
+
+def _is_one(typed: str, table: Table) -> bool:
+    return "*" not in typed and not table.fields_of(typed)
 
 
 def _naming_the_pattern(

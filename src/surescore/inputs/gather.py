@@ -101,7 +101,7 @@ def gather(request: Request, table: Table | None) -> Gathered:
     where = {key: request.labels[key] for key in request.where} if request.conditions else {}
     notes = fetcher.select(where, request)
     labels = {
-        name: fetcher.labels(spec, title_of(name))
+        name: fetcher.labels(spec, title_of(name), nested=name == "y_true")
         for name, spec in request.labels.items()
         if name not in where
     }
@@ -113,7 +113,7 @@ def gather(request: Request, table: Table | None) -> Gathered:
     for number, (name, y_pred, y_score, marks) in enumerate(models, 1):
         fallback = unnamed if len(models) == 1 else f"{unnamed}_{number}"
         of = "" if len(models) == 1 else f" of {name or fallback}"
-        predicted = None if y_pred is None else fetcher.labels(y_pred, option("y_pred") + of)
+        predicted = None if y_pred is None else fetcher.labels(y_pred, option("y_pred") + of, True)
         scored = None if y_score is None else fetcher.numbers(y_score, option(scores_as) + of)
         marked = None if marks is None else fetcher.marks(marks, option("y_pred") + of)
         lead = scored if predicted is None else predicted

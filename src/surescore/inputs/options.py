@@ -38,6 +38,7 @@ class InputOptions:
     tune_on: Any = None
     cost: Any = None
     target: Any = None
+    separator: Any = None
     labels: Any = None
     pos_label: Any = None
     ignore_label: Any = None
@@ -51,6 +52,8 @@ class InputOptions:
         check_missing_option(self.missing)
         if self.target is not None:
             self.target = checked_choice("target", self.target, TARGETS)
+        if self.separator is not None and not (isinstance(self.separator, str) and self.separator):
+            raise InputError(f"{option('separator')} is the text between items, such as '|'.")
         if not isinstance(self.logits, bool | np.bool_):
             raise InputError(
                 f"{option('logits')} is True or False. Scores go in {option('y_score')}."

@@ -94,6 +94,16 @@ def find_for_labels(typed: str) -> Metric:
     return multi_label.over_labels(metric, inner, "micro" if pooled else average)
 
 
+def for_one_hot(metric: Metric) -> Metric:
+    """A metric of sets, as scikit-learn defines it where each row has one class."""
+    if metric.name == "hamming_loss":
+        return replace(labels.error_rate, name=metric.name)
+    as_accuracy = re.fullmatch(
+        r"subset_accuracy|(precision|recall|jaccard|f[\d.]+)_samples", metric.name
+    )
+    return replace(labels.accuracy, name=metric.name) if as_accuracy else metric
+
+
 def find_label_metric(typed: str) -> Metric:
     """One that a threshold can be chosen by."""
     metric = find(typed)

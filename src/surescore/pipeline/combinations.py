@@ -44,7 +44,7 @@ RESTRICTIONS = (
     Restriction(
         (
             *("y_pred", "y_score", "data", "sheet", "id", "model", "counts", "labels", "pos_label"),
-            *(*_ROW_COLUMNS, "target", "threshold", "tune_on", "cost"),
+            *(*_ROW_COLUMNS, "target", "separator", "threshold", "tune_on", "cost"),
         ),
         "with",
         (REPORTS,),
@@ -52,7 +52,7 @@ RESTRICTIONS = (
         "They hold no rows. Give it when each report is made.",
     ),
     Restriction(
-        (*_ROW_COLUMNS, "threshold", "tune_on"),
+        (*_ROW_COLUMNS, "separator", "threshold", "tune_on"),
         "with",
         (MATRIX,),
         "refused",

@@ -100,7 +100,7 @@ class _Drawer:
         self._prevalence = float(self._design.shares[positive])
         self._own = np.array([] if model.threshold is None else [model.threshold])
         self._risks = np.array([])
-        if model.scale != "raw":
+        if model.scale != "raw" and summaries.rows.shares is None:
             risks = _RISKS if most >= 200 else _RISKS[4::5]
             self._risks = np.union1d(risks, self._own[(self._own > 0) & (self._own < 1)])
         also = np.append(self._own, self._risks)

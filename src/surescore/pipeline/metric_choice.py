@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from surescore.data.dataset import Dataset, Model
+from surescore.data.packed_sets import MOST_LISTED
 from surescore.errors import InputError
 from surescore.messages import listing, option
 from surescore.metrics.function_metric import function_metric
+from surescore.metrics.losses import LossMetric
 from surescore.metrics.metric import Metric
-from surescore.metrics.registry import METRICS, find, find_for_labels
+from surescore.metrics.registry import METRICS, find, find_for_labels, for_one_hot
 
 # The defaults are the first that the input allows.
 _TWO_LABELS = "accuracy balanced_accuracy precision recall specificity f1 mcc"
@@ -27,6 +29,10 @@ _SEVERAL_SCORES = (
     "roc_auc_macro average_precision_macro log_loss subset_accuracy hamming_loss f1_micro "
     "f1_macro f1"
 )
+_ITEMS = "f1_micro precision_micro recall_micro f1_macro f1_samples subset_accuracy hamming_loss"
+_SHARES = "log_loss kl_divergence brier absolute_loss accuracy"
+_ONE_HOT = "subset_accuracy hamming_loss f1_micro f1_macro f1 roc_auc_macro average_precision_macro"
+"""Programs read these from the report on a one-hot truth, which was once taken for sets."""
 _MOST_DEFAULTS = 8
 _CLINICAL = (
     "roc_auc brier calibration_slope calibration_intercept observed_expected sensitivity "
@@ -56,6 +62,8 @@ def choose_metrics(
 def _fitted(name: str, dataset: Dataset, models: Sequence[Model]) -> Metric:
     """The metric, if this input allows it."""
     metric = find_for_labels(name) if dataset.target == "sets" else find(name)
+    if dataset.one_hot:
+        metric = for_one_hot(metric)
     for model in models:
         if lacking := _lacking(metric, model) or _lacking_setting(metric, dataset, model):
             raise InputError(lacking)
@@ -101,7 +109,10 @@ def _expanded(wanted: Sequence[Any] | None, dataset: Dataset, models: Sequence[M
         return fit or ["accuracy"]  # Refused later, with what a model lacks for it.
 
     if wanted is None:
-        return fitting(_usual_names(dataset, models))[:_MOST_DEFAULTS]
+        usual = fitting(_usual_names(dataset, models))[:_MOST_DEFAULTS]
+        if 0 < dataset.rows.n_labels <= MOST_LISTED:
+            usual += ["precision", "recall", "f1"]
+        return usual + fitting(_ONE_HOT.split()) if dataset.one_hot else usual
     expanded: list[Any] = []
     for each in wanted:
         if name := preset(each):
@@ -113,7 +124,11 @@ def _expanded(wanted: Sequence[Any] | None, dataset: Dataset, models: Sequence[M
 
 def _usual_names(dataset: Dataset, models: Sequence[Model]) -> list[str]:
     scored = all(model.is_scored for model in models)
-    if dataset.target == "sets":
+    if dataset.rows.n_labels:
+        names = _ITEMS
+    elif dataset.target == "distributions" and all(model.scale != "raw" for model in models):
+        names = _SHARES
+    elif dataset.target == "sets":
         names = _SEVERAL_SCORES if scored else _SEVERAL_LABELS
     elif scored:
         names = _MANY_SCORES if dataset.positive is None else _TWO_SCORES
@@ -128,6 +143,8 @@ def _all_names(dataset: Dataset, models: Sequence[Model]) -> list[str]:
     names = [_usual_names(dataset, models)[0]]
     for name, metric in METRICS.items():
         for_many = metric.ordered or metric.top or metric.average == "ovo"
+        if name == "kl_divergence" and dataset.rows.shares is None:  # It would repeat log_loss.
+            continue
         if "@" in name or (for_many and dataset.rows.n_classes <= 2):
             continue
         names.append(name)
@@ -200,7 +217,12 @@ def _lacking_setting(metric: Metric, dataset: Dataset, model: Model) -> str | No
     if dataset.target != "sets" and (
         metric.setting == "multi_label" or metric.average == "samples"
     ):
-        return f"{metric.name} is for rows with several labels, given as a matrix of 0 and 1."
+        return f"{metric.name} is for rows with several labels, as lists or a matrix of 0 and 1."
+    if dataset.rows.shares is not None and (
+        metric.setting == "risk_threshold"
+        or (metric.needs == "probabilities" and not isinstance(metric, LossMetric))
+    ):
+        return f"{metric.name} needs each row's class, not shares. Use brier or kl_divergence."
     if metric.setting == "cost" and dataset.rows.costs is None:
         return f"The metric cost needs the price of each error. Give it with {option('cost')}."
     if metric.setting in ("threshold", "risk_threshold") and model.threshold is None:

@@ -128,7 +128,7 @@ def _add_classification(draft: Draft, context: DiagnosticContext, goal: Goal | N
     if keep_curves is None and (options.metrics is None or any(map(preset, options.metrics))):
         keep_curves = True
     draft.curves = curves(dataset, summaries, metrics, options.level, keep_curves)
-    if dataset.target == "classes":
+    if dataset.target in ("classes", "distributions"):
         draft.confusions = _deferred(dataset, lambda: _confusions(dataset, summaries))
     findings.tests += calibration_tests(context)
     if metrics[0].name == "roc_auc" and has_rare_positives(summaries[0].design, dataset.positive):
@@ -170,10 +170,13 @@ def _counted(dataset: Dataset, whole: Measured) -> Data:
     if dataset.left_out:
         data["left_out"] = dataset.left_out
     if dataset.target != "grades":
+        class_rows = whole.summaries[0].class_rows()
+        if len(class_rows) < len(dataset.classes):
+            data["all_labels"] = len(dataset.classes)
         data |= {
-            "labels": list(dataset.classes),
+            "labels": list(dataset.classes[: len(class_rows)]),
             "pos_label": None if dataset.positive is None else dataset.classes[dataset.positive],
-            "class_rows": whole.summaries[0].class_rows(),
+            "class_rows": class_rows,
             "multi_label": dataset.target == "sets",
             "scale": {each.name: each.scale for each in dataset.models if each.is_scored},
         }

@@ -23,7 +23,7 @@ _BITS = (
     "joint_entropy",
     "conditional_entropy",
 )
-_UNITS = dict.fromkeys(_BITS, "bits") | {"log_loss": "nats"}
+_UNITS = dict.fromkeys(_BITS, "bits") | {"log_loss": "nats", "kl_divergence": "nats"}
 _SAME_WITHOUT_SKILL = ("prevalence", "selection_rate", "entropy_true", "entropy_pred")
 
 

@@ -64,7 +64,9 @@ def _left_out(report: Report) -> Iterator[str]:
 def _classes(data: Data) -> Iterator[str]:
     labels, positive = data.get("labels"), data.get("pos_label")
     if labels and data.get("multi_label"):
-        yield f"{counted(len(labels), 'label')}, any number to a row"
+        yield f"Sets over {counted(data.get('all_labels', len(labels)), 'label')}"
+    elif labels and data.get("target") == "distributions":
+        yield f"Distributions over {len(labels):,} classes"
     elif labels:
         yield counted(len(labels), "class", "classes")
     if positive is not None:

@@ -71,6 +71,8 @@ class Data(TypedDict, total=False):
     pos_label: Label | None
     class_rows: Sequence[float]
     multi_label: bool
+    all_labels: int
+    """How many labels the sets have, if `labels` lists only the commonest."""
     models: list[str]
     could_be_best: dict[str, list[str | None]]
     """By metric, the models that no other is shown to beat."""

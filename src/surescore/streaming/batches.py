@@ -138,10 +138,11 @@ def read_batch(
         [] if answers.y_pred is None and answers.y_score is None else [answers],
     )
     if is_matrix(columns["y_true"]):
-        request.options.pos_label = pos_label
+        request.options.pos_label, request.options.target = pos_label, "sets"
         request_multi_label(request)
     found = gather(request, None)
     whole = _by_argument(found)
+    _refuse_other_truths(whole)
     if not any(map(len, whole.values())):
         return Batches()
     check_aligned(list(whole.values()))
@@ -168,6 +169,17 @@ def _by_argument(found: Gathered) -> dict[str, Column]:
     weights = columns.pop("sample_weight", None)
     columns |= given(y_pred=predicted, y_score=scores) | given(y_pred=marks, sample_weight=weights)
     return {key: column for key, column in columns.items() if column is not None}
+
+
+def _refuse_other_truths(columns: dict[str, Column]) -> None:
+    truth = columns["y_true"]
+    nested = [option(key) for key, column in columns.items() if column.origin.typing == "nested"]
+    if nested or (isinstance(truth, NumberColumn) and (truth.values % 1 > 0).any()):
+        held = f"{nested[0]} holds lists or dicts" if nested else f"{option('y_true')} holds shares"
+        raise InputError(
+            f"{held}, which an Accumulator does not take. Give it one label a row or a 0/1 matrix, "
+            "and scores in columns; or collect the rows and pass them to evaluate."
+        )
 
 
 def _shape(column: Column) -> tuple[int, tuple[str, ...]]:

@@ -50,7 +50,7 @@ class Reduction:
     def losses(self) -> dict[str, Loss]:
         formulas = [each.formula for each in map(find, self.names) if isinstance(each, LossMetric)]
         losses = {formula.__name__: formula for formula in formulas}
-        if "log_loss" in losses:  # Its interval asks what a wrong label would cost.
+        if losses.keys() & {"log_loss", "kl_divergence"}:  # For what a wrong label would cost.
             losses["wrong_label_loss"] = Forecast.wrong_label_loss
         return losses
 
@@ -100,7 +100,7 @@ class Reduction:
         options = InputOptions(labels=self.labels, logits=self.logits)
         if held.multi_label:  # Where the truth has no headers, those of y_pred name the labels.
             both = {key: column for key, column in table.items() if key.startswith("y_")}
-            dataset = dataset_of(held, both, options)
+            dataset = dataset_of(held, both, replace(options, target="sets"))
         elif classes is not None:
             dataset = dataset_of(
                 held, only_scores, replace(options, pos_label=self.pos_label, labels=classes)
@@ -160,7 +160,15 @@ class Reduction:
         scale: Scale | None = None
         if "y_score" in held.shapes:
             scale = "logit" if self.logits else "raw" if lines["raw"].any() else "probability"
+        if held.multi_label:
+            options = replace(options, target="sets")
         dataset = dataset_of(held, table, options, summed=scale)
+        if scale == "probability" and "one_hot" in dict(dataset.notes):
+            raise InputError(
+                "Every row is one-hot, but each column's scores were summed on their own. Pass "
+                f"class labels, argmax(axis=1), or give {option('keep_rows', True)} when the "
+                "Accumulator is made."
+            )
         dataset = replace(dataset, rows=MergedRows.of(dataset.rows, lines))
         if scale is None:
             return dataset

@@ -10,9 +10,9 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.data.dataset import Rows
-from surescore.engines.partitioned import column_of, map_reduce, persist
+from surescore.engines.partitioned import map_reduce, persist
 from surescore.summaries.groups import GroupCells, group_cells, group_sums
-from surescore.summaries.sums import Tally, sum_by
+from surescore.summaries.sums import Tally, filled, sum_by
 
 
 class Strata(NamedTuple):
@@ -183,8 +183,8 @@ def _group_totals(cells: GroupCells, n_classes: int) -> Floats:
 
 
 def describe(rows: Rows) -> Design:
-    if rows.truth.ndim == 2:
-        rows = replace(rows, truth=np.zeros_like(column_of(rows.truth, 0)), n_classes=1)
+    if rows.set_width:
+        rows = replace(rows, truth=filled(rows, 0).astype(np.uint8), n_classes=1, n_labels=0)
     classes = _tally_classes(rows)
     n = weight = squared = float(sum(classes.rows.tolist()))
     if rows.weight is not None:

@@ -10,11 +10,11 @@ from scipy.special import log_softmax
 from surescore.aliases import Floats, Ints
 from surescore.cached import cached_property
 from surescore.data.dataset import Model, Rows
+from surescore.data.packed_sets import MOST_LISTED, as_matrix
 from surescore.engines.partitioned import (
     PartitionedArray,
     column_of,
     map_partitions,
-    map_reduce,
     persist,
     shaped_like,
 )
@@ -27,6 +27,8 @@ from surescore.summaries.merged import merged_loss
 from surescore.summaries.ranking.classes import ClassRanker, Ranking, RankSummary
 from surescore.summaries.ranking.score_table import ScoreTable
 from surescore.summaries.ranking.sorted_scores import SortedScores
+from surescore.summaries.sets import SetOutcomes, label_rows
+from surescore.summaries.shares import ShareForecast
 from surescore.summaries.sums import filled
 from surescore.summaries.top_scores import top_credit, top_credit_of_two
 
@@ -72,6 +74,22 @@ class Summaries:
     @cached_property
     def answers(self) -> Outcomes:
         return answer_outcomes(self.table, self.design)
+
+    @cached_property
+    def of_sets(self) -> SetOutcomes:
+        return SetOutcomes(self.rows, self.design, self.answered(None))
+
+    @cached_property
+    def listed_labels(self) -> "Summaries":
+        """Of sets, with a column for each label that a report names."""
+        if not (width := min(self.rows.n_labels, MOST_LISTED)):
+            return self
+        truth, predicted = (
+            shaped_like(persist(map_partitions(as_matrix, sets, width)), (len(sets), width))
+            for sets in (self.rows.truth, self.answered(None))
+        )
+        rows = replace(self.rows, truth=truth, n_labels=0)
+        return Summaries(rows, self.design, replace(self.model, predicted=predicted), None)
 
     @cached_property
     def ranked(self) -> dict[Ranking, RankSummary]:
@@ -134,15 +152,11 @@ class Summaries:
         """The weight that each row stands for, even if always 1."""
         return filled(self.rows, 1.0) if self.rows.total_weight is None else self.rows.total_weight
 
-    def class_rows(self) -> list[int]:
-        """The rows of each class, or that have each label."""
-        rows, counted = self.rows, self.design.classes.rows
-        if rows.truth.ndim == 2:
-            counted = (
-                rows.truth.sum(axis=0)
-                if rows.count is None
-                else map_reduce(np.matmul, rows.count, rows.truth)
-            )
+    def class_rows(self, every: bool = False) -> list[int]:
+        """The rows of each class, or that have each label that a report names, or `every` one."""
+        counted = label_rows(self.rows) if self.rows.set_width else self.design.classes.rows
+        if self.rows.n_labels and not every:
+            counted = counted[:MOST_LISTED]
         return [round(count) for count in counted.tolist()]
 
     def mean_of(self, values: Floats) -> MeanSummary:
@@ -167,9 +181,11 @@ class Summaries:
             return merged_loss(sums.losses[loss.__name__], self.rows, self.keeps_influence)
         if loss.__name__ not in self._losses:
             positive, logits = self.positive, self.model.scale == "logit"
+            shares = self.rows.shares
+            kind, true = (Forecast, self.rows.truth) if shares is None else (ShareForecast, shares)
             self._losses[loss.__name__] = mean_summary(
-                lambda truth, scores: loss(Forecast.of(truth, scores, positive, logits)),
-                [self.rows.truth, self.scores],
+                lambda truth, scores: loss(kind.of(truth, scores, positive, logits)),
+                [true, self.scores],
                 self.rows,
                 keep_influence=self.keeps_influence,
             )

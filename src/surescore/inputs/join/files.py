@@ -130,7 +130,9 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
         found.lines_left_out = max(member.lines_left_out for member in members.values())
     for key in (key for key in request.labels if key not in (*request.where, *ROLES)):
         holders = [member for member in members.values() if key in member.labels]
-        labels = [m.rows.aligned(m.fetcher.labels(m.labels[key], key)) for m in holders]
+        labels = [
+            m.rows.aligned(m.fetcher.labels(m.labels[key], key, key == "y_true")) for m in holders
+        ]
         found.labels[key] = agreed(labels, known)
     for key in request.amounts:
         holders = [member for member in members.values() if key in member.amounts]
@@ -219,7 +221,7 @@ def _answers(name: str, model: ModelRequest, member: Member, found: Gathered) ->
         return Answers(name, None, means, tries=tries)
     predicted, scores, marks = None, None, None
     if model.y_pred is not None:
-        predicted = member.rows.aligned(member.fetcher.labels(model.y_pred, option("y_pred")))
+        predicted = member.rows.aligned(member.fetcher.labels(model.y_pred, option("y_pred"), True))
     if model.y_score is not None:
         scores = member.rows.aligned(member.fetcher.numbers(model.y_score, option("y_score")))
     if model.marks is not None:

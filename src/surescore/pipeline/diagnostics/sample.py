@@ -8,6 +8,7 @@ import numpy as np
 from surescore.messages import Note, counted, joined, option
 from surescore.pipeline.diagnostics.context import DiagnosticContext
 from surescore.pipeline.diagnostics.metrics import metric_diagnostics
+from surescore.pipeline.diagnostics.targets import set_diagnostics, share_diagnostics
 from surescore.render.digits import percent
 from surescore.summaries.design import Design
 
@@ -27,6 +28,13 @@ def diagnostics(context: DiagnosticContext) -> Iterator[Note]:
         yield from sample_diagnostics(context.summaries[0].design)
         yield from _classes_left_out(context)
         yield from _rows_left_out(context)
+        yield from set_diagnostics(context)
+        return
+    if context.dataset.target == "distributions":
+        yield from share_diagnostics(context)
+        yield from sample_diagnostics(context.summaries[0].design)
+        yield from _classes_left_out(context)
+        yield from metric_diagnostics(context)
         return
     yield from _no_better_than_guessing(context)
     yield from _rewarded_for_skipping(context)

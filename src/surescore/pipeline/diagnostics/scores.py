@@ -33,7 +33,7 @@ _OF_CHOSEN_CLASS = (
 
 
 def score_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
-    if context.dataset.target != "classes":
+    if context.dataset.target not in ("classes", "distributions"):
         return
     for summaries in context.summaries:
         model = summaries.model

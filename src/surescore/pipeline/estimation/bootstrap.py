@@ -68,7 +68,7 @@ def _resamples(
     rows, models = summaries[0].rows, [each.model for each in summaries]
     only_counts = all(m.needs == "labels" and not isinstance(m, FunctionMetric) for m in metrics)
     alike = all(each is None for each in (rows.group, rows.weight, rows.costs))
-    if only_counts and alike and rows.truth.ndim == 1:
+    if only_counts and alike and not rows.set_width:
         rows, models = _as_counts(rows, models)
     ungrouped = Dataset(replace(rows, group=None, n_groups=0), tuple(models))
     length, positive = len(rows.truth), summaries[0].positive

@@ -86,7 +86,7 @@ def _clustering(statistic: Statistic) -> list[Clustering]:
 
 def _cochran_q(summaries: Sequence[Summaries]) -> list[Test]:
     rows = summaries[0].rows
-    if rows.weight is not None or rows.group is not None or rows.truth.ndim == 2:
+    if rows.weight is not None or rows.group is not None or rows.set_width:
         return []
     count, by_row, by_model = summaries[0].total_weights, filled(rows, 0.0), []
     for model in summaries:

@@ -57,7 +57,7 @@ class Measurement:
 
     def _doubt_unlike_averages(self, metric: Metric, measured: Measured) -> None:
         """A model that never predicts its hardest class must not win by having it left out."""
-        findings, has_rows = measured.findings, measured.summaries[0].class_rows()
+        findings, has_rows = measured.findings, measured.summaries[0].class_rows(every=True)
         for a, b in self.pairs:
             first, second = (
                 {code for code in findings.of(metric, each).left_out if has_rows[code]}
