@@ -144,3 +144,14 @@ def test_rows_in_parts_give_the_same():
     expected = ss.compare(TRUTH, **options)
     with in_tiny_parts():
         assert_same(ss.compare(TRUTH, **options), expected)
+
+
+def test_the_gain_curve_is_recall_in_the_top_with_nearly_its_interval():
+    report = ss.evaluate(TRUTH, y_score=SCORES, metrics="recall@top20%,lift@top20%")
+    curve = report.curve("gain")
+    (at,) = np.flatnonzero(np.isclose(curve.selection_rate, 0.2))
+    band = [curve[f"recall{end}"][at] for end in ("", "_low", "_high")]
+    assert band == pytest.approx(limits(report["recall@top20%"]), abs=0.005)
+    assert curve.lift[at] == pytest.approx(report["lift@top20%"])
+    (line,) = (each for each in report.plot("gain").axes[0].lines if len(each.get_xdata()) > 2)
+    assert line.get_ydata().tolist() == curve.recall.tolist()

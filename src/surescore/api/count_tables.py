@@ -14,13 +14,12 @@ from surescore.inputs.request import check_distinct
 from surescore.messages import Note, listing, option
 from surescore.pipeline.checks import baseline_index
 from surescore.pipeline.estimation.estimates import Findings, pairs_to_test
+from surescore.pipeline.metric_choice import choose_metrics
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.reporting.gate import check_rules_apply
 from surescore.pipeline.run import assess
 from surescore.results.schema import Data
-
-_AVERAGED = "accuracy balanced_accuracy f1_macro f1_weighted mcc kappa".split()  # noqa: SIM905
 
 
 @np.errstate(all="ignore")
@@ -60,7 +59,7 @@ def compare_tables(tables: Mapping[Any, Any], inputs: InputOptions, options: Opt
         names=first.names._replace(models=names, class_rows=()),
         data=_counted(drafts, names),
         baseline=baseline,
-        settings={**first.settings, "paired": None if options.population else False},
+        settings={**first.settings, "paired": False},
         notes=[unpaired],
         diagnostics=lambda: _notes(drafts, names),
         confusions=lambda: [matrix for each in drafts for matrix in each.confusions()],
@@ -73,14 +72,15 @@ def _alone(name: str, table: Any, inputs: InputOptions, options: Options) -> Dra
         dataset = replace(dataset, models=(replace(dataset.models[0], name=name),))
         # The rules are judged later, on all the tables, but their metrics are needed.
         rules = [rule._replace(of_difference=False) for rule in options.rules]
-        metrics = options.metrics or (_AVERAGED if len(dataset.classes) > 2 else None)
+        usual = choose_metrics(None, ["mutual_info"], dataset, dataset.models * 2)[0]
+        metrics = options.metrics or [metric.name for metric in usual]
         return assess(dataset, replace(options, rules=rules, baseline=None, metrics=metrics))
     except InputError as error:
         raise InputError(f"For the table {listing([name])}: {error}") from None
 
 
 def _counted(drafts: list[Draft], names: list[str]) -> Data:
-    data = drafts[0].data.copy()
+    data: Data = {**drafts[0].data, "tables": len(names)}
     data.pop("class_rows", None)
     sizes = [each.data["rows"] or 0 for each in drafts]
     if not all(sizes):
@@ -95,6 +95,6 @@ def _notes(drafts: list[Draft], names: list[str]) -> list[Note]:
         for note in (*draft.diagnostics(), *draft.findings.notes):
             whose.setdefault(note, []).append(name)
     return [
-        note if len(own) == len(names) else Note(note.code, f"For {listing(own)}: {note.text}")
+        note if len(own) == len(names) else Note(note.code, f"In {listing(own)}: {note.text}")
         for note, own in whose.items()
     ]

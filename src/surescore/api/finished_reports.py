@@ -23,6 +23,8 @@ from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.reporting.entries import Names
 from surescore.pipeline.reporting.gate import check_rules_apply, check_rules_fit
 from surescore.results import Report, Test
+from surescore.results.estimate import EXACT
+from surescore.results.schema import Settings
 
 _INFORMATION = ("mutual_info_share", "mutual_info")
 _UNPAIRED = Note(
@@ -36,6 +38,8 @@ _UNPAIRED = Note(
 def compare_reports(reports: Mapping[str, Any], options: Options) -> Draft:
     names, metrics = list(reports), options.metrics
     options = replace(options, level=_shared_level(reports, options.level))
+    if all(report.settings.get("population") for report in reports.values()):
+        options = replace(options, population=True)
     baseline = baseline_index(options.baseline, names)
     check_rules_apply(options.rules, len(names), baseline)
     class_sets = [report.data.get("labels") or () for report in reports.values()]
@@ -75,15 +79,24 @@ def compare_reports(reports: Mapping[str, Any], options: Options) -> Draft:
         findings.notes.append(Note("different_positives", text))
     if not same_task:
         findings.notes.append(_on_different_tasks(all(name in chosen for name in _INFORMATION)))
+    premises: Settings = {"population": True} if options.population else {}
+    if len(shares := {report.settings.get("prevalence") for report in reports.values()}) > 1:
+        text = (
+            f"The reports differ in their {option('prevalence')}, which alone moves precision, "
+            "accuracy and losses. Make each with the same."
+        )
+        findings.notes.append(Note("different_prevalence", text))
+    elif share := shares.pop():
+        premises["prevalence"] = share
     sizes = {name: report.data.get("rows") or 0 for name, report in reports.items()}
     return Draft(
         options=options,
         findings=findings,
         metrics=list(chosen.values()),
         names=Names(names),
-        data={"rows": sum(sizes.values()), "rows_by_model": sizes},
+        data={"rows": sum(sizes.values()) if all(sizes.values()) else None, "rows_by_model": sizes},
         baseline=baseline,
-        settings={"paired": False},
+        settings={"paired": False, **premises},
         paths=[path for report in reports.values() for path in report.paths],
         also_tell=_INFORMATION if not same_task else (),
         remark=_disagreement(findings, names),
@@ -123,13 +136,15 @@ def _estimates(name: str, report: Report, metric: Metric, options: Options) -> E
                 np.array([each], np.float64)
                 for each in (held, held.low, held.high, held.n, held.chance)
             )
+            low, high = (value, value) if held.method == EXACT else (low, high)
             return Estimates(value, Interval(low, high, held.method or ""), n, [None], chance)
     data = report.data
     cross_fitted = report.settings.get("threshold_from") == "cross_fit"
     plain = (
         report.confusions
         and not cross_fitted
-        and not any(data.get(key) for key in ("weighted", "groups", "folds"))
+        and not any(data.get(key) for key in ("weighted", "groups", "folds", "shares"))
+        and not report.settings.get("prevalence")
     )
     if (
         not plain
@@ -146,7 +161,9 @@ def _estimates(name: str, report: Report, metric: Metric, options: Options) -> E
     positive = None if data["pos_label"] is None else classes.index(data["pos_label"])
     summaries = summarise(rows, [Model(name, matrix.predicted)], positive, [metric])
     found = closed_form(summaries, [metric], (), options.method, options.level)
-    return found.of(metric, 0)._replace(classes=[None])
+    own = found.of(metric, 0)._replace(classes=[None])
+    is_exact = report.settings.get("population")
+    return own._replace(limits=Interval(own.value, own.value, EXACT)) if is_exact else own
 
 
 def _compare(

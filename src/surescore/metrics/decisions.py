@@ -60,8 +60,11 @@ def cost(summaries: Summaries) -> Statistic:
     chance_text="none",
 )
 def threshold(summaries: Summaries) -> Statistic:
-    """The score from which up a row is predicted positive.
+    """The score at which rows begin to be predicted positive.
 
     A decision, so it has no interval.
     """
-    return Statistic(np.array([summaries.model.threshold], np.float64), (-inf, inf), summaries)
+    model = summaries.model
+    return Statistic(
+        np.array([model.own_scale(model.threshold)], np.float64), (-inf, inf), summaries
+    )

@@ -47,12 +47,13 @@ class AtPrevalence(Metric):
         if not self.has_interval:
             return Statistic(statistic.value, statistic.bounds, summaries)
         statistic = with_known_shares(statistic)
-        if self.name not in _LIKELIHOOD_RATIOS:
+        name, unit = ("precision", self.prevalence) if self.name == "lift" else (self.name, 1.0)
+        if name not in _LIKELIHOOD_RATIOS:
             return statistic
         # Bayes' rule carries the ratio's limits over (Mercaldo, Lau and Zhou, 2007).
-        ratio = replace(lr_positive, formula=_LIKELIHOOD_RATIOS[self.name]).compute(summaries)
-        odds = (self.prevalence / (1 - self.prevalence)) ** (1 if self.name == "precision" else -1)
-        form = MeanOfQuotients(ratio, lambda limit: 1 / (1 + 1 / (odds * limit)))
+        ratio = replace(lr_positive, formula=_LIKELIHOOD_RATIOS[name]).compute(summaries)
+        odds = (self.prevalence / (1 - self.prevalence)) ** (1 if name == "precision" else -1)
+        form = MeanOfQuotients(ratio, lambda limit: 1 / (1 + 1 / (odds * limit)) / unit)
         return replace(statistic, form=lambda: form)
 
 

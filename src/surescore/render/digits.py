@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from math import floor, isfinite, isnan, log10
 
 from surescore.results import Estimate
+from surescore.results.estimate import EXACT
 
 IN_FULL = 99
 """A number of decimals that stands for all that it takes to give back the same float."""
@@ -16,7 +17,7 @@ def decimals(estimate: Estimate, width_digits: int = 2) -> int:
     low, high = estimate.low, estimate.high
     size, width = abs(estimate) if isfinite(estimate) else 0.0, high - low
     if not (isfinite(width) and width > 0):
-        if isnan(width) and estimate.is_integer():
+        if isnan(width) and estimate.is_integer() and estimate.method != EXACT:
             return 0  # A count, such as the rows that a study needs.
         return max(2 - floor(log10(size)), 0) if size else 2
     least = 0 if max(size, width) >= 100 else 1 if size >= 10 else 2

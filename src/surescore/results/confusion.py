@@ -21,7 +21,8 @@ class Confusion:
     """Rows are the true classes and columns the predicted ones, in the order of `labels`.
 
     It acts as the matrix of row counts, which is built only when asked for. If any prediction
-    lies outside the classes, there is one more column than there are rows.
+    lies outside the classes, there is one more column than there are rows. A table of shares has
+    no counts, only `weighted` and `percent`.
 
     >>> matrix = Confusion("model", ["no", "yes"], [0, 0, 1], [0, 1, 1], [5.0, 1.0, 3.0])
     >>> matrix.tolist()
@@ -107,7 +108,8 @@ class Confusion:
             rows, cells = counted(self.rows.sum(), "row"), counted(len(self.rows), "cell")
             return f"<Confusion of {len(self):,} classes: {rows} in {cells}>"
         table = [["true \\ predicted", *(shortened(label, 20) for label in self.column_labels)]]
-        for label, row in zip(self.labels, self.tolist(), strict=True):
+        shown = self.tolist() if self.rows.any() else self.weighted.round(12).tolist()
+        for label, row in zip(self.labels, shown, strict=True):
             table.append([shortened(label, 20), *(f"{count:,}" for count in row)])
         columns = (
             [padded(text, max(map(width, column)), right=place > 0) for text in column]

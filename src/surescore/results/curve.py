@@ -8,7 +8,7 @@ import numpy as np
 from surescore.aliases import Floats, Label
 from surescore.results import tidy
 
-KINDS = ("roc", "pr", "threshold", "calibration", "decision")
+KINDS = ("roc", "pr", "threshold", "calibration", "decision", "gain")
 
 
 class Curve(Mapping[str, Floats]):

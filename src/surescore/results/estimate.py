@@ -8,6 +8,8 @@ _Details = tuple[
     float, float, float, str | None, int, float | None, float | None, float | None, str | None
 ]
 DETAILS = ("low", "high", "level", "method", "n", "chance", "p_value", "p_adjusted", "reason")
+EXACT = "population"
+"""The method of a value that needs no interval, as the rows are all there is."""
 
 
 class Estimate(float):

@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     label: Label | None = None
     slice: Slice = ()
     outcome: str | None = None
-    """For a difference: "better", "worse", "higher", "lower" or "can't tell"."""
+    """For a difference: "better", "worse", "higher", "lower", "can't tell" or "equal"."""
 
     def reversed(self) -> "Entry":
         """The same difference, as `versus` minus `model`."""

@@ -13,7 +13,7 @@ from surescore.inputs.targets.classes import given_classes
 from surescore.io.columns.column import LabelColumn, NumberColumn, Origin
 from surescore.io.columns.containers import headers_of, label_column, number_column
 from surescore.io.text.spelling import loose_key
-from surescore.messages import listing, option
+from surescore.messages import Note, listing, option
 
 _EXAMPLE = "with true classes in rows and predicted ones in columns"
 _TOTALS = ("all", "(all)", "total", "totals", "grand total", "sum")
@@ -58,9 +58,21 @@ def gather_matrix(counts: Any, labels: Any) -> Gathered:
         {"y_true": LabelColumn(Origin(title, place=place), true, names[0])},
         {"counts": NumberColumn(Origin(title, place=place), matrix[true, predicted])},
         [Answers("model", LabelColumn(Origin(title, place=place), predicted, names[1]), None)],
-        [],
+        _on_shares_of_classes(matrix),
         classes=classes,
     )
+
+
+def _on_shares_of_classes(matrix: Floats) -> list[Note]:
+    """Whole numbers may well be so by design."""
+    sums = matrix.sum(axis=1)
+    if not (matrix % 1).any() or not any(np.allclose(sums, each, 0.01) for each in (1, 100)):
+        return []
+    text = (
+        f"Each row of {option('counts')} sums to {sums[0]:.0f}, so accuracy, precision and the "
+        f"like are for classes of equal size. Give shares of all rows, or {option('prevalence')}."
+    )
+    return [Note("shares_of_classes", text)]
 
 
 def _frame_names(counts: Any, table: NumberColumn) -> tuple[list[Label], list[Label]] | None:
@@ -98,10 +110,10 @@ def _refuse_totals(
     vouched = sum(loose_key(label) not in _TOTALS for label in classes or ())
     if not matrix.any() or vouched >= max(matrix.shape):
         return
-    found = []
+    found, rounding = [], 1e-3 * matrix.max() * bool((matrix % 1).any())  # Shares are rounded.
     for axis, (side, lines) in enumerate([("row", matrix), ("column", matrix.T)]):
         for at in (len(lines) - 1, 0) if len(lines) > 2 else ():
-            if (2 * lines[at] == lines.sum(axis=0)).all():
+            if (np.abs(2 * lines[at] - lines.sum(axis=0)) <= rounding).all():
                 name, is_extra = f"{side} {at + 1}", len(lines) > lines.shape[1]
                 if names:
                     name = f"{side} {names[axis][at]!r}"

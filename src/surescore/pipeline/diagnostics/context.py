@@ -19,6 +19,12 @@ class DiagnosticContext(NamedTuple):
     metrics: Sequence[Metric]
     findings: Findings
 
+    @property
+    def as_reported(self) -> Sequence[Summaries]:
+        """The summaries, at the prevalence if one was given."""
+        share = self.dataset.prevalence
+        return self.summaries if share is None else [s.at_prevalence(share) for s in self.summaries]
+
     def classes(self, codes: Ints | Sequence[int]) -> str:
         labels = [self.dataset.classes[code] for code in codes]
         # A bare number would read as a count.

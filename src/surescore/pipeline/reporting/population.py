@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from math import isclose, isnan
+from typing import Any
 
 from surescore.messages import Note, joined
 from surescore.pipeline.reporting.entries import outcome
@@ -24,7 +25,9 @@ _ON_SAMPLING = frozenset(
 _MOST_RANKED = 6
 
 
-def exact_entries(entries: Iterable[Entry], better: Mapping[str, str | None]) -> list[Entry]:
+def exact_entries(
+    entries: Iterable[Entry], better: Mapping[str, str | None], data: Data
+) -> list[Entry]:
     """A model's own entries come before its differences."""
     own: dict[tuple[object, ...], float] = {}
     exact = []
@@ -41,7 +44,7 @@ def exact_entries(entries: Iterable[Entry], better: Mapping[str, str | None]) ->
             value,
             level=found.level,
             method=EXACT,
-            n=found.n,
+            n=0 if data.get("shares") else found.n,
             chance=found.chance,
             reason=found.reason,
         )
@@ -58,7 +61,9 @@ def unflagged(data: Data) -> Data:
     """A slice differs from the rest by just what its values show, however small it is."""
     if not (slices := data.get("slices")):
         return data
-    return {**data, "slices": [{**each, "too_small": False, "flags": []} for each in slices]}
+    plain: Any = {"too_small": False, "flags": []}
+    plain |= {"rows": None, "class_rows": ()} if data.get("shares") else {}
+    return {**data, "slices": [each | plain for each in slices]}
 
 
 def exact_verdict(topic: Topic) -> str:

@@ -55,7 +55,7 @@ class _Chooser:
     """One model's scores, sorted once for all the sets of rows that choose a threshold."""
 
     def __init__(self, dataset: Dataset, model: Model, goal: Goal) -> None:
-        self._rows, self._goal = dataset.rows, goal
+        self._rows, self._goal, self._prevalence = dataset.rows, goal, dataset.prevalence
         self.table = ScoreTable.of(threshold_scale(model), dataset.rows.truth == dataset.positive)
 
     def choose(self, among: Bools | None = None) -> float | None:
@@ -64,14 +64,23 @@ class _Chooser:
         total_weight: Any = rows.total_weight
         if among is not None:
             total_weight = among if total_weight is None else total_weight * among
-        candidates = Candidates(table.scores, *table.by_class(total_weight))
+        positives, negatives = table.by_class(total_weight)
+        factors = [1.0, 1.0]
+        if self._prevalence is not None:
+            totals = np.array([positives.sum(), negatives.sum()])
+            if not totals.all():
+                return None
+            factors = ((self._prevalence, 1 - self._prevalence) / totals * totals.sum()).tolist()
+            positives, negatives = positives * factors[0], negatives * factors[1]
+        candidates = Candidates(table.scores, positives, negatives)
         if goal.constraint:
             chosen = goal.constraint.choose(candidates)
         elif rows.costs is not None and goal.metric is decisions.cost:
             missed, false_alarms = table.by_class(
                 rows.costs * (1 if total_weight is None else total_weight)
             )
-            chosen = highest(-candidates.split(missed)[1] - candidates.split(false_alarms)[0])
+            paid = candidates.split(missed)[1], candidates.split(false_alarms)[0]
+            chosen = highest(-factors[0] * paid[0] - factors[1] * paid[1])
         else:
             sign = -1 if goal.metric.better == "lower" else 1
             chosen = (

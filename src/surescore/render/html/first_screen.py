@@ -103,6 +103,7 @@ def _key_numbers(contents: Contents) -> DisplayTable | None:
     if not measures:
         return None
     brackets = f"In brackets, the {digits.level_percent(contents.level)} interval."
+    brackets *= not contents.is_exact
     if len(contents.models) < 2:
         return overall.of_one_model(contents, measures)._replace(title="Key numbers")
     if len(contents.models) > 2 and len(measures) == 1:

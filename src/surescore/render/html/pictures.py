@@ -12,6 +12,7 @@ _READINGS = {
     "differences": "A line that crosses zero leaves open which is ahead.",
     "roc": "How many false alarms it takes to find more of the positives.",
     "pr": "How often an alarm is right, as more of the positives are found.",
+    "gain": "How many of the positives are found by working so far down the list.",
     "calibration": "On the diagonal, things happen as often as the model says they will.",
     "slices": "Small slices have wide intervals, so some look better or worse by chance.",
     "folds": "Folds share training rows, so they agree more than new samples would.",
@@ -44,4 +45,6 @@ class Gallery:
     def _picture(self, kind: str, choice: dict[str, Any]) -> Picture:
         plots, report = self._plots, self._report
         drawn = Markup(plots.svg(plots.draw(report, kind, **choice)))
-        return Picture(kind, drawn, plots.describe(report, kind, **choice), _READINGS.get(kind, ""))
+        is_idle = kind in ("differences", "slices") and report.settings.get("population")
+        reading = "" if is_idle else _READINGS.get(kind, "")
+        return Picture(kind, drawn, plots.describe(report, kind, **choice), reading)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.render import digits
-from surescore.render.contents import Contents, threshold_of
+from surescore.render.contents import Contents, assumed_prevalence, threshold_of
 from surescore.results import Curve, Estimate
 from surescore.results.text import printable
 
@@ -40,6 +40,8 @@ class Slider(NamedTuple):
     level: str
     weighted: bool
     hidden_tracks: int
+    low_is_positive: bool
+    is_exact: bool
 
 
 def of(contents: Contents) -> Slider | None:
@@ -55,15 +57,17 @@ def of(contents: Contents) -> Slider | None:
         metrics=[contents.name(metric) for metric in metrics],
         tracks=[_track(contents, curve, metrics, MOST_STOPS // len(shown)) for curve in shown],
         level=digits.level_percent(contents.level),
-        weighted=bool(report.data.get("weighted")),
+        weighted=bool(report.data.get("weighted") or assumed_prevalence(report)),
         hidden_tracks=len(curves) - len(shown),
+        low_is_positive=contents.low_is_positive,
+        is_exact=contents.is_exact,
     )
 
 
 def _track(contents: Contents, curve: Curve, metrics: list[str], most: int) -> Track:
     size, own = len(curve.threshold), _own_point(contents, curve)
     spread = np.linspace(0, size - 1, min(size, most)).round().astype(int).tolist()
-    points = sorted({own, *spread}, reverse=True)
+    points = sorted({own, *spread}, reverse=not contents.low_is_positive)
     columns = {name: column.tolist() for name, column in curve.items()}
     stops = [
         Stop(
@@ -84,7 +88,8 @@ def _own_point(contents: Contents, curve: Curve) -> int:
     own = threshold_of(contents.report, curve.model)
     if own is None:
         return len(curve.threshold) // 2
-    return max(int(np.count_nonzero(curve.threshold >= own)) - 1, 0)
+    reached = curve.threshold <= own if contents.low_is_positive else curve.threshold >= own
+    return max(int(np.count_nonzero(reached)) - 1, 0)
 
 
 def _names(contents: Contents, curve: Curve) -> tuple[str, str, str]:

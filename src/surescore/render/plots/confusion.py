@@ -43,7 +43,10 @@ def confusion(request: PlotRequest) -> Plot:
             key += left_out(len(mistakes), kinds, "kinds of mistake")
         panels.append(Panel(paint, title, "" if panels else key + cut))
         right = counted(matrix.rows[matrix.true == matrix.predicted].sum(), "row")
-        told.append(f"{title}. Predicted rightly: {right} of {matrix.rows.sum():,.0f}.")
+        right += f" of {matrix.rows.sum():,.0f}"
+        if not matrix.rows.any():
+            right = digits.percent(matrix.cell_percent[matrix.true == matrix.predicted].sum())
+        told.append(f"{title}. Predicted rightly: {right}.")
         if mistakes:
             told.append(f"Mistakes, true \u2192 predicted: {spoken(mistakes, 5)}")
     return Plot(panels, " ".join(told) + cut)
@@ -59,7 +62,8 @@ def _mistakes(matrix: Confusion) -> tuple[list[Row], int]:
         Row(
             f"{names[true]} \u2192 {names[predicted]}",
             Estimate(shares[cell]),
-            f"{matrix.rows[cell]:,.0f} ({digits.percent(shares[cell])})",
+            f"{matrix.rows[cell]:,.0f} " * bool(matrix.rows.any())
+            + f"({digits.percent(shares[cell])})",
             look.PENS[0]._replace(marker=""),
             bar=shares[cell],
         )
@@ -88,9 +92,12 @@ def _paint_matrix(matrix: Confusion, ax: Axes) -> Painted:
     cell, lines = heat.name_cells(ax, matrix.column_labels, matrix.labels, room(ax))
     ax.set(xlabel="Predicted", ylabel="True", ylim=(len(matrix), 0))
     texts = {
-        place: (f"{count:,}", digits.percent(float(matrix.percent[place])))
+        place: (
+            f"{count:,}" * bool(matrix.rows.any()),
+            digits.percent(float(matrix.percent[place])),
+        )
         for place, count in np.ndenumerate(matrix.counts)
-        if count or len(matrix) <= 3
+        if matrix.percent[place] or len(matrix) <= 3
     }
     widest = max((width(text, 1) for pair in texts.values() for text in pair), default=1)
     size = min(TEXT + 1, (cell - 3) / widest)

@@ -1,4 +1,4 @@
-"""The plots `roc`, `pr`, `calibration` and `decision`."""
+"""The plots `roc`, `pr`, `gain`, `calibration` and `decision`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from surescore.render import digits
+from surescore.render.contents import is_threshold
 from surescore.render.plots import look
 from surescore.render.plots.layout import Painted, Panel, Plot
 from surescore.render.plots.lettering import plain_number
@@ -29,6 +30,14 @@ def pr(request: PlotRequest) -> Plot:
     found = charts(request, "pr", "average_precision")
     hint = "Higher and further right is better."
     return _plot(request, found, "Precision and recall", hint, _paint_pr)
+
+
+def gain(request: PlotRequest) -> Plot:
+    in_top = (each.metric for each in request.contents.estimates if "@top" in each.metric)
+    found = charts(request, "gain", next((m for m in in_top if not is_threshold(m)), "gini"))
+    return _plot(
+        request, found, "Cumulative gain", "Higher and further left is better.", _paint_gain
+    )
 
 
 def calibration(request: PlotRequest) -> Plot:
@@ -56,7 +65,7 @@ def _plot(
     for chart in found:
         key = hint
         if chart.banded:
-            key += f" Shading: pointwise {request.level} intervals."
+            key += request.on_limits(f" Shading: pointwise {request.level} intervals.")
         if any(series.operating_point is not None for series in chart.series):
             key += " A marker is the threshold in use."
         key = "" if panels else key + chart.cut
@@ -86,6 +95,17 @@ def _paint_roc(chart: Chart, ax: Axes) -> Painted:
     keys = trace_chart(ax, chart, "fpr", "tpr")
     keys.append((ax.plot([0, 1], [0, 1], **look.GUIDE)[0], "No skill"))
     _frame(ax, "False positive rate (1 - specificity)", "Recall (true positive rate)")
+    return Painted(SQUARE, keys)
+
+
+def _paint_gain(chart: Chart, ax: Axes) -> Painted:
+    for curve, _, pen, _ in chart.banded:
+        shade(ax, pen, curve["selection_rate"], curve["recall_low"], curve["recall_high"])
+    keys = trace_chart(ax, chart, "selection_rate", "recall")
+    keys.append((ax.plot([0, 1], [0, 1], **look.GUIDE)[0], "No skill"))
+    _frame(
+        ax, "Share of rows flagged, from the top of the list", "Share of positives found (recall)"
+    )
     return Painted(SQUARE, keys)
 
 

@@ -77,12 +77,13 @@ def differences(request: PlotRequest) -> Plot:
         raise CannotDraw(f"a model to set against {request.name(reference)}")
     is_paired = contents.report.settings.get("paired")
     paired = "" if is_paired is None else "paired " if is_paired else "unpaired "
-    key = f"Lines are {paired}{request.level} intervals; the upright is zero."
+    intervals = f"{paired}{request.level} intervals"
+    key = request.on_limits(f"Lines are {intervals}. ") + "The upright is zero."
     if len(contents.models) > 2:
-        key += " The words allow for the number of pairs."
+        key += request.on_limits(" The words allow for the number of pairs.")
     panels = [Panel(partial(paint_rows, rows=scale, line=0)) for scale in scales.values()]
     panels[0] = panels[0]._replace(title=title, subtitle=key + _on_limits(rows) + cut)
-    return Plot(panels, f"{title}, with {paired}{request.level} intervals.{cut} {spoken(rows)}")
+    return Plot(panels, f"{title}{request.on_limits(f', with {intervals}')}.{cut} {spoken(rows)}")
 
 
 def _interval_rows(request: PlotRequest, measure: Measure) -> list[Row]:

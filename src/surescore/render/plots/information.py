@@ -22,7 +22,8 @@ def information(request: PlotRequest) -> Plot:
         raise CannotDraw(f"the information in predicted labels: add {names}")
     title = "How much of the truth is explained"
     cut = left_out(MOST_MODELS, len(rows), "models")
-    key = f"A bar is the entropy of the true label. Lines are {request.level} intervals.{cut}"
+    lines = request.on_limits(f" Lines are {request.level} intervals.")
+    key = f"A bar is the entropy of the true label.{lines}{cut}"
     rows = rows[:MOST_MODELS]
     told = f"The bits of the true label's entropy that are explained.{cut} {spoken(rows)}"
     return Plot([Panel(partial(_paint, rows), title, key)], told)

@@ -21,6 +21,7 @@ MOST_BANDS, HIGHLIGHTED = 3, 3
 _COLUMNS = {
     "roc": "fpr fpr_low fpr_high tpr tpr_low tpr_high",
     "pr": "recall precision precision_low precision_high chance",
+    "gain": "selection_rate recall recall_low recall_high",
     "threshold": "threshold recall recall_low recall_high",
     "calibration": "predicted observed observed_low observed_high",
     "decision": "threshold net_benefit net_benefit_low net_benefit_high treat_all",
@@ -102,9 +103,10 @@ def of_class(label: Label | None) -> str:
 
 def operating_point(request: PlotRequest, curve: Curve) -> int | None:
     threshold = threshold_of(request.report, curve.model)
-    if threshold is None or "threshold" not in curve:
+    if threshold is None or "threshold" not in curve or curve.kind == "gain":
         return None
-    thresholds = curve["threshold"]
+    sign = -1 if request.contents.low_is_positive else 1
+    thresholds, threshold = sign * curve["threshold"], sign * threshold
     if curve.kind not in ("roc", "pr"):
         places = np.flatnonzero(thresholds == threshold)
     else:  # These hold only scores that occur, and the lowest that is flagged flags the same rows.

@@ -36,7 +36,9 @@ def threshold(request: PlotRequest) -> Plot:
         at, metrics = series.operating_point(request, curve), _metrics(request, curve)
         names = {metric: request.contents.name(metric) for metric in metrics}
         title = f"Metrics{series.of_class(curve.label)} by threshold{request.of_model(curve.model)}"
-        key = f"Scores at or above it are positive. Shading: pointwise {request.level} intervals."
+        side = "below" if request.contents.low_is_positive else "above"
+        key = f"Scores at or {side} it are positive."
+        key += request.on_limits(f" Shading: pointwise {request.level} intervals.")
         panels.append(Panel(partial(_paint, curve, names, at), title, "" if panels else key + cut))
         told.append(f"{title}. Lines: {', '.join(names.values())}.")
         if at is not None:
@@ -78,7 +80,7 @@ def _paint(curve: Curve, names: dict[str, str], at: int | None, ax: Axes) -> Pai
     ax.xaxis.set_major_formatter(plain_number)
     ax.margins(x=0.015)
     if is_log:  # Tiny scores can span many powers of ten in which nothing happens any more.
-        flat = x[(curve["recall"] >= _NEARLY_ALL) & (x > 0)]
+        flat = x[(curve["recall"] >= _NEARLY_ALL) & (x > 0) & (thresholds[0] > thresholds[-1])]
         start = min(flat.max(initial=0), np.inf if at is None else x[at]) / 10
         low, high = np.log10(ax.set_xlim(max(start, np.nanmin(x)), 1.1 * np.nanmax(x)))
         if high - low > _MANY_POWERS:  # Matplotlib's ticks go two steps further, and overflow.

@@ -17,7 +17,7 @@ def toned(word: str | None) -> Cell:
 
 def starred(cell: Cell, outcome: str | None) -> Cell:
     """The cell with a star, if the outcome is that it differs from another."""
-    if outcome in (None, "can't tell"):
+    if outcome in (None, "can't tell", "equal"):
         return cell
     return cell._replace(mark="*", tone=toned(outcome).tone)
 

@@ -36,7 +36,8 @@ def _matrix(matrix: Confusion, whose: str) -> DisplayTable:
     def cell(true: int, predicted: int) -> Cell:
         rows, share = matrix.counts[true, predicted], matrix.percent[true, predicted]
         aside = f"({digits.percent(share)})" if rows else ""
-        return Cell(f"{rows:,}", aside, "good" if true == predicted else "")
+        text = f"{rows:,}" if matrix.rows.any() else digits.percent(share)
+        return Cell(text, aside, "good" if true == predicted else "")
 
     by_prediction = (
         Column(str(label), [cell(true, predicted) for true in range(len(matrix))], "figures")
@@ -52,7 +53,7 @@ def _mistakes(matrix: Confusion, whose: str, most: int) -> DisplayTable:
     columns = together(
         words("true", (labels[code] for code in matrix.true[shown])),
         words("predicted", (labels[code] for code in matrix.predicted[shown])),
-        counts("rows", matrix.rows[shown]),
+        *[counts("rows", matrix.rows[shown])] * bool(matrix.rows.any()),
         figures("of all" if matrix.weight is None else "of weight", shares),
     )
     cut = left_out(len(shown), kinds, "kinds of mistake, the commonest")

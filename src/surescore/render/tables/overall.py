@@ -132,7 +132,7 @@ def _grid(contents: Contents, measures: Sequence[Measure], room: Room) -> Displa
     if not any(column.cells[-1].text for column in columns[1:]):
         columns = [column._replace(cells=column.cells[:-1]) for column in columns]
     marked = any(cell.mark for column in columns for cell in column.cells)
-    footnote = f"* Differs from {anchor}, after adjustment." if marked else ""
+    footnote = f"* Differs from {anchor}{', after adjustment' * (not contents.is_exact)}." * marked
     return DisplayTable.of("The other metrics", columns, footnote)
 
 

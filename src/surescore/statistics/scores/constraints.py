@@ -43,7 +43,7 @@ def threshold_at(summaries: Summaries, constraint: ConstraintLike) -> Statistic:
     value = np.array([np.nan if chosen is None else candidates.threshold(chosen)])
     if summaries.model.scale == "logit":
         value = np.where(value == inf, inf, expit(value))
-    return Statistic(value, (-inf, inf), summaries)
+    return Statistic(summaries.model.own_scale(value), (-inf, inf), summaries)
 
 
 def metric_at(

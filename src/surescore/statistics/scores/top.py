@@ -1,7 +1,7 @@
 """A label metric when the rows with the highest scores are flagged, up to a number or a share."""
 
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -13,6 +13,7 @@ from surescore.statistics.by_row import from_rows
 from surescore.statistics.counts.formulas import Counts
 from surescore.statistics.scores.candidates import TIE, LabelMetric
 from surescore.statistics.statistic import Statistic, WorstCase, known, once
+from surescore.summaries.design import Design
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import dot, weighted_sum
 
@@ -39,6 +40,11 @@ class Top(NamedTuple):
         return min(share, 1.0) if share <= 1 + TIE else np.nan
 
 
+def reach_of_cut(share: Any, design: Design) -> Any:
+    """How far, as a share of the weight, another sample might move a cut at this share."""
+    return NEAR_CUT * np.sqrt((share * (1 - share) + 1 / design.effective_n) / design.effective_n)
+
+
 class _Cut:
     """The list of distinct scores, cut at a share of the weight."""
 
@@ -63,8 +69,7 @@ class _Cut:
 
     def positives_nearby(self) -> float:
         """The share of positives among the rows that another sample might put on either side."""
-        n = self._design.effective_n
-        reach = NEAR_CUT * np.sqrt((self.share * (1 - self.share) + 1 / n) / n)
+        reach = reach_of_cut(self.share, self._design)
         near = self._flagged(self.share + reach) - self._flagged(max(self.share - reach, 0))
         return float(np.divide(dot(near, self.sides[0]), dot(near, self._weight)))
 
@@ -76,7 +81,7 @@ def threshold_of_top(summaries: Summaries, top: Top) -> Statistic:
         flagged = _Cut(summaries, share).flagged > 0
         value[0] = summaries.score_table.scores.min(where=flagged, initial=inf)
     value = expit(value) if summaries.model.scale == "logit" else value
-    return Statistic(value, (-inf, inf), summaries)
+    return Statistic(summaries.model.own_scale(value), (-inf, inf), summaries)
 
 
 def metric_in_top(
