@@ -60,6 +60,9 @@ EXAMPLES = {
     "cost": {"fp": 1, "fn": 3},
     "curves": False,
     "logits": True,
+    "low_is_positive": True,
+    "prevalence": 0.3,
+    "population": True,
     "baseline": "b",
     "paired": False,
     "better": "lower",
@@ -81,6 +84,8 @@ def outcome(verb, names):
     given = {name: each(verb) if callable(each := EXAMPLES[name]) else each for name in names}
     if "baseline" in given and "y_pred" in given:
         given["baseline"] = "said_b"
+    if "low_is_positive" in given and given.keys().isdisjoint(("y_pred", "cost")):
+        given = {"threshold": 0.5} | given
     if given.get("method") == "bootstrap":
         given = {"resamples": 100} | given
     try:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any
 
+import numpy as np
+
 from surescore.data.dataset import Dataset
 from surescore.engines.budget import Budget
 from surescore.engines.workspace import Workspace
@@ -20,6 +22,7 @@ from surescore.results import Report
 _INPUTS = frozenset(each.name for each in fields(InputOptions))
 _DEFAULTS = {"logits": False, "paired": True, "missing": "error", "resamples": 2000}
 _DEFAULTS |= {"random_state": 0, "method": "auto", "level": 0.95}
+_DEFAULTS |= {"low_is_positive": False, "population": False}
 """Those that are not None. An argument that is its default is not looked at again."""
 
 
@@ -75,7 +78,9 @@ class Call:
 
 def _changes_nothing(name: str, value: Any) -> bool:
     if name in _DEFAULTS or name == "curves":
-        return value is None or (isinstance(value, (int, str)) and value == _DEFAULTS.get(name, 0))
+        return value is None or (
+            isinstance(value, (int, float, str, np.bool_)) and value == _DEFAULTS.get(name, 0)
+        )
     return name in ("by", "where") and isinstance(value, (list, tuple, dict)) and not value
 
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from surescore.api.call import Call
+from surescore.api.count_tables import compare_tables
 from surescore.api.finished_reports import compare_reports
 from surescore.data.dataset import Dataset
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.inputs import InputOptions, read_models
 from surescore.messages import option
-from surescore.pipeline.combinations import REPORTS
+from surescore.pipeline.combinations import MATRIX, REPORTS
 from surescore.results import Report
 
 
@@ -41,6 +42,9 @@ def compare(
     cost: Mapping[str, Any] | None = None,
     curves: bool | None = None,
     logits: bool = False,
+    low_is_positive: bool = False,
+    prevalence: float | None = None,
+    population: bool = False,
     missing: str = "error",
     sheet: str | None = None,
     require: str | Sequence[str] | None = None,
@@ -55,7 +59,8 @@ def compare(
 
     Several models are a list of column names, a dict of name to column, or one file each or a long
     table, joined on `id`. A dict of name to `Report`, as the only column, compares across data
-    sets, unpaired. The other arguments are those of `evaluate`.
+    sets, unpaired. So does a dict of name to confusion matrix as `counts`. The other arguments are
+    those of `evaluate`.
 
     >>> truth = [1] * 20 + [0] * 20
     >>> report = compare(truth, {"old": [1] * 10 + [0] * 30, "new": [1] * 19 + [0] * 21})
@@ -73,7 +78,10 @@ def compare(
     if reports := _reports(y_true):
         call = Call("compare", arguments, REPORTS)
         return call.report(compare_reports(reports, call.options))
-    return Call("compare", arguments).run(_read_several)
+    call = Call("compare", arguments)
+    if MATRIX in call.given and isinstance(counts, Mapping):
+        return call.report(compare_tables(counts, call.inputs, call.options))
+    return call.run(_read_several)
 
 
 def _read_several(options: InputOptions, workspace: Workspace) -> Dataset:

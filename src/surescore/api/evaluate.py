@@ -34,6 +34,9 @@ def evaluate(
     cost: Mapping[str, Any] | None = None,
     curves: bool | None = None,
     logits: bool = False,
+    low_is_positive: bool = False,
+    prevalence: float | None = None,
+    population: bool = False,
     missing: str = "error",
     sheet: str | None = None,
     require: str | Sequence[str] | None = None,
@@ -70,7 +73,8 @@ def evaluate(
             negative/positive.
         labels: The classes, in order. By default those in `y_true`, sorted.
         ignore_label: Leave out, and count, the rows whose truth is this, such as -100.
-        sample_weight: Sampling weights. Multiplying them all by a constant changes nothing.
+        sample_weight: Sampling weights. Multiplying them all by a constant changes nothing, except
+            that in a number of top rows, as in `precision@top500`, a row counts as its weight.
         groups: Rows with the same value are not independent: a patient, a user, a document.
         by: Columns to slice by, beside the whole. Numbers are cut into quartiles, dates by month.
         id: The column, or columns, on which to join the files. `solution.target` then names the
@@ -91,6 +95,12 @@ def evaluate(
         curves: Whether to keep curves. By default yes, but for named metrics on over 100,000
             scores.
         logits: Whether the scores are logits.
+        low_is_positive: Low scores mean positive, as in a credit score. A score at or below a
+            threshold is then positive, and none is taken as a probability.
+        prevalence: Report as if this share of the rows, and of each slice, were positive. It is
+            taken as known.
+        population: The rows or `counts` are all there is, or are shares or percentages. Values are
+            exact, with no intervals; differences and rules go by value.
         missing: "error", or "drop" to leave out, and count, the rows with a missing value.
         sheet: The sheet of a workbook.
         require: Rules such as "recall>=0.9", which the whole interval must meet.

@@ -24,6 +24,7 @@ def means(
     attempt: str | None = None,
     where: Any = None,
     paired: bool = True,
+    population: bool = False,
     baseline: str | None = None,
     better: str | None = None,
     metrics: Any = None,

@@ -69,8 +69,8 @@ OUTPUT_FLAGS = {
         _OUTPUT,
         "KIND=PATH",
         "Also draw a plot, as .png, .svg or .pdf: roc=roc.png. Repeat it for several. Kinds: "
-        "intervals, differences, confusion, roc, pr, threshold, calibration, decision, slices, "
-        "folds, ranks, information, dependence.",
+        "intervals, differences, confusion, roc, pr, gain, threshold, calibration, decision, "
+        "slices, folds, ranks, information, dependence.",
     ),
 }
 
@@ -99,6 +99,7 @@ FLAGS = {
         _INPUT,
         "COUNTS",
         "A confusion matrix in place of a file, true classes in rows: '90,5;2,8'. "
+        "To compare several, name each: 'old=90,5;2,8 new=92,3;2,8'. "
         "Or the column that says how many identical rows each row stands for.",
     ),
     "values": _words(_INPUT, "COLUMN", "The numbers to average: a column for each model."),
@@ -140,6 +141,20 @@ FLAGS = {
     "fold": _word(_INPUT, "COLUMN", "The fold of each saved cross-validation prediction."),
     "repeat": _word(_INPUT, "COLUMN", "The repeat that each fold belongs to."),
     "logits": _flag(bool, _INPUT, None, "The scores are logits.", show_default=False),
+    "low_is_positive": _flag(
+        bool,
+        _INPUT,
+        None,
+        "Low scores mean positive, as in a credit score. So does one at or below a threshold.",
+        show_default=False,
+    ),
+    "population": _flag(
+        bool,
+        _INPUT,
+        None,
+        "The rows or counts are all there is, or are percentages: exact values, no intervals.",
+        show_default=False,
+    ),
     "missing": _flag(
         Literal["error", "drop"], _INPUT, "WORD", "What to do about a row with a missing value."
     ),
@@ -198,7 +213,7 @@ FLAGS = {
     "margin": _number("The half-width that its interval should have."),
     "difference": _number("What a second model adds to that, which you want to detect."),
     "power": _number("The chance of detecting that difference."),
-    "prevalence": _number("The share of rows that are positive."),
+    "prevalence": _number("The share of rows to take as positive."),
     "correlation": _number("Between the two models' errors or, for roc_auc, their scores."),
     "disagreement": _number("The share of rows that just one of the two models gets right."),
     "level": _flag(float, _INTERVALS, "NUMBER", "The confidence level."),

@@ -31,6 +31,7 @@ EXIT_STATUSES = {None: 0, "pass": 0, "fail": 1, "undecided": 3}
 _Parameter = inspect.Parameter
 _COLUMN_LISTS = ("y_true", "y_pred", "y_score", "values", "id")
 _TABLE_FILE = re.compile(r"(?i)^~|\.(csv|tsv|txt|parquet|pq|jsonl?|ndjson|xlsx|gz)$")
+_NAMED_TABLE = re.compile(r"[^-=][^=]*=.*;.*", re.DOTALL)
 _START_OF_A_REPORT = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"verdict"')
 
 
@@ -39,7 +40,7 @@ def with_one_flag_a_column(words: Sequence[str]) -> list[str]:
     if not words or words[0] not in VERBS or words[0] == "plan":
         return list(words)
     spread, flag, values = [], "", 0
-    for word in words:
+    for word in _with_tables_joined(words):
         if word.startswith("-") and word != "-":
             flag, equals, _ = word.partition("=")
             values = len(equals)
@@ -53,6 +54,18 @@ def with_one_flag_a_column(words: Sequence[str]) -> list[str]:
                 )
         spread.append(word)
     return spread
+
+
+def _with_tables_joined(words: Sequence[str]) -> list[str]:
+    """Named tables in several words, or after several --counts, as the flag's one value."""
+    joined: list[str] = []
+    for word in words:
+        flag = len(joined) - 2 - (joined[-1:] == ["--counts"])
+        if flag >= 0 and joined[flag] == "--counts" and _NAMED_TABLE.fullmatch(word):
+            joined[flag + 1 :] = [f"{joined[flag + 1]} {word}"]
+        else:
+            joined.append(word)
+    return joined
 
 
 def _may_be_a_file(word: str) -> bool:
@@ -129,7 +142,9 @@ def _on_files(verb: Callable[..., Report], files: list[str], keywords: dict[str,
             raise InputError(
                 f"No file was given. Files come first, before any flag: {VERBS[verb.__name__]}"
             )
-        return verb(**keywords | {"counts": _matrix(keywords["counts"])})
+        text = keywords["counts"]
+        is_named = "=" in text and verb.__name__ == "compare"
+        return verb(**keywords | {"counts": _named_matrices(text) if is_named else _matrix(text)})
     if reports := [file for file in files if _is_report(file)]:
         if verb.__name__ != "compare" or reports != files or "y_true" in keywords:
             raise InputError(
@@ -139,6 +154,17 @@ def _on_files(verb: Callable[..., Report], files: list[str], keywords: dict[str,
             )
         return verb(_reports(files), **keywords)
     return verb(data=files[0] if len(files) == 1 else files, **keywords)
+
+
+def _named_matrices(text: str) -> dict[str, list[list[float]]]:
+    before, *parts = re.split(r"([^\s=;]+)\s*=", text)
+    names, matrices = parts[::2], parts[1::2]
+    if before.strip() or len(set(names)) < max(len(names), 1):
+        raise InputError(
+            "--counts takes each table once, after a name with no space in it: "
+            "--counts 'old=90,5;2,8' 'new=92,3;2,8'."
+        )
+    return {name: _matrix(matrix) for name, matrix in zip(names, matrices, strict=True)}
 
 
 def _matrix(text: str) -> list[list[float]]:

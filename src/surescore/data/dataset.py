@@ -137,6 +137,12 @@ class Model:
     """The least and greatest grade possible, if known."""
     tries: Floats | None = field(default=None, metadata=PER_ROW)
     """How many tries each grade is the mean of, if they were repeated."""
+    negated: bool = False
+    """Whether low scores were positive. `scores` and `threshold` then have the other sign."""
+
+    def own_scale(self, threshold: Any) -> Any:
+        """Thresholds on `scores` in the user's scale, or the other way round."""
+        return 0.0 - threshold if self.negated and threshold is not None else threshold
 
     @property
     def is_scored(self) -> bool:
@@ -194,6 +200,12 @@ class Dataset:
     """Whether the classes came as a matrix of 0 and 1."""
     paired: bool = True
     """False if the models' numbers are separate samples, each NaN on the rows that it lacks."""
+    prevalence: float | None = None
+    """The share of positives to report at, if not that of the rows."""
+    is_population: bool = False
+    """Whether the rows are all there is."""
+    is_shares: bool = False
+    """Whether the weights are shares or percentages of rows whose number is not known."""
     is_copy: bool = field(default=False, repr=False)
     """Whether no column is the caller's own memory, which could change after the call."""
 

@@ -10,6 +10,7 @@ from surescore.errors import InputError
 from surescore.inputs.design.completion import leave_out_rows
 from surescore.inputs.design.conditions import request_condition, request_where
 from surescore.inputs.design.costs import request_costs
+from surescore.inputs.design.shares import shares_as_weights
 from surescore.inputs.design.slices import request_slices
 from surescore.inputs.fast_path import plain_two_classes
 from surescore.inputs.gather import Gathered, gather
@@ -91,8 +92,11 @@ def assemble(found: Gathered, request: Request) -> Dataset:
         raise InputError(f"No rows are left after {causes}. Check the values given.")
     if request.target in ("classes", "sets"):
         request.target = settle_target(found, request)
+    is_shares = request.options.population and shares_as_weights(found)
     is_one_hot = request.target == "classes" and "y_true" in found.amounts
     dataset = (assemble_by_class if is_one_hot else _ASSEMBLERS[request.target])(found, request)
+    if is_shares:
+        dataset = replace(dataset, is_shares=True)
     if not dataset.rows.partitioned:
         return dataset
     is_as_read = found.labels is as_read and not any(

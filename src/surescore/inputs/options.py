@@ -45,6 +45,7 @@ class InputOptions:
     bounds: Any = None
     logits: bool = False
     paired: bool = True
+    population: bool = False
     missing: str = "error"
 
     def check(self) -> None:

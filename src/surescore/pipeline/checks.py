@@ -7,6 +7,7 @@ from typing import Any
 
 from surescore.data.dataset import Rows
 from surescore.errors import InputError
+from surescore.inputs.options import check_flag
 from surescore.messages import listing, option, suggestion
 from surescore.names import model_named
 
@@ -40,6 +41,18 @@ def checked_share(name: str, value: Any) -> float:
         mend = f" For {share:g}% give {option(name, round(share / 100, 12))}." * (1 < share < 100)
         raise InputError(f"{option(name)} must be between 0 and 1, not {share:g}.{mend}")
     return share
+
+
+def checked_prevalence(value: Any) -> float:
+    share = checked_share("prevalence", value)
+    if min(share, 1 - share) < 1e-12:
+        raise InputError(f"{option('prevalence')} must be at least 1e-12 away from 0 and from 1.")
+    return share
+
+
+def checked_flag(name: str, value: Any) -> bool:
+    check_flag(name, value)
+    return bool(value)
 
 
 def checked_whole(name: str, value: Any, least: int, most: int) -> int:

@@ -45,6 +45,7 @@ RESTRICTIONS = (
         (
             *("y_pred", "y_score", "data", "sheet", "id", "model", "counts", "labels", "pos_label"),
             *(*_ROW_COLUMNS, "target", "separator", "threshold", "tune_on", "cost"),
+            *("low_is_positive", "prevalence"),
         ),
         "with",
         (REPORTS,),
@@ -120,6 +121,34 @@ RESTRICTIONS = (
         "with scores alone, or leave it out.",
     ),
     Restriction(
+        ("low_is_positive",),
+        "with",
+        ("logits",),
+        "refused",
+        "Such scores are only ranked. For probabilities, pass the logits with their sign changed.",
+    ),
+    Restriction(
+        ("prevalence",),
+        "with",
+        (FUNCTION,),
+        "refused",
+        "Only built-in metrics know how to follow it. Weight the classes with {sample_weight}.",
+    ),
+    Restriction(
+        ("population",),
+        "with",
+        ("fold",),
+        "refused",
+        "Folds estimate how a recipe does on rows not seen. Leave one out.",
+    ),
+    Restriction(
+        ("level", "method", "resamples", "random_state", "groups"),
+        "with",
+        ("population",),
+        "noted",
+        "Exact values have no intervals.",
+    ),
+    Restriction(
         ("logits", "missing", "curves", "memory_limit", "n_jobs", "resamples", "random_state"),
         "with",
         (REPORTS,),
@@ -127,7 +156,13 @@ RESTRICTIONS = (
         "Give it when each report is made.",
     ),
     Restriction(("missing",), "with", (MATRIX,), "noted", "It has no rows to drop."),
-    Restriction(("logits", "curves"), "without", (SCORES,), "noted", "Pass them as {y_score}."),
+    Restriction(
+        ("logits", "low_is_positive", "curves"),
+        "without",
+        (SCORES,),
+        "noted",
+        "Pass them as {y_score}.",
+    ),
     Restriction(
         ("resamples",),
         "without",

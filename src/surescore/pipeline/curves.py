@@ -1,24 +1,26 @@
-"""ROC, precision-recall, threshold, calibration and decision curves, with pointwise bands."""
+"""ROC, precision-recall, threshold, calibration, decision and gain curves, with pointwise bands."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 from math import prod
 from typing import Any
 
 import numpy as np
 
-from surescore.aliases import Floats, Label
+from surescore.aliases import Floats
 from surescore.cached import cached_property
 from surescore.data.dataset import Dataset
 from surescore.inference.default.intervals import default_interval
-from surescore.inference.distributions import Interval
+from surescore.inference.distributions import Interval, ratio_limits
 from surescore.metrics import labels
 from surescore.metrics.metric import Metric
 from surescore.metrics.of_counts import ClassMetric
 from surescore.pipeline.estimation.closed_form import summarise
 from surescore.results import Curve, Curves
 from surescore.statistics.counts.formulas import Share, shape_of
-from surescore.statistics.statistic import Proportion, Side, Statistic, WorstCase
+from surescore.statistics.scores.top import reach_of_cut
+from surescore.statistics.statistic import Proportion, Side, Statistic, WorstCase, known
 from surescore.summaries.influence import GroupEffects, Influence, sandwich_factor
 from surescore.summaries.model import Summaries
 from surescore.summaries.ranking.curve_counts import CurveCounts
@@ -31,7 +33,8 @@ SMALL = 100_000
 
 _POINTS_IN_ALL = 4000
 _RISKS = np.arange(1, 100) / 100
-_RIGHT = np.array([1.0, 0, 0, 1])
+_SHARES = np.append(np.arange(1, 10) / 1000, np.arange(101) / 100)
+_RIGHT, _POSITIVE, _FLAGGED = np.array([[1.0, 0, 0, 1], [1, 1, 0, 0], [1, 0, 1, 0]])
 
 Points = dict[str, Any]
 
@@ -50,14 +53,16 @@ def curves(
         return ()
     f_score = next((each for each in metrics if _is_f_score(each)), labels.f1)
     if not small or dataset.rows.partitioned:
-        return _all_curves(scored, dataset.classes, f_score, level)
+        return _all_curves(scored, dataset, f_score, level)
     return Curves(partial(_later, dataset.copied(), f_score, level))
 
 
 def _later(dataset: Dataset, f_score: Metric, level: float) -> list[Curve]:
     scored = [model for model in dataset.models if model.scores is not None]
     summaries = summarise(dataset.rows, scored, dataset.positive, ())
-    return _all_curves(summaries, dataset.classes, f_score, level)
+    if dataset.prevalence is not None:
+        summaries = [each.at_prevalence(dataset.prevalence) for each in summaries]
+    return _all_curves(summaries, dataset, f_score, level)
 
 
 def _is_f_score(metric: Metric) -> bool:
@@ -70,17 +75,24 @@ def _is_f_score(metric: Metric) -> bool:
 
 @np.errstate(all="ignore")
 def _all_curves(
-    summaries: Sequence[Summaries], classes: Sequence[Label], f_score: Any, level: float
+    summaries: Sequence[Summaries], dataset: Dataset, f_score: Any, level: float
 ) -> list[Curve]:
-    positive = summaries[0].positive
+    classes, positive = dataset.classes, dataset.positive
     codes = range(min(len(classes), MOST_CLASSES)) if positive is None else [positive]
     most = int(np.clip(_POINTS_IN_ALL // (len(codes) * len(summaries)), 40, MOST_POINTS))
-    return [
-        Curve(kind, model.model.name, classes[code] if positive is None else None, points)
-        for model in summaries
-        for code in codes
-        for kind, points in _Drawer(model.two_classes(code), level, most).curves(f_score)
-    ]
+    found = []
+    for each, code in product(summaries, codes):
+        drawer = _Drawer(each.two_classes(code), level, most, dataset.prevalence is not None)
+        label = classes[code] if positive is None else None
+        for kind, points in drawer.curves(f_score):
+            if "threshold" in points:
+                points["threshold"] = each.model.own_scale(points["threshold"])
+            if dataset.is_population:
+                points |= {
+                    n: c * np.nan for n, c in points.items() if n.endswith(("_low", "_high"))
+                }
+            found.append(Curve(kind, each.model.name, label, points))
+    return found
 
 
 class _EvenEffects(GroupEffects):
@@ -92,10 +104,11 @@ class _EvenEffects(GroupEffects):
 
 
 class _Drawer:
-    def __init__(self, summaries: Summaries, level: float, most: int) -> None:
+    def __init__(self, summaries: Summaries, level: float, most: int, known_shares: bool) -> None:
         model, self._design, positive = summaries.model, summaries.design, summaries.positive
         assert positive is not None
-        self._summaries, self._level = summaries, level
+        self._summaries, self._level, self._known = summaries, level, known_shares
+        self._shares = _SHARES if most >= 200 else _SHARES[9::5]
         self._strata = self._design.against_rest(np.array([positive]))
         self._prevalence = float(self._design.shares[positive])
         self._own = np.array([] if model.threshold is None else [model.threshold])
@@ -121,6 +134,8 @@ class _Drawer:
             assert isinstance(share, Share)
             every |= self._banded(metric.name, Share(share.hits[:4], share.misses[:4]), kept)
         every |= self._banded("accuracy", Share(_RIGHT, 1 - _RIGHT), kept)
+        if self._known:
+            every |= self._by_bayes_rule(every)
 
         at = {name: column[counts.is_observed[kept]] for name, column in every.items()}
         at["threshold"] = thresholds[observed]
@@ -137,6 +152,45 @@ class _Drawer:
         if len(self._risks):
             yield "calibration", self._reliability()
             yield "decision", self._net_benefit()
+        if 0 < self._prevalence < 1:
+            yield "gain", self._gain()
+
+    def _by_bayes_rule(self, at: Points) -> Points:
+        """Precision's band from recall's and specificity's, as its interval is."""
+        found = Interval(at["recall_low"], at["recall_high"], "")
+        false = Interval(1 - at["specificity_high"], 1 - at["specificity_low"], "")
+        ratios = ratio_limits(at["recall"], found, 1 - at["specificity"], false, 0.0)[:2]
+        low, high = 1 / (1 + (1 / self._prevalence - 1) / np.array(ratios)) + 0 * at["precision"]
+        return {"precision_low": low, "precision_high": high}
+
+    def _gain(self) -> Points:
+        """Recall by the share flagged. Its band is for that share, as recall@top10%'s is."""
+        counts, design = self._counts, self._design
+        seen = counts.is_observed.nonzero()[0]
+        hits, flagged = counts.cells.weight[seen, 0], counts.cells.weight[seen] @ _FLAGGED
+        wanted = flagged.searchsorted(self._shares * flagged[-1] * (1 - 1e-9))
+        at = seen[np.unique(wanted)]
+        cells, products = counts.cells.at(at), counts.group_products
+        share, recall = cells.weight @ _FLAGGED / flagged[-1], cells.weight[:, 0] / hits[-1]
+        ends = (share + np.outer([-1, 1], reach_of_cut(share, design))).clip(0, 1) * flagged[-1]
+        nearby = np.diff(np.interp(ends, flagged, hits), axis=0) / np.diff(ends, axis=0)
+        influence = _POSITIVE * (_FLAGGED - recall[:, None]) + nearby.T * (
+            share[:, None] - _FLAGGED
+        )
+        influence /= hits[-1]
+        spread = self._spread(influence, cells, None if products is None else products[at])
+        changes = influence.reshape(-1, 2, 2) * self._strata.typical_weight[..., None]
+        low, high, _ = self._limits(recall, (0.0, 1.0), spread, changes.min(2), changes.max(2))
+        is_sure = (share == 0) | (share == 1)
+        return {
+            "threshold": counts.thresholds[at].astype(np.float64),
+            "selection_rate": share,
+            "recall": recall,
+            "recall_low": np.where(is_sure, recall, low),
+            "recall_high": np.where(is_sure, recall, high),
+            "lift": recall / share,
+            "chance": share,
+        }
 
     def _banded(self, name: str, share: Share, kept: Any) -> Points:
         products = self._counts.group_products
@@ -148,10 +202,14 @@ class _Drawer:
         hits, misses = (cells.weight @ side for side in share)
         value, total = hits / (hits + misses), (hits + misses)[:, None]
         influence = (np.outer(misses, share.hits) - np.outer(hits, share.misses)) / total**2
+        spread = self._spread(influence, cells, products)
+        left: Floats | float = 1.0
+        if self._known:
+            left = known(spread.row_variance / (influence * influence * cells.squared).sum(axis=1))
         hit, miss = (
             Side(
                 cells.weight @ side,
-                cells.squared @ side**2,
+                cells.squared @ side**2 * left,
                 side.reshape(2, -1).max(axis=1) * self._strata.typical_weight,
             )
             for side in share
@@ -159,7 +217,6 @@ class _Drawer:
         fall = -value[:, None] * miss.one_row / (total + miss.one_row)
         rise = (1 - value[:, None]) * hit.one_row / (total + hit.one_row)
         form = Proportion(hit, miss)
-        spread = self._spread(influence, cells, products)
         low, high, _ = self._limits(value, (0.0, 1.0), spread, fall, rise, form)
         return {name: value, f"{name}_low": low + 0 * value, f"{name}_high": high + 0 * value}
 
@@ -181,6 +238,10 @@ class _Drawer:
 
     def _spread(self, influence: Floats, cells: Tally, products: Floats | None) -> Influence:
         """The variance at each point, by row and by group, from each cell's influence."""
+        if self._known and influence.shape[1] == len(_POSITIVE):
+            sums = (influence * cells.weight).reshape(-1, 2, 2).sum(axis=2)
+            means = sums / self._design.classes.weight[self._summaries.sides]
+            influence = influence - means.repeat(2, axis=1)
         by_row = (influence * influence * cells.squared).sum(axis=1)
         if products is None or self._design.n_groups is None:
             return Influence(by_row)

@@ -192,9 +192,19 @@ def _is_built_in(name: str) -> bool:
 
 def _lacking(metric: Metric, model: Model) -> str | None:
     """Why this model's answers do not allow this metric."""
+    if model.negated and metric.needs == "probabilities":
+        return (
+            f"{metric.name} needs probabilities, and with {option('low_is_positive')} scores are "
+            "only ranked. If they are the other class's probabilities, pass 1 minus them instead."
+        )
     if metric.needs == "labels":
         if model.predicted is not None:
             return None
+        if model.negated:
+            return (
+                f"{metric.name} needs predicted labels. Say up to which score a row is positive "
+                f"with {option('threshold')}."
+            )
         return (
             f"{metric.name} needs predicted labels, and the scores of {model.name!r} are not "
             f"probabilities. Say from which score up a row is positive with {option('threshold')}, "

@@ -1,7 +1,7 @@
 """What a verb is to work out from its rows, as one object below the public signatures."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -31,8 +31,16 @@ class Options:
     baseline: Any = None
     better: str | None = None
     """Which way a mean is better, if either."""
+    low_is_positive: bool = False
+    prevalence: float | None = None
+    population: bool = False
     described: Settings = field(default_factory=Settings)
     """What the report's settings say of the options that choose rows or may be columns."""
+
+    @property
+    def effort(self) -> "Options":
+        """Those to estimate with. A population's intervals are dropped, so none may be dear."""
+        return replace(self, method="auto", resamples=2) if self.population else self
 
     @classmethod
     def checked(cls, verb: str, **arguments: Any) -> "Options":
@@ -66,6 +74,9 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "require": parse_rules,
     "metrics": listed_metrics,
     "better": lambda given: checked_choice("better", given, ("higher", "lower")),
+    "low_is_positive": lambda given: checks.checked_flag("low_is_positive", given),
+    "prevalence": checks.checked_prevalence,
+    "population": lambda given: checks.checked_flag("population", given),
     **dict.fromkeys(("threshold", "curves", "baseline"), lambda given: given),
 }
 _DESCRIPTIONS: dict[str, Callable[[Any], Any]] = {
@@ -73,4 +84,7 @@ _DESCRIPTIONS: dict[str, Callable[[Any], Any]] = {
     "cost": _as_text,
     "where": lambda given: [_as_text(each) for _, each in entries(given, has_data=True)],
     "ignore_label": ignored_labels,
+    "low_is_positive": bool,
+    "prevalence": float,
+    "population": bool,
 }

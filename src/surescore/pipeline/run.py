@@ -9,6 +9,7 @@ from surescore.data.take import require_in_memory
 from surescore.messages import Note, option
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
+from surescore.metrics.prevalence import at_prevalence
 from surescore.pipeline.checks import baseline_index, check_groups
 from surescore.pipeline.curves import curves
 from surescore.pipeline.diagnostics.context import DiagnosticContext
@@ -30,6 +31,7 @@ from surescore.pipeline.grades.choice import grade_metrics
 from surescore.pipeline.grades.samples import SeparateSamples
 from surescore.pipeline.metric_choice import choose_metrics, preset
 from surescore.pipeline.options import Options
+from surescore.pipeline.premises import with_premises
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.reporting.entries import Names
 from surescore.pipeline.reporting.gate import check_rules_apply, check_rules_fit
@@ -45,6 +47,7 @@ from surescore.summaries.model import Summaries
 
 @np.errstate(all="ignore")
 def assess(dataset: Dataset, options: Options, splitting: Splitting | None = None) -> Draft:
+    dataset = with_premises(dataset, options)
     check_groups(dataset.rows)
     _check_needs_of_rows(dataset.rows, options)
     models = [model.name for model in dataset.models]
@@ -55,7 +58,8 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     dataset = decided.dataset
 
     kind = Measurement if dataset.paired else SeparateSamples
-    measurement = kind(metrics, pairs_to_test(len(models), baseline), options, splitting)
+    measured = [at_prevalence(metric, dataset.prevalence) for metric in metrics]
+    measurement = kind(measured, pairs_to_test(len(models), baseline), options.effort, splitting)
     whole = measurement.on(dataset, decided.cross_fitted)
     data = _counted(dataset, whole)
     names = Names(models, dataset.classes, data.get("class_rows", ()), dataset.positive is None)
@@ -65,7 +69,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     draft = Draft(
         options=options,
         findings=whole.findings,
-        metrics=metrics,
+        metrics=measured,
         names=names,
         data=data,
         baseline=baseline,
@@ -123,7 +127,7 @@ def _metrics(
 
 def _add_classification(draft: Draft, context: DiagnosticContext, goal: Goal | None) -> None:
     """Add what only classes and sets have: confusion matrices, curves and calibration."""
-    dataset, summaries, metrics, findings = context
+    (dataset, _, metrics, findings), summaries = context, context.as_reported
     options, keep_curves = draft.options, draft.options.curves
     if keep_curves is None and (options.metrics is None or any(map(preset, options.metrics))):
         keep_curves = True
@@ -142,7 +146,7 @@ def _check_needs_of_rows(rows: Rows, options: Options) -> None:
         return
     if any(map(callable, options.metrics or ())):
         require_in_memory(rows, "A function of your own", " Every built-in metric works in parts.")
-    if options.method == "bootstrap":
+    if options.effort.method == "bootstrap":
         instead = f" Or leave out {option('method')}: the default intervals need no resamples."
         require_in_memory(rows, "The bootstrap", instead)
 
@@ -180,6 +184,8 @@ def _counted(dataset: Dataset, whole: Measured) -> Data:
             "multi_label": dataset.target == "sets",
             "scale": {each.name: each.scale for each in dataset.models if each.is_scored},
         }
+    if dataset.is_shares:
+        data |= {"shares": True, "rows": None, "class_rows": (), "weighted": False}
     if folds := whole.folds:
         data |= {
             "folds": round(folds.per_repeat),
@@ -190,15 +196,15 @@ def _counted(dataset: Dataset, whole: Measured) -> Data:
 
 
 def _confusions(dataset: Dataset, summaries: Sequence[Summaries]) -> list[Confusion]:
-    unit = dataset.weight_unit
+    is_weighted = dataset.weight_unit is not None or dataset.prevalence is not None
     return [
         Confusion(
             each.model.name,
             dataset.classes,
             each.table.true,
             each.table.predicted,
-            each.table.cells.rows,
-            None if unit is None else each.table.cells.weight * unit,
+            each.table.cells.rows * (not dataset.is_shares),
+            each.table.cells.weight * each.rows.unit if is_weighted else None,
         )
         for each in summaries
         if each.model.predicted is not None

@@ -40,6 +40,8 @@ class Contents:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.level: float = report.settings.get("level") or 0.95
+        self.is_exact = bool(report.settings.get("population"))
+        self.low_is_positive = bool(report.settings.get("low_is_positive"))
         is_dependence = report.settings.get("verb") == "dependence"
         self.chance_name = "independence" if is_dependence else "no skill"
         """What an estimate's `chance` is the value under."""
@@ -154,12 +156,14 @@ def chance_of(metric: str, estimate: Estimate) -> float | None:
 
 def commonest_mistakes(matrix: Confusion, most: int) -> tuple[Ints, int]:
     """The cells of the commonest mistakes, and how many kinds of mistake there are."""
-    wrong = np.flatnonzero((matrix.true != matrix.predicted) & (matrix.rows > 0))
+    wrong = np.flatnonzero((matrix.true != matrix.predicted) & (matrix.cell_percent > 0))
     return wrong[np.argsort(-matrix.cell_percent[wrong], kind="stable")[:most]], len(wrong)
 
 
 def on_shares(matrix: Confusion) -> str:
     """The sentence that explains the numbers in a confusion matrix."""
+    if not matrix.rows.any():
+        return "Shares of the whole."
     total = "all rows" if matrix.weight is None else "the total weight"
     return f"Rows, and their share of {total}."
 
@@ -168,6 +172,12 @@ def threshold_of(report: Report, model: str | None) -> float | None:
     """The threshold that a model's scores were cut at, if they were."""
     found = report.settings.get("thresholds", {}).get(str(model), report.settings.get("threshold"))
     return None if found is None else float(found)
+
+
+def assumed_prevalence(report: Report) -> str | None:
+    """`0.2%`, if results are as if that share were positive. A plan has it among its premises."""
+    share = None if report.settings.get("verb") == "plan" else report.settings.get("prevalence")
+    return None if share is None else f"{100 * share:.10g}%"
 
 
 def short_names(names: Iterable[Label], most: int) -> dict[Label | None, str]:

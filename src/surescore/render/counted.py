@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from surescore.messages import counted, listing
+from surescore.render.contents import assumed_prevalence
 from surescore.render.digits import level_percent
 from surescore.results import Report
 from surescore.results.schema import Data
@@ -37,6 +38,12 @@ def _rows(data: Data) -> Iterator[str]:
     }
     if data.get("tasks"):
         yield counted(data["tasks"], "data set")
+    elif data.get("shares"):
+        yield "Shares, not counts of rows"
+    elif data.get("tables"):
+        sizes = sorted(set(data.get("rows_by_model", {}).values()))
+        ends = " to ".join(f"{size:,}" for size in dict.fromkeys(sizes[:1] + sizes[-1:]))
+        yield f"{counted(data['tables'], 'table')} of {ends} rows"
     elif (rows := data.get("rows")) is not None:
         text = counted(rows, "row")
         if groups := data.get("groups"):
@@ -99,7 +106,14 @@ def _grades(data: Data) -> Iterator[str]:
 
 def _settings(report: Report) -> Iterator[str]:
     settings = report.settings
+    if settings.get("low_is_positive") and report.data.get("scale"):
+        yield "Low scores mean positive"
+    if share := assumed_prevalence(report):
+        yield f"Reported as if {share} of rows were positive"
     yield from _threshold(report)
+    if settings.get("population"):
+        yield "Taken as the whole population: exact values, no intervals"
+        return
     if settings.get("paired") is not None and any(entry.versus for entry in report.entries):
         yield "Paired differences" if settings["paired"] else "Unpaired differences"
     has_intervals = any(entry.estimate.low <= entry.estimate.high for entry in report.entries)
@@ -113,11 +127,12 @@ def _threshold(report: Report) -> Iterator[str]:
     """The sentences on the threshold, in all its digits so that it gives back the same counts."""
     settings, data = report.settings, report.data
     score = "probability" if "logit" in (data.get("scale") or {}).values() else "score"
+    reaches = f"{score} {'<=' if settings.get('low_is_positive') else '>='}"
     costs = settings.get("cost") or {}
     if (threshold := settings.get("threshold")) is not None:
-        yield f"Threshold: {score} >= {threshold}"
+        yield f"Threshold: {reaches} {threshold}"
     elif rule := settings.get("threshold_rule"):
-        where = "cross-fitted"
+        where = "on all rows" if settings.get("threshold_from") == "all_rows" else "cross-fitted"
         if settings.get("threshold_from") == "tune_on":
             rows = counted(data.get("tuning_rows") or 0, "other row")
             named = f" ({shortened(settings['tune_on'], 30)})" if settings.get("tune_on") else ""
@@ -127,6 +142,6 @@ def _threshold(report: Report) -> Iterator[str]:
             chosen = settings.get("thresholds") or {}
             for model, value in chosen.items():
                 whose = f" for {shortened(model, 40)}" if len(chosen) > 1 else ""
-                yield f"Positive{whose}: {score} >= {value!r}"
+                yield f"Positive{whose}: {reaches} {value!r}"
     if costs:
         yield "Costs: " + ", ".join(f"{kind} {shortened(cost, 30)}" for kind, cost in costs.items())

@@ -118,7 +118,7 @@ class Report:
         return by_model[choose_model("confusion matrix", list(by_model), model)]
 
     def curve(self, kind: str, model: str | None = None, label: Label | None = None) -> Curve:
-        """The points of "roc", "pr", "threshold", "calibration" or "decision", with bands.
+        """The points of "roc", "pr", "threshold", "calibration", "decision" or "gain", with bands.
 
         `label` selects a class, where each has its own curve against the rest.
         """
@@ -135,7 +135,7 @@ class Report:
     ) -> "Figure":
         """Draw one plot, in a new Matplotlib figure or in the axes `ax`, and return the figure.
 
-        The kinds are "intervals", "differences", "confusion", "roc", "pr", "threshold",
+        The kinds are "intervals", "differences", "confusion", "roc", "pr", "gain", "threshold",
         "calibration", "decision", "slices", "folds", "ranks", "information" and "dependence".
         `metric`, `model` (one or several) and `label` narrow what is drawn.
         """

@@ -60,6 +60,9 @@ class Data(TypedDict, total=False):
     """What the truth was taken for; "grades" if there is none, as in `means`."""
     rows: int | None
     rows_by_model: dict[str, int]
+    tables: int
+    shares: bool
+    """Whether `counts` were shares or percentages, so that the rows are not known."""
     dropped: int
     left_out: dict[str, int]
     """By "where" and "ignore_label", if given, how many rows it left out."""
@@ -137,6 +140,8 @@ class Settings(TypedDict, total=False):
     difference: float | None
     power: float
     prevalence: float | None
+    low_is_positive: bool
+    population: bool
     correlation: float | None
     disagreement: float | None
 

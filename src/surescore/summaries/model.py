@@ -24,6 +24,7 @@ from surescore.summaries.counts.table import CountTable, count_table
 from surescore.summaries.design import Design, describe
 from surescore.summaries.means import Forecast, MeanSummary, mean_summary
 from surescore.summaries.merged import merged_loss
+from surescore.summaries.prevalence import reweighted
 from surescore.summaries.ranking.classes import ClassRanker, Ranking, RankSummary
 from surescore.summaries.ranking.score_table import ScoreTable
 from surescore.summaries.ranking.sorted_scores import SortedScores
@@ -53,6 +54,7 @@ class Summaries:
         self._losses: dict[str, MeanSummary] = {}
         self._two_classes: dict[int, Summaries] = {}
         self._top_credit: dict[int, Floats] = {}
+        self._at_prevalence: dict[float, Summaries] = {}
         self.against_others: dict[tuple[Any, ...], Any] = {}
         """What `pairs` has worked out for this model and another."""
 
@@ -138,7 +140,7 @@ class Summaries:
             scores = self._pooled_column(code)
             if model.scale == "logit" and self.scores.ndim == 2:
                 scores = scores - np.log(-np.expm1(np.minimum(scores, -1e-300)))
-            model = Model(model.name, None, scores, model.scale)
+            model = Model(model.name, None, scores, model.scale, negated=model.negated)
         rows = replace(rows, truth=truth, n_classes=2)
         return self.beside(rows, model)
 
@@ -146,6 +148,15 @@ class Summaries:
         """Of a two-class task derived from this one, whose influence will be combined by row."""
         rankings = [Ranking(one.area, None) for one in self._rankings]
         return Summaries(rows, describe(rows), model, 1, set(rankings), keep_influence=True)
+
+    def at_prevalence(self, share: float) -> "Summaries":
+        """Of the same two classes, weighted so that this share is positive."""
+        if share not in self._at_prevalence:
+            rows = reweighted(self.design, self.sides[0], share)
+            self._at_prevalence[share] = Summaries(
+                rows, describe(rows), self.model, self.positive, self._rankings, keep_influence=True
+            )
+        return self._at_prevalence[share]
 
     @property
     def total_weights(self) -> Floats:

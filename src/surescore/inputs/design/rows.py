@@ -114,7 +114,8 @@ def _zeros(amount: NumberColumn, is_count: bool) -> Bools | None:
     if is_count and (fractional := np.floor(values) < values).any():
         mend = (
             "Counts are whole numbers of rows: shares without the number of rows give no "
-            f"interval. Sampling weights go in {option('sample_weight')}."
+            f"interval. For exact values add {option('population', True)}. Sampling weights go in "
+            f"{option('sample_weight')}."
         )
         refuse_cells(amount, fractional, mend)
     if is_count and (huge := values > MAX_COUNT).any():

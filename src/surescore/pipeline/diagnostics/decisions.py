@@ -75,7 +75,8 @@ def threshold_remark(context: DiagnosticContext, goal: Goal | None) -> str:
         return ""
     models = [each.model for each in context.summaries if each.model.threshold is not None]
     chosen = [
-        (repr(each.threshold) if each.threshold != np.inf else "inf (nothing is flagged)")
+        repr(each.own_scale(each.threshold))
+        + " (nothing is flagged)" * (each.threshold == np.inf)
         + f" for {each.name}" * (len(context.summaries) > 1)
         for each in models
     ]
@@ -104,6 +105,7 @@ def calibration_tests(context: DiagnosticContext) -> list[Test]:
     """Spiegelhalter's, which holds only for plain rows."""
     dataset, rows = context.dataset, context.dataset.rows
     plain = rows.weight is None and rows.group is None and dataset.fold is None
+    plain = plain and dataset.prevalence is None
     asked = any(isinstance(metric, CalibrationMetric) for metric in context.metrics)
     if not (asked and plain and rows.n_classes == 2 and dataset.positive is not None):
         return []

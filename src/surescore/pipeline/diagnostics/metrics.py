@@ -59,9 +59,9 @@ def metric_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
                 f"{listing([negative])} as positive.",
             )
     if any(each.model.predicted is None for each in context.summaries) and len(metrics) == 2:
+        or_logits = f", or {option('logits', True)} if they are logits" * (not first.model.negated)
         yield Note(
             "raw_scores",
             f"The scores are not probabilities, so they were only ranked. Add "
-            f"{option('threshold')} for accuracy and the like, or {option('logits', True)} if "
-            "they are logits.",
+            f"{option('threshold')} for accuracy and the like{or_logits}.",
         )

@@ -66,7 +66,7 @@ def _no_better_than_guessing(context: DiagnosticContext) -> Iterator[Note]:
         if each.limits.low[0] <= each.chance[0] or name != "accuracy"
         if each.limits.high[0] >= each.chance[0] or name == "accuracy"
     ]
-    shares = context.summaries[0].design.shares
+    shares = context.as_reported[0].design.shares
     if weak and shares.max() < 1:
         yield Note(
             "no_better_than_majority",
@@ -102,10 +102,14 @@ def _reversed_scores(context: DiagnosticContext) -> Iterator[Note]:
         model for model, each in areas if each.limits.high[0] < 0.5 or each.value[0] < 0.35
     ]
     if wrong_way and positive is not None:
+        side, mend = "lower", f"If low scores mean positive, add {option('low_is_positive', True)}"
+        if context.summaries[0].model.negated:
+            side, mend = "higher", f"If that is meant, leave out {option('low_is_positive')}"
         yield Note(
             "scores_reversed",
-            f"{context.about(wrong_way)} gave {context.classes([positive])} the lower scores (ROC "
-            f"AUC under 0.5). If they are another class's, name it with {option('pos_label')}.",
+            f"{context.about(wrong_way)} gave {context.classes([positive])} the {side} scores (ROC "
+            f"AUC under 0.5). If they are another class's, name it with {option('pos_label')}. "
+            f"{mend}.",
         )
 
 
@@ -124,10 +128,11 @@ def _classes_never_found(context: DiagnosticContext) -> Iterator[Note]:
             by_classes.setdefault(codes, []).append(model)
     for codes, models in by_classes.items():
         rows = context.summaries[0].design.classes.rows[list(codes)].sum()
+        size = "" if context.dataset.is_shares else f" ({counted(rows, 'row')})"
         yield Note(
             "class_never_found",
-            f"{context.about(models)} never found {context.classes(codes)} "
-            f"({counted(rows, 'row')}). Check its labels, or its threshold.",
+            f"{context.about(models)} never found {context.classes(codes)}{size}. Check its "
+            "labels, or its threshold.",
         )
 
 
@@ -170,7 +175,7 @@ def sample_diagnostics(design: Design) -> Iterator[Note]:
 
 
 def _rare_positives(context: DiagnosticContext) -> Iterator[Note]:
-    design, positive = context.summaries[0].design, context.dataset.positive
+    design, positive = context.as_reported[0].design, context.dataset.positive
     flattering = any(metric.name in ("roc_auc", "accuracy") for metric in context.metrics)
     if positive is not None and flattering and has_rare_positives(design, positive):
         scored = context.summaries[0].model.is_scored

@@ -58,11 +58,12 @@ def _one_column(context: DiagnosticContext, summaries: Summaries) -> Iterator[tu
         code = "scores_contradict"
         found = (
             f"The scores{{of}} and the predictions disagree in order: in {percent(100 * share)} of "
-            "pairs, the row predicted positive does not have the higher score."
+            "pairs, the row predicted positive does not have the "
+            f"{'lower' if model.negated else 'higher'} score."
         )
     else:
         answers = summaries.table.predicted
-        if model.threshold != 0.5 or len(set(answers.tolist())) > 1:
+        if model.threshold != 0.5 or model.negated or len(set(answers.tolist())) > 1:
             return
         flagged = answers[0] == positive
         # A rare outcome's risks may well all be low.

@@ -1,6 +1,6 @@
 """Findings to a finished report: entries, gate, verdict and settings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,7 @@ from surescore.metrics.metric import Metric
 from surescore.pipeline.diagnostics.entries import entry_diagnostics
 from surescore.pipeline.estimation.estimates import Findings, pairs_to_test
 from surescore.pipeline.options import Options
-from surescore.pipeline.reporting import verdicts
+from surescore.pipeline.reporting import population, verdicts
 from surescore.pipeline.reporting.entries import Names, make_entries
 from surescore.pipeline.reporting.gate import judge
 from surescore.results import Confusion, Curve, Entry, Report
@@ -49,6 +49,13 @@ class Draft:
         pairs = pairs_to_test(len(models), self.baseline)
         baseline = None if self.baseline is None else models[self.baseline]
         entries = make_entries(self.findings, self.metrics, pairs, self.names, options.level)
+        sliced, tests = self.sliced, self.findings.tests
+        kept: Callable[[list[Note]], list[Note]] = list
+        if options.population:
+            better = {metric.name: metric.better for metric in self.metrics}
+            entries = population.exact_entries(entries, better, self.data)
+            sliced = population.exact_entries(sliced, better, self.data)
+            self.data, kept, tests = population.unflagged(self.data), population.exact_notes, []
         rules, status = judge(options.rules, entries, baseline)
         on_entries = list(entry_diagnostics(entries, len(models) > 1))
         if undefined := [note.text for note in on_entries if note.code == "undefined"]:
@@ -88,17 +95,13 @@ class Draft:
             ),
             data=data,
             settings=settings,
-            entries=[*entries, *self.sliced],
-            notes=lambda: [
-                *self.notes,
-                *self.diagnostics(),
-                *on_gate,
-                *self.findings.notes,
-                *on_entries,
-            ],
+            entries=[*entries, *sliced],
+            notes=lambda: kept(
+                [*self.notes, *self.diagnostics(), *on_gate, *self.findings.notes, *on_entries]
+            ),
             confusions=self.confusions,
             curves=self.curves,
-            tests=self.findings.tests,
+            tests=tests,
             rules=rules,
             status=status,
             paths=self.paths,
@@ -132,10 +135,13 @@ class Draft:
         first, *rest = self.metrics
         told = [first, *(metric for metric in rest if metric.name in self.also_tell)]
         topics = [self._topic(metric, entries) for metric in told]
-        if len(self.names.models) == 1:
+        if self.options.population:
+            sentences = [population.exact_verdict(topic) for topic in topics]
+        elif len(self.names.models) == 1:
             sentences = [verdicts.on_one_model(topic) for topic in topics]
         else:
             sentences = [verdicts.on_several_models(topic, baseline) for topic in topics]
+        if len(self.names.models) > 1:
             # Accuracy is no argument against a model where a note warns that it misleads.
             codes = {note.code for note in (*self.notes, *self.diagnostics(), *self.findings.notes)}
             misleads = "rare_positives" in codes
@@ -155,6 +161,8 @@ def _dissent(first: verdicts.Topic, others: list[verdicts.Topic]) -> str:
     if not ranked or ranked[0].label is not None:
         return ""
     leader = ranked[0].model
+    if any(each.outcome == "equal" for each in first.against(leader)):
+        return ""
     worse = [
         topic.name
         for topic in others

@@ -117,5 +117,7 @@ _NO_DIFFERENCE = "it is undefined or infinite for one of the two models"
 def _reason(metric: Metric, code: int | None, names: Names) -> str:
     if code is None:
         return metric.undefined
-    label, rows = listing([names.classes[code]]), counted(names.class_rows[code], "row")
-    return metric.undefined.format(label=label, rows=rows)
+    label = listing([names.classes[code]])
+    if not names.class_rows:  # They are not known, or differ from model to model.
+        return metric.undefined.partition(" ({rows}")[0].format(label=label)
+    return metric.undefined.format(label=label, rows=counted(names.class_rows[code], "row"))

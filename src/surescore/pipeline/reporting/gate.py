@@ -3,14 +3,16 @@
 import operator
 import re
 from collections.abc import Iterable, Sequence
-from math import isfinite
+from math import isclose, isfinite, isnan
 from typing import Any, NamedTuple
 
 from surescore.errors import InputError
 from surescore.messages import listing, option
 from surescore.metrics.metric import Metric
 from surescore.names import main_name
+from surescore.pipeline.reporting.population import ROUNDING
 from surescore.results import Entry, Estimate, Rule
+from surescore.results.estimate import EXACT
 from surescore.results.schema import StoredRequirement
 
 MOST_CHARACTERS = 1000
@@ -37,6 +39,9 @@ class Requirement(NamedTuple):
 
     def status(self, estimate: Estimate) -> str:
         meets = _COMPARISONS[self.comparison]
+        if estimate.method == EXACT and not isnan(estimate):
+            is_at = isclose(estimate, self.limit, rel_tol=ROUNDING)
+            return "pass" if meets(self.limit if is_at else estimate, self.limit) else "fail"
         ends = estimate.low, estimate.high
         # An interval with no width says that nothing varied, not that nothing can.
         if not ends[0] < ends[1]:

@@ -74,7 +74,8 @@ def measure_slices(
         )
     sliced.notes += [*_on_flags(parts, flags, len(dataset.models) > 1), *_on_small(parts, dataset)]
     sliced.notes += _on_base_rates(
-        [part for part, found in zip(parts, flags, strict=True) if found], whole
+        [p for p, found in zip(parts, flags, strict=True) if found and not dataset.prevalence],
+        whole,
     )
     return sliced
 
@@ -157,7 +158,7 @@ class _Flagger:
 def _can_differ(metric: Metric) -> bool:
     """Whether it tells of the model, and has an interval to tell by."""
     return not isinstance(metric, FunctionMetric) and (
-        bool(metric.better) or isinstance(metric, CalibrationMetric)
+        bool(metric.better) or isinstance(getattr(metric, "inner", metric), CalibrationMetric)
     )
 
 

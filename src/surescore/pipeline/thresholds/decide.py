@@ -34,14 +34,16 @@ class Decided:
     notes: list[Note] = field(default_factory=list)
 
     def settings(self) -> Settings:
-        models = self.dataset.models
+        models, chosen_on = self.dataset.models, "tune_on" if self.tuning_rows else "all_rows"
         return {
             "threshold": self.fixed,
             "thresholds": {
-                each.name: each.threshold for each in models if each.threshold is not None
+                each.name: each.own_scale(each.threshold)
+                for each in models
+                if each.threshold is not None
             },
             "threshold_rule": self.goal and str(self.goal),
-            "threshold_from": self.goal and ("cross_fit" if self.cross_fitted else "tune_on"),
+            "threshold_from": self.goal and ("cross_fit" if self.cross_fitted else chosen_on),
         }
 
 
@@ -66,7 +68,7 @@ def decide(dataset: Dataset, threshold: Any, seed: int) -> Decided:
                 f"With {option('logits', True)} the threshold is a probability, which {fixed:g} is "
                 f"not. That logit is the probability {expit(fixed):.6g}."
             )
-        return Decided(_predicted(dataset, [fixed] * len(dataset.models)), fixed)
+        return Decided(_predicted(dataset, [m.own_scale(fixed) for m in dataset.models]), fixed)
     return _tuned(dataset, parse_goal(threshold, dataset), seed)
 
 
@@ -126,6 +128,8 @@ def _tuned(dataset: Dataset, goal: Goal, seed: int) -> Decided:
         return replace(
             decided, tuning_rows=len(choosing.rows.truth) if count is None else int(count.sum())
         )
+    if dataset.is_population:  # No other rows are left to do worse on.
+        return decided
     folded, by_row = cross_fit(dataset, goal, seed)
     decided.notes.append(
         Note(

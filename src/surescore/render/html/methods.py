@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from surescore.messages import counted, joined
+from surescore.render.contents import assumed_prevalence
 from surescore.render.digits import level_percent
 from surescore.render.html.sources import (
     IN_TEXT,
@@ -65,12 +66,26 @@ def _design(report: Report) -> Iterator[str]:
         yield _plan(report)
     elif data.get("tasks"):
         yield f"The models were ranked on each of {counted(data['tasks'], 'data set')}."
+    elif settings.get("population"):
+        yield (
+            "The data were taken as the whole population, so values are exact: no confidence "
+            "intervals or tests were computed, and models were compared by value."
+        )
     elif data.get("rows_by_model"):
         yield f"The results rest on separate samples of {counted(rows, 'row')} in all."
     elif rows:
         yield f"The results rest on {counted(rows, 'row')}."
     if data.get("dropped"):
         yield f"{counted(data['dropped'], 'row')} with a missing value had been left out."
+    if share := assumed_prevalence(report):
+        yield (
+            f"The two classes were reweighted to a prevalence of {share}, which was taken as known."
+        )
+    if settings.get("low_is_positive") and data.get("scale"):
+        yield "Lower scores indicated the positive class."
+    if settings.get("population"):
+        yield from ["Rows were weighted."] * bool(data.get("weighted"))
+        return
     if groups := data.get("groups"):
         yield (
             f"Rows were clustered in {counted(groups, 'group')}, which were taken as the "
@@ -106,7 +121,8 @@ def _threshold(report: Report) -> Iterator[str]:
     rule = settings.get("threshold_rule")
     if not rule:
         if settings.get("threshold") is not None:
-            yield f"Scores of at least {settings['threshold']} were taken as positive."
+            side = "most" if settings.get("low_is_positive") else "least"
+            yield f"Scores of at {side} {settings['threshold']} were taken as positive."
         return
     if rule == "cost":
         costs = (
@@ -119,6 +135,8 @@ def _threshold(report: Report) -> Iterator[str]:
     if settings.get("threshold_from") == "tune_on":
         rows = counted(report.data.get("tuning_rows") or 0, "other row")
         yield f"Thresholds were chosen {aim} on {rows}, which enter no result."
+    elif settings.get("threshold_from") == "all_rows":
+        yield f"Thresholds were chosen {aim} on all rows."
     else:
         yield f"Thresholds were chosen {aim} by cross-fitting: no row helped to choose its own."
 
@@ -181,6 +199,21 @@ def _particulars(report: Report) -> Iterator[str]:
         yield f"One-against-one AUC is the mean over pairs of classes ({IN_TEXT['hand']})."
     if "net_benefit" in metrics:
         yield f"Net benefit is that of decision curve analysis ({IN_TEXT['vickers']})."
+    if any("@top" in metric for metric in metrics):
+        yield "Rows tied at the cut for the top of the list were counted in equal part."
+    if report.settings.get("population"):
+        yield from ["Rules were judged by value."] * bool(report.rules)
+        return
+    if any("@top" in metric and method == "one_more_row" for metric, method in used):
+        yield "The intervals allow for that cut being estimated."
+    if ("ks", "one_more_row") in used:
+        yield "The interval of the Kolmogorov-Smirnov statistic allows for its bias as a maximum."
+    predictive = {method for metric, method in used if metric in ("precision", "npv")}
+    if assumed_prevalence(report) and predictive & {"one_more_row", "katz", "koopman"}:
+        yield (
+            "Limits for predictive values follow from those of the likelihood ratios "
+            f"({IN_TEXT['mercaldo']})."
+        )
     if report.data.get("slices"):
         yield (
             "A slice was flagged only if it differed from the other rows after Bonferroni's "

@@ -1,5 +1,6 @@
 """The sections below the first screen. One that the report has nothing for is left out."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from surescore.render.tables.model import AMPLE, DisplayTable, figures
 from surescore.render.tables.overall import of_one_model, overall_tables, pair_tables, side_by_side
 
 _IDEAL = CALIBRATED | {"ece": 0}
+_OF_THE_LIST = re.compile(r"@top|^(lift|gini|ks)(_|$)")
 
 
 class Collapsed(NamedTuple):
@@ -43,6 +45,8 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
     matrices = confusion_tables(contents, AMPLE)
     more_matrices = [Collapsed("The other models' mistakes", matrices[2:])] if matrices[2:] else []
     by_class, by_slice = class_tables(contents, AMPLE), slice_tables(contents, AMPLE)
+    is_of_list = any(_OF_THE_LIST.search(each.metric) for each in contents.estimates)
+    curves = ["gain"] * is_of_list + ["roc", "pr"]
     sections = [
         Section(
             "results",
@@ -52,7 +56,7 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
             _each_collapsed(pair_tables(contents, AMPLE)),
         ),
         Section("folds", "Folds", "How much does it vary between splits?", gallery.of("folds")),
-        Section("curves", "Curves", "How well do scores sort the rows?", gallery.of("roc", "pr")),
+        Section("curves", "Curves", "How well do scores sort the rows?", gallery.of(*curves)),
         Section(
             "threshold",
             "Threshold",

@@ -36,6 +36,7 @@ SOURCES = {
     "koopman": Source("Koopman PAR", 1984, "Biometrics"),
     "kraskov": Source("Kraskov A, Stögbauer H, Grassberger P", 2004, "Physical Review E"),
     "mcnemar": Source("McNemar Q", 1947, "Psychometrika"),
+    "mercaldo": Source("Mercaldo ND, Lau KF, Zhou XH", 2007, "Statistics in Medicine"),
     "nadeau": Source("Nadeau C, Bengio Y", 2003, "Machine Learning"),
     "newcombe_auc": Source("Newcombe RG", 2006, "Statistics in Medicine"),
     "newcombe_difference": Source("Newcombe RG", 1998, "Statistics in Medicine"),

@@ -37,6 +37,7 @@ KINDS: dict[str, Callable[[PlotRequest], layout.Plot]] = {
     "confusion": confusion.confusion,
     "roc": curves.roc,
     "pr": curves.pr,
+    "gain": curves.gain,
     "threshold": threshold.threshold,
     "calibration": curves.calibration,
     "decision": curves.decision,

@@ -41,6 +41,10 @@ class PlotRequest:
         self.most_panels = 1 if one_panel else max(len(self.chosen_models), USUAL_PANELS)
         self._names = short_names(self.contents.models, LONGEST_NAME)
 
+    def on_limits(self, text: str) -> str:
+        """Words on the intervals, which exact values do not have."""
+        return "" if self.contents.is_exact else text
+
     def name(self, model: str | None) -> str:
         return self._names.get(model, "")
 

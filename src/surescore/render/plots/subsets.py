@@ -31,7 +31,7 @@ def slices(request: PlotRequest) -> Plot:
     span = span_of([row for each in rows.values() for row in each])
     cut = left_out(len(parts), len(every), "slices: flagged ones, then the largest")
     cut += left_out(len(shown), len(models), "models")
-    key = f"Lines are {request.level} intervals; the upright is all rows."
+    key = request.on_limits(f"Lines are {request.level} intervals. ") + "The upright is all rows."
     if any(part.too_small for part in parts):
         key += " Hollow: too small to judge."
     title = f"{request.contents.title(measure)} by slice"
@@ -49,7 +49,8 @@ def slices(request: PlotRequest) -> Plot:
         for model in shown
     ]
     told = " ".join(f"{request.name(model)}: {spoken(rows[model])}" for model in shown)
-    return Plot(panels, f"{title}, with {request.level} intervals.{cut} {told}")
+    title += request.on_limits(f", with {request.level} intervals")
+    return Plot(panels, f"{title}.{cut} {told}")
 
 
 def _slice_rows(

@@ -139,7 +139,8 @@ def _of_models(
                 columns += differences[:1]
             else:
                 columns += differences
-                order += f" Each outcome is for its {noun} alone: among many, some arise by chance."
+                chance = f" Each outcome is for its {noun} alone: among many, some arise by chance."
+                order += chance * (not contents.is_exact)
             order *= any(pairs)
         title = f"{contents.full_title(measure)} by {noun}"
         footnotes = [order, _on_stars(own, room), cut]

@@ -43,6 +43,8 @@ def rule_tables(report: Report, room: Room) -> list[DisplayTable]:
         Column("status", [cells.toned(rule.status) for rule in shown], "words"),
     )
     meaning = "A rule passes if the whole interval meets it, and fails if none of it does."
+    if report.settings.get("population"):
+        meaning = "A rule passes if the value meets it."
     cut = left_out(len(shown), len(rules), "results")
     return [DisplayTable.of("Rules", columns, meaning, cut)] if rules else []
 
@@ -56,9 +58,8 @@ def threshold_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     models = [model for model in contents.foremost(room.rows) if model in chosen]
     thresholds = (digits.in_full(chosen[model]) for model in models)
     columns = [words("model", models), figures("threshold", thresholds)]
-    return [
-        DisplayTable.of("Thresholds", columns, "A score at or above the threshold is positive.")
-    ]
+    meaning = f"A score at or {'below' if contents.low_is_positive else 'above'} the threshold"
+    return [DisplayTable.of("Thresholds", columns, f"{meaning} is positive.")]
 
 
 def tests_tables(contents: Contents, room: Room) -> list[DisplayTable]:
