@@ -17,7 +17,11 @@ pytestmark = pytest.mark.filterwarnings("ignore::surescore.SurescoreWarning")
 
 def test_every_metric_that_has_an_interval_takes_a_turn():
     studied = {name for task in USUAL for name in metrics_of(task)}
-    assert {name for name, metric in METRICS.items() if metric.has_interval} <= studied
+    assert {
+        name
+        for name, metric in METRICS.items()
+        if metric.has_interval and metric.needs != "numbers"
+    } <= studied
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from support.reports import quietly
 from surescore.metrics.registry import METRICS, find
 
 AVERAGES = ("macro", "micro", "weighted")
-_NAMES = [*METRICS, "f0.5", "top3_accuracy"]
+_NAMES = [*(name for name in METRICS if METRICS[name].needs != "numbers"), "f0.5", "top3_accuracy"]
 EVERY_METRIC = [
     *(name for name in _NAMES if not find(name).setting),
     *(

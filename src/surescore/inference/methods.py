@@ -8,7 +8,7 @@ from surescore.inference.default.intervals import default_interval
 from surescore.inference.default.paired import default_test
 from surescore.inference.differences import TestResult, joined_tests, within
 from surescore.inference.distributions import Interval
-from surescore.statistics.statistic import Difference, MeanOfQuotients, Stack, Statistic
+from surescore.statistics.statistic import Difference, Mapped, Stack, Statistic
 
 
 def interval(statistic: Statistic, method: str, level: float) -> Interval:
@@ -17,10 +17,10 @@ def interval(statistic: Statistic, method: str, level: float) -> Interval:
     if isinstance(form, Stack):
         lows, highs, names = zip(*(interval(p, method, level) for p in form.parts), strict=True)
         return Interval(np.concatenate(lows), np.concatenate(highs), names[0])
-    if isinstance(form, MeanOfQuotients):
-        # Ratios have no finite variance. The mean of their limits is wide, but safe.
-        low, high, name = interval(form.quotients, method, level)
-        return Interval(form.mean(low), form.mean(high), name)
+    if isinstance(form, Mapped):
+        *limits, name = interval(form.inner, method, level)
+        first, second = map(form.function, limits)
+        return Interval(np.minimum(first, second), np.maximum(first, second), name)
     if not statistic.has_influence:
         unknown = np.full(len(statistic.value), np.nan)
         return Interval(unknown, unknown, "none")

@@ -13,7 +13,7 @@ from scipy.special import expit, softmax
 from surescore.aliases import Label
 from surescore.errors import InputError
 from surescore.messages import option
-from surescore.metrics.metric import Metric
+from surescore.metrics.metric import Metric, Needs
 from surescore.statistics.statistic import Statistic
 from surescore.summaries.model import Summaries
 
@@ -41,9 +41,9 @@ class FunctionMetric(Metric):
         except InputError:
             raise
         except Exception as error:
-            given = "predicted labels" if self.needs == "labels" else "scores"
+            given = "scores" if self.needs == "scores" else f"predicted {self.needs}"
             raise InputError(
-                f"The function {self.name} failed on the true labels and the {given} of "
+                f"The function {self.name} failed on the truth and the {given} of "
                 f"{summaries.model.name!r}: {type(error).__name__}: {error}"
                 + f" If it needs labels, pass them as {option('y_pred')}."
                 * (given == "scores")
@@ -68,11 +68,11 @@ class FunctionMetric(Metric):
             if model.scale == "logit":
                 answers = expit(answers) if answers.ndim == 1 else softmax(answers, axis=1)
         options = {} if rows.weight is None else {"sample_weight": rows.weight[each]}
+        truth = rows.truth[each]
+        truth = self._labels(with_outside=False)[truth] if self.classes else truth
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Or each of thousands of resamples would warn.
-            result = self.function(
-                self._labels(with_outside=False)[rows.truth[each]], answers, **options
-            )
+            result = self.function(truth, answers, **options)
         if np.ndim(result) != 0 or not isinstance(np.asarray(result).item(), int | float):
             raise InputError(
                 f"The function {self.name} returned {type(result).__name__}. It must return one "
@@ -89,7 +89,7 @@ class FunctionMetric(Metric):
 
 
 def function_metric(
-    function: Callable[..., Any], classes: tuple[Label, ...], *, labels: bool, weighted: bool
+    function: Callable[..., Any], classes: tuple[Label, ...], *, needs: Needs, weighted: bool
 ) -> FunctionMetric:
     """It is given the predicted labels if the user gave any, else the scores."""
     name = getattr(getattr(function, "func", function), "__name__", "function").strip("<>")
@@ -102,7 +102,7 @@ def function_metric(
         name=name,
         doc="A function of your own.",
         chance_text="unknown",
-        needs="labels" if labels else "scores",
+        needs=needs,
         better=None,
         bounds=(-inf, inf),
         undefined="the function gave no number",

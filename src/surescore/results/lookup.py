@@ -40,6 +40,8 @@ class Index:
         # As typed first: a user's own function may be called "AUC".
         if name not in self._metrics:
             name = main_name(name)
+        if name == "absolute_loss" and name not in self._metrics:
+            name = "mae"
         return name if name in self._metrics else None
 
     def find(

@@ -1,6 +1,6 @@
 """Where the rows lie: counts on a small grid, which hold no row's own values."""
 
-from math import ceil, floor, log10
+from math import ceil, floor
 from typing import Any, cast
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.data.variables import Variable
 from surescore.results.schema import Histogram
+from surescore.summaries.bins import round_step
 
 MOST_STEPS = 40
 
@@ -43,11 +44,10 @@ def _round_edges(ascending: Floats, rows: int) -> list[float]:
     """Equal steps of 1, 2 or 5 times a power of ten, which span the values."""
     low, high = float(ascending[0]), float(ascending[-1])
     steps = min(max(round(1.5 * rows**0.5), 4), MOST_STEPS - 2)  # rounding outward may add two
-    least = max(high / steps - low / steps, 1e-14 * max(abs(low), abs(high)), 1e-300)
+    least = high / steps - low / steps
     if (np.floor(ascending) == ascending).all():
         least = max(least, 1)  # finer steps would leave empty stripes
-    power = floor(log10(least))
-    digit = next(digit for digit in (1, 2, 5, 10) if digit * 10.0**power >= least * (1 - 1e-9))
+    digit, power = round_step(least, max(-low, high))
     step = digit * 10.0**power
     first = floor(low / step)
     last = max(ceil(high / step), first + 1)

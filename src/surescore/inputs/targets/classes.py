@@ -101,7 +101,9 @@ def _refuse_continuous(truth: LabelColumn, rows: float, labels: list[Label]) -> 
         raise InputError(
             f"{truth.origin.title} holds measurements such as {listing(labels[:3])}, not classes. "
             f"The true classes go in {option('y_true')} and scores in {option('y_score')}. "
-            f"If these are the classes, list them in {option('labels')}."
+            f"To judge predicted amounts, pass only {option('y_pred')}, with "
+            f"{option('target', 'numbers')} and metrics such as mae. If these are the classes, "
+            f"list them in {option('labels')}."
         )
 
 
@@ -276,5 +278,6 @@ def _refuse_scores(predicted: LabelColumn, index: ClassIndex) -> None:
         )
         raise InputError(
             f"{predicted.origin.title} holds scores such as {listing(examples)}, not "
-            f"predicted classes. Pass it as {option('y_score')}."
+            f"predicted classes. Pass it as {option('y_score')}; or if it predicts an amount, "
+            f"such as a rating, add {option('target', 'numbers')}."
         )

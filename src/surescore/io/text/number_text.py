@@ -103,6 +103,12 @@ def parse_numbers(
     return table[codes]
 
 
+def any_number(text: str) -> float | None:
+    """What one text spells, by either decimal mark. NaN for a word that marks a gap."""
+    plain = _without_currency(_plain(text))
+    return _parse(plain, ",") if (number := _parse(plain, ".")) is None else number
+
+
 def style_of(text: str | None) -> Hashable:
     """All that `parse_numbers` asks of a text before it chooses a reading or refuses one."""
     plain = _plain(text or "")

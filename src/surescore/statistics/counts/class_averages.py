@@ -7,7 +7,7 @@ from surescore.cached import cached_property
 from surescore.engines.partitioned import as_component, map_partitions
 from surescore.statistics.counts.formulas import EACH_KIND, Formula, Ratio, Share, shape_of
 from surescore.statistics.counts.outcomes import outcome_function
-from surescore.statistics.statistic import MeanOfQuotients, Statistic, WorstCase, known, once
+from surescore.statistics.statistic import Mapped, Statistic, WorstCase, known, once
 from surescore.summaries.counts.outcomes import FN, FP, TN, TP
 from surescore.summaries.influence import GroupEffects, Influence, sandwich_factor
 from surescore.summaries.sums import Tally, dot, sum_by
@@ -26,7 +26,8 @@ def class_average(each: Statistic, formula: Formula, *, weighted: bool) -> Stati
         once(average.influence),
         once(average.worst_case),
         average.bias,
-        form=lambda: MeanOfQuotients(each, average.mean) if is_ratio else None,
+        # Ratios have no finite variance. The mean of their limits is wide, but safe.
+        form=lambda: Mapped(each, average.mean) if is_ratio else None,
         units=summaries.table,
         classic_influence=once(average.classic_influence),
         no_skill=lambda: average.mean(each.chance()),

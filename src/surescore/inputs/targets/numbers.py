@@ -1,0 +1,66 @@
+"""One number a row, true and predicted: from gathered columns to a checked `Dataset`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.data.dataset import Dataset, Model
+from surescore.errors import InputError
+from surescore.inputs.design.completion import keep_complete_rows, shared_fields
+from surescore.inputs.design.rows import refuse_cells, require_finite
+from surescore.inputs.gather import Gathered, default_models
+from surescore.inputs.request import ModelRequest, Request
+from surescore.io.columns.column import NumberColumn
+from surescore.messages import option
+
+_SIZES = 1e-30, 1e30
+"""Of a column's largest number, unless that is 0. Groups need the errors' eighth powers."""
+
+
+def as_numbers(request: Request, tables: Sequence[Any]) -> Request:
+    """The request with the truth and the predictions read as numbers."""
+    models = request.models or default_models(tables)
+    if any(model.y_pred is None for model in models):
+        raise InputError(f"No predicted numbers were given. Pass them as {option('y_pred')}.")
+    labels = dict(request.labels)
+    return replace(
+        request,
+        target="numbers",
+        amounts={"y_true": labels.pop("y_true"), **request.amounts},
+        labels=labels,
+        models=[ModelRequest(model.name, None, None, model.y_pred) for model in models],
+    )
+
+
+def assemble_numbers(found: Gathered, request: Request) -> Dataset:
+    dropped = keep_complete_rows(found, request.options.missing)
+    truth: Any = checked_numbers(found.amounts["y_true"])
+    models = [Model(m.name, scores=checked_numbers(m.marks)) for m in found.models if m.marks]
+    return Dataset(
+        models=tuple(models),
+        dropped=dropped,
+        target="numbers",
+        **shared_fields(found, request, truth, 0),
+    )
+
+
+def checked_numbers(column: NumberColumn) -> Floats:
+    if column.values.ndim > 1:
+        raise InputError(
+            f"{column.origin.title} has {column.values.shape[1]:,} numbers a row, but needs one. "
+            "Judge each output on its own; or flatten them, and give each row's number as "
+            f"{option('groups')}."
+        )
+    require_finite(column)
+    values = column.values.astype(np.float64, copy=False)
+    size = max(-values.min(), values.max())
+    if size and not _SIZES[0] <= size <= _SIZES[1]:
+        mend = (
+            f"The largest number must be between {_SIZES[0]:g} and {_SIZES[1]:g} in size: "
+            "correct it, or give the truth and the predictions in another unit."
+        )
+        refuse_cells(column, np.abs(values) == size, mend)
+    return values

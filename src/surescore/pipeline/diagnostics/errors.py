@@ -1,0 +1,39 @@
+"""The note on errors of numbers that gather in a few rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from surescore.messages import Note, joined
+from surescore.pipeline.diagnostics.context import DiagnosticContext
+from surescore.summaries.model import Summaries
+
+CARRYING_SHARE = 1 / 5
+"""Of the rows. Normal errors have a third of them carry the squared error."""
+
+ENOUGH_CARRYING = 300
+"""With so many the intervals hold, however few they are beside all the rows."""
+
+
+def error_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
+    design = context.summaries[0].design
+    few = min(CARRYING_SHARE * design.effective_n, ENOUGH_CARRYING)
+    carrying = {at: carrying_rows(each) for at, each in enumerate(context.summaries)}
+    if not (models := [at for at, rows in carrying.items() if rows < few]):
+        return
+    names = [context.summaries[at].model.name for at in models]
+    whose = f" of {joined(names)}" * (len(carrying) > 1)
+    yield Note(
+        "few_rows_carry_error",
+        f"A few rows carry most of the squared error{whose}: in effect "
+        f"{min(carrying[at] for at in models):,.0f} of the {design.n:,.0f}. Check them. Worse ones "
+        "may have been missed, so intervals that rest on squares (rmse, r2, mse, pearson) may be "
+        "too narrow; mae is steadier.",
+    )
+
+
+def carrying_rows(summaries: Summaries) -> float:
+    """Kish's number of rows with equal squared errors that would weigh as these do; NaN if none."""
+    squares = summaries.errors.mean(squared_error=1)
+    spread = squares.influence.row_variance[0] / np.square(squares.value)
+    return float(1 / (spread + 1 / summaries.design.effective_n))
