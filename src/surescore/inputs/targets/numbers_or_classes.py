@@ -75,7 +75,7 @@ def settle_numbers(found: Gathered, request: Request) -> None:
 
 def _is_open(request: Request) -> bool:
     options = request.options
-    is_told = options.target is not None or options.labels is not None
+    is_told = not (options.target is options.labels is options.separator is None)
     return request.target in ("classes", "numbers") and options.may_be_numbers and not is_told
 
 
