@@ -19,6 +19,7 @@ _NEEDS = {
     "labels": "From predicted labels",
     "scores": "From scores",
     "probabilities": "From probabilities",
+    "numbers": "From predicted numbers",
 }
 
 

@@ -13,6 +13,7 @@ from surescore.inference.default.limits import METHOD
 from surescore.inputs import InputOptions
 from surescore.inputs.same_arrays import check_not_the_truth
 from surescore.pipeline import combinations as known
+from surescore.pipeline.metric_choice import names_numbers
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.run import assess
@@ -46,7 +47,10 @@ class Call:
     def run(self, read: Callable[[InputOptions, Workspace], Dataset]) -> Report:
         notes = check_not_the_truth(self.inputs, is_gate=bool(self.options.rules))
         with Workspace(self.budget) as workspace:
-            draft = assess(read(self.inputs, workspace), self.options)
+            dataset = read(self.inputs, workspace)
+            if dataset.target == "numbers":
+                known.check_combination(self.given | {known.NUMBERS})
+            draft = assess(dataset, self.options)
         draft.notes = [*notes, *draft.notes]
         return self.report(draft)
 
@@ -62,6 +66,12 @@ class Call:
             ("y_true", "y_pred", "y_score", "values", "data")
         ):
             given.add(known.MATRIX)
+        if (options.metrics or options.rules) and known.REPORTS not in given:
+            named = names_numbers(options.metrics, [rule.metric for rule in options.rules])
+            inputs.may_be_numbers = named is not False
+            inputs.target = "numbers" if named and inputs.target is None else inputs.target
+        if inputs.target is not None and str(inputs.target).strip().lower() == "numbers":
+            given.add(known.NUMBERS)
         if options.method == "bootstrap":
             given.add(known.BOOTSTRAP)
         if options.metrics and any(map(callable, options.metrics)):
@@ -89,7 +99,7 @@ def _outcome(draft: Draft) -> set[str]:
     method = draft.options.method
     used = {each.limits.method for each in draft.findings.estimates.values()} - {METHOD, "none"}
     holds = {
-        known.SCORES: draft.data.get("scale"),
+        known.SCORES: draft.data.get("scale") or draft.data.get("residuals"),
         known.SEVERAL_MODELS: len(draft.names.models) > 1,
         # These stand for whichever textbook method suits each metric.
         known.METHOD_USED: used

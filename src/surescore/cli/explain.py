@@ -14,6 +14,7 @@ _HEADINGS = {
     "labels": "From predicted labels, or scores and a threshold",
     "scores": "From scores",
     "probabilities": "From probabilities",
+    "numbers": "From predicted numbers",
 }
 
 

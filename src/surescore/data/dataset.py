@@ -12,10 +12,12 @@ from surescore.data.columns import PER_ROW, columns_of, map_columns
 from surescore.engines.partitioned import Partitionable, PartitionedArray, map_partitions
 from surescore.messages import Note
 
-Target = Literal["classes", "distributions", "sets", "grades"]
+Target = Literal["classes", "numbers", "distributions", "sets", "grades"]
 """What is judged in each row.
 
 - "classes": one class. The truth and the predictions are class codes.
+- "numbers": one number. The truth, and the predictions in `Model.scores`, are float64, and
+  `n_classes` is 0.
 - "distributions": each class's share, in `Rows.shares`. Otherwise as for the likeliest class.
 - "sets": any number of labels, which `Dataset.classes` names. The truth, the predictions (both
   uint8, 0 or 1) and the scores have a column for each. `n_classes` is 2, and none is positive.

@@ -1,6 +1,6 @@
 """Reading the rows: the truth and the answers of one model or several, or numbers to average."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -32,6 +32,8 @@ from surescore.inputs.targets.detection import request_truth, settle_target
 from surescore.inputs.targets.distributions import assemble_by_class
 from surescore.inputs.targets.grades import assemble_grades, request_each_column
 from surescore.inputs.targets.multi_label import is_matrix, rows_as_one_model
+from surescore.inputs.targets.numbers import as_numbers, assemble_numbers
+from surescore.inputs.targets.numbers_or_classes import likely_numbers, settle_numbers
 from surescore.inputs.targets.sets import assemble_sets
 from surescore.inputs.targets.single_label import assemble_classes
 from surescore.io.sources import open_table, open_tables
@@ -40,6 +42,7 @@ from surescore.messages import listing, option
 
 _ASSEMBLERS = {
     "classes": assemble_classes,
+    "numbers": assemble_numbers,
     "distributions": assemble_by_class,
     "sets": assemble_sets,
     "grades": assemble_grades,
@@ -90,6 +93,7 @@ def assemble(found: Gathered, request: Request) -> Dataset:
     if not leave_out_rows(found, request):
         causes = " and ".join(option(name) for name, rows in found.left_out.items() if rows)
         raise InputError(f"No rows are left after {causes}. Check the values given.")
+    settle_numbers(found, request)
     if request.target in ("classes", "sets"):
         request.target = settle_target(found, request)
     is_shares = request.options.population and shares_as_weights(found)
@@ -136,18 +140,32 @@ def _read(request: Request, workspace: Workspace | None) -> Dataset:
     if data is None:
         if request.target == "classes" and "y_true" not in request.labels:
             return _from_matrix(request)
-        _fit_to_tables(request, [])
-        return assemble(gather(request, None), request)
+        return _assembled(request, [], lambda asked: gather(asked, None))
     with ExitStack() as stack:  # Messages look up a row's line, so files stay until the end.
         if id is None:
             table = open_table(data, request.typed_names(), sheet, stack, workspace)
-            _fit_to_tables(request, [table])
-            return assemble(gather(request, table), request)
+            return _assembled(request, [table], lambda asked: gather(asked, table))
         if not (ids := distinct_names(id)):
             raise InputError(f"{option('id')} names the column, or the columns, to join on.")
         tables = open_tables(data, [*ids, *request.typed_names()], sheet, stack, workspace)
-        _fit_to_tables(request, [Qualified(name, tables) for name in tables])
-        return audit_notes(assemble(gather_joined(request, tables, ids), request))
+        headers = [Qualified(name, tables) for name in tables]
+        return audit_notes(_assembled(request, headers, lambda r: gather_joined(r, tables, ids)))
+
+
+def _assembled(
+    request: Request, tables: Sequence[Header], fetch: Callable[[Request], Gathered]
+) -> Dataset:
+    if request.options.target == "numbers":
+        request = as_numbers(request, tables)
+    else:
+        _fit_to_tables(request, tables)
+        if likely := likely_numbers(request, tables):
+            try:
+                return assemble(fetch(likely), likely)
+            except InputError:  # The first rows may be left out, and the others hold classes.
+                if not request.where and request.options.ignore_label is None:
+                    raise
+    return assemble(fetch(request), request)
 
 
 def _fit_to_tables(request: Request, tables: Sequence[Header]) -> None:

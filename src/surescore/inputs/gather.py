@@ -115,8 +115,9 @@ def gather(request: Request, table: Table | None) -> Gathered:
         of = "" if len(models) == 1 else f" of {name or fallback}"
         predicted = None if y_pred is None else fetcher.labels(y_pred, option("y_pred") + of, True)
         scored = None if y_score is None else fetcher.numbers(y_score, option(scores_as) + of)
-        marked = None if marks is None else fetcher.marks(marks, option("y_pred") + of)
-        lead = scored if predicted is None else predicted
+        fetch = fetcher.numbers if request.target == "numbers" else fetcher.marks
+        marked = None if marks is None else fetch(marks, option("y_pred") + of)
+        lead = marked if request.target == "numbers" else scored if predicted is None else predicted
         name = name or (lead is not None and lead.origin.name) or None
         name = name or next((spec for spec in (marks, y_score) if isinstance(spec, str)), fallback)
         answers.append(Answers(name, predicted, scored, marked))

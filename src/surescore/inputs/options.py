@@ -47,6 +47,8 @@ class InputOptions:
     paired: bool = True
     population: bool = False
     missing: str = "error"
+    may_be_numbers: bool = True
+    """False if a metric or a rule is named that numbers do not have."""
 
     def check(self) -> None:
         """Refuse what is wrong whatever the rows hold."""

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from surescore.aliases import Floats
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.io.columns.column import Origin
 from surescore.io.columns.containers import as_array, label_column, number_column
+from surescore.io.label_numbers import LEADING_ROWS, leading_numbers
 from surescore.io.nested import Fields, Leaf, duckdb_leaves, leaves
 from surescore.io.tables import SAMPLE_ROWS, Loaded, Table
 from surescore.messages import option
@@ -89,10 +91,18 @@ class DictTable(Table):
     def fetch(self, keys: list[Any], labels: Collection[str]) -> list[Any]:
         return [self.source[key] for key in keys]
 
+    @property
+    def _is_lazy(self) -> bool:
+        return not (isinstance(self.source, Mapping) or hasattr(type(self.source), "get_column"))
+
+    def leading_numbers(self, name: str) -> Floats | None:
+        if self._is_lazy or (hasattr(self.source, "shape") and len(self.source) <= LEADING_ROWS):
+            return None
+        return leading_numbers(*self.fetch([self.keys[name]], ()))
+
     def heads(self, names: Sequence[str], rows: int) -> dict[str, Sequence[Any]]:
         heads: dict[str, Sequence[Any]] = {}
-        is_lazy = not (isinstance(self.source, Mapping) or hasattr(type(self.source), "get_column"))
-        for name in () if is_lazy else names:
+        for name in () if self._is_lazy else names:
             with suppress(InputError, TypeError, KeyError):  # an unused column may hold anything
                 [column] = self.fetch([self.keys[name]], ())
                 head = getattr(column, "iloc", column)[:rows] if len(column) > rows else column

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from surescore.aliases import Ints
+from surescore.aliases import Floats, Ints
 from surescore.errors import InputError
 from surescore.io.columns.coding import chained_codes
 from surescore.io.columns.column import AnyColumn, Column, LabelColumn, NumberColumn, Origin
@@ -129,6 +129,10 @@ class Table(Header):
     def heads(self, names: Sequence[str], rows: int) -> dict[str, Sequence[Any]]:
         """The first cells of these columns, where they can be had without reading the rest."""
         return {}
+
+    def leading_numbers(self, name: str) -> Floats | None:
+        """Likewise the numbers that a long column starts with. None if it holds other things."""
+        return None
 
     def holds_records(self, name: str) -> bool:
         """Whether its type is a map or a list of records, which can be read only as labels."""

@@ -17,7 +17,7 @@ from surescore.statistics.statistic import Statistic
 from surescore.summaries.model import Summaries
 from surescore.summaries.ranking.classes import Ranking
 
-Needs = Literal["labels", "scores", "probabilities"]
+Needs = Literal["labels", "scores", "probabilities", "numbers"]
 Better = Literal["higher", "lower"] | None
 
 _AVERAGED = {

@@ -9,7 +9,7 @@ from surescore.metrics.metric import Metric
 from surescore.names import split_average, split_constraint
 from surescore.statistics.counts.formulas import Ratio, Share
 from surescore.statistics.prevalence import with_known_shares
-from surescore.statistics.statistic import MeanOfQuotients, Statistic
+from surescore.statistics.statistic import Mapped, Statistic
 from surescore.summaries.model import Summaries
 from surescore.summaries.ranking.classes import Ranking
 
@@ -53,7 +53,7 @@ class AtPrevalence(Metric):
         # Bayes' rule carries the ratio's limits over (Mercaldo, Lau and Zhou, 2007).
         ratio = replace(lr_positive, formula=_LIKELIHOOD_RATIOS[name]).compute(summaries)
         odds = (self.prevalence / (1 - self.prevalence)) ** (1 if name == "precision" else -1)
-        form = MeanOfQuotients(ratio, lambda limit: 1 / (1 + 1 / (odds * limit)) / unit)
+        form = Mapped(ratio, lambda limit: 1 / (1 + 1 / (odds * limit)) / unit)
         return replace(statistic, form=lambda: form)
 
 

@@ -15,6 +15,7 @@ from surescore.metrics import (
     labels,
     losses,
     multi_label,
+    numbers,
     scores,
     top,
 )
@@ -34,6 +35,7 @@ _MODULES = (
     calibration,
     decisions,
     multi_label,
+    numbers,
 )
 METRICS = {
     declared.name: declared

@@ -20,6 +20,8 @@ CROSS_FITTING = "a cross-fitted threshold"
 NAMED_CONDITION = "a condition as text"
 UNPAIRED = "separate samples"
 MACRO_MEAN = "the metric mean_macro"
+# This from the call or else from the columns:
+NUMBERS = "a target of numbers"
 # And these once the work is done, so that they can only bring a note:
 SCORES = "any scores"
 SEVERAL_MODELS = "several models"
@@ -58,6 +60,17 @@ RESTRICTIONS = (
         (MATRIX,),
         "refused",
         "It needs rows. Leave it out, or give the rows.",
+    ),
+    Restriction(
+        (
+            *("y_score", "labels", "pos_label", "logits", "threshold", "tune_on", "cost"),
+            *("separator", "prevalence", "low_is_positive", MATRIX),
+        ),
+        "with",
+        (NUMBERS,),
+        "refused",
+        "It is for classes. Leave it out, and give predicted numbers as {y_pred}; or check "
+        "{target} and {metrics}.",
     ),
     Restriction(
         ("id", "sheet", NAMED_CONDITION),

@@ -11,7 +11,7 @@ from surescore.errors import InputError
 from surescore.messages import listing, option
 from surescore.metrics.function_metric import function_metric
 from surescore.metrics.losses import LossMetric
-from surescore.metrics.metric import Metric
+from surescore.metrics.metric import Metric, Needs
 from surescore.metrics.registry import METRICS, find, find_for_labels, for_one_hot
 
 # The defaults are the first that the input allows.
@@ -29,6 +29,8 @@ _SEVERAL_SCORES = (
     "roc_auc_macro average_precision_macro log_loss subset_accuracy hamming_loss f1_micro "
     "f1_macro f1"
 )
+_NUMBERS = "mae rmse r2 mean_error"
+_OF_CLASSES = ("labels", "scores", "probabilities")
 _ITEMS = "f1_micro precision_micro recall_micro f1_macro f1_samples subset_accuracy hamming_loss"
 _SHARES = "log_loss kl_divergence brier absolute_loss accuracy"
 _ONE_HOT = "subset_accuracy hamming_loss f1_micro f1_macro f1 roc_auc_macro average_precision_macro"
@@ -64,6 +66,14 @@ def _fitted(name: str, dataset: Dataset, models: Sequence[Model]) -> Metric:
     metric = find_for_labels(name) if dataset.target == "sets" else find(name)
     if dataset.one_hot:
         metric = for_one_hot(metric)
+    if dataset.target == "numbers" and metric.name == "absolute_loss":
+        metric = replace(find("mae"), name=metric.name)
+    if (metric.needs == "numbers") != (dataset.target == "numbers"):
+        raise InputError(
+            f"{metric.name} is {'only' if metric.needs == 'numbers' else 'not'} for numbers, and "
+            f"the truth is taken for {dataset.target}. Check {option('metrics')} and "
+            f"{option('target')}."
+        )
     for model in models:
         if lacking := _lacking(metric, model) or _lacking_setting(metric, dataset, model):
             raise InputError(lacking)
@@ -87,6 +97,15 @@ def check_metric_names(wanted: Any, required: Sequence[str]) -> None:
     for each in [*([] if wanted is None else listed_metrics(wanted)), *required]:
         if not (callable(each) or preset(each)):
             find(each)
+
+
+def names_numbers(wanted: Sequence[Any] | None, required: Sequence[str]) -> bool | None:
+    """Whether a metric of numbers is named, or only others. None if no name tells."""
+    kinds = set()
+    for name in [*(wanted or ()), *required]:
+        if isinstance(name, str) and not preset(name) and _is_built_in(name):
+            kinds.add(None if (metric := find(name)).name == "absolute_loss" else metric.needs)
+    return "numbers" in kinds if kinds - {None} else None
 
 
 def preset(wanted: Any) -> str | None:
@@ -124,7 +143,9 @@ def _expanded(wanted: Sequence[Any] | None, dataset: Dataset, models: Sequence[M
 
 def _usual_names(dataset: Dataset, models: Sequence[Model]) -> list[str]:
     scored = all(model.is_scored for model in models)
-    if dataset.rows.n_labels:
+    if dataset.target == "numbers":
+        names = _NUMBERS
+    elif dataset.rows.n_labels:
         names = _ITEMS
     elif dataset.target == "distributions" and all(model.scale != "raw" for model in models):
         names = _SHARES
@@ -145,6 +166,8 @@ def _all_names(dataset: Dataset, models: Sequence[Model]) -> list[str]:
         for_many = metric.ordered or metric.top or metric.average == "ovo"
         if name == "kl_divergence" and dataset.rows.shares is None:  # It would repeat log_loss.
             continue
+        if name == "absolute_loss" and dataset.target == "numbers":  # It would repeat mae.
+            continue
         if "@" in name or (for_many and dataset.rows.n_classes <= 2):
             continue
         names.append(name)
@@ -159,27 +182,27 @@ def _from_function(function: Any, dataset: Dataset, chosen: dict[str, Metric]) -
     metric = function_metric(
         function,
         dataset.classes,
-        labels=_gave_labels(dataset),
+        needs="numbers" if dataset.target == "numbers" else _given_to_functions(dataset),
         weighted=dataset.rows.weight is not None,
     )
     # It must not take a built-in metric's name, or another function's.
-    name = f"own_{metric.name}" if _is_built_in(metric.name) else metric.name
+    is_taken = _is_built_in(metric.name) and find(metric.name).needs in (metric.needs, *_OF_CLASSES)
+    name = f"own_{metric.name}" if is_taken else metric.name
     candidates = (
         name if number == 1 else f"{name}_{number}" for number in range(1, len(chosen) + 2)
     )
     return replace(metric, name=next(each for each in candidates if each not in chosen))
 
 
-def _gave_labels(dataset: Dataset) -> bool:
-    """Whether a function is given labels, or scores."""
+def _given_to_functions(dataset: Dataset) -> Needs:
     if all(model.predicted is not None for model in dataset.models):
-        return True
+        return "labels"
     if any(model.scores is None for model in dataset.models):
         raise InputError(
             "Some models gave labels and others scores, and a function can take only one kind. "
             f"Give all as {option('y_pred')}, or all as {option('y_score')}."
         )
-    return False
+    return "scores"
 
 
 def _is_built_in(name: str) -> bool:

@@ -11,7 +11,7 @@ from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
 from surescore.metrics.prevalence import at_prevalence
 from surescore.pipeline.checks import baseline_index, check_groups
-from surescore.pipeline.curves import curves
+from surescore.pipeline.curves import SMALL, curves
 from surescore.pipeline.diagnostics.context import DiagnosticContext
 from surescore.pipeline.diagnostics.decisions import (
     calibration_remark,
@@ -35,6 +35,7 @@ from surescore.pipeline.premises import with_premises
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.reporting.entries import Names
 from surescore.pipeline.reporting.gate import check_rules_apply, check_rules_fit
+from surescore.pipeline.residuals import bias_remark, residuals
 from surescore.pipeline.slices.flags import Sliced, measure_slices
 from surescore.pipeline.thresholds.decide import Decided, decide
 from surescore.pipeline.thresholds.tuning import Goal
@@ -81,6 +82,11 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     if dataset.target == "grades":
         data |= {"slices": sliced.records} if sliced.records else {}
         add_account(draft, context)
+    elif dataset.target == "numbers":
+        data["slices"], draft.settings["shown"] = sliced.records, shown
+        draft.remark = bias_remark(context)
+        if _keeps_curves(options) or (options.curves is None and len(dataset.rows.truth) <= SMALL):
+            data["residuals"] = {s.model.name: residuals(s.errors) for s in whole.summaries}
     else:
         data |= {"slices": sliced.records, "tuning_rows": decided.tuning_rows}
         draft.settings |= {"shown": shown, **decided.settings()}
@@ -125,13 +131,18 @@ def _metrics(
     return metrics, shown
 
 
+def _keeps_curves(options: Options) -> bool | None:
+    """None if only where they cost nothing."""
+    if options.curves is None and (options.metrics is None or any(map(preset, options.metrics))):
+        return True
+    return options.curves
+
+
 def _add_classification(draft: Draft, context: DiagnosticContext, goal: Goal | None) -> None:
     """Add what only classes and sets have: confusion matrices, curves and calibration."""
     (dataset, _, metrics, findings), summaries = context, context.as_reported
-    options, keep_curves = draft.options, draft.options.curves
-    if keep_curves is None and (options.metrics is None or any(map(preset, options.metrics))):
-        keep_curves = True
-    draft.curves = curves(dataset, summaries, metrics, options.level, keep_curves)
+    options = draft.options
+    draft.curves = curves(dataset, summaries, metrics, options.level, _keeps_curves(options))
     if dataset.target in ("classes", "distributions"):
         draft.confusions = _deferred(dataset, lambda: _confusions(dataset, summaries))
     findings.tests += calibration_tests(context)
@@ -173,7 +184,7 @@ def _counted(dataset: Dataset, whole: Measured) -> Data:
     }
     if dataset.left_out:
         data["left_out"] = dataset.left_out
-    if dataset.target != "grades":
+    if dataset.target not in ("grades", "numbers"):
         class_rows = whole.summaries[0].class_rows()
         if len(class_rows) < len(dataset.classes):
             data["all_labels"] = len(dataset.classes)

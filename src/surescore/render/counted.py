@@ -70,7 +70,9 @@ def _left_out(report: Report) -> Iterator[str]:
 
 def _classes(data: Data) -> Iterator[str]:
     labels, positive = data.get("labels"), data.get("pos_label")
-    if labels and data.get("multi_label"):
+    if data.get("target") == "numbers":
+        yield "Truth taken as numbers"
+    elif labels and data.get("multi_label"):
         yield f"Sets over {counted(data.get('all_labels', len(labels)), 'label')}"
     elif labels and data.get("target") == "distributions":
         yield f"Distributions over {len(labels):,} classes"

@@ -53,6 +53,14 @@ class Histogram(TypedDict, total=False):
     """A row for each step of x."""
 
 
+class Residuals(TypedDict):
+    """Both have the prediction as x."""
+
+    truth: Histogram
+    error: Histogram
+    """Prediction minus truth."""
+
+
 class Data(TypedDict, total=False):
     """What was counted. Each verb gives the keys that apply to it."""
 
@@ -94,6 +102,8 @@ class Data(TypedDict, total=False):
     """The least and greatest grade possible."""
     tries: list[int]
     """The fewest and the most tries of an item."""
+    residuals: dict[str, Residuals]
+    """By model, where its predictions of numbers lie."""
     tasks: int
     kinds: dict[str, str]
     picture: Histogram

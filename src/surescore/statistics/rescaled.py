@@ -1,17 +1,25 @@
-"""A statistic in other units."""
+"""A statistic in other units, or on another scale."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from surescore.aliases import Floats
-from surescore.statistics.statistic import MeanOfQuotients, Statistic, WorstCase, once
+import numpy as np
+
+from surescore.aliases import Bounds, Floats
+from surescore.statistics.statistic import Mapped, Statistic, WorstCase, once
 from surescore.summaries.influence import Influence
 
 
 def rescaled(statistic: Statistic, factor: float, offset: float) -> Statistic:
-    """Times a positive factor, plus an offset. Its limits are the statistic's, by any method."""
+    """Times a positive factor, plus an offset."""
+    least, most = (factor * bound + offset for bound in statistic.bounds)
+    return mapped(statistic, lambda values: factor * values + offset, factor, (least, most))
 
-    def moved(values: Floats) -> Floats:
-        return factor * values + offset
+
+def mapped(
+    statistic: Statistic, moved: Callable[[Floats], Floats], factor: float, bounds: Bounds
+) -> Statistic:
+    """By a monotone function, whose derivative at the value is `factor`, as are its limits."""
 
     def scaled(influence: Influence) -> Influence:
         return Influence(
@@ -23,18 +31,18 @@ def rescaled(statistic: Statistic, factor: float, offset: float) -> Statistic:
 
     def worst_case() -> WorstCase:
         case = statistic.worst_case()
-        gap = None if case.gap is None else case.gap * factor
-        return case._replace(fall=case.fall * factor, rise=case.rise * factor, gap=gap)
+        gap = None if case.gap is None else case.gap * abs(factor)
+        fall, rise = np.sort([case.fall * factor, case.rise * factor], axis=0)
+        return case._replace(fall=fall, rise=rise, gap=gap)
 
-    least, most = statistic.bounds
     return replace(
         statistic,
         value=moved(statistic.value),
-        bounds=(factor * least + offset, factor * most + offset),
+        bounds=bounds,
         influence=once(lambda: scaled(statistic.influence())),
         worst_case=once(worst_case),
         bias=lambda: factor * statistic.bias(),
-        form=lambda: MeanOfQuotients(statistic, moved),
+        form=lambda: Mapped(statistic, moved),
         by_row=lambda: statistic.by_row() * factor,
         classic_influence=once(lambda: scaled(statistic.classic_influence())),
         no_skill=lambda: moved(statistic.chance()),

@@ -101,9 +101,11 @@ class Quotient(NamedTuple):
     correlation: Lazy[Floats]
 
 
-class MeanOfQuotients(NamedTuple):
-    quotients: "Statistic"
-    mean: Callable[[Floats], Floats]
+class Mapped(NamedTuple):
+    """A monotone function of another statistic, and so of that one's limits."""
+
+    inner: "Statistic"
+    function: Callable[[Floats], Floats]
 
 
 class AtConstraint(NamedTuple):
@@ -136,7 +138,7 @@ class Difference(NamedTuple):
     """Where McNemar's test applies, the rows that are a hit for only the first, and the second."""
 
 
-Form: TypeAlias = Proportion | Quotient | MeanOfQuotients | AtConstraint | Stack | Difference
+Form: TypeAlias = Proportion | Quotient | Mapped | AtConstraint | Stack | Difference
 
 
 def _unknown() -> NoReturn:
@@ -166,6 +168,8 @@ class Statistic:
     units: Units = None
     by_row: Lazy[Floats] = _unknown
     """Each row's influence on a statistic of one component, for averaging it with others."""
+    heavy_tail: bool = False
+    """Whether a few rows may carry a value of 0 or more, so that a sample mostly falls short."""
     classic: Literal["delta", "delong", "jackknife", "katz", "t"] | None = "delta"
     """The textbook's name for the method that `classic_influence` serves; None if none is fit."""
     classic_influence: Lazy[Influence] = _unknown

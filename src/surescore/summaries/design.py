@@ -53,7 +53,7 @@ class Design:
     effective_n: float
     """Kish's size: how many equally weighted rows would tell as much."""
     rows: Rows
-    """Rows with several labels count as of one class here."""
+    """Rows with several labels, or a number, count as of one class here."""
 
     @cached_property
     def is_plain(self) -> bool:
@@ -185,6 +185,8 @@ def _group_totals(cells: GroupCells, n_classes: int) -> Floats:
 def describe(rows: Rows) -> Design:
     if rows.set_width:
         rows = replace(rows, truth=filled(rows, 0).astype(np.uint8), n_classes=1, n_labels=0)
+    elif not rows.n_classes:
+        rows = replace(rows, truth=np.zeros_like(rows.truth, dtype=np.uint8), n_classes=1)
     classes = _tally_classes(rows)
     n = weight = squared = float(sum(classes.rows.tolist()))
     if rows.weight is not None:
@@ -193,8 +195,8 @@ def describe(rows: Rows) -> Design:
 
 
 def _tally_classes(rows: Rows) -> Tally:
-    if rows.n_classes == 2 and rows.weight is None and rows.count is None:
+    if rows.n_classes <= 2 and rows.weight is None and rows.count is None:
         ones = int(np.count_nonzero(rows.truth))
-        counted = np.array([len(rows.truth) - ones, ones], np.float64)
+        counted = np.array([len(rows.truth) - ones, ones][: rows.n_classes], np.float64)
         return Tally(counted, counted, counted)
     return Tally.of(rows.truth, rows.n_classes, rows)

@@ -22,6 +22,7 @@ from surescore.engines.regroup import by_column
 from surescore.summaries.counts.outcomes import Outcomes, answer_outcomes, class_outcomes
 from surescore.summaries.counts.table import CountTable, count_table
 from surescore.summaries.design import Design, describe
+from surescore.summaries.errors import Errors
 from surescore.summaries.means import Forecast, MeanSummary, mean_summary
 from surescore.summaries.merged import merged_loss
 from surescore.summaries.prevalence import reweighted
@@ -92,6 +93,11 @@ class Summaries:
         )
         rows = replace(self.rows, truth=truth, n_labels=0)
         return Summaries(rows, self.design, replace(self.model, predicted=predicted), None)
+
+    @cached_property
+    def errors(self) -> Errors:
+        """Of predicted numbers."""
+        return Errors(self.rows, self.scores, self.keeps_influence)
 
     @cached_property
     def ranked(self) -> dict[Ranking, RankSummary]:

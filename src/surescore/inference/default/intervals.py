@@ -40,7 +40,7 @@ def default_interval(statistic: Statistic, level: float) -> Interval:
         )
     variance = statistic.influence().variance() * case.dilution
     share = EXTREME_SHARE if case.extreme else OUTWARD_SHARE
-    uncertainty = Uncertainty(variance, down, up, statistic.bias(), share)
+    uncertainty = Uncertainty(variance, down, up, statistic.bias(), share, statistic.heavy_tail)
     padding = None
     if remainder is not None:
         (below, above), (curved_below, curved_above) = remainder

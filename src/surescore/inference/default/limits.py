@@ -28,6 +28,7 @@ class Uncertainty(NamedTuple):
     up: Floats
     bias: Floats | float = 0.0
     outward_share: float = OUTWARD_SHARE
+    heavy_tail: bool = False
 
 
 def one_more_row(
@@ -38,7 +39,8 @@ def one_more_row(
     padding: tuple[Floats | float, Floats | float] | None = None,
 ) -> Interval:
     """Quantiles of the distribution on `bounds` that has the estimate's mean and variance, once a
-    pseudo-observation has joined it: a Beta, a Gamma or a normal.
+    pseudo-observation has joined it: a Beta, a Gamma or a normal; above a heavy tail, an inverse
+    Gamma.
 
     With `padding`, which is taken off the lower limit and added to the upper, it is the normal.
     """
@@ -51,6 +53,12 @@ def one_more_row(
         part = np.minimum(np.maximum((mean - least) / span, 1e-300), 1 - 1e-16)
         size = np.maximum(part * (1 - part) * span**2 / np.maximum(variance, 1e-60) - 1, 1)
         low, high = least + span * beta_limits(part * size, (1 - part) * size, sure.tail)
+    elif uncertainty.heavy_tail:
+        # What a sample misses is large, so none of that may lift the lower limit.
+        mean[0], variance[0] = value + outward[0], uncertainty.variance + outward[0] ** 2
+        shape = mean * mean / variance
+        quantile = special.gammaincinv(shape, sure.tail) / shape
+        low, high = mean[0] * quantile[0], mean[1] / quantile[1]
     elif padding is None and np.all(least == 0):
         shape, scale = mean * mean / variance, variance / mean
         low = special.gammaincinv(shape[0], sure.tail) * scale[0]

@@ -35,7 +35,8 @@ def leave_out_rows(found: Gathered, request: Request) -> bool:
         found.left_out["where"] = max(count_rows(~kept, found.amounts), found.lines_left_out)
     if options.ignore_label is not None:
         labels = ignored_labels(options.ignore_label, options.labels, options.pos_label)
-        ignored = rows_holding(found.labels["y_true"], set(map(loose_key, labels)))
+        truth = found.labels["y_true"] if "y_true" in found.labels else found.amounts["y_true"]
+        ignored = rows_holding(truth, set(map(loose_key, labels)))
         ignored = ignored if kept is None else ignored & kept
         found.left_out["ignore_label"] = count_rows(ignored, found.amounts)
         kept = ~ignored if kept is None else kept & ~ignored
@@ -95,7 +96,11 @@ def shared_fields(
 def _column_names(found: Gathered, request: Request) -> dict[str, str]:
     columns: dict[str, Column | None] = {**found.labels, **found.amounts}
     if len(found.models) == 1 and request.target != "grades":
-        columns |= {"y_pred": found.models[0].predicted, "y_score": found.models[0].scores}
+        _, predicted, scores, marks, *_ = found.models[0]
+        columns |= {
+            "y_pred": marks if request.target == "numbers" else predicted,
+            "y_score": scores,
+        }
     return {
         key: column.origin.name
         for key, column in columns.items()

@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from surescore.aliases import Bools, Label
-from surescore.engines.partitioned import shaped_like
+from surescore.engines.partitioned import map_partitions, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.request import Condition, Request, entries
-from surescore.io.columns.column import LabelColumn
-from surescore.io.text.spelling import in_order, loose_key
+from surescore.io.columns.column import Column, LabelColumn, NumberColumn
+from surescore.io.text.spelling import as_number, in_order, loose_key
 from surescore.messages import listing, option, suggestion
 
 _OPERATOR = re.compile(r"(?<![<>])(==|!=|=)")
@@ -62,8 +64,13 @@ def rows_meeting(column: LabelColumn, condition: Condition | None, argument: str
     return rows_holding(column, _YES)
 
 
-def rows_holding(column: LabelColumn, keys: set[Any]) -> Bools:
+def rows_holding(column: Column, keys: set[Any]) -> Bools:
     """The rows whose label has one of these `loose_key`s."""
+    if isinstance(column, NumberColumn):
+        numbers = [number for key in keys if (number := as_number(key)) is not None]
+        return shaped_like(
+            column.where(map_partitions(np.isin, column.values, numbers)), (len(column),)
+        )
 
     def matches(label: Label | None) -> bool:
         return label is not None and loose_key(label) in keys

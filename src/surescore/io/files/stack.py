@@ -3,11 +3,13 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import duckdb
 import numpy as np
 
+from surescore.aliases import Floats
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.io.columns.column import LabelColumn, NumberColumn
@@ -17,6 +19,7 @@ from surescore.io.files.file_table import FileTable, selecting
 from surescore.io.files.in_parts import read_in_parts
 from surescore.io.files.provenance import PROVENANCE, provenance_column
 from surescore.io.files.reader import FileReader, Unread
+from surescore.io.label_numbers import LEADING_ROWS, numbers_among
 from surescore.io.partitioned.table import Use, uses_of
 from surescore.io.tables import SAMPLE_ROWS, Loaded, Table, chained
 from surescore.io.text.number_text import parse_numbers
@@ -102,6 +105,14 @@ class FileStack(Table):
 
     def holds_records(self, name: str) -> bool:
         return name in self.columns and self.files[0].holds_records(self.columns.index(name))
+
+    def leading_numbers(self, name: str) -> Floats | None:
+        kind = dict(zip(self.columns, self.files[0].kinds, strict=True)).get(name)
+        rows = accumulate(file.rows_at_most(LEADING_ROWS) for file in self.files)
+        if kind not in ("text", "number") or all(each <= LEADING_ROWS for each in rows):
+            return None
+        cells = set(self.heads([name], LEADING_ROWS).get(name, ()))
+        return numbers_among([*cells - {None}], "untyped")
 
     def _room(self, width: int) -> int:
         assert self.workspace is not None

@@ -7,6 +7,7 @@ import numpy as np
 
 from surescore.messages import Note, counted, joined, option
 from surescore.pipeline.diagnostics.context import DiagnosticContext
+from surescore.pipeline.diagnostics.errors import error_diagnostics
 from surescore.pipeline.diagnostics.metrics import metric_diagnostics
 from surescore.pipeline.diagnostics.targets import set_diagnostics, share_diagnostics
 from surescore.render.digits import percent
@@ -23,6 +24,10 @@ def diagnostics(context: DiagnosticContext) -> Iterator[Note]:
     if context.dataset.target == "grades":
         if context.dataset.paired:  # Separate samples are each looked at on their own.
             yield from sample_diagnostics(context.summaries[0].design)
+        return
+    if context.dataset.target == "numbers":
+        yield from error_diagnostics(context)
+        yield from sample_diagnostics(context.summaries[0].design)
         return
     if context.dataset.target == "sets":
         yield from sample_diagnostics(context.summaries[0].design)

@@ -15,6 +15,7 @@ from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.labels import ONE_SIDED
 from surescore.metrics.losses import LossMetric
 from surescore.metrics.metric import Metric
+from surescore.metrics.numbers import NumberMetric
 from surescore.metrics.of_counts import AnswerMetric
 from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.pipeline.estimation.measurement import Measured, Measurement
@@ -157,6 +158,8 @@ class _Flagger:
 
 def _can_differ(metric: Metric) -> bool:
     """Whether it tells of the model, and has an interval to tell by."""
+    if isinstance(metric, NumberMetric):
+        return not metric.is_relative
     return not isinstance(metric, FunctionMetric) and (
         bool(metric.better) or isinstance(getattr(metric, "inner", metric), CalibrationMetric)
     )

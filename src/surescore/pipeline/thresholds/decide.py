@@ -48,7 +48,7 @@ class Decided:
 
 
 def decide(dataset: Dataset, threshold: Any, seed: int) -> Decided:
-    if dataset.target == "grades":
+    if dataset.target in ("grades", "numbers"):
         return Decided(dataset)
     if (first := dataset.models[0]).sums and first.threshold is not None:
         return Decided(dataset, first.threshold)  # It was applied before the scores were let go.

@@ -10,7 +10,7 @@ from surescore.engines.order import sums_beside
 from surescore.engines.partitioned import persist
 from surescore.statistics.by_row import from_rows
 from surescore.statistics.scores.candidates import TIE
-from surescore.statistics.statistic import MeanOfQuotients, Statistic, WorstCase, once
+from surescore.statistics.statistic import Mapped, Statistic, WorstCase, once
 from surescore.summaries.model import Summaries
 
 NEAR_PEAK = 1.0
@@ -77,5 +77,5 @@ def ks_statistic(summaries: Summaries) -> Statistic:
 
     # A Beta on 0 to 1 could never reach 0, and so would always claim some skill.
     signed = replace(statistic, bias=once(bias))
-    form = MeanOfQuotients(signed, lambda limit: np.maximum(limit, 0))
+    form = Mapped(signed, lambda limit: np.maximum(limit, 0))
     return replace(signed, bounds=(0.0, 1.0), form=lambda: form)
