@@ -36,9 +36,9 @@ def normal_quantile(level: float) -> float:
 
 
 def confidence(level: float, df: Floats | float = inf) -> Confidence:
-    """Student's quantile for a level. `df` may differ by component."""
+    """Student's quantile for a level. `df` may differ by component, and so may the level."""
     tail = (1 - level) / 2
-    if isinstance(df, float) and df == inf:
+    if isinstance(df, float) and df == inf and not isinstance(level, np.ndarray):
         return Confidence(level, df, normal_quantile(level), tail)
     # Under one degree of freedom nothing is known, and SciPy's quantiles give out at tiny tails.
     quantile = np.where(df > 0.1, -special.stdtrit(df, tail), inf)[()]
