@@ -67,6 +67,7 @@ EXAMPLES = {
     "paired": False,
     "better": "lower",
     "require": lambda verb: "mean>=0.1" if verb is ss.means else "recall>=0.1",
+    "anytime": True,
     "level": 0.9,
     "method": "bootstrap" if SWEEPING else "classic",
     "resamples": 150,

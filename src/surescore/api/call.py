@@ -17,13 +17,12 @@ from surescore.pipeline.metric_choice import names_numbers
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.run import assess
-from surescore.pipeline.thresholds.decide import threshold_number
 from surescore.results import Report
 
 _INPUTS = frozenset(each.name for each in fields(InputOptions))
 _DEFAULTS = {"logits": False, "paired": True, "missing": "error", "resamples": 2000}
 _DEFAULTS |= {"random_state": 0, "method": "auto", "level": 0.95}
-_DEFAULTS |= {"low_is_positive": False, "population": False}
+_DEFAULTS |= {"low_is_positive": False, "population": False, "anytime": False}
 """Those that are not None. An argument that is its default is not looked at again."""
 
 
@@ -72,16 +71,7 @@ class Call:
             inputs.target = "numbers" if named and inputs.target is None else inputs.target
         if inputs.target is not None and str(inputs.target).strip().lower() == "numbers":
             given.add(known.NUMBERS)
-        if options.method == "bootstrap":
-            given.add(known.BOOTSTRAP)
-        if options.metrics and any(map(callable, options.metrics)):
-            given.add(known.FUNCTION)
-        if "threshold" in given:
-            has_goal = threshold_number(options.threshold) is None
-        else:
-            has_goal = "cost" in given and "y_pred" not in given
-        if has_goal:
-            given.update([known.GOAL] if "tune_on" in given else [known.GOAL, known.CROSS_FITTING])
+        given |= options.circumstances(given)
         if isinstance(inputs.where, str) or isinstance(inputs.tune_on, str):
             given.add(known.NAMED_CONDITION)
 

@@ -48,6 +48,7 @@ def compare(
     missing: str = "error",
     sheet: str | None = None,
     require: str | Sequence[str] | None = None,
+    anytime: bool | int = False,
     level: float = 0.95,
     method: str = "auto",
     resamples: int = 2000,

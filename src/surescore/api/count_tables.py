@@ -14,6 +14,7 @@ from surescore.inputs.request import check_distinct
 from surescore.messages import Note, listing, option
 from surescore.pipeline.checks import baseline_index
 from surescore.pipeline.estimation.estimates import Findings, pairs_to_test
+from surescore.pipeline.estimation.looks import with_p_values_at
 from surescore.pipeline.metric_choice import choose_metrics
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.draft import Draft
@@ -39,12 +40,13 @@ def compare_tables(tables: Mapping[Any, Any], inputs: InputOptions, options: Opt
         return compare_reports(dict(zip(names, reports, strict=True)), options)
 
     findings, pairs = Findings(), pairs_to_test(len(names), baseline)
+    look = min(each.look for each in drafts)
     for metric in first.metrics:
         found = [each.findings.of(metric, 0) for each in drafts]
         findings.estimates |= {(metric.name, at, None): own for at, own in enumerate(found)}
         for a, b in pairs if metric.has_interval else ():
             (one, limits, *_), (other, other_limits, *_) = found[a], found[b]
-            tested = square_and_add(one, limits, other, other_limits, options.level)
+            tested = square_and_add(one, limits, other, other_limits, look.level(options.level))
             findings.add_difference(metric, a, b, one - other, tested, paired=False)
     unpaired = Note(
         "unpaired",
@@ -55,7 +57,8 @@ def compare_tables(tables: Mapping[Any, Any], inputs: InputOptions, options: Opt
     return replace(
         first,
         options=options,
-        findings=findings,
+        findings=with_p_values_at(look, findings),
+        look=look,
         names=first.names._replace(models=names, class_rows=()),
         data=_counted(drafts, names),
         baseline=baseline,

@@ -40,6 +40,7 @@ def evaluate(
     missing: str = "error",
     sheet: str | None = None,
     require: str | Sequence[str] | None = None,
+    anytime: bool | int = False,
     level: float = 0.95,
     method: str = "auto",
     resamples: int = 2000,
@@ -104,6 +105,9 @@ def evaluate(
         missing: "error", or "drop" to leave out, and count, the rows with a missing value.
         sheet: The sheet of a workbook.
         require: Rules such as "recall>=0.9", which the whole interval must meet.
+        anytime: True, or the number of rows planned: intervals, p-values and rules then hold
+            however often you look as rows arrive. They are at their best near the planned size,
+            which for True is 500 rows or groups.
         level: The confidence level.
         method: "auto", "classic" (the textbook's), "bootstrap", or one method's name.
         resamples: How many resamples a bootstrap draws.

@@ -35,6 +35,7 @@ def means(
     missing: str = "error",
     sheet: str | None = None,
     require: str | Sequence[str] | None = None,
+    anytime: bool | int = False,
     level: float = 0.95,
     method: str = "auto",
     resamples: int = 2000,

@@ -216,6 +216,15 @@ FLAGS = {
     "prevalence": _number("The share of rows to take as positive."),
     "correlation": _number("Between the two models' errors or, for roc_auc, their scores."),
     "disagreement": _number("The share of rows that just one of the two models gets right."),
+    "anytime": _flag(
+        list[int] | None,
+        _INTERVALS,
+        "[ROWS]",
+        "Keep intervals, p-values and rules valid however often you look as rows arrive. Give the "
+        "rows planned, if you know.",
+        consume_multiple=(0, 1),
+        show_default=False,
+    ),
     "level": _flag(float, _INTERVALS, "NUMBER", "The confidence level."),
     "method": _word(
         _INTERVALS,

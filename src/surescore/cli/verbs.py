@@ -120,6 +120,8 @@ def _keyword(flag: str, value: Any) -> Any:
     """A flag's words as the verb takes them."""
     if flag in _COLUMN_LISTS and len(value) == 1:
         return value[0]
+    if flag == "anytime":
+        return value[-1] if value else True
     if flag == "cost":
         return _costs(value)
     return value

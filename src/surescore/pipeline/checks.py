@@ -5,8 +5,11 @@ from math import isfinite
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from surescore.data.dataset import Rows
 from surescore.errors import InputError
+from surescore.inference.power import MOST_ROWS
 from surescore.inputs.options import check_flag
 from surescore.messages import listing, option, suggestion
 from surescore.names import model_named
@@ -61,6 +64,17 @@ def checked_whole(name: str, value: Any, least: int, most: int) -> int:
         raise InputError(
             f"{option(name)} must be a whole number from {least:,} to {most:,}, "
             f"not {listing([value])}."
+        )
+    return int(value)
+
+
+def checked_anytime(value: Any) -> bool | int:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if not (isinstance(value, Integral) and 2 <= int(value) <= MOST_ROWS):
+        raise InputError(
+            f"{option('anytime')} is True, or the number of rows planned: a whole number from 2 to "
+            f"{MOST_ROWS:.0e}, not {listing([value])}."
         )
     return int(value)
 

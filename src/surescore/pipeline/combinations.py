@@ -46,7 +46,7 @@ RESTRICTIONS = (
     Restriction(
         (
             *("y_pred", "y_score", "data", "sheet", "id", "model", "counts", "labels", "pos_label"),
-            *(*_ROW_COLUMNS, "target", "separator", "threshold", "tune_on", "cost"),
+            *(*_ROW_COLUMNS, "target", "separator", "anytime", "threshold", "tune_on", "cost"),
             *("low_is_positive", "prevalence"),
         ),
         "with",
@@ -116,6 +116,29 @@ RESTRICTIONS = (
         "refused",
         "Folds share training rows, which resampling test rows cannot allow for. Leave out "
         "{method}: folds get Nadeau and Bengio's correction.",
+    ),
+    Restriction(
+        ("anytime",),
+        "with",
+        (BOOTSTRAP, FUNCTION),
+        "refused",
+        "It needs limits far out in the tails, which resamples cannot show. Use the built-in "
+        "metrics and the default {method}.",
+    ),
+    Restriction(
+        ("anytime",),
+        "with",
+        ("fold", GOAL),
+        "refused",
+        "It needs a model that stays the same as rows arrive. Fix the model and its threshold "
+        "first, and test it on new rows.",
+    ),
+    Restriction(
+        ("anytime",),
+        "with",
+        ("population",),
+        "refused",
+        "No more rows arrive for a whole population. Leave one out.",
     ),
     Restriction(
         ("threshold",),

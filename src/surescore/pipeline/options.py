@@ -1,6 +1,6 @@
 """What a verb is to work out from its rows, as one object below the public signatures."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -9,8 +9,10 @@ from surescore.inputs.design.selection import ignored_labels
 from surescore.inputs.options import checked_choice
 from surescore.inputs.request import entries
 from surescore.pipeline import checks
+from surescore.pipeline import combinations as known
 from surescore.pipeline.metric_choice import listed_metrics
 from surescore.pipeline.reporting.gate import Requirement, parse_rules
+from surescore.pipeline.thresholds.decide import threshold_number
 from surescore.results.schema import Settings
 
 
@@ -34,6 +36,8 @@ class Options:
     low_is_positive: bool = False
     prevalence: float | None = None
     population: bool = False
+    anytime: bool | int = False
+    """Whether the results must hold however often one looks; or the rows planned."""
     described: Settings = field(default_factory=Settings)
     """What the report's settings say of the options that choose rows or may be columns."""
 
@@ -41,6 +45,21 @@ class Options:
     def effort(self) -> "Options":
         """Those to estimate with. A population's intervals are dropped, so none may be dear."""
         return replace(self, method="auto", resamples=2) if self.population else self
+
+    def circumstances(self, given: Set[str]) -> set[str]:
+        """Those of the table of combinations that follow from these options and their names."""
+        found = set()
+        if self.method == "bootstrap":
+            found.add(known.BOOTSTRAP)
+        if self.metrics and any(map(callable, self.metrics)):
+            found.add(known.FUNCTION)
+        if "threshold" in given:
+            has_goal = threshold_number(self.threshold) is None
+        else:
+            has_goal = "cost" in given and "y_pred" not in given
+        if has_goal:
+            found.update([known.GOAL] if "tune_on" in given else [known.GOAL, known.CROSS_FITTING])
+        return found
 
     @classmethod
     def checked(cls, verb: str, **arguments: Any) -> "Options":
@@ -71,6 +90,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "method": lambda given: checked_choice("method", given, checks.METHODS),
     "resamples": lambda given: checks.checked_whole("resamples", given, 100, 1_000_000),
     "random_state": lambda given: checks.checked_whole("random_state", given, 0, 2**32 - 1),
+    "anytime": checks.checked_anytime,
     "require": parse_rules,
     "metrics": listed_metrics,
     "better": lambda given: checked_choice("better", given, ("higher", "lower")),
@@ -87,4 +107,5 @@ _DESCRIPTIONS: dict[str, Callable[[Any], Any]] = {
     "low_is_positive": bool,
     "prevalence": float,
     "population": bool,
+    "anytime": checks.checked_anytime,
 }

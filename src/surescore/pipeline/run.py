@@ -6,6 +6,7 @@ import numpy as np
 
 from surescore.data.dataset import Dataset, Rows
 from surescore.data.take import require_in_memory
+from surescore.inference.anytime import look_at
 from surescore.messages import Note, option
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
@@ -78,6 +79,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         diagnostics=_deferred(dataset, lambda: _diagnose(context, decided, sliced)),
         sliced=sliced.entries,
         paths=dataset.paths,
+        look=look_at(whole.summaries[0].design, options.anytime),
     )
     if dataset.target == "grades":
         data |= {"slices": sliced.records} if sliced.records else {}
@@ -141,8 +143,8 @@ def _keeps_curves(options: Options) -> bool | None:
 def _add_classification(draft: Draft, context: DiagnosticContext, goal: Goal | None) -> None:
     """Add what only classes and sets have: confusion matrices, curves and calibration."""
     (dataset, _, metrics, findings), summaries = context, context.as_reported
-    options = draft.options
-    draft.curves = curves(dataset, summaries, metrics, options.level, _keeps_curves(options))
+    options, level = draft.options, draft.look.level(draft.options.level)
+    draft.curves = curves(dataset, summaries, metrics, level, _keeps_curves(options))
     if dataset.target in ("classes", "distributions"):
         draft.confusions = _deferred(dataset, lambda: _confusions(dataset, summaries))
     findings.tests += calibration_tests(context)

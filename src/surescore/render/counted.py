@@ -7,7 +7,7 @@ from surescore.messages import counted, listing
 from surescore.render.contents import assumed_prevalence
 from surescore.render.digits import level_percent
 from surescore.results import Report
-from surescore.results.schema import Data
+from surescore.results.schema import Data, Settings
 from surescore.results.text import shortened
 
 _SCALES = {
@@ -122,7 +122,15 @@ def _settings(report: Report) -> Iterator[str]:
     if has_intervals and settings.get("level"):
         method = settings.get("method")
         named = "" if method in (None, "auto") else f" (method: {method})"
-        yield f"{level_percent(settings['level'])} intervals{named}"
+        yield f"{level_percent(settings['level'])} intervals{named}{_looks(settings)}"
+
+
+def _looks(settings: Settings) -> str:
+    planned = settings.get("anytime")
+    if not planned:
+        return ""
+    plan = "" if planned is True else f" ({counted(planned, 'row')} planned)"
+    return f", valid at any time, however often you look{plan}"
 
 
 def _threshold(report: Report) -> Iterator[str]:

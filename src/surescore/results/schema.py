@@ -123,6 +123,8 @@ class Settings(TypedDict, total=False):
     version: str
     command: str
     level: float
+    anytime: bool | int
+    """True or the rows planned, if the results hold however often one looks."""
     method: str
     resamples: int
     random_state: int

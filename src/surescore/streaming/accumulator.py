@@ -7,7 +7,9 @@ from typing import Any, Self
 
 from surescore.errors import InputError
 from surescore.inputs import InputOptions
+from surescore.inputs.request import given
 from surescore.messages import counted
+from surescore.pipeline.combinations import check_combination
 from surescore.pipeline.options import Options
 from surescore.pipeline.run import assess
 from surescore.results import Report
@@ -107,6 +109,7 @@ class Accumulator:
         cost: Mapping[str, float] | None = None,
         curves: bool | None = None,
         require: str | Sequence[str] | None = None,
+        anytime: bool | int = False,
         level: float = 0.95,
         method: str = "auto",
         resamples: int = 2000,
@@ -121,6 +124,7 @@ class Accumulator:
         now = setup.with_options(metrics, labels, pos_label, logits, threshold)
         options = Options.checked(
             "evaluate",
+            anytime=None if anytime is False else anytime,
             level=level,
             method=method,
             resamples=resamples,
@@ -132,6 +136,9 @@ class Accumulator:
             ignore_label=now.ignore_label,
             cost=cost,
         )
+        if options.anytime:
+            names = given(threshold=now.threshold, cost=cost).keys() | held.shapes.keys()
+            check_combination({"anytime", *options.circumstances(names)})
         if not held.tables:
             raise InputError(
                 f"There are no rows to evaluate, after {counted(self._batches, 'batch', 'batches')}"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.data.dataset import Dataset
+from surescore.inference.anytime import look_at
 from surescore.inference.differences import TestResult, with_p_at_least
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
@@ -14,6 +15,7 @@ from surescore.pipeline.estimation.bootstrap import bootstrap
 from surescore.pipeline.estimation.closed_form import closed_form, summarise
 from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.pipeline.estimation.folds import Folds, Splitting
+from surescore.pipeline.estimation.looks import with_p_values_at
 from surescore.pipeline.options import Options
 from surescore.summaries.model import Summaries
 
@@ -105,7 +107,8 @@ def on_test_set(
         )
 
     others = [each for each in metrics if not is_resampled(each)]
-    findings = closed_form(summaries, others, pairs, options.method, options.level)
+    look = look_at(summaries[0].design, options.anytime)
+    findings = closed_form(summaries, others, pairs, options.method, look.level(options.level))
     if len(others) < len(metrics):
         findings.update(bootstrap(summaries, list(filter(is_resampled, metrics)), pairs, options))
         # Resamples add a bias of their own to one that percentiles already ignore.
@@ -113,7 +116,7 @@ def on_test_set(
         default = closed_form(summaries, biased, (), "auto", options.level)
         for key, each in default.estimates.items():
             findings.estimates[key] = _covering(findings.estimates[key], each)
-    return findings
+    return with_p_values_at(look, findings)
 
 
 def _skips_as_errors(dataset: Dataset) -> Dataset | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from surescore.data.dataset import Dataset, Model
 from surescore.data.take import take
+from surescore.inference.anytime import look_at
 from surescore.inference.differences import TestResult, square_and_add, within
 from surescore.inference.distributions import Interval
 from surescore.inference.unpaired import at_least_permutation_test, welch_test
@@ -75,7 +76,8 @@ class SeparateSamples(Measurement):
     def _test(
         self, metric: Metric, a: Summaries, first: Estimates, b: Summaries, second: Estimates
     ) -> TestResult:
-        method, level = self.options.method, self.options.level
+        look = min(look_at(each.design, self.options.anytime) for each in (a, b))
+        method, level = self.options.method, look.level(self.options.level)
         both = metric.compute(a), metric.compute(b)
         if method == "bootstrap":
             tested = square_and_add(first.value, first.limits, second.value, second.limits, level)
@@ -83,4 +85,4 @@ class SeparateSamples(Measurement):
             tested = welch_test(*both, method == "classic", level)
         if method != "classic":
             tested = at_least_permutation_test(tested, a.design, b.design, level)
-        return within(tested, bounds_apart(*both))
+        return within(tested._replace(p_value=look.p_value(tested.p_value)), bounds_apart(*both))

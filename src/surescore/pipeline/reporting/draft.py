@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from surescore.errors import warn
+from surescore.inference.anytime import ONLY_LOOK, Look
 from surescore.inference.differences import TestResult
 from surescore.messages import Note, joined, option
 from surescore.metrics.metric import Metric
 from surescore.pipeline.diagnostics.entries import entry_diagnostics
 from surescore.pipeline.estimation.estimates import Findings, pairs_to_test
+from surescore.pipeline.estimation.looks import tests_at
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting import population, verdicts
 from surescore.pipeline.reporting.entries import Names, make_entries
@@ -43,6 +45,7 @@ class Draft:
     remark: str = ""
     """A sentence to end the verdict."""
     predictions: Any = None
+    look: Look = ONLY_LOOK
 
     def report(self) -> Report:
         options, models = self.options, self.names.models
@@ -101,7 +104,7 @@ class Draft:
             ),
             confusions=self.confusions,
             curves=self.curves,
-            tests=tests,
+            tests=tests_at(self.look, tests),
             rules=rules,
             status=status,
             paths=self.paths,
@@ -129,6 +132,7 @@ class Draft:
             error_of,
             groups or self.data["rows"] or 0,
             "group" if groups else "row",
+            self.look,
         )
 
     def _verdict(self, entries: list[Entry], baseline: str | None) -> str:

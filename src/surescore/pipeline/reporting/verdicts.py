@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from math import ceil, floor, isfinite, isnan, log10
 from typing import NamedTuple
 
-from surescore.inference.power import growth_to_detect
+from surescore.inference.anytime import ONLY_LOOK, Look
 from surescore.messages import counted, joined
 from surescore.render import digits
 from surescore.results import Entry, Estimate, Rule
@@ -23,6 +23,7 @@ class Topic(NamedTuple):
     size: float
     """How many independent units there are now."""
     unit: str = "row"
+    look: Look = ONLY_LOOK
 
     @property
     def differences(self) -> list[Entry]:
@@ -169,9 +170,11 @@ def rows_to_settle(topic: Topic, difference: Entry, *, named: bool = False) -> s
     if estimate.p_value and estimate.p_adjusted and estimate.p_value < 1 - level:
         # Only the number of pairs stands in the way, so plan for the stricter test.
         level = 1 - (1 - level) * estimate.p_value / estimate.p_adjusted
-    growth = growth_to_detect(estimate, error, level) if estimate and isfinite(error) else None
+    look, is_known = topic.look, estimate and isfinite(error)
+    growth = look.growth_to_detect(estimate, error, level) if is_known else None
     if growth is None or growth > _HOPELESS_GROWTH:
-        more = counted(rounded_up(3 * topic.size), f"more {topic.unit}")
+        added = look.growth_to_halve(estimate.level) - 1
+        more = counted(rounded_up(added * topic.size), f"more {topic.unit}")
         return f"So small a gap may never be settled; about {more} would halve the interval."
     # The sign test's least p-value, not the error, can be what leaves it open.
     more = counted(rounded_up(max(growth - 1, 0.5) * topic.size), f"more {topic.unit}")

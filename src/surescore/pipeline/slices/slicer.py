@@ -15,6 +15,7 @@ from surescore.data.take import take
 from surescore.engines import partitioned
 from surescore.engines.partitioned import is_partitioned
 from surescore.engines.regroup import places
+from surescore.inference.anytime import look_at
 from surescore.metrics.metric import Metric
 from surescore.metrics.of_counts import ClassMetric
 from surescore.metrics.scores import AreaMetric
@@ -74,7 +75,9 @@ class Slicer:
             (whole,) = summarise(first.rows, first.models, first.positive, ())
             rankings = [each.ranking for each in at_once if each.ranking]
             many = ManySlices(whole, [by_code[0][code] for code in codes], rankings)
-            found = closed_form([many], at_once, (), "auto", measurement.options.level).estimates
+            options = measurement.options
+            level = look_at(many.design, options.anytime).level(options.level)
+            found = closed_form([many], at_once, (), "auto", level).estimates
         for at, code in enumerate(codes):
             rows_in = [each[code] for each in by_code]
             if at_once and not one_by_one.metrics:

@@ -219,6 +219,13 @@ def _particulars(report: Report) -> Iterator[str]:
             "A slice was flagged only if it differed from the other rows after Bonferroni's "
             "adjustment for the number of slices, metrics and models."
         )
+    if planned := report.settings.get("anytime"):
+        size = "500 independent units" if planned is True else counted(planned, "row")
+        yield (
+            "Intervals and p-values are anytime-valid: they allow for repeated looks at a growing "
+            f"sample, by an asymptotic confidence sequence ({IN_TEXT['waudby_smith']}) tuned for "
+            f"{size}."
+        )
     if report.rules:
         yield "A rule passed only if the whole interval met it."
 

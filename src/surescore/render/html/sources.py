@@ -45,6 +45,9 @@ SOURCES = {
     "spiegelhalter": Source("Spiegelhalter DJ", 1986, "Statistics in Medicine"),
     "tango": Source("Tango T", 1998, "Statistics in Medicine"),
     "vickers": Source("Vickers AJ, Elkin EB", 2006, "Medical Decision Making"),
+    "waudby_smith": Source(
+        "Waudby-Smith I, Arbour D, Sinha R, Kennedy EH, Ramdas A", 2024, "The Annals of Statistics"
+    ),
     "welch": Source("Welch BL", 1947, "Biometrika"),
     "wilcoxon": Source("Wilcoxon F", 1945, "Biometrics Bulletin"),
     "wilson": Source("Wilson EB", 1927, _JASA),
