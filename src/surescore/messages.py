@@ -34,6 +34,8 @@ def option(name: str, value: object = None) -> str:
     flag = "--" + name.replace("_", "-")
     if value is None or value is True:
         return flag
+    if isinstance(value, dict):
+        value = [f"{key}={each}" for key, each in value.items()]
     words = value if isinstance(value, list | tuple) else [value]
     return " ".join([flag, *(shlex.quote(str(word)) for word in words)])
 

@@ -7,6 +7,11 @@ from functools import lru_cache
 SYNONYMS = {"sensitivity": "recall", "tpr": "recall", "ppv": "precision", "auc": "roc_auc"}
 AVERAGES = ("macro", "micro", "weighted", "samples")
 
+OF_SLICES = ("gap", "ratio", "trend", "new_slice")
+DERIVED = OF_SLICES
+"""What can be asked of any metric, as in `gap(fpr)`."""
+
+_CALL = re.compile(r"\s*(\w+)\s*\((.*)\)\s*", re.DOTALL)
 _FLOOR = re.compile(r"([^<>=]+)(>=|<=) *((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) *(%?)", re.ASCII)
 _TOP = re.compile(r"top[ _]?(\d{1,20}\.?\d{0,20}|\.\d{1,20}) ?(%?)", re.ASCII)
 _LONGEST_FLOOR = 200
@@ -16,6 +21,14 @@ def split_average(name: str) -> tuple[str, str | None]:
     """`("f1", "macro")` for `f1_macro`, `("f1", None)` for `f1`."""
     stem, _, suffix = name.rpartition("_")
     return (stem, suffix) if stem and suffix in AVERAGES else (name, None)
+
+
+def split_derived(typed: str, kinds: Sequence[str] = DERIVED) -> tuple[str | None, str]:
+    """`("gap", "fpr")` for `gap(fpr)`, `(None, "fpr")` for `fpr`."""
+    call = _CALL.fullmatch(typed) if "(" in typed else None
+    return (
+        (call[1].lower(), call[2].strip()) if call and call[1].lower() in kinds else (None, typed)
+    )
 
 
 def split_constraint(typed: str) -> tuple[str, str, float] | None:
@@ -33,6 +46,9 @@ def split_top(typed: str) -> tuple[float, bool] | None:
 @lru_cache(maxsize=1024)
 def main_name(typed: str) -> str:
     """The name that results are stored under: `recall_macro` for `Sensitivity_macro`."""
+    kind, inner = split_derived(typed)
+    if kind:
+        return f"{kind}({main_name(inner)})"
     stem, average = split_average(typed.strip().lower())
     target, at, condition = stem.partition("@")
     if at:

@@ -47,6 +47,8 @@ EXAMPLES = {
     "sample_weight": "w",
     "groups": "g",
     "by": "site",
+    "reference": {"site": 1},
+    "search": ["r", "v"],
     "id": "key",
     "model": "m",
     "attempt": "r",

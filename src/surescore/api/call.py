@@ -81,6 +81,8 @@ def _changes_nothing(name: str, value: Any) -> bool:
         return value is None or (
             isinstance(value, (int, float, str, np.bool_)) and value == _DEFAULTS.get(name, 0)
         )
+    if name == "search":
+        return isinstance(value, bool | np.bool_) and not value
     return name in ("by", "where") and isinstance(value, (list, tuple, dict)) and not value
 
 

@@ -31,6 +31,8 @@ def compare(
     sample_weight: Any = None,
     groups: Any = None,
     by: Any = None,
+    reference: Any = None,
+    search: Any = None,
     id: str | Sequence[str] | None = None,
     model: str | None = None,
     where: Any = None,

@@ -23,6 +23,8 @@ def evaluate(
     sample_weight: Any = None,
     groups: Any = None,
     by: Any = None,
+    reference: Any = None,
+    search: Any = None,
     id: str | Sequence[str] | None = None,
     model: str | None = None,
     where: Any = None,
@@ -78,6 +80,11 @@ def evaluate(
             that in a number of top rows, as in `precision@top500`, a row counts as its weight.
         groups: Rows with the same value are not independent: a patient, a user, a document.
         by: Columns to slice by, beside the whole. Numbers are cut into quartiles, dates by month.
+            "race:sex" crosses two.
+        reference: The slice to set the others against, as `{"race": "Caucasian"}`. It adds
+            `gap(m)` and `ratio(m)` for every metric.
+        search: True, or columns: look for slices of one or two conditions in which the first
+            metric is worse, and keep those that other rows confirm.
         id: The column, or columns, on which to join the files. `solution.target` then names the
             column `target` of `solution.csv`.
         model: In a long table, the column that names the model. Its rows are joined on `id`.
@@ -85,8 +92,9 @@ def evaluate(
             column. The others are counted, and need not be valid.
         fold: The fold of saved cross-validation predictions.
         repeat: The repeat of saved cross-validation predictions.
-        metrics: Names, "all", "clinical", or functions `f(y_true, y_pred_or_score)`, which are
-            bootstrapped. The first is the verdict's. By default up to eight that fit the input.
+        metrics: Names, "all", "clinical", "fairness", or functions `f(y_true, y_pred_or_score)`,
+            which are bootstrapped. The first is the verdict's. By default up to eight that fit the
+            input. With `by`, also `gap(m)`, `ratio(m)`, `trend(m)` and `new_slice(m)`.
         threshold: A score at or above it is positive; 0.5 for probabilities. Or a metric to make
             best ("f1"), or a floor ("precision>=0.5") at which to find the most positives.
         tune_on: The rows that choose the threshold ("split==valid"), which are then left out.
@@ -105,6 +113,7 @@ def evaluate(
         missing: "error", or "drop" to leave out, and count, the rows with a missing value.
         sheet: The sheet of a workbook.
         require: Rules such as "recall>=0.9", which the whole interval must meet.
+            "each(recall)>=0.9" holds every slice to it.
         anytime: True, or the number of rows planned: intervals, p-values and rules then hold
             however often you look as rows arrive. They are at their best near the planned size,
             which for True is 500 rows or groups.

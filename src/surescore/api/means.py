@@ -32,6 +32,8 @@ def means(
     sample_weight: Any = None,
     groups: Any = None,
     by: Any = None,
+    reference: Any = None,
+    search: Any = None,
     missing: str = "error",
     sheet: str | None = None,
     require: str | Sequence[str] | None = None,

@@ -70,7 +70,7 @@ OUTPUT_FLAGS = {
         "KIND=PATH",
         "Also draw a plot, as .png, .svg or .pdf: roc=roc.png. Repeat it for several. Kinds: "
         "intervals, differences, confusion, roc, pr, gain, threshold, calibration, decision, "
-        "slices, folds, ranks, information, dependence.",
+        "slices, trend, folds, ranks, information, dependence.",
     ),
 }
 
@@ -166,7 +166,19 @@ FLAGS = {
     "metrics": _words(
         _QUESTION, "NAME", "What to measure; the first leads the verdict. See: surescore metrics"
     ),
-    "by": _words(_QUESTION, "COLUMN", "Also report each slice of these columns."),
+    "by": _words(
+        _QUESTION, "COLUMN", "Also report each slice of these columns; race:sex crosses two."
+    ),
+    "reference": _words(
+        _QUESTION, "COLUMN=VALUE", "Give each slice's gap from this one, and its ratio to it."
+    ),
+    "search": _flag(
+        list[str] | None,
+        _QUESTION,
+        "[COLUMN...]",
+        "Look for weak slices in these columns or, with none named, in all that are not used.",
+        consume_multiple=True,
+    ),
     "threshold": _word(
         _QUESTION,
         "RULE",

@@ -122,6 +122,8 @@ def _keyword(flag: str, value: Any) -> Any:
         return value[0]
     if flag == "anytime":
         return value[-1] if value else True
+    if flag == "search":
+        return value or True
     if flag == "cost":
         return _costs(value)
     return value

@@ -4,7 +4,7 @@ A new column is one field marked `PER_ROW`. Taking rows and moving them between 
 """
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from surescore.aliases import Bools, Bounds, Floats, Ints, Label
 from surescore.cached import cached_property
@@ -152,15 +152,31 @@ class Model:
         return self.scores is not None or self.sums is not None
 
 
+class Order(NamedTuple):
+    positions: tuple[float, ...]
+    """Of each slice. NaN for one that has no place in the order."""
+    step: str | None
+    """What a position counts, such as "month". None for plain numbers, which may be codes."""
+
+
 @dataclass(frozen=True)
 class Slicing:
-    """One column of `by`."""
+    """One column of `by` or of `search`, or several crossed."""
 
     name: str
     codes: Ints = field(metadata=PER_ROW)
     """Each row's place in `values`, each one used."""
-    values: tuple[Label | None, ...]
+    values: tuple[Any, ...]
     """In the order to show them. None, for a missing value, is last."""
+    order: Order | None = None
+    crossed: tuple[str, ...] = ()
+    """The columns, if there are several. Each value is then a tuple."""
+
+    def slice(self, code: int) -> tuple[tuple[str, Label | None], ...]:
+        value = self.values[code]
+        return (
+            tuple(zip(self.crossed, value, strict=True)) if self.crossed else ((self.name, value),)
+        )
 
 
 @dataclass(frozen=True)
@@ -193,6 +209,7 @@ class Dataset:
     """After a join on `id`, each model's count of "missing", "repeated", "tidied", "invalid" and
     "unknown" answers."""
     slicings: tuple[Slicing, ...] = field(default=(), metadata=PER_ROW)
+    searched: tuple[Slicing, ...] = field(default=(), metadata=PER_ROW)
     tuning: Bools | None = field(default=None, metadata=PER_ROW)
     """The rows that choose the threshold: some, but not all."""
     is_ordered: bool = False

@@ -97,10 +97,14 @@ def square_and_add(
         margin: Floats = np.sqrt(np.maximum(one * one + other * other - shared, 0))
         return margin
 
-    value, quantile = first - second, normal_quantile(level)
     below = added(first - first_limits.low, second_limits.high - second)
     above = added(first_limits.high - first, second - second_limits.low)
-    error = np.where(value > 0, below, above) / quantile
+    return from_margins(first - second, below, above, level)
+
+
+def from_margins(value: Floats, below: Floats, above: Floats, level: float) -> TestResult:
+    """The test against zero that goes with these limits."""
+    error = np.where(value > 0, below, above) / normal_quantile(level)
     p_value = np.where(value == 0, 1.0, two_sided_p(value / error, inf))
     return TestResult(value - below, value + above, "square_and_add", p_value, error)
 

@@ -10,8 +10,9 @@ from surescore.errors import InputError
 from surescore.inputs.design.completion import leave_out_rows
 from surescore.inputs.design.conditions import request_condition, request_where
 from surescore.inputs.design.costs import request_costs
+from surescore.inputs.design.search_columns import request_search
 from surescore.inputs.design.shares import shares_as_weights
-from surescore.inputs.design.slices import request_slices
+from surescore.inputs.design.slices import request_crossed, request_slices
 from surescore.inputs.fast_path import plain_two_classes
 from surescore.inputs.gather import Gathered, gather
 from surescore.inputs.join.files import audit_notes, gather_joined
@@ -174,6 +175,9 @@ def _fit_to_tables(request: Request, tables: Sequence[Header]) -> None:
         request_each_column(request, tables)
     else:
         request_truth(request, tables)
+    request_crossed(request, tables)
+    if request.is_searched:
+        request_search(request, tables)
 
 
 def _from_matrix(request: Request) -> Dataset:

@@ -33,6 +33,7 @@ class InputOptions:
     sample_weight: Any = None
     groups: Any = None
     by: Any = None
+    search: Any = None
     fold: Any = None
     repeat: Any = None
     tune_on: Any = None
@@ -62,6 +63,8 @@ class InputOptions:
                 f"{option('logits')} is True or False. Scores go in {option('y_score')}."
             )
         check_flag("paired", self.paired)
+        if isinstance(self.search, np.bool_):
+            self.search = bool(self.search)
 
 
 def check_missing_option(missing: object) -> None:

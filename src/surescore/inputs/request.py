@@ -44,6 +44,11 @@ class Request:
     target: Target = "classes"
     slice_names: dict[str, str | None] = field(default_factory=dict)
     """For each `by` in `labels`, the name that a dict gave it."""
+    crossed: dict[str, list[str]] = field(default_factory=dict)
+    """For a `by` such as "race:sex", the keys in `labels` of its columns."""
+    search_names: dict[str, str | None] = field(default_factory=dict)
+    """As `slice_names`, for the columns of `search`."""
+    unsearched: list[str] = field(default_factory=list)
     conditions: dict[str, Condition | None] = field(default_factory=dict)
     """For `tune_on` and each `where` in `labels`, what is meant. None for a true/false column."""
     fixed_costs: dict[str, float] = field(default_factory=dict)
@@ -54,6 +59,10 @@ class Request:
     @property
     def has_truth(self) -> bool:
         return "y_true" in self.labels or "y_true" in self.amounts
+
+    @property
+    def is_searched(self) -> bool:
+        return self.options.search is not None and self.options.search is not False
 
     @property
     def has_costs(self) -> bool:

@@ -1,6 +1,7 @@
 """Checks of the options that are not columns, and of what every estimate needs of the rows."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from math import isfinite
 from numbers import Integral, Real
 from typing import Any
@@ -77,6 +78,22 @@ def checked_anytime(value: Any) -> bool | int:
             f"{MOST_ROWS:.0e}, not {listing([value])}."
         )
     return int(value)
+
+
+def checked_reference(given: Any) -> dict[str, Any]:
+    """From a dict, from text such as "race=Caucasian" or a list of it, or from a bare value."""
+    if isinstance(given, Mapping):
+        pairs = [(str(column), value) for column, value in given.items()]
+    else:
+        words = given if isinstance(given, list | tuple) else [given]
+        cut = (
+            re.split("==?", word, maxsplit=1) if isinstance(word, str) else [word] for word in words
+        )
+        pairs = [("".join(column).strip(), value) for *column, value in cut]
+    if not pairs or len(dict(pairs)) < len(pairs):
+        example = option("reference", {"race": "Caucasian"})
+        raise InputError(f"{option('reference')} takes one value for a column, as in {example}.")
+    return dict(pairs)
 
 
 def baseline_index(baseline: Any, names: Sequence[str]) -> int | None:

@@ -20,6 +20,7 @@ CROSS_FITTING = "a cross-fitted threshold"
 NAMED_CONDITION = "a condition as text"
 UNPAIRED = "separate samples"
 MACRO_MEAN = "the metric mean_macro"
+OF_SLICES = "a metric or rule about slices"
 # This from the call or else from the columns:
 NUMBERS = "a target of numbers"
 # And these once the work is done, so that they can only bring a note:
@@ -27,7 +28,16 @@ SCORES = "any scores"
 SEVERAL_MODELS = "several models"
 METHOD_USED = "a metric that has that method"
 
-_ROW_COLUMNS = ("sample_weight", "groups", "by", "where", "ignore_label", "fold", "repeat")
+_ROW_COLUMNS = (
+    "sample_weight",
+    "groups",
+    "by",
+    "search",
+    "where",
+    "ignore_label",
+    "fold",
+    "repeat",
+)
 
 
 class Restriction(NamedTuple):
@@ -98,6 +108,16 @@ RESTRICTIONS = (
     ),
     Restriction(
         (MACRO_MEAN,), "without", ("by",), "refused", "It averages the slices. Name their column."
+    ),
+    Restriction(
+        ("reference", OF_SLICES), "without", ("by",), "refused", "Name the column of the slices."
+    ),
+    Restriction(
+        ("search",),
+        "with",
+        ("counts", "fold", "population", "anytime", UNPAIRED),
+        "refused",
+        "It picks slices on half of a sample's rows and tests them on the others. Use {by}.",
     ),
     Restriction(
         ("repeat",), "without", ("fold",), "refused", "It numbers the rounds of {fold}. Give both."
@@ -209,7 +229,7 @@ RESTRICTIONS = (
     Restriction(
         ("random_state",),
         "without",
-        (BOOTSTRAP, FUNCTION, CROSS_FITTING),
+        (BOOTSTRAP, FUNCTION, CROSS_FITTING, "search"),
         "noted",
         "Nothing else is drawn at random.",
     ),

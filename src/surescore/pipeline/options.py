@@ -8,6 +8,7 @@ from typing import Any
 from surescore.inputs.design.selection import ignored_labels
 from surescore.inputs.options import checked_choice
 from surescore.inputs.request import entries
+from surescore.names import OF_SLICES, split_derived
 from surescore.pipeline import checks
 from surescore.pipeline import combinations as known
 from surescore.pipeline.metric_choice import listed_metrics
@@ -28,6 +29,10 @@ class Options:
     rules: Sequence[Requirement] = ()
     metrics: list[Any] | None = None
     """Names, presets and functions. None for those that fit the input."""
+    derived: Sequence[tuple[str, str]] = ()
+    """Such as `("gap", "fpr")`, from the metrics and the rules. `metrics` has only `fpr`."""
+    reference: dict[str, Any] | None = None
+    """By column, the value of the slice that gaps are from. "" stands for the only column."""
     threshold: Any = None
     curves: bool | None = None
     baseline: Any = None
@@ -46,6 +51,12 @@ class Options:
         """Those to estimate with. A population's intervals are dropped, so none may be dear."""
         return replace(self, method="auto", resamples=2) if self.population else self
 
+    @property
+    def about_slices(self) -> list[str]:
+        """The metrics and rules that need `by`."""
+        wanted = [f"{kind}({metric})" for kind, metric in self.derived if kind in OF_SLICES]
+        return wanted + [rule.text for rule in self.rules if rule.each]
+
     def circumstances(self, given: Set[str]) -> set[str]:
         """Those of the table of combinations that follow from these options and their names."""
         found = set()
@@ -53,6 +64,8 @@ class Options:
             found.add(known.BOOTSTRAP)
         if self.metrics and any(map(callable, self.metrics)):
             found.add(known.FUNCTION)
+        if (self.derived or self.rules) and self.about_slices:
+            found.add(known.OF_SLICES)
         if "threshold" in given:
             has_goal = threshold_number(self.threshold) is None
         else:
@@ -74,9 +87,30 @@ class Options:
                 setattr(options, "rules" if name == "require" else name, _CHECKS[name](value))
             if name in _DESCRIPTIONS:
                 options.described[name] = _DESCRIPTIONS[name](value)  # type: ignore[literal-required]
+        if options.metrics or options.rules:
+            options._set_derived_apart()
         if verb == "means":
             checked_choice("method", options.method, checks.METHODS[:3])
         return options
+
+    def _set_derived_apart(self) -> None:
+        derived = [(rule.derived, rule.metric) for rule in self.rules if rule.derived]
+        plain: list[Any] = []
+        for each in self.metrics or ():
+            if isinstance(each, str) and ("(" in each or each.strip().lower() == "fairness"):
+                asked = [split_derived(each)] if "(" in each else _FAIRNESS
+                derived += [(kind, metric) for kind, metric in asked if kind]
+                plain += dict.fromkeys(metric for _, metric in asked)
+            else:
+                plain.append(each)
+        self.metrics, self.derived = self.metrics and plain, derived
+
+
+_FAIRNESS: list[tuple[str | None, str]] = [
+    (kind, metric)
+    for metric in ("selection_rate", "fpr", "fnr", "precision")
+    for kind in ("gap", "ratio")
+]
 
 
 def _as_text(given: Any) -> Any:
@@ -96,6 +130,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "better": lambda given: checked_choice("better", given, ("higher", "lower")),
     "low_is_positive": lambda given: checks.checked_flag("low_is_positive", given),
     "prevalence": checks.checked_prevalence,
+    "reference": checks.checked_reference,
     "population": lambda given: checks.checked_flag("population", given),
     **dict.fromkeys(("threshold", "curves", "baseline"), lambda given: given),
 }

@@ -37,7 +37,8 @@ from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.reporting.entries import Names
 from surescore.pipeline.reporting.gate import check_rules_apply, check_rules_fit
 from surescore.pipeline.residuals import bias_remark, residuals
-from surescore.pipeline.slices.flags import Sliced, measure_slices
+from surescore.pipeline.slices.breakdown import Breakdown, Sliced, check_slices_suit
+from surescore.pipeline.slices.search import Search
 from surescore.pipeline.thresholds.decide import Decided, decide
 from surescore.pipeline.thresholds.tuning import Goal
 from surescore.results import Confusion
@@ -55,6 +56,8 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     models = [model.name for model in dataset.models]
     baseline = baseline_index(options.baseline, models)
     check_rules_apply(options.rules, len(models), baseline)
+    if options.derived or options.rules or options.reference:
+        check_slices_suit(options, dataset.slicings)
     decided = decide(dataset, options.threshold, options.random_state)
     metrics, shown = _metrics(dataset, decided, options)
     dataset = decided.dataset
@@ -65,7 +68,8 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     whole = measurement.on(dataset, decided.cross_fitted)
     data = _counted(dataset, whole)
     names = Names(models, dataset.classes, data.get("class_rows", ()), dataset.positive is None)
-    sliced = measure_slices(decided, measurement, whole, names) if dataset.slicings else Sliced()
+    sliced = _sliced(decided, measurement, whole, names)
+    data |= sliced.data
 
     context = DiagnosticContext(dataset, whole.summaries, metrics, whole.findings)
     draft = Draft(
@@ -78,22 +82,33 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         settings={"paired": dataset.paired if len(models) > 1 else None, **options.described},
         diagnostics=_deferred(dataset, lambda: _diagnose(context, decided, sliced)),
         sliced=sliced.entries,
+        strict=sliced.strict,
         paths=dataset.paths,
         look=look_at(whole.summaries[0].design, options.anytime),
     )
     if dataset.target == "grades":
-        data |= {"slices": sliced.records} if sliced.records else {}
         add_account(draft, context)
     elif dataset.target == "numbers":
-        data["slices"], draft.settings["shown"] = sliced.records, shown
+        data["slices"], draft.settings["shown"] = data.get("slices", []), shown
         draft.remark = bias_remark(context)
         if _keeps_curves(options) or (options.curves is None and len(dataset.rows.truth) <= SMALL):
             data["residuals"] = {s.model.name: residuals(s.errors) for s in whole.summaries}
     else:
-        data |= {"slices": sliced.records, "tuning_rows": decided.tuning_rows}
+        data |= {"slices": data.get("slices", []), "tuning_rows": decided.tuning_rows}
         draft.settings |= {"shown": shown, **decided.settings()}
         _add_classification(draft, context, decided.goal)
     return draft
+
+
+def _sliced(decided: Decided, measurement: Measurement, whole: Measured, names: Names) -> Sliced:
+    dataset, sliced = decided.dataset, Sliced()
+    datasets = [dataset, decided.cross_fitted] if decided.cross_fitted else [dataset]
+    search = Search(datasets[-1], measurement, whole, names) if dataset.searched else None
+    if dataset.slicings:
+        sliced = Breakdown(datasets, measurement, whole, names).sliced()
+    if search:
+        search.add_to(sliced)
+    return sliced
 
 
 def _deferred(dataset: Dataset, find: Lazy[Part]) -> Lazy[Part]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Ints, Label
-from surescore.names import split_average
+from surescore.names import OF_SLICES, split_average, split_derived
 from surescore.results import Confusion, Entry, Estimate, Report
 from surescore.results.text import shortened
 
@@ -49,8 +49,12 @@ class Contents:
         self.class_nouns = ("label", "labels") if is_multi_label else ("class", "classes")
         self.estimates: dict[Measure, dict[str | None, Estimate]] = {}
         self.differences: dict[Measure, list[Entry]] = {}
+        self.across_slices: dict[tuple[str, Label | None, str | None], Entry] = {}
         for entry in report.entries:
             if entry.slice:
+                continue
+            if split_derived(entry.metric, OF_SLICES)[0]:
+                self.across_slices[entry.metric, entry.label, entry.model] = entry
                 continue
             measure = Measure(entry.metric, entry.label)
             by_model = self.estimates.setdefault(measure, {})
@@ -77,6 +81,21 @@ class Contents:
         named = self.name(measure.metric)
         of_class = "" if measure.label is None else f" of {measure.label}"
         return (named if named.startswith(typed) else typed) + of_class
+
+    def across(self, kind: str, measure: Measure, model: str | None) -> Entry | None:
+        """The "trend" or the "new_slice" of a measure."""
+        return self.across_slices.get((f"{kind}({measure.metric})", measure.label, model))
+
+    def is_wanted(self, across: Entry) -> bool:
+        """Whether it was asked for, or else matters to most readers."""
+        settings, (kind, metric) = self.report.settings, split_derived(across.metric)
+        is_first = metric == settings["metrics"][0]
+        if across.metric in settings.get("derived", ()):
+            return True
+        if kind == "trend":
+            return is_first or across.outcome in ("better", "worse")
+        # Slices that are groups are a sample of their kind, as a race or a month is not.
+        return is_first and all(each.get("groups") == 1 for each in self.report.data["slices"])
 
     def against(self, measure: Measure, reference: str) -> dict[str | None, Entry]:
         """Each model's difference from the reference, where that pair was tested."""

@@ -136,7 +136,8 @@ class Report:
         """Draw one plot, in a new Matplotlib figure or in the axes `ax`, and return the figure.
 
         The kinds are "intervals", "differences", "confusion", "roc", "pr", "gain", "threshold",
-        "calibration", "decision", "slices", "folds", "ranks", "information" and "dependence".
+        "calibration", "decision", "slices", "trend", "folds", "ranks", "information" and
+        "dependence".
         `metric`, `model` (one or several) and `label` narrow what is drawn.
         """
         from surescore.render.plots import draw

@@ -35,6 +35,40 @@ class SliceFacts(TypedDict, total=False):
     flags: Required[list[SliceFlag]]
 
 
+class SliceOrder(TypedDict):
+    column: str
+    step: str
+    positions: list[float | None]
+    """Of that column's slices, in steps."""
+
+
+class RuleSlices(TypedDict):
+    rule: str
+    model: str | None
+    fail: list[dict[str, Label | None]]
+    undecided: list[dict[str, Label | None]]
+
+
+class Found(TypedDict):
+    """A slice that a search confirmed."""
+
+    slice: dict[str, Label | None]
+    rows: int
+    tested_rows: int
+    """Those that had no say in its choice, on which its estimates rest."""
+    model: str
+    versus: str | None
+    outcome: str
+
+
+class SearchFacts(TypedDict):
+    metric: str
+    columns: list[str]
+    slices: int
+    could_miss: Sequence[Sequence[float | None]]
+    """Shares of the rows, each with how far such a slice could fall short unseen; None for any."""
+
+
 class FoldValues(_OfMetric, total=False):
     values: Required[list[float | None]]
     sd: float | None
@@ -92,6 +126,12 @@ class Data(TypedDict, total=False):
     audit: dict[str, dict[str, int]]
     """By model, how many answers a join found missing, repeated, tidied, invalid or unknown."""
     slices: list[SliceFacts]
+    reference: list[dict[str, Label | None]]
+    """For each column of `by`, the slice that gaps and ratios are from."""
+    order: SliceOrder
+    rule_slices: list[RuleSlices]
+    found: list[Found]
+    search: SearchFacts
     tuning_rows: int | None
     folds: int
     repeats: int
@@ -112,6 +152,7 @@ class Data(TypedDict, total=False):
 class StoredRequirement(TypedDict, total=False):
     metric: Required[str]
     difference: bool
+    each: bool
     comparison: Required[str]
     limit: Required[float]
 
@@ -129,6 +170,8 @@ class Settings(TypedDict, total=False):
     resamples: int
     random_state: int
     metrics: list[str]
+    derived: list[str]
+    """Those such as `gap(fpr)` that were asked for."""
     shown: dict[str, str]
     """By metric, the name as the user typed it."""
     directions: dict[str, str | None]

@@ -47,6 +47,10 @@ class GroupEffects:
         per_size = None if self.per_size is None else self.per_size * factor
         return GroupEffects(self.direct * factor, per_size, self.size)
 
+    def dense(self) -> Floats:
+        """Estimates by groups, in full."""
+        return map_partitions(_in_full, self.direct, self.per_size, self.size)
+
     def averaged(self, shares: Floats) -> Floats:
         """Each group's effect on a weighted mean of the estimates."""
         effects: Floats = map_partitions(lambda direct: shares @ direct, self.direct)
@@ -72,6 +76,11 @@ def _squared_effects(direct: Any, per_size: Floats | None, size: Floats | None) 
     if per_size is not None and size is not None:
         squares = squares + per_size * (2 * (direct @ size) + per_size * dot(size, size))
     return squares
+
+
+def _in_full(direct: Any, per_size: Floats | None, size: Floats | None) -> Floats:
+    effects: Floats = direct if isinstance(direct, np.ndarray) else direct.toarray()
+    return effects if per_size is None or size is None else effects + np.outer(per_size, size)
 
 
 def _fourth_powers(direct: Any) -> Floats:

@@ -13,6 +13,7 @@ from surescore.inputs.design.rows import (
     fold_codes,
     select_rows,
 )
+from surescore.inputs.design.search_columns import searched
 from surescore.inputs.design.selection import ignored_labels
 from surescore.inputs.design.slices import slicings
 from surescore.inputs.design.tuning import mixed_split_notes, tuning_rows
@@ -75,6 +76,7 @@ def shared_fields(
     rows, unit, n_groups = build_rows(truth, n_classes, found.amounts, groups, costs)
     fold, fold_names = fold_codes(found.labels.get("fold"), found.labels.get("repeat"))
     cut = slicings(found, request, rows.count) if request.slice_names else ()  # adds notes
+    to_search = searched(found, request, rows.count) if request.is_searched else ()
     if tune_on is not None:
         found.notes += mixed_split_notes(tune_on, request.conditions["tune_on"])
     return {
@@ -89,6 +91,7 @@ def shared_fields(
         "fold_names": fold_names,
         "audit": found.audit,
         "slicings": cut,
+        "searched": to_search,
         "tuning": None if tune_on is None else tuning_rows(tune_on, request.conditions["tune_on"]),
     }
 

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from surescore.aliases import Floats, Ints, Label
 from surescore.data.dataset import Slicing
-from surescore.engines.partitioned import map_partitions, persist
+from surescore.engines.partitioned import map_partitions, map_reduce, persist, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.design.categories import (
     category_table,
@@ -16,6 +18,7 @@ from surescore.inputs.design.categories import (
     measured_values,
     named_like_a_code,
 )
+from surescore.inputs.design.order import in_turn, order_of
 from surescore.inputs.design.quartiles import quartiles
 from surescore.inputs.gather import Gathered
 from surescore.inputs.partitioned.selection import landmarks
@@ -24,6 +27,7 @@ from surescore.inputs.request import Request, check_distinct, entries
 from surescore.io.columns.column import LabelColumn
 from surescore.io.columns.rowwise import looked_up, tallied
 from surescore.io.partitioned.labels import PartitionedLabels
+from surescore.io.tables import Header
 from surescore.io.text.dates import months_of
 from surescore.io.text.spelling import Key, loose_key
 from surescore.messages import Note, listing, option
@@ -51,22 +55,65 @@ def request_slices(request: Request, by: Any, has_data: bool) -> None:
         request.slice_names[f"by:{number}"] = name
 
 
+def request_crossed(request: Request, headers: Sequence[Header]) -> None:
+    """`race:sex` stands for two columns, unless a column has that very name."""
+    for key in request.slice_names if headers else ():
+        spec = request.labels[key]
+        if isinstance(spec, str) and ":" in spec and not any(h.has(spec) for h in headers):
+            names = [name.strip() for name in request.labels.pop(key).split(":")]
+            check_distinct(names)
+            request.crossed[key] = [f"{key}:{number}" for number in range(len(names))]
+            request.labels |= dict(zip(request.crossed[key], names, strict=True))
+
+
 def slicings(found: Gathered, request: Request, count: Floats | None) -> tuple[Slicing, ...]:
-    """One for each column of `by`. Notes on those that were cut go into `found`."""
+    """One for each entry of `by`. Notes on the columns that were cut go into `found`."""
     made: list[Slicing] = []
+    notes: list[Note] = []
     for key, given in request.slice_names.items():
-        column = found.labels[key]
         unnamed = "slice" if len(request.slice_names) == 1 else re.sub("by:", "slice_", key)
-        name = given or column.origin.name or unnamed
-        room = MAX_SLICES - sum(len(slicing.values) for slicing in made)
-        made.append(_slicing(name, column, count, room, found.notes))
-    check_distinct([slicing.name for slicing in made])
+        room, own = MAX_SLICES - sum(len(slicing.values) for slicing in made), []
+        for column in (found.labels[each] for each in request.crossed.get(key, [key])):
+            name = (key not in request.crossed and given) or column.origin.name or unnamed
+            if (slicing := slicing_of(name, column, count, room, notes)) is None:
+                raise _too_many(name, column.lowest(3))
+            own.append(slicing)
+        made.append(reduce(partial(_crossed, room), own))
+    check_distinct([":".join(sorted(each.crossed)) or each.name for each in made])
+    found.notes += dict.fromkeys(notes)
     return tuple(made)
 
 
-def _slicing(
+def _crossed(room: int, first: Slicing, second: Slicing) -> Slicing:
+    """A slice for each pair of values that some row has."""
+    name, width = f"{first.name}:{second.name}", len(second.values)
+    pairs = first.codes * np.int64(width) + second.codes
+    used = map_reduce(np.unique, pairs, merge=np.union1d)
+    values = [
+        tuple(value for _, value in first.slice(pair // width) + second.slice(pair % width))
+        for pair in used[: room + 1].tolist()
+    ]
+    if len(values) > room:
+        raise _too_many(name, values[:2])
+    codes: Any = shaped_like(map_partitions(used.searchsorted, pairs), first.codes)
+    return Slicing(
+        name, codes, tuple(values), None, (*(first.crossed or [first.name]), second.name)
+    )
+
+
+def _too_many(name: str, examples: Sequence[object]) -> InputError:
+    return InputError(
+        f"Slicing by {name!r}, which holds values such as {listing(examples)}, goes over the "
+        f"limit of {MAX_SLICES:,} slices. Is it an id? To tie rows that are not independent, use "
+        f"{option('groups')}; else merge its values into fewer."
+    )
+
+
+def slicing_of(
     name: str, column: LabelColumn, count: Floats | None, room: int, notes: list[Note]
-) -> Slicing:
+) -> Slicing | None:
+    """None if it would have more slices than there is room for."""
+    levels = column.origin.levels
     if column.origin.typing == "category":
         pass
     elif (cut := _by_quartile(name, column, count)) is not None:
@@ -75,22 +122,18 @@ def _slicing(
             "them as text or categories, or end the column's name in _id."
         )
         notes.append(Note("cut_into_quartiles", text))
-        return cut
+        return replace(cut, order=in_turn(cut.values))
     elif (months := _by_month(column)) is not None:
         notes.append(Note("cut_by_month", f"{name!r} holds dates, so it was cut by month."))
-        column = months
+        column, levels = months, ()
     # Spellings of one value can shrink the count, but hardly by half.
     if not column.is_wide and len({column.values[code] for code in column.used}) <= 2 * room:
         table, names = category_table(column)
         if len(names) <= room:
             notes += _similar_slices(name, names)
-            return Slicing(name, _renumbered(column.codes, table), tuple(names))
-    examples = column.lowest(3)
-    raise InputError(
-        f"Slicing by {name!r}, which holds values such as {listing(examples)}, goes over the "
-        f"limit of {MAX_SLICES:,} slices. Is it an id? To tie rows that are not independent, use "
-        f"{option('groups')}; else merge its values into fewer."
-    )
+            codes = _renumbered(column.codes, table)
+            return Slicing(name, codes, tuple(names), order_of(names, levels))
+    return None
 
 
 def _similar_slices(name: str, values: Sequence[Label | None]) -> list[Note]:

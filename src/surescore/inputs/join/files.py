@@ -133,7 +133,13 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
         labels = [
             m.rows.aligned(m.fetcher.labels(m.labels[key], key, key == "y_true")) for m in holders
         ]
-        found.labels[key] = agreed(labels, known)
+        try:
+            found.labels[key] = agreed(labels, known)
+        except InputError:
+            if key not in request.search_names or request.options.search is not True:
+                raise
+            # It differs from model to model, so it does not describe the rows.
+            request.unsearched.append(str(request.search_names.pop(key)))
     for key in request.amounts:
         holders = [member for member in members.values() if key in member.amounts]
         amounts = [

@@ -9,17 +9,22 @@ from surescore.inference.anytime import ONLY_LOOK, Look
 from surescore.inference.differences import TestResult
 from surescore.messages import Note, joined, option
 from surescore.metrics.metric import Metric
+from surescore.names import main_name
 from surescore.pipeline.diagnostics.entries import entry_diagnostics
 from surescore.pipeline.estimation.estimates import Findings, pairs_to_test
 from surescore.pipeline.estimation.looks import tests_at
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting import population, verdicts
 from surescore.pipeline.reporting.entries import Names, make_entries
-from surescore.pipeline.reporting.gate import judge
+from surescore.pipeline.reporting.gate import Judged, judge
+from surescore.pipeline.reporting.gate_verdict import on_gate
+from surescore.pipeline.reporting.slice_verdicts import on_slices
 from surescore.results import Confusion, Curve, Entry, Report
 from surescore.results.schema import Data, Settings
 from surescore.statistics.statistic import Lazy
 from surescore.version import __version__
+
+_NO_RULES = Judged([], None, [])
 
 
 @dataclass(kw_only=True)
@@ -37,6 +42,8 @@ class Draft:
     diagnostics: Lazy[Sequence[Note]] = tuple
     """The notes that follow those, from a look over the rows and the estimates."""
     sliced: Sequence[Entry] = ()
+    strict: Sequence[Entry] = ()
+    """Those of them that break a rule, at a level that allows for the number of slices."""
     confusions: Lazy[Sequence[Confusion]] = tuple
     curves: Sequence[Curve] = ()
     paths: Sequence[str] = ()
@@ -59,20 +66,27 @@ class Draft:
             entries = population.exact_entries(entries, better, self.data)
             sliced = population.exact_entries(sliced, better, self.data)
             self.data, kept, tests = population.unflagged(self.data), population.exact_notes, []
-        rules, status = judge(options.rules, entries, baseline)
+        judged = _NO_RULES
+        if options.rules:
+            found = {tuple(each["slice"].items()) for each in self.data.get("found", ())}
+            found -= {tuple(each["slice"].items()) for each in self.data.get("slices", ())}
+            listed = [*entries, *(each for each in sliced if each.slice not in found)]
+            judged = judge(options.rules, listed, baseline, self.strict)
         on_entries = list(entry_diagnostics(entries, len(models) > 1))
         if undefined := [note.text for note in on_entries if note.code == "undefined"]:
             warn(" ".join(undefined))
-        judged, on_gate = "", []
+        whose, on_rules = "", []
         if baseline is None and any(rule.of_difference for rule in options.rules):
-            judged = f" for {models[1]} minus {models[0]}"
+            whose = f" for {models[1]} minus {models[0]}"
             text = (
                 f"The rules judge {models[1]} against {models[0]} only because it was given later. "
                 f"If it is the other way round, add "
                 f"{option('baseline', models[1])}."
             )
-            on_gate.append(Note("assumed_baseline", text))
+            on_rules.append(Note("assumed_baseline", text))
         data: Data = {**self.data, "models": list(models)}
+        if judged.slices:
+            data["rule_slices"] = judged.slices
         if pairs and (baseline is None or len(pairs) == 1):
             ranked = [each for each in self.metrics if each.better and not self._by_class(each)]
             data["could_be_best"] = {
@@ -92,21 +106,31 @@ class Draft:
             "version": __version__,
             **self.settings,
         }
+        if options.derived:
+            asked = (f"{kind}({main_name(metric)})" for kind, metric in options.derived)
+            settings["derived"] = list(dict.fromkeys(asked))
+
+        def verdict() -> str:
+            sentences = [
+                self._verdict(entries, baseline),
+                *on_slices(sliced, entries, data, settings),
+                on_gate(judged, options.rules, sliced, data, whose),
+            ]
+            return " ".join(filter(None, sentences))
+
         return Report(
-            verdict=lambda: (
-                self._verdict(entries, baseline) + verdicts.on_gate(status, rules, judged)
-            ),
+            verdict=verdict,
             data=data,
             settings=settings,
             entries=[*entries, *sliced],
             notes=lambda: kept(
-                [*self.notes, *self.diagnostics(), *on_gate, *self.findings.notes, *on_entries]
+                [*self.notes, *self.diagnostics(), *on_rules, *self.findings.notes, *on_entries]
             ),
             confusions=self.confusions,
             curves=self.curves,
             tests=tests_at(self.look, tests),
-            rules=rules,
-            status=status,
+            rules=list(judged.rules),
+            status=judged.status,
             paths=self.paths,
             predictions=self.predictions,
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from surescore.inference.anytime import ONLY_LOOK, Look
 from surescore.messages import counted, joined
 from surescore.render import digits
-from surescore.results import Entry, Estimate, Rule
+from surescore.results import Entry, Estimate
 
 _HOPELESS_GROWTH = 1000
 
@@ -186,18 +186,6 @@ def rounded_up(count: float) -> int:
     """To two significant digits."""
     step = 10 ** max(floor(log10(max(count, 1))) - 1, 0)
     return int(ceil(count / step) * step)
-
-
-def on_gate(status: str | None, rules: Sequence[Rule], judged: str) -> str:
-    """`judged` says of which difference, where no baseline makes that plain."""
-    if status is None:
-        return ""
-    if status == "pass":
-        return f" The gate passes{judged}: every rule is met."
-    texts = joined(list({rule.rule: None for rule in rules if rule.status == status}))
-    if status == "fail":
-        return f" The gate fails{judged} on {texts}."
-    return f" The gate is undecided{judged}: {texts} is neither shown nor ruled out."
 
 
 def p_text(p_value: float | None, level: float) -> str:

@@ -1,8 +1,7 @@
-"""Each slice beside the whole, and which of them differ from the rest."""
+"""Which slices differ from the rest, and the notes on slices."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,13 +18,10 @@ from surescore.metrics.numbers import NumberMetric
 from surescore.metrics.of_counts import AnswerMetric
 from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.pipeline.estimation.measurement import Measured, Measurement
-from surescore.pipeline.reporting.entries import Names, make_entries, outcome
+from surescore.pipeline.reporting.entries import Names, outcome
 from surescore.pipeline.slices.slicer import Slicer, SliceResult
-from surescore.pipeline.thresholds.decide import Decided
-from surescore.progress import with_progress
-from surescore.results import Entry
 from surescore.results.records import slice_text
-from surescore.results.schema import SliceFacts, SliceFlag
+from surescore.results.schema import SliceFlag
 
 FEWEST = 10
 """The rows, or groups, that a slice needs of each of two classes; or twice as many in all."""
@@ -33,55 +29,7 @@ FEWEST = 10
 _SMALL_SHARE = 0.05
 
 
-@dataclass
-class Sliced:
-    entries: list[Entry] = field(default_factory=list)
-    records: list[SliceFacts] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
-
-
-def measure_slices(
-    decided: Decided, measurement: Measurement, whole: Measured, names: Names
-) -> Sliced:
-    metrics = [each for each in measurement.metrics if each.has_interval]
-    splitting = whole.folds.splitting if whole.folds else None
-    measurement = replace(measurement, metrics=metrics, splitting=splitting)
-    dataset = decided.dataset
-    datasets = [each for each in (dataset, decided.cross_fitted) if each is not None]
-    slicers = [Slicer.of(datasets, at) for at in range(len(dataset.slicings))]
-    by_column = [
-        list(with_progress(slicer.parts(measurement), len(slicing.values), "Slicing"))
-        for slicer, slicing in zip(slicers, dataset.slicings, strict=True)
-    ]
-    parts = list(chain.from_iterable(by_column))
-    flagger = _Flagger(
-        datasets, measurement, whole, names, sum(part.groups >= 2 * FEWEST for part in parts)
-    )
-    sliced, flags = Sliced(), list(chain.from_iterable(map(flagger.flags, slicers, by_column)))
-    for part, found in zip(parts, flags, strict=True):
-        own_names = names._replace(class_rows=part.class_rows, slice=part.name)
-        sliced.entries += make_entries(
-            part.findings, metrics, measurement.pairs, own_names, measurement.options.level
-        )
-        sliced.records.append(
-            {
-                "slice": dict(part.name),
-                "rows": part.rows,
-                "groups": dataset.groups_given and part.groups,
-                "class_rows": part.class_rows,
-                "too_small": part.fewest < FEWEST,
-                "flags": found,
-            }
-        )
-    sliced.notes += [*_on_flags(parts, flags, len(dataset.models) > 1), *_on_small(parts, dataset)]
-    sliced.notes += _on_base_rates(
-        [p for p, found in zip(parts, flags, strict=True) if found and not dataset.prevalence],
-        whole,
-    )
-    return sliced
-
-
-class _Flagger:
+class Flagger:
     """A slice is flagged if it differs from the rest at Bonferroni's level over all that is tested.
 
     That level is far out in the tails, where a normal test fails, so the intervals are compared.
@@ -95,7 +43,7 @@ class _Flagger:
         names: Names,
         slices: int,
     ) -> None:
-        self._datasets = [replace(each, slicings=()) for each in datasets]
+        self._datasets = [replace(each, slicings=(), searched=()) for each in datasets]
         self._whole, self._names = whole, names
         metrics = [each for each in measurement.metrics if _can_differ(each)]
         self._keys = [(metric, model) for metric in metrics for model in range(len(names.models))]
@@ -174,6 +122,24 @@ def _has_enough(part: SliceResult, metric: Metric, positive: int | None) -> bool
     return isinstance(metric, AnswerMetric | LossMetric)
 
 
+def slice_notes(
+    parts: Sequence[SliceResult],
+    flags: Sequence[list[SliceFlag]],
+    dataset: Dataset,
+    whole: Measured,
+) -> Iterator[Note]:
+    yield from _on_flags(parts, flags, len(dataset.models) > 1)
+    yield from _on_small(parts, dataset)
+    if dataset.prevalence is None:
+        yield from _on_base_rates([p for p, own in zip(parts, flags, strict=True) if own], whole)
+    if alone := [slice_text(part.name) for part in parts if part.is_one_group]:
+        yield Note(
+            "slice_is_one_group",
+            f"{joined(alone, 3)} {'is' if len(alone) == 1 else 'are each'} one group, so its rows "
+            "were taken as independent. Its results are about that group, not others like it.",
+        )
+
+
 def _on_flags(
     parts: Sequence[SliceResult], flags: Sequence[list[SliceFlag]], several_models: bool
 ) -> Iterator[Note]:
@@ -188,7 +154,8 @@ def _on_flags(
                 of_models = f" of {joined(models, 2)}" * several_models
                 found.append(f"{slice_text(part.name)} ({joined(metrics, 2)}{of_models})")
         if found:
-            lead = f"{said.capitalize()} than the rest, allowing for the number of slices"
+            rest = "the same model on the other rows" if several_models else "the rest"
+            lead = f"{said.capitalize()} than {rest}, allowing for the number of slices"
             yield Note(f"slice_{said}", f"{lead}: {joined(found)}.")
 
 
@@ -200,7 +167,8 @@ def _on_small(parts: Sequence[SliceResult], dataset: Dataset) -> Iterator[Note]:
         if part.fewest < FEWEST
     ]
     if small:
-        unit = "rows" if dataset.groups_given is None else "groups"
+        are_rows = dataset.groups_given is None or all(part.is_one_group for part in parts)
+        unit = "rows" if are_rows else "groups"
         yield Note(
             "slice_too_small",
             f"Too few {unit} {'of the rarer class ' * two}to judge {joined(small)}.",

@@ -21,7 +21,8 @@ from surescore.metrics.of_counts import ClassMetric
 from surescore.metrics.scores import AreaMetric
 from surescore.pipeline.estimation.closed_form import closed_form, summarise
 from surescore.pipeline.estimation.estimates import Findings
-from surescore.pipeline.estimation.measurement import Measured, Measurement
+from surescore.pipeline.estimation.measurement import Measurement
+from surescore.pipeline.slices.spanning import Effects, group_effects, spanning_groups
 from surescore.results.records import Slice
 from surescore.summaries.many_slices import ManySlices
 from surescore.summaries.sums import sum_by
@@ -40,6 +41,10 @@ class SliceResult(NamedTuple):
     class_rows: list[int]
     class_units: list[float]
     """Each class's groups, or rows."""
+    is_one_group: bool = False
+    """If so its rows are the units, and its results are about that group alone."""
+    effects: dict[tuple[str, int], Effects] | None = None
+    """By metric and model, if they were wanted and groups span slices."""
 
     @property
     def fewest(self) -> float:
@@ -48,7 +53,7 @@ class SliceResult(NamedTuple):
 
 
 class Slicer:
-    """The slices of one column. Each of `datasets` has that slicing alone."""
+    """The slices of one column. Each dataset has that slicing, then that of `spanning_groups`."""
 
     def __init__(self, datasets: list[Dataset]) -> None:
         """The dataset to judge on, and the cross-fitted one if there is one."""
@@ -56,15 +61,18 @@ class Slicer:
         self._slicing = datasets[0].slicings[0]
 
     @staticmethod
-    def of(datasets: list[Dataset], at: int) -> "Slicer":
-        alone = [replace(each, slicings=each.slicings[at : at + 1]) for each in datasets]
+    def of(datasets: list[Dataset], at: int, with_effects: bool = False) -> "Slicer":
+        rows, slicing = datasets[0].rows, datasets[0].slicings[at]
+        keys = spanning_groups(rows, slicing) if with_effects else None
+        slicings = (slicing, keys) if keys else (slicing,)
+        alone = [replace(each, slicings=slicings, searched=()) for each in datasets]
         return (_PartitionedSlicer if is_partitioned(alone[0].rows) else Slicer)(alone)
 
     def parts(
         self, measurement: Measurement, wanted: Container[int] | None = None
     ) -> Iterator[SliceResult]:
         """Those with these codes, or all that have rows, in order."""
-        first, unsliced = self._datasets[0], [replace(each, slicings=()) for each in self._datasets]
+        first, unsliced = self._datasets[0], self._unsliced()
         by_code = [places(each.slicings[0].codes) for each in self._datasets]
         codes = [code for code in by_code[0] if wanted is None or code in wanted]
         at_once = _at_once(self._datasets, measurement) if len(codes) >= _MANY else []
@@ -83,12 +91,12 @@ class Slicer:
             if at_once and not one_by_one.metrics:
                 rows, positives = len(rows_in[0]), int(many.design.classes.rows[at])
                 class_rows = [rows - positives, positives][:: 1 if first.positive else -1]
-                name = self._name(code)
+                name = self._slicing.slice(code)
                 part = SliceResult(
                     name, code, Findings(), rows, rows, rows, class_rows, [*class_rows]
                 )
             else:
-                part = self._part(code, one_by_one.on(*map(take, unsliced, rows_in)))
+                part = self._part(code, one_by_one, list(map(take, unsliced, rows_in)))
             if at_once:
                 part.findings.estimates |= {
                     key: each.component(at, first.positive) for key, each in found.items()
@@ -98,21 +106,25 @@ class Slicer:
     def rest(self, code: int) -> list[Dataset]:
         return self._where(lambda codes: codes != code)
 
+    def _unsliced(self) -> list[Dataset]:
+        return [replace(each, slicings=each.slicings[1:]) for each in self._datasets]
+
     def _where(self, test: Callable[[Ints], Any]) -> list[Dataset]:
-        return [
-            take(replace(each, slicings=()), test(each.slicings[0].codes))
-            for each in self._datasets
-        ]
+        return [take(each, test(self._slicing.codes)) for each in self._unsliced()]
 
-    def _name(self, code: int) -> Slice:
-        return ((self._slicing.name, self._slicing.values[code]),)
-
-    def _part(self, code: int, measured: Measured) -> SliceResult:
+    def _part(self, code: int, measurement: Measurement, datasets: list[Dataset]) -> SliceResult:
+        effects, is_one_group = None, datasets[0].rows.n_groups == 1
+        if is_one_group:
+            rows = replace(datasets[0].rows, group=None, n_groups=0, owners=None)
+            datasets = [replace(each, rows=rows) for each in datasets]
+        elif datasets[0].slicings:
+            effects = group_effects(datasets[-1], measurement.metrics)
+        measured = measurement.on(*datasets)
         summaries = measured.summaries[0]
         design = summaries.design
         sizes = design.classes.rows if design.class_groups is None else design.class_groups
         return SliceResult(
-            self._name(code),
+            self._slicing.slice(code),
             code,
             measured.findings,
             round(design.n),
@@ -120,6 +132,8 @@ class Slicer:
             design.total,
             summaries.class_rows(),
             sizes.tolist(),
+            is_one_group,
+            effects,
         )
 
 
@@ -148,7 +162,7 @@ class _PartitionedSlicer(Slicer):
         self, measurement: Measurement, wanted: Container[int] | None = None
     ) -> Iterator[SliceResult]:
         found = [
-            self._part(code, measurement.on(*self._where(partial(eq, code))))
+            self._part(code, measurement, self._where(partial(eq, code)))
             for code in self._large
             if wanted is None or code in wanted
         ]

@@ -226,8 +226,21 @@ def _particulars(report: Report) -> Iterator[str]:
             f"sample, by an asymptotic confidence sequence ({IN_TEXT['waudby_smith']}) tuned for "
             f"{size}."
         )
+    if any(metric.startswith("trend(") for metric in metrics):
+        yield "A trend is the least-squares slope of the slices' values on their position."
+    if search := report.data.get("search"):
+        yield (
+            f"{search['slices']:,} slices of one or two conditions were screened on a random half "
+            "of the data. The weakest were tested and estimated on the other half, the k-th at "
+            "1/2^k of the error rate."
+        )
     if report.rules:
         yield "A rule passed only if the whole interval met it."
+    if report.data.get("rule_slices"):
+        yield (
+            "A rule on slices passed only if it did in each, and failed only after Bonferroni's "
+            "adjustment for their number."
+        )
 
 
 def _called(name: str, known: dict[str, str], noun: str) -> str:

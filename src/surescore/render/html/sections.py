@@ -10,13 +10,15 @@ from surescore.render.html.first_screen import MOST_RULES, key_measures
 from surescore.render.html.fitting import narrowed
 from surescore.render.html.pictures import Gallery, Picture
 from surescore.render.tables import checks
-from surescore.render.tables.breakdown import class_tables, slice_tables
+from surescore.render.tables.breakdown import class_tables
 from surescore.render.tables.confusion import confusion_tables
 from surescore.render.tables.model import AMPLE, DisplayTable, figures
 from surescore.render.tables.overall import of_one_model, overall_tables, pair_tables, side_by_side
+from surescore.render.tables.slices import slice_tables
 
 _IDEAL = CALIBRATED | {"ece": 0}
 _OF_THE_LIST = re.compile(r"@top|^(lift|gini|ks)(_|$)")
+_OPEN_SLICE_TABLES = 4
 
 
 class Collapsed(NamedTuple):
@@ -47,6 +49,7 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
     by_class, by_slice = class_tables(contents, AMPLE), slice_tables(contents, AMPLE)
     is_of_list = any(_OF_THE_LIST.search(each.metric) for each in contents.estimates)
     curves = ["gain"] * is_of_list + ["roc", "pr"]
+    slice_plots = gallery.of("trend") or gallery.for_each(two, "slices")
     sections = [
         Section(
             "results",
@@ -85,8 +88,8 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
             "slices",
             "Slices",
             "Does it hold in each part of the data?",
-            [*gallery.for_each(two, "slices"), *narrowed(by_slice[:1])],
-            _each_collapsed(by_slice[1:]),
+            [*slice_plots, *narrowed(by_slice[:_OPEN_SLICE_TABLES])],
+            _each_collapsed(by_slice[_OPEN_SLICE_TABLES:]),
         ),
         Section(
             "checks",

@@ -23,6 +23,7 @@ from surescore.render.plots import (
     ranks,
     subsets,
     threshold,
+    trend,
 )
 from surescore.render.plots.export import file_content, svg
 from surescore.render.plots.look import own_settings
@@ -42,6 +43,7 @@ KINDS: dict[str, Callable[[PlotRequest], layout.Plot]] = {
     "calibration": curves.calibration,
     "decision": curves.decision,
     "slices": subsets.slices,
+    "trend": trend.trend,
     "folds": subsets.folds,
     "ranks": ranks.ranks,
     "information": information.information,

@@ -10,7 +10,7 @@ from surescore.render.plots import look
 from surescore.render.plots.layout import Panel, Plot
 from surescore.render.plots.request import CannotDraw, PlotRequest, left_out
 from surescore.render.plots.rows import Row, paint_rows, span_of, spoken
-from surescore.render.subsets import Subset, measures_of, most_telling, slices_of
+from surescore.render.subsets import Subset, found_of, measures_of, most_telling, slices_of
 from surescore.results import Estimate
 
 MOST_SLICES, MOST_FOLDED_MODELS, MOST_DOTS = 20, 20, 200
@@ -18,18 +18,26 @@ _FLAG_PENS = {"worse": look.Pen(look.RED, "solid", "X")}
 
 
 def slices(request: PlotRequest) -> Plot:
-    """Each slice against all the rows, a panel for each model."""
-    every = slices_of(request.report)
+    """Each slice against all the rows, a panel for each model and each metric asked for."""
+    every = slices_of(request.report) or found_of(request.report)
     measures = request.measures(measures_of(every))
     if not measures:
         raise CannotDraw(f"results by slice, which {option('by')} gives")
     flagged = {measure for part in every for measure, _ in part.flags}
-    measure = next((each for each in measures if each in flagged), measures[0])
+    measures.sort(key=lambda each: each not in flagged and not request.metrics)
+    firsts = {each.metric: each for each in reversed(measures)}
+    shown = [firsts[name] for name in request.metrics if name in firsts] or measures[:1]
+    plots = [_of_measure(request, every, measure) for measure in shown]
+    panels = [panel for plot in plots for panel in plot.panels]
+    return Plot(panels, " ".join(plot.description for plot in plots))
+
+
+def _of_measure(request: PlotRequest, every: list[Subset], measure: Measure) -> Plot:
     parts, models = most_telling(every, MOST_SLICES), request.models(measure)
     shown = models[: request.most_panels]
     rows = {model: _slice_rows(request, parts, measure, model) for model in shown}
     span = span_of([row for each in rows.values() for row in each])
-    cut = left_out(len(parts), len(every), "slices: flagged ones, then the largest")
+    cut = left_out(len(parts), len(every), "slices, the most telling")
     cut += left_out(len(shown), len(models), "models")
     key = request.on_limits(f"Lines are {request.level} intervals. ") + "The upright is all rows."
     if any(part.too_small for part in parts):
@@ -84,6 +92,11 @@ def _slice_rows(
                 hollow=part.too_small,
             )
         )
+    if (new := request.contents.across("new_slice", measure, model)) and request.contents.is_wanted(
+        new
+    ):
+        numbers = digits.with_interval(new.estimate, places)
+        rows.append(Row("the range to expect in a new one", new.estimate, numbers, look.PENS[2]))
     return rows
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from math import isnan
 from typing import Any
 
+from surescore.messages import joined
 from surescore.render import digits
 from surescore.render.contents import Contents
 from surescore.render.subsets import preferred
@@ -18,7 +19,8 @@ from surescore.render.tables.model import (
     together,
     words,
 )
-from surescore.results import Report, Test
+from surescore.results import Report, Rule, Test
+from surescore.results.records import slice_text
 
 _AUDIT = ("missing", "repeated", "tidied", "invalid", "unknown")
 _PREMISES = {
@@ -41,12 +43,21 @@ def rule_tables(report: Report, room: Room) -> list[DisplayTable]:
         words("rule", (rule.rule for rule in shown)),
         words("model", (rule.model for rule in shown)),
         Column("status", [cells.toned(rule.status) for rule in shown], "words"),
+        words("in", (_unmet_slices(report, rule) for rule in shown)),
     )
     meaning = "A rule passes if the whole interval meets it, and fails if none of it does."
     if report.settings.get("population"):
         meaning = "A rule passes if the value meets it."
     cut = left_out(len(shown), len(rules), "results")
     return [DisplayTable.of("Rules", columns, meaning, cut)] if rules else []
+
+
+def _unmet_slices(report: Report, rule: Rule) -> str | None:
+    for each in report.data.get("rule_slices", ()):
+        if (each["rule"], each["model"]) == rule[:2]:
+            names = [slice_text(tuple(one.items())) for one in each["fail"] or each["undecided"]]
+            return joined(names, 2) if names else None
+    return None
 
 
 def threshold_tables(contents: Contents, room: Room) -> list[DisplayTable]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from surescore.messages import Note
 from surescore.render.contents import Contents
 from surescore.render.tables import checks
-from surescore.render.tables.breakdown import class_tables, slice_tables
+from surescore.render.tables.breakdown import class_tables
 from surescore.render.tables.confusion import confusion_tables
 from surescore.render.tables.model import DisplayTable, Room
 from surescore.render.tables.overall import lists_classes, overall_tables
+from surescore.render.tables.slices import slice_tables
 from surescore.results import Report
 
 _AUDIT_NOTES = ("join_gaps", "join_tidied")
