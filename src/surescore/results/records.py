@@ -56,5 +56,5 @@ class Rule(NamedTuple):
 
 
 def slice_text(pairs: Slice) -> str:
-    """`site=north, sex=(missing)`."""
-    return ", ".join(f"{name}={'(missing)' if value is None else value}" for name, value in pairs)
+    """`site=north & sex=(missing)`."""
+    return " & ".join(f"{name}={'(missing)' if value is None else value}" for name, value in pairs)

@@ -112,7 +112,9 @@ def _on_gaps(entries: Sequence[Entry], data: Data, level: float) -> str:
             f"has a {size} in {place} against {reference}."
         )
     way = "higher" if gap.estimate > (not is_gap) else "lower"
-    more = f" {counted(len(shown) - 1, 'more gap is', 'more gaps are')} shown." * (len(shown) > 1)
+    more = f" {counted(len(shown) - 1, 'more gap is', 'more gaps are')} beyond chance too." * (
+        len(shown) > 1
+    )
     return f"{_whose(gap, data)} is {way} in {place} than in {reference}, a {size}.{more}"
 
 
@@ -159,9 +161,10 @@ def _on_search(entries: Sequence[Entry], data: Data) -> str:
             f"by {'any amount' if gap is None else f'{gap:.2g}'} in {share:.0%} of the rows"
             for share, gap in search["could_miss"]
         ]
+        lack = f"{metric} falls short" if len(data["models"]) == 1 else f"a model loses on {metric}"
         return (
             f"A search of {search['slices']:,} slices of {columns} confirmed none as weak. It "
-            f"could have missed one where {metric} falls short {', or '.join(sizes)}."
+            f"could have missed one where {lack} {', or '.join(sizes)}."
         )
     worst = found[0]
     key = (metric, worst["model"], worst["versus"], tuple(worst["slice"].items()))

@@ -68,13 +68,12 @@ class Candidates:
         first, second = (np.append(single, each) for each in self._pairs)
         # There are far more pairs, so one must fit better by as much to be preferred.
         prior = -np.log(np.where(first == second, len(single), len(self._pairs[0])))
+        own = slice(self._starts[1])
+        _, all_spread, all_rows = np.trace(sums[:, own, own], axis1=1, axis2=2)
         while True:
             harm, spread, rows = (self._meets @ sums @ self._meets.T)[:, first, second]
-            own = slice(self._starts[1])
-            all_harm, all_spread, all_rows = np.trace(sums[:, own, own], axis1=1, axis2=2)
             if against_rest:
-                share = spread / all_spread
-                harm, spread = harm - share * all_harm, spread * (1 - share)
+                spread *= 1 - spread / all_spread
             z = (np.abs(harm) if either_way else harm) / np.sqrt(spread)
             is_fit = (z > 0) & (z < np.inf) & (np.minimum(rows, all_rows - rows) >= _FEWEST_ROWS)
             if not is_fit.any():

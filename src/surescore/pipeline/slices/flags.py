@@ -135,8 +135,8 @@ def slice_notes(
     if alone := [slice_text(part.name) for part in parts if part.is_one_group]:
         yield Note(
             "slice_is_one_group",
-            f"{joined(alone, 3)} {'is' if len(alone) == 1 else 'are each'} one group, so its rows "
-            "were taken as independent. Its results are about that group, not others like it.",
+            f"In a slice that is one group ({joined(alone, 3)}), rows were taken as independent. "
+            "Its results are about that group, not others like it.",
         )
 
 

@@ -114,7 +114,9 @@ class Search:
                 )
             effects.append(map_partitions(_first_component, influence.groups.dense()))
         harm, design = effects[0], summaries[0].design
-        if versus is not None:  # A loss is judged against no difference, not against the rest.
+        if versus is None:  # Leaving one out is not quite centred.
+            harm = harm - harm.sum() * summaries[0].total_weights / design.total
+        else:  # A loss is judged against no difference, not against the rest.
             overall = np.nan_to_num(statistics[0].value[0] - statistics[1].value[0])
             harm = harm - effects[1] + overall * summaries[0].total_weights / design.total
         harm = persist(shaped_like(harm if metric.better == "lower" else -harm, (len(rows.truth),)))
@@ -127,17 +129,17 @@ class Search:
     def _confirmed(
         self, weakest: Iterator[Candidate], model: int, versus: int | None
     ) -> Iterator[tuple[float, Found, Candidate]]:
-        """The k-th is tested at 1/2^k of the error allowed, on the rows that no finding holds."""
+        """The k-th is tested at 1/2^k of the error allowed, on its rows that no finding holds."""
         columns, misses = self._testing.searched, 0
         left = columns[0].codes >= 0
         for turn, candidate in enumerate(islice(weakest, MOST_TESTED), 1):
             inside = candidate.rows(columns)
-            own, rest = left & inside, left & ~inside
+            own, rest = left & inside, ~inside
             level = 1 - (1 - self._level) / 2**turn / len(self._pairs)
             is_new = 2 * own.sum() > inside.sum() and rest.any()
             gap, said = self._test(own, rest, model, versus, level) if is_new else (0.0, None)
             if said in ("worse", "lower", "higher"):
-                left, whole = rest, candidate.rows(self._dataset.searched)
+                left, whole = left & rest, candidate.rows(self._dataset.searched)
                 record: Found = {
                     "slice": dict(candidate.name(columns)),
                     "rows": int(whole.sum()),

@@ -113,7 +113,8 @@ def _gap_tables(
         )
         said = [next(iter(each.values())).outcome if each else "reference" for each in own]
         outcomes = Column("outcome", list(map(cells.toned, said)), "words")
-        columns = [leading[0], *together(*leading[1:], values, gaps, ratios, outcomes)]
+        sizes = () if tables else leading[1:]
+        columns = [_names(shown), *together(*sizes, values, gaps, ratios, outcomes)]
         tables.append(DisplayTable.of(f"Gaps in {title}", columns))
     if tables:
         meaning = "Gaps, ratios and outcomes are against the reference."
@@ -121,6 +122,14 @@ def _gap_tables(
         fewer = left_out(len(tables), len(keys), "tables of gaps")
         tables[-1] = DisplayTable.of(tables[-1].title, tables[-1].columns, meaning, cut, fewer)
     return tables
+
+
+def _names(shown: Sequence[Subset]) -> Column:
+    """Under their column's name if they share one, which leaves room for the numbers."""
+    columns, _, values = zip(*(each.name.partition("=") for each in shown), strict=True)
+    if len(set(columns)) == 1 and not any("=" in value for value in values):
+        return words(columns[0], values)
+    return words("slice", (each.name for each in shown))
 
 
 def _across_tables(contents: Contents, room: Room) -> list[DisplayTable]:
