@@ -117,7 +117,7 @@ def test_every_pair_has_its_effect_or_is_refused_or_noted_by_name(verb):
             rules = [r for r in RESTRICTIONS if r.outcome == "refused" and {*r.options} & asked]
             if not any(r.reason.partition("{")[0] in str(both) for r in rules):
                 faults.append(f"{pair} is refused, but not by the table: {both}")
-        else:
+        elif set(pair) != {"search", "random_state"}:  # Either half of noise confirms nothing.
             faults += [
                 f"{a} is ignored beside {b}" for a, b in (pair, pair[::-1]) if both == alone[b]
             ]

@@ -113,7 +113,7 @@ def test_a_mistyped_rule_is_bad_input(rule):
 )
 def test_a_rule_is_read_as_written(metric, of_difference, comparison, limit, space):
     text = space.join([f"diff({metric})" if of_difference else metric, comparison, repr(limit)])
-    assert parse_rules(text) == [(text, metric, of_difference, comparison, limit)]
+    assert parse_rules(text) == [(text, metric, of_difference, comparison, limit, None, False)]
 
 
 @given(st.lists(st.sampled_from(["f1", "diff(", ")", ">", "<", "=", "-", ".", "5", "e", "%", " "])))

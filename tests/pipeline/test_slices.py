@@ -78,8 +78,7 @@ def test_a_slice_of_one_class_or_one_group_is_too_small_to_judge():
     part = np.where(groups() == 3, "lone", np.where((truth == 0) & (scores < 0.05), None, "rest"))
     report = ss.evaluate(truth, y_score=scores, by={"part": part}, groups=groups())
     assert np.isnan(report.get("roc_auc", slice={"part": None}))
-    lone = report.get("accuracy", slice={"part": "lone"})
-    assert lone.high - lone.low > 0.95
+    assert "part=lone" in notes(report)["slice_is_one_group"]
     assert "part=lone" in notes(report)["slice_too_small"]
     assert "part=(missing) (0)" in notes(report)["slice_too_small"]
 

@@ -392,7 +392,7 @@ def test_slices():
 def test_of_many_slices_the_flagged_are_shown(models):
     found = lines(sliced(models, [*HOSTILE, *range(100)]))
     assert all(line.isprintable() for line in found)
-    assert any(line.startswith("site=99 ") and "worse" in line for line in found)
+    assert any(line.startswith("site=99 ") and "*" in line for line in found)
     assert "Shown: 12 of 107 slices" in "".join(found)
 
 

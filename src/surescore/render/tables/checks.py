@@ -113,7 +113,9 @@ def audit_tables(report: Report) -> list[DisplayTable]:
     if not any(any(found.values()) for found in audit.values()):
         return []
     columns = [counts(kind, (found.get(kind, 0) for found in audit.values())) for kind in _AUDIT]
-    footnote = "Missing and invalid answers count as wrong." * ("labels" in report.data)
+    footnote = "Missing and invalid answers count as wrong." * (
+        report.data.get("target") not in ("grades", "numbers")
+    )
     table = DisplayTable.of(
         "Audit of the answers", together(words("model", audit), *columns), footnote
     )

@@ -66,7 +66,8 @@ def _plain_tables(
     measures = [each for each in every if each.label is None or each in flagged] or every
     if len(contents.models) > 1:
         # A finding here would be about one model, and be read as the comparison's outcome.
-        return of_models(contents, room, shown, measures, leading, cut)
+        small = words("size", ("too small" * each.too_small for each in shown))
+        return of_models(contents, room, shown, measures, [*leading, small], cut)
     most = len(measures) if len(measures) <= _ALWAYS_SHOWN else room.slice_metrics
     kept = preferred(measures, most, lambda each: each not in flagged)
     fewer = left_out(len(kept), len(measures), "metrics")
