@@ -1,0 +1,62 @@
+"""Which of the paths given are logs, and of which tool."""
+
+import os
+import re
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+
+from surescore.errors import InputError
+from surescore.io.folders import walk
+
+TIME = r"\d{4}-\d\d-\d\dT[-+.:\d]+"
+"""As the tools put it in a file's name."""
+
+# By name first, so that an empty or damaged log is refused and not passed over.
+_NAMES = {
+    "eval": re.compile(r".*\.eval"),
+    "lm_eval": re.compile(rf"samples_.+_{TIME}\.jsonl(\.gz)?"),
+    "inspect": re.compile(rf"{TIME}_.+_\w{{22}}\.json"),
+}
+_STARTS = {
+    "lm_eval": re.compile(rb'\{\s*"doc_id":[^,]*,\s*"doc":.*"filtered_resps":', re.DOTALL),
+    "inspect": re.compile(rb'\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":'),
+    "promptfoo": re.compile(rb'\{\s*("evalId":[^,]*,\s*)?"results":\s*\{\s*"version":\s*\d+,'),
+}
+_RESULTS = re.compile(rf"results_{TIME}\.json")
+
+
+def find_logs(paths: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """Each log once, in order, with its format and the path given that led to it."""
+    found: dict[str, tuple[str, tuple[str, str]]] = {}
+    others = []
+    for given in paths:
+        files = [path for path, _ in walk(given)] if os.path.isdir(given) else [given]
+        logs = {path: kind for path in files if (kind := _format_of(path))}
+        for path, kind in logs.items():
+            found.setdefault(os.path.realpath(path), (path, (kind, given)))
+        others += [] if logs else [(given, files)]
+    for given, files in others:
+        if not any(_RESULTS.fullmatch(os.path.basename(path)) for path in files):
+            if found:
+                raise InputError(f"{given} holds no log, unlike the other paths. Leave it out.")
+        elif os.path.isdir(given):
+            raise InputError(
+                f"{given} holds the totals of lm-evaluation-harness, but not its samples. Run it "
+                "with --log_samples."
+            )
+    return dict(found.values())
+
+
+def _format_of(path: str) -> str | None:
+    name = os.path.basename(path)
+    if kind := next((kind for kind, shape in _NAMES.items() if shape.fullmatch(name)), None):
+        return kind
+    # Not a pipe, which a look would drain.
+    if name.lower().removesuffix(".gz").endswith((".json", ".jsonl")) and os.path.isfile(path):
+        from surescore.io.logs.log import blocks
+
+        with suppress(OSError, EOFError, zlib.error):  # Reading it as a table will say why.
+            start = next(blocks(path), b"").lstrip(b"\xef\xbb\xbf \t\r\n")
+            return next((kind for kind, shape in _STARTS.items() if shape.match(start)), None)
+    return None
