@@ -18,7 +18,7 @@ _TABLE_LOGS = {
 
 def files_in(folder: str) -> dict[str, dict[str, str | None]]:
     """The data files in order, each with the keys of its folders, such as `site=north`."""
-    files = dict(_walk(folder, {}, set()))
+    files = dict(walk(folder, {}, set()))
     refuse_stale_files(files)
     others = [path for path in files if not _is_parquet(path)]
     if len(others) == len(files):
@@ -57,7 +57,7 @@ def _refuse_managed_table(folder: str) -> None:
             )
 
 
-def _walk(
+def walk(
     folder: str, keys: dict[str, str | None], seen: set[str]
 ) -> Iterator[tuple[str, dict[str, str | None]]]:
     if (real := os.path.realpath(folder)) in seen:
@@ -74,7 +74,7 @@ def _walk(
             continue
         if entry.is_dir():
             own = {unquote(key): None if value == _NO_VALUE else unquote(value)} if is_key else {}
-            yield from _walk(entry.path, keys | own, seen)
+            yield from walk(entry.path, keys | own, seen)
         elif not entry.name.endswith((".crc", "_$folder$")):
             yield entry.path, keys
 

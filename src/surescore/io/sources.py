@@ -30,11 +30,11 @@ def open_table(
 
     Only with a workspace may its columns come in parts.
     """
-    paths = _paths(data)
+    paths = paths_in(data)
     if paths is None:
         if sheet is not None:
             raise InputError(f"{option('sheet')} is for xlsx files. Leave it out.")
-        return frame_table(data, "the data", workspace)
+        return data if isinstance(data, Table) else frame_table(data, "the data", workspace)
     files = _each_once([item for path in paths for item in _files(path).items()])
     return _open_files([files], wanted, sheet, stack, workspace)[0]
 
@@ -47,11 +47,11 @@ def open_tables(
         wanted = _unqualified(wanted, list(map(str, data)))
         return {
             str(name): open_table(one, wanted, sheet, stack, workspace)
-            if _paths(one)
+            if paths_in(one)
             else frame_table(one, f"table {name!r}", workspace)
             for name, one in data.items()
         }
-    paths = _paths(data)
+    paths = paths_in(data)
     if paths is None:
         return {"model": open_table(data, wanted, sheet, stack, workspace)}
     paths = list(_each_once([(path, {}) for path in paths]))
@@ -103,7 +103,7 @@ def _is_table(data: Any) -> bool:
     return isinstance(data, str | os.PathLike | Mapping) or hasattr(type(data), "columns")
 
 
-def _paths(data: Any) -> list[str] | None:
+def paths_in(data: Any) -> list[str] | None:
     """The files and folders that `data` names; None if it names none."""
     entries = data if isinstance(data, list | tuple) else [data]
     if not entries or not all(isinstance(entry, str | os.PathLike) for entry in entries):

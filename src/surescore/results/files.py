@@ -1,8 +1,8 @@
 """The formats of saved files, and writing a file without ever damaging one."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ _WRITERS = {
 """Each format's function from a report to text. It is imported only when it is used."""
 REPORT_SUFFIXES = tuple(_WRITERS)
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+ROW_SUFFIXES = (".csv", ".parquet")
 
 
 def writer(suffix: str) -> Callable[[Any], str]:
@@ -50,16 +51,22 @@ def checked_destination(
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """Write beside the file and rename, so that a failure leaves the old file as it was."""
-    target = Path(os.path.realpath(path))  # A link stays a link.
-    temporary = target.with_name(f".surescore-{os.urandom(6).hex()}.tmp")
     if isinstance(content, str):
         content = content.encode(errors="backslashreplace")
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """An empty file beside the path, which is renamed to it only if the block succeeds."""
+    target = Path(os.path.realpath(path))  # A link stays a link.
+    temporary = target.with_name(f".surescore-{os.urandom(6).hex()}.tmp")
     try:
-        with temporary.open("xb") as file:
-            with suppress(FileNotFoundError):  # A private report stays private.
-                temporary.chmod(target.stat().st_mode)
-            file.write(content)
+        temporary.touch(exist_ok=False)
+        with suppress(FileNotFoundError):  # A private report stays private.
+            temporary.chmod(target.stat().st_mode)
+        yield temporary
         temporary.replace(target)
     except OSError as error:
         raise InputError(f"Cannot save to {str(path)!r}: {error.strerror}.") from None

@@ -3,11 +3,14 @@
 import os
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 from surescore.errors import InputError
 from surescore.io.folders import walk
+from surescore.io.logs.log import blocks
+from surescore.io.sources import paths_in
 
 TIME = r"\d{4}-\d\d-\d\dT[-+.:\d]+"
 """As the tools put it in a file's name."""
@@ -26,24 +29,39 @@ _STARTS = {
 _RESULTS = re.compile(rf"results_{TIME}\.json")
 
 
-def find_logs(paths: Sequence[str]) -> dict[str, tuple[str, str]]:
-    """Each log once, in order, with its format and the path given that led to it."""
-    found: dict[str, tuple[str, tuple[str, str]]] = {}
+class Found(NamedTuple):
+    format: str
+    given: str
+    """The path given that led to it: itself, or a folder."""
+    key: str | None
+    """The name that a dict gave that path."""
+
+
+def find_logs(data: Any) -> dict[str, Found]:
+    """Each log that the `data` argument names, once, in the order given."""
+    found: dict[str, tuple[str, Found]] = {}
     others = []
-    for given in paths:
-        files = [path for path, _ in walk(given)] if os.path.isdir(given) else [given]
-        logs = {path: kind for path in files if (kind := _format_of(path))}
-        for path, kind in logs.items():
-            found.setdefault(os.path.realpath(path), (path, (kind, given)))
-        others += [] if logs else [(given, files)]
+    is_named = isinstance(data, Mapping)
+    if is_named and not all(isinstance(entry, str | os.PathLike) for entry in data.values()):
+        return {}
+    for key, entry in data.items() if is_named else [(None, data)]:
+        for given in paths_in(entry) or ():
+            files = (
+                [path for path, _ in walk(given, {}, set())] if os.path.isdir(given) else [given]
+            )
+            logs = {path: kind for path in files if (kind := _format_of(path))}
+            for path, kind in logs.items():
+                each = Found(kind, given, None if key is None else str(key))
+                found.setdefault(os.path.realpath(path), (path, each))
+            others += [] if logs else [(given, files)]
     for given, files in others:
         if not any(_RESULTS.fullmatch(os.path.basename(path)) for path in files):
             if found:
                 raise InputError(f"{given} holds no log, unlike the other paths. Leave it out.")
-        elif os.path.isdir(given):
+        elif os.path.isdir(given) or not found:
             raise InputError(
                 f"{given} holds the totals of lm-evaluation-harness, but not its samples. Run it "
-                "with --log_samples."
+                "with --log_samples, and name the folder."
             )
     return dict(found.values())
 
@@ -54,8 +72,6 @@ def _format_of(path: str) -> str | None:
         return kind
     # Not a pipe, which a look would drain.
     if name.lower().removesuffix(".gz").endswith((".json", ".jsonl")) and os.path.isfile(path):
-        from surescore.io.logs.log import blocks
-
         with suppress(OSError, EOFError, zlib.error):  # Reading it as a table will say why.
             start = next(blocks(path), b"").lstrip(b"\xef\xbb\xbf \t\r\n")
             return next((kind for kind, shape in _STARTS.items() if shape.match(start)), None)

@@ -19,7 +19,7 @@ _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _MEAN = (None, "mean")
 
 Reduced = dict[str, dict[str, float | None]]
-"""By sample id, what reducers other than the mean made of its epochs, as scores like `match_max`."""
+"""By sample id, what other reducers than the mean made of its epochs: scores like `match_max`."""
 
 
 def read_eval(path: str) -> Log:
@@ -169,7 +169,7 @@ def _sample(model: str, record: dict[str, Any], reduced: dict[str, float | None]
     columns = {
         "prompt": text(messages[:last_asked] or record["input"]),
         "target": record["target"],
-        "answer": text(answers[:1]),
+        "output": text(answers[:1]),
         **{f"{scorer}.explanation": score.get("explanation") for scorer, score in given.items()},
         **prefixed("metadata", record.get("metadata")),
     }

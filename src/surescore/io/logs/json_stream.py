@@ -87,7 +87,7 @@ class JsonStream:
 
     def _take(self, allowed: str) -> str:
         if (mark := self._peek()) not in allowed:
-            raise self._fault(self._at, is_cut=False)
+            raise self._fault(self._at, is_cut=mark in ".eE")  # within a number
         self._at += 1
         return mark
 

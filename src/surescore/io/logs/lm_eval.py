@@ -9,8 +9,17 @@ from functools import partial
 from typing import Any
 
 from surescore.io.folders import file_stem
-from surescore.io.logs.log import MAX_SAMPLE, Log, Sample, explained, number, opened, prefixed
-from surescore.io.logs.log import NO_FILTER, too_long
+from surescore.io.logs.log import (
+    MAX_SAMPLE,
+    NO_FILTER,
+    Log,
+    Sample,
+    explained,
+    number,
+    opened,
+    prefixed,
+    too_long,
+)
 
 _NAME = re.compile(r"samples_(?P<task>.+?)(_(?P<time>\d{4}-\d\d-\d\dT[-.\d]+))?")
 _NO_SCORES = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter"}
@@ -75,13 +84,12 @@ def _samples(log: Log, model: str, expected: int) -> Iterator[Sample]:
         by_filter.setdefault(filter, set()).add(id)
         # For perplexity the value is a log-likelihood; for F1 or BLEU, a pair.
         log.not_means |= {n for n in names if n == "perplexity" or _is_nested(record.get(n))}
-        answers = record["filtered_resps"]
         columns = {
             "filter": filter,
             "prompt": _first(record.get("arguments")),
             "target": record.get("target"),
-            "answer": _only(_only(record.get("resps"))),
-            "extracted": _only(answers),
+            "output": _only(_only(record.get("resps"))),
+            "extracted": _only(record["filtered_resps"]),
             "doc_id": id,
             **prefixed("doc", record["doc"]),
         }

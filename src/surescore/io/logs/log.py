@@ -60,8 +60,10 @@ def number(value: Any) -> float | None:
 
 def prefixed(prefix: str, fields: Any) -> dict[str, Any]:
     """An object's fields as columns, such as `metadata.topic`."""
-    fields = fields if isinstance(fields, dict) else {}
-    return {f"{prefix}.{key}": value for key, value in fields.items() if key[:1] != "_"}
+    if not isinstance(fields, dict):
+        return {} if fields is None else {prefix: fields}
+    inner = (prefixed(f"{prefix}.{key}", each) for key, each in fields.items() if key[:1] != "_")
+    return {name: cell for columns in inner for name, cell in columns.items()}
 
 
 def opened(path: str) -> IO[bytes] | gzip.GzipFile:
@@ -94,9 +96,9 @@ def explained(path: str) -> Iterator[None]:
     except InputError:
         raise
     except (KeyError, IndexError, TypeError, AttributeError, OverflowError) as error:
-        cause = f"it lacks the field {error}" if isinstance(error, KeyError) else error
+        fault = f"it lacks the field {error}" if isinstance(error, KeyError) else error
         raise InputError(
-            f"{path} is not laid out as its tool writes a log: {cause}. If a newer release of the "
+            f"{path} is not laid out as its tool writes a log: {fault}. If a newer release of the "
             "tool wrote it, upgrade surescore."
         ) from error
     except (ValueError, OSError, EOFError, RecursionError, BadZipFile, zlib.error) as error:

@@ -20,16 +20,16 @@ def read_promptfoo(path: str) -> Log:
     head: dict[str, Any] = {}
     labels: dict[int, tuple[str, str]] = {}
     tests: dict[int, tuple[str | None, int]] = {}
-    size, has_own_score, with_errors = 0, False, set()
+    size, has_own_score = 0, False
     for result in _results(path, head):
         provider, test = result["provider"], result.get("testCase", {})
-        labels[result["promptIdx"]] = provider.get("label") or provider["id"], result["prompt"]["label"]
+        labels[result["promptIdx"]] = (
+            provider.get("label") or provider["id"],
+            result["prompt"]["label"],
+        )
         asked = json.dumps([_variables(result), test | {"vars": None}], sort_keys=True)
         tests[result["testIdx"]] = result.get("repeatGroupId"), hash(asked)
-        if _error(result):
-            with_errors.add(result["promptIdx"])
-        else:
-            has_own_score |= result["score"] != result["success"]
+        has_own_score |= result["score"] != result["success"]
         size += 1
     if not size:
         raise InputError(f"{path} holds no results. Check the run that wrote it.")
@@ -38,7 +38,7 @@ def read_promptfoo(path: str) -> Log:
     figures = {
         (models[at], NO_FILTER, name): figure
         for at, prompt in enumerate(head.get("prompts") or ())
-        if at in models.keys() - with_errors  # promptfoo counts an error as a failure
+        if at in models
         for name, figure in _figures(prompt.get("metrics") or {}).items()
     }
     return Log(
@@ -111,7 +111,7 @@ def _tries(
 
 
 def _figures(metrics: dict[str, Any]) -> dict[str, float]:
-    if not (tests := metrics.get("testPassCount", 0) + metrics.get("testFailCount", 0)):
+    if not (tests := sum(metrics.get(f"test{kind}Count", 0) for kind in ("Pass", "Fail", "Error"))):
         return {}
     counts = metrics.get("namedScoreWeights") or metrics.get("namedScoresCount") or {}
     totals = metrics.get("namedScores") or {}
@@ -144,7 +144,7 @@ def _sample(result: dict[str, Any], model: str, id: int, attempt: int) -> Sample
     scores = {name: None if error else number(value) for name, value in given.items()}
     columns = {
         "prompt": result["prompt"].get("raw"),
-        "answer": (result.get("response") or {}).get("output"),
+        "output": (result.get("response") or {}).get("output"),
         "reason": (result.get("gradingResult") or {}).get("reason"),
         "description": test.get("description"),
         **_variables(result),

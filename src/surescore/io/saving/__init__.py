@@ -1,0 +1,1 @@
+"""Finding rows again where they came from, and writing them to a file."""
