@@ -44,6 +44,10 @@ class Outputs:
             taken.add(target)
         return outputs
 
+    def check_apart_from(self, rows: str | None) -> None:
+        if rows is not None and os.path.realpath(rows) in map(os.path.realpath, self.paths):
+            raise InputError(f"Both the rows and the report would go to {rows!r}. Name two files.")
+
     def deliver(self, report: Report, **choice: Any) -> None:
         """Save, draw and print. Saving comes first, so that a refused plot loses no work."""
         for path in self.paths:

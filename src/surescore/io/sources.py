@@ -47,7 +47,7 @@ def open_tables(
         wanted = _unqualified(wanted, list(map(str, data)))
         return {
             str(name): open_table(one, wanted, sheet, stack, workspace)
-            if paths_in(one)
+            if isinstance(one, Table) or paths_in(one)
             else frame_table(one, f"table {name!r}", workspace)
             for name, one in data.items()
         }
@@ -100,7 +100,7 @@ def _each_once(files: list[tuple[str, dict[str, str | None]]]) -> Paths:
 
 
 def _is_table(data: Any) -> bool:
-    return isinstance(data, str | os.PathLike | Mapping) or hasattr(type(data), "columns")
+    return isinstance(data, str | os.PathLike | Mapping | Table) or hasattr(type(data), "columns")
 
 
 def paths_in(data: Any) -> list[str] | None:

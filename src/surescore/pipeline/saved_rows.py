@@ -1,8 +1,6 @@
 """`save_rows`: the rows that one model got wrong, or on which models differ, the worst first."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +10,7 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.data.columns import columns_of, map_columns
 from surescore.data.dataset import Dataset, Model
+from surescore.data.packed_sets import members
 from surescore.engines.partitioned import map_reduce
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
@@ -20,6 +19,7 @@ from surescore.io.saving.writing import Chosen, Coded
 from surescore.io.tables import Source
 from surescore.messages import Note, counted, option
 from surescore.pipeline.options import Options
+from surescore.pipeline.premises import with_premises
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.thresholds.decide import decide
 
@@ -65,6 +65,15 @@ def _judge_classes(dataset: Dataset, model: Model) -> Judged:
     return Judged((predicted != rows.truth).astype(np.float64), doubt, shown)
 
 
+def _judge_sets(dataset: Dataset, model: Model) -> Judged:
+    """The loss is the number of labels that are missed or added."""
+    pairs = map(members, (dataset.rows.truth, model.predicted))
+    true, said = (row.astype(np.int64) << 32 | code for row, code in pairs)
+    wrong = np.setxor1d(true, said)
+    loss = np.bincount(wrong >> 32, minlength=len(dataset.rows.truth)).astype(np.float64)
+    return Judged(loss, shown={"mistakes": loss})
+
+
 def _judge_grades(sign: float, _: Dataset, model: Model) -> Judged:
     assert model.scores is not None
     return Judged(sign * model.scores, shown={} if model.tries is None else {"mean": model.scores})
@@ -94,6 +103,8 @@ def _of_labels(judge: Callable[[Dataset, Model], Judged], dataset: Dataset, _: O
 
 _RULES: dict[str, Callable[[Dataset, Options], Rule]] = {
     "classes": partial(_of_labels, _judge_classes),
+    "distributions": partial(_of_labels, _judge_classes),
+    "sets": partial(_of_labels, _judge_sets),
     "grades": _of_grades,
 }
 
@@ -107,19 +118,19 @@ def save_rows(
 ) -> None:
     """Write the file, and count its rows in the draft."""
     options = draft.options
-    decided = decide(dataset, options.threshold, options.random_state)
+    decided = decide(with_premises(dataset, options), options.threshold, options.random_state)
     dataset = decided.cross_fitted or decided.dataset  # as the metrics judge it
     rule, reference = _RULES[dataset.target](dataset, options), draft.baseline or 0
     columns = columns_of(dataset)
     places = map_columns(dataset, lambda path, _: list(columns).index(path))
     chosen = Chosen(Database(workspace, workspace.budget))
-    # As a merge, so that no more than two parts are held.
-    last = map_reduce(
-        partial(_choose, rule, reference, places),
-        *columns.values(),
-        merge=lambda earlier, later: chosen.add(earlier) or later,
-    )
-    chosen.add(last)
+
+    def pass_on(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+        chosen.add(earlier)  # So no more than two parts are held.
+        return later
+
+    choose = partial(_choose, rule, reference, places)
+    chosen.add(last := map_reduce(choose, *columns.values(), merge=pass_on))
 
     names = [model.name for model in dataset.models]
     added = {"change": Coded("is_worse", [rule.better, rule.worse])} if len(names) > 1 else {}
@@ -140,7 +151,10 @@ def save_rows(
             f"{rows - worse:,} {rule.better}"
         )
     draft.data["saved_rows"] = saved
-    draft.notes = [*draft.notes, Note("saved_rows", f"{path} has the {counted(rows, 'row')} {which}.")]
+    draft.notes = [
+        *draft.notes,
+        Note("saved_rows", f"{path} has the {counted(rows, 'row')} {which}."),
+    ]
     draft.paths = (*draft.paths, str(path))
 
 

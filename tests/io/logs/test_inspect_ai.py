@@ -67,7 +67,7 @@ def test_letters_words_and_dicts_are_scores(logs):
 
 
 def test_samples_without_a_score_are_named_and_never_taken_as_zero(logs):
-    with refused("id 1, attempt 2", "no answer in time", "missing='drop'"):
+    with refused("3 rows, first at id 3 in", "no answer in time", "missing='drop'"):
         ss.means("match", data="inspect/errors")
     report = ss.means("match", data="inspect/errors", missing="drop")
     assert report["mean"] == pytest.approx((1 + 1 + 1 + 0.5) / 4)
@@ -111,7 +111,10 @@ def test_a_broken_unfinished_or_newer_log_is_refused_by_name(logs):
     with refused("run.eval", "--no-log-samples"):
         ss.means(data=packed({"header.json": json.dumps(header)}))
     text = log_in("new").read_text()
-    for content, cause in {text[:5000]: "cut off", text.replace(": 2,", ": 3,", 1): "newer"}.items():
+    for content, cause in {
+        text[:5000]: "cut off",
+        text.replace(": 2,", ": 3,", 1): "newer",
+    }.items():
         Path("run.json").write_text(content)
         with refused("run.json", cause):
             ss.means(data="run.json")

@@ -7,9 +7,15 @@ from hypothesis import strategies as st
 from surescore.io.logs import json_stream
 from surescore.io.logs.json_stream import JsonStream
 
-SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=8)
+SCALARS = (
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=8)
+)
 VALUES = st.recursive(
-    SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3), max_leaves=6
+    SCALARS,
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3)
+    ),
+    max_leaves=6,
 )
 
 
@@ -22,7 +28,9 @@ def in_blocks(text, size):
 @given(st.lists(VALUES, max_size=5), st.integers(1, 9), st.sampled_from([None, 1]), st.booleans())
 def test_it_agrees_with_json_wherever_the_blocks_end(values, size, indent, in_ascii):
     stream = in_blocks(json.dumps(values, indent=indent, ensure_ascii=in_ascii), size)
-    assert [stream.skip() if at % 2 else stream.value() for at in stream.members()][::2] == values[::2]
+    assert [stream.skip() if at % 2 else stream.value() for at in stream.members()][::2] == values[
+        ::2
+    ]
     stream.check_end()
 
 

@@ -53,7 +53,9 @@ def test_filters_or_scores_can_be_set_against_each_other(logs):
     report = ss.means(data=RUNS[0], model="filter")
     assert report.get("mean", "flexible-extract", versus="strict-match") == pytest.approx(0.2)
     report = ss.means(["acc", "acc_norm"], data="lm_eval/choices", where="task==pick_one")
-    assert report.get("mean", "acc_norm") == own_figure("lm_eval/choices", "pick_one", "acc_norm,none")
+    assert report.get("mean", "acc_norm") == own_figure(
+        "lm_eval/choices", "pick_one", "acc_norm,none"
+    )
 
 
 def test_tasks_keep_their_own_ids_and_scores(logs):
@@ -99,7 +101,9 @@ def test_two_runs_in_one_folder_are_two_models(logs):
 def test_items_that_differ_under_one_id_are_named(logs):
     rewrite(
         only("lm_eval/new/samples*"),
-        lambda lines: [one | {"doc": {"question": "?"}} if one["doc_id"] == 3 else one for one in lines],
+        lambda lines: [
+            one | {"doc": {"question": "?"}} if one["doc_id"] == 3 else one for one in lines
+        ],
     )
     assert "1 item: id 3 of sums" in notes(ss.means(data=RUNS, where=FLEXIBLE))["items_differ"]
 
@@ -107,7 +111,9 @@ def test_items_that_differ_under_one_id_are_named(logs):
 def test_early_releases_name_neither_filters_nor_scores(logs):
     rewrite(
         only("lm_eval/old/samples*"),
-        lambda lines: [{k: v for k, v in one.items() if k not in ("filter", "metrics")} for one in lines],
+        lambda lines: [
+            {k: v for k, v in one.items() if k not in ("filter", "metrics")} for one in lines
+        ],
     )
     with refused("2 filters"):
         ss.means(data=RUNS[0])
@@ -122,7 +128,7 @@ def test_a_cut_or_changed_log_is_refused_by_name(logs):
         "".join(lines[:8]): "cut off after 3 of its 5 items",
         "".join(lines[:4]): "cut off after 4 of its 5 items",
         "".join(lines[:5]): "cut off after 0 of its 5 items",
-        "": "cut off",
+        "": "empty",
         "".join(lines).replace('"doc_id"', '"item"'): "lacks the field 'doc_id'",
     }.items():
         path.write_text(text)
@@ -136,5 +142,11 @@ def test_a_cut_or_changed_log_is_refused_by_name(logs):
 def test_other_verbs_read_a_folder_as_logs_and_a_file_as_it_is(logs):
     report = ss.compare("target", "extracted", data=RUNS, where=FLEXIBLE, metrics="accuracy")
     assert report.get("accuracy", "new", versus="old") == pytest.approx(0.4)
-    plain = ss.evaluate("doc.gold", "acc", data=only("lm_eval/choices/samples_pick*"), groups="doc_hash", metrics="accuracy")
+    plain = ss.evaluate(
+        "doc.gold",
+        "acc",
+        data=only("lm_eval/choices/samples_pick*"),
+        groups="doc_hash",
+        metrics="accuracy",
+    )
     assert plain.data["rows"] == 5

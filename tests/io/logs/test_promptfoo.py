@@ -49,7 +49,10 @@ def test_repeats_are_tries_and_an_error_is_no_failure(logs):
     report = ss.means("short", data=REPEATS, missing="drop")
     assert (report.data["models"], report.data["rows"]) == (["canned", "echo"], 4)
     own = own_figures(REPEATS)[0]
-    assert report.get("mean", "canned") == own["namedScores"]["short"] / own["namedScoreWeights"]["short"]
+    assert (
+        report.get("mean", "canned")
+        == own["namedScores"]["short"] / own["namedScoreWeights"]["short"]
+    )
     told = notes(ss.means("success", data=REPEATS, missing="drop"))
     assert told["unscored"].startswith("No 'success' for 2 samples")
     assert "is 0.4, and the mean of the samples is 0.5. It counts" in told["differs_from_log"]
@@ -67,13 +70,20 @@ def test_older_releases_mark_neither_repeats_nor_errors(logs):
 
 def test_two_files_tell_their_prompts_apart(logs):
     report = ss.means("success", data=[PROMPTS, changed(PROMPTS, len)])
-    assert report.data["models"] == ["prompts/plain", "prompts/careful", "changed/plain", "changed/careful"]
+    assert report.data["models"] == [
+        "prompts/plain",
+        "prompts/careful",
+        "changed/plain",
+        "changed/careful",
+    ]
 
 
 def test_a_broken_or_newer_file_is_refused_by_name(logs):
     for version, cause in (4, "newer than"), (2, "does not number"):
         with refused("changed.json", cause):
-            ss.means(data=changed(PROMPTS, lambda whole, v=version: whole["results"].update(version=v)))
+            ss.means(
+                data=changed(PROMPTS, lambda whole, v=version: whole["results"].update(version=v))
+            )
     Path("cut.json").write_text(Path(PROMPTS).read_text()[:-900])
     with refused("cut.json", "cut off at line"):
         ss.means(data="cut.json")

@@ -37,8 +37,11 @@ class Found(NamedTuple):
     """The name that a dict gave that path."""
 
 
-def find_logs(data: Any) -> dict[str, Found]:
-    """Each log that the `data` argument names, once, in the order given."""
+def find_logs(data: Any, even_tables: bool) -> dict[str, Found]:
+    """Each log that the `data` argument names, once, in the order given.
+
+    JSON Lines that are named file by file are also plain tables, and count only with `even_tables`.
+    """
     found: dict[str, tuple[str, Found]] = {}
     others = []
     is_named = isinstance(data, Mapping)
@@ -54,6 +57,10 @@ def find_logs(data: Any) -> dict[str, Found]:
                 each = Found(kind, given, None if key is None else str(key))
                 found.setdefault(os.path.realpath(path), (path, each))
             others += [] if logs else [(given, files)]
+    if not even_tables and all(
+        each.format == "lm_eval" and each.given == path for path, each in found.values()
+    ):
+        return {}
     for given, files in others:
         if not any(_RESULTS.fullmatch(os.path.basename(path)) for path in files):
             if found:

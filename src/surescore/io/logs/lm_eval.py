@@ -45,7 +45,7 @@ def read_lm_eval(path: str) -> Log:
         models=[model],
         run=time,
         size=sum(1 for _ in _lines(path)),
-        samples=lambda: _samples(log, model, results.get("sample_len", 1)),
+        samples=lambda: _samples(log, model, results.get("sample_len") or 0),
         figures=figures,
         named_by_folder=bool(named),
     )
@@ -81,6 +81,8 @@ def _samples(log: Log, model: str, expected: int) -> Iterator[Sample]:
         # Early releases wrote an item once for each filter without naming it, or its scores.
         filter = record.get("filter") or (NO_FILTER if seen[id] == 1 else f"filter_{seen[id]}")
         names = record.get("metrics") or [key for key in record if key not in _NO_SCORES]
+        if "filter" in record and not by_filter:
+            by_filter = {name: set() for _, name, _ in log.figures if name}
         by_filter.setdefault(filter, set()).add(id)
         # For perplexity the value is a log-likelihood; for F1 or BLEU, a pair.
         log.not_means |= {n for n in names if n == "perplexity" or _is_nested(record.get(n))}
@@ -95,10 +97,12 @@ def _samples(log: Log, model: str, expected: int) -> Iterator[Sample]:
         }
         scores = {name: number(record.get(name)) for name in names if name not in log.not_means}
         yield Sample(model, id, 1, scores, record["doc"], columns, filter=filter)
-    expected = max(expected, len(seen))
-    if (fewest := min(map(len, by_filter.values()), default=0)) < expected:
-        of = f" of its {expected:,} items" if fewest else " items"
-        raise ValueError(f"it is cut off after {fewest:,}{of}")
+    if not seen:
+        raise ValueError("it is empty")
+    for filter, ids in by_filter.items():
+        if len(ids) < (expected := max(expected, len(seen))):
+            under = f" under the filter {filter!r}" * (len(by_filter) > 1)
+            raise ValueError(f"it is cut off after {len(ids):,} of its {expected:,} items{under}")
 
 
 def _is_nested(value: Any) -> bool:

@@ -8,6 +8,8 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
+from surescore.aliases import Label
+from surescore.io.columns.column import Typing
 from surescore.io.files.database import MAX_LINE, Database, File, Query
 from surescore.io.files.file_table import FileTable, Kind
 from surescore.io.logs.log import Log, Sample, explained
@@ -56,6 +58,7 @@ class LogRows(FileTable):
         """By task and id, a hash of what was asked."""
         self.changed: dict[tuple[str, str], None] = {}
         """The tasks and ids for which that differs from one sample to another."""
+        self._models = list(dict.fromkeys(names.values()))
         self._keys = {name: f"c{at}" for at, name in enumerate(_KEYS)}
         self._longest, self._sizes = MAX_LINE, Counter[str]()
         lines = (line for log in logs for line in self._lines(log, names))
@@ -119,6 +122,10 @@ class LogRows(FileTable):
                 maximum_object_size = {self._longest + 1})
         """
         return query, {"path": self.file.literal_path, "types": types}
+
+    def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
+        """The models keep the order of the logs, whichever happened to answer first."""
+        return ("category", self._models) if self.columns[at] == "model" else super().declared(at)
 
     def sources(self, rows: int) -> list[tuple[str, int]]:
         return list(self._sizes.items())

@@ -3,7 +3,6 @@
 import datetime
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import copy
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -16,7 +15,6 @@ from surescore.engines.disk import scratch_folder
 from surescore.engines.workspace import Workspace
 from surescore.io.columns.containers import as_array
 from surescore.io.files.database import Database, literal_path
-from surescore.io.files.json_records import JsonTable
 from surescore.io.files.stack import FileStack
 from surescore.io.frames import DictTable, reading
 from surescore.io.tables import Table
@@ -47,7 +45,10 @@ def in_fixed_order(data: Any, workspace: Workspace) -> Any:
         return SparkTable(data, "the data", workspace, keeps_rows=True)
     if type(data).__name__ == "DuckDBPyRelation":
         write = data.to_parquet
-    elif narwhals.dependencies.is_polars_lazyframe(data) or type(data).__module__[:4] in ("dask", "ibis"):
+    elif narwhals.dependencies.is_polars_lazyframe(data) or type(data).__module__[:4] in (
+        "dask",
+        "ibis",
+    ):
         write = narwhals.from_native(data).sink_parquet
     else:
         return data
@@ -60,7 +61,7 @@ def picked(table: Table, lines: str, database: Database) -> Picked:
     """`lines` is a query for the numbers of the lines, from 0."""
     if isinstance(table, FileStack):
         return _from_files(table, lines, database)
-    query = f"SELECT DISTINCT line::BIGINT AS line FROM ({lines}) t(line) WHERE NOT isnan(line) ORDER BY line"
+    query = f"SELECT DISTINCT n::BIGINT AS line FROM ({lines}) t(n) WHERE NOT isnan(n) ORDER BY 1"
     numbers = np.asarray(database.run(query).fetchnumpy()["line"])
     with reading(table.name):
         columns = dict(_columns_at(table, numbers))
@@ -83,9 +84,6 @@ def _from_files(table: FileStack, lines: str, database: Database) -> Picked:
     keys: dict[str, int] = {}
     untyped, pieces, start = set(), [], 0
     for file, size in zip(table.files, table.sizes, strict=True):
-        if isinstance(file, JsonTable):  # Its lists would be read as numbers.
-            file = copy(file)
-            file.kinds = ["string" if kind == "list" else kind for kind in file.kinds]
         names = distinct_names(file.columns)
         untyped |= {name for name, kind in zip(names, file.kinds, strict=True) if kind == "text"}
         cells = [f"c{at} AS k{keys.setdefault(name, len(keys))}" for at, name in enumerate(names)]
@@ -115,7 +113,11 @@ def _columns_at(table: Any, rows: Ints) -> Iterator[tuple[str, list[Any]]]:
     if not isinstance(table, DictTable):
         yield from table.rows_at(rows).items()
         return
-    index = narwhals.maybe_get_index(table.source) if isinstance(table.source, narwhals.DataFrame) else None
+    index = (
+        narwhals.maybe_get_index(table.source)
+        if isinstance(table.source, narwhals.DataFrame)
+        else None
+    )
     if index is not None and type(index).__name__ != "RangeIndex" and index.name not in table.keys:
         yield str(index.name or "index"), _cells_at(index, rows)
     for name, key in table.keys.items():
@@ -126,7 +128,10 @@ def _cells_at(column: Any, rows: Ints) -> list[Any]:
     series = narwhals.from_native(column, series_only=True, pass_through=True)
     if isinstance(series, narwhals.Series) and series.dtype != narwhals.Float32:
         series = series[rows]
-        return [None if gap else cell for cell, gap in zip(series.to_list(), series.is_null().to_list(), strict=True)]
+        return [
+            None if gap else cell
+            for cell, gap in zip(series.to_list(), series.is_null().to_list(), strict=True)
+        ]
     cells = as_array(column, "a column")[rows]
     if cells.dtype == np.float32:  # 0.7, and not 0.699999988079071
         cells = cells.astype(str).astype(float)
@@ -136,7 +141,9 @@ def _cells_at(column: Any, rows: Ints) -> list[Any]:
 
 
 def _type_of(cells: Sequence[Any]) -> str:
-    present = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells if cell is not None]
+    present = [
+        cell.item() if isinstance(cell, np.generic) else cell for cell in cells if cell is not None
+    ]
     types = frozenset(map(type, present))
     if types == {int} and max(map(abs, present)) < 2**63:
         return "BIGINT"

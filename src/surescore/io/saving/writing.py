@@ -1,6 +1,6 @@
 """Chosen rows, set beside the lines that they came from and written as CSV or Parquet."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,8 @@ from surescore.io.saving.picking import Picked, distinct_names, picked
 from surescore.io.tables import Source
 from surescore.results.files import replacing
 
-_NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?"
+_NUMBER = r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?"
+_NEGATIVE = r"^-[\d.,]+([eE][-+]?\d+)?$"
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
@@ -42,7 +43,9 @@ class Chosen:
         self._is_made = True
 
     def count(self, condition: str = "true") -> int:
-        return int(self._database.run(f"SELECT count(*) FROM chosen WHERE {condition}").fetchall()[0][0])
+        return int(
+            self._database.run(f"SELECT count(*) FROM chosen WHERE {condition}").fetchall()[0][0]
+        )
 
     def write(
         self, path: Path, sources: Mapping[str, Source], added: Mapping[str, Coded], order: str
@@ -61,7 +64,9 @@ class Chosen:
         tables = [id(source.table) for source in sources.values()]
         for at, source in enumerate(sources.values()):
             if tables[at] not in found:  # The models of a long table share one scan.
-                lines = [f"SELECT line{i} FROM chosen" for i, t in enumerate(tables) if t == tables[at]]
+                lines = [
+                    f"SELECT line{i} FROM chosen" for i, t in enumerate(tables) if t == tables[at]
+                ]
                 found[tables[at]] = picked(source.table, " UNION ALL ".join(lines), self._database)
             joined += f" LEFT JOIN {found[tables[at]].table} s{at} ON s{at}.line = line{at}"
         parameters, columns = {}, []
@@ -76,7 +81,9 @@ class Chosen:
         names = [column.name for column in columns]
         texts = [kind == "VARCHAR" for _, kind, *_ in run("DESCRIBE saved").fetchall()]
         if is_csv := path.suffix.lower() == ".csv":
-            names = [f"'{name}" if name.lstrip().startswith(tuple("=+-@")) else name for name in names]
+            names = [
+                f"'{name}" if name.lstrip().startswith(tuple("=+-@")) else name for name in names
+            ]
             values = [_as_text(f"c{at}") if text else f"c{at}" for at, text in enumerate(texts)]
         else:
             values = [
@@ -106,32 +113,42 @@ class Chosen:
                 yield _Column(name, cells[0], is_untyped)
                 continue
             # Sources may differ in a column's type, and then its text is all that they share.
-            types = self._database.run(f"DESCRIBE SELECT {', '.join(cells)} FROM {joined}").fetchall()
+            types = self._database.run(
+                f"DESCRIBE SELECT {', '.join(cells)} FROM {joined}"
+            ).fetchall()
             is_mixed = len({kind for _, kind, *_ in types}) > 1
             first = f"coalesce({', '.join(cell + '::VARCHAR' * is_mixed for cell in cells)})"
             differs = " OR ".join(
                 f"(s{at}.line NOTNULL AND {cell}::VARCHAR IS DISTINCT FROM {first}::VARCHAR)"
                 for at, cell in held.values()
             )
-            is_answer = any(name in sources[key].own for key in held)
+            is_answer = any(name in sources[key].answers for key in held)
             if is_answer or self._any(joined, differs):
-                yield from (_Column(f"{key}.{name}", cell, is_untyped) for key, (_, cell) in held.items())
+                yield from (
+                    _Column(f"{key}.{name}", cell, is_untyped) for key, (_, cell) in held.items()
+                )
             else:
                 yield _Column(name, first, is_untyped or is_mixed)
 
     def _any(self, table: str, condition: str) -> bool:
-        return bool(self._database.run(f"SELECT 1 FROM {table} WHERE {condition} LIMIT 1").fetchall())
+        return bool(
+            self._database.run(f"SELECT 1 FROM {table} WHERE {condition} LIMIT 1").fetchall()
+        )
 
     def _typed(self, cell: str) -> str:
         """Text as the type that loses nothing of it, if there is one: 007 stays text."""
         for kind in ("BIGINT", "DATE", "TIMESTAMP"):
-            if not self._any("saved", f"try_cast({cell} AS {kind})::VARCHAR IS DISTINCT FROM {cell}"):
+            if not self._any(
+                "saved", f"try_cast({cell} AS {kind})::VARCHAR IS DISTINCT FROM {cell}"
+            ):
                 return f"{cell}::{kind}"
-        other = f"NOT regexp_full_match({cell}, '{_NUMBER}') OR regexp_full_match({cell}, '-?\\d{{16,}}')"
+        other = f"NOT regexp_full_match({cell}, '{_NUMBER}')"
         return cell if self._any("saved", other) else f"{cell}::DOUBLE"
 
 
 def _as_text(cell: str) -> str:
     """With a quote before what a spreadsheet would run as a formula."""
-    is_formula = f"regexp_matches({cell}, '{_FORMULA}') AND NOT regexp_full_match({cell}, '-[\\d.,]+([eE][-+]?\\d+)?')"
+    is_formula = (
+        f"regexp_matches({cell}, '{_FORMULA}') AND NOT regexp_matches({cell}, '{_NEGATIVE}')"
+    )
     return f"if({is_formula}, '''' || {cell}, {cell})"
