@@ -12,8 +12,8 @@ SKILL = {"old": {"sums": 0.62, "units": 0.84}, "new": {"sums": 0.85, "units": 0.
 ITEMS = {"sums": 400, "units": 150}
 
 
-def item(task: str, random: Random) -> tuple[str, int]:
-    a, b = random.randint(12, 99), random.randint(12, 99)
+def item(task: str, number: int) -> tuple[str, int]:
+    a, b = 12 + number, 12 + number * 7 % 80
     if task == "sums":
         return f"What is {a} * {b} + {b}?", a * b + b
     return f"How many minutes are {a} hours?", a * 60
@@ -22,7 +22,7 @@ def item(task: str, random: Random) -> tuple[str, int]:
 def samples(run: str, task: str) -> list[dict]:
     questions, luck, lines = Random(task), Random(run + task), []
     for number in range(ITEMS[task]):
-        question, right = item(task, questions)
+        question, right = item(task, number)
         # Mostly the item decides, so that both runs tend to miss the same ones.
         difficulty = questions.random()
         difficulty = difficulty if luck.random() < 0.85 else luck.random()

@@ -38,7 +38,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     ids=lambda page: str(page.relative_to(ROOT)),
 )
 def test_page(page, predictions, tmp_path):
-    for file in predictions:
+    for file in (*predictions, ROOT / "examples/make_logs.py"):
         shutil.copy(file, tmp_path)
     text = page.read_text("utf-8")
     with warnings.catch_warnings():

@@ -116,10 +116,11 @@ def test_distributions_go_by_the_likeliest_class(saved):
     assert (list(rows.row), list(rows.predicted)) == ([1, 0], [0, 1])
 
 
-def test_with_nothing_to_save_the_file_has_only_its_header(saved):
+def test_with_nothing_to_save_the_file_has_only_its_header(saved, tmp_path):
     report, rows = saved(ss.evaluate, iter("abab"), iter("abab"))
     assert (list(rows.columns), len(rows)) == (["row", "y_true", "y_pred"], 0)
-    assert ss.load(report.to_dict()).data["saved_rows"]["rows"] == 0
+    report.save(tmp_path / "report.json")
+    assert ss.load(tmp_path / "report.json").data["saved_rows"]["rows"] == 0
 
 
 def test_scores_without_a_threshold_have_no_wrong_rows(saved):

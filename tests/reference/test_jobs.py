@@ -128,3 +128,14 @@ def test_prompts_verdict_names_the_leader_its_rival_and_the_rows_needed(prompts)
     assert "beats 3 of the 4 others; can't tell it from few_shot" in report.verdict
     assert report.data["could_be_best"]["accuracy"] == ["rubric", "few_shot"]
     assert 480 <= int(re.search(r"About (\d+) more rows", report.verdict)[1]) <= 620
+
+
+def test_two_folders_of_a_harness(shared):
+    right = {"6b_verification": (20, 22), "175b_finetuning": (18, 20)}
+    folders = [shared / "cases" / "lm_eval" / model for model in right]
+    report = ss.means(data=folders, where="filter==flexible-extract", by="task")
+    for model, counts in right.items():
+        found = [report.get("mean", model, slice={"task": task}) for task in ("gsm_a", "gsm_b")]
+        assert found == pytest.approx([count / 60 for count in counts])
+    with pytest.raises(ss.InputError, match="'strict-match' and 'flexible-extract'"):
+        ss.means(data=folders)

@@ -46,7 +46,8 @@ class Rule(NamedTuple):
     wrong: str = "that {model} got wrong"
     worse: str = "broken"
     better: str = "fixed"
-    subject: str = "the models differ"
+    meaning: str = ""
+    """Of `worse`, where it rests on an assumption."""
 
 
 def _judge_classes(dataset: Dataset, model: Model) -> Judged:
@@ -87,7 +88,7 @@ def _of_grades(dataset: Dataset, options: Options) -> Rule:
     wrong = f"in which {{model}} is {'above' if is_lower else 'below'} {best:g}"
     rule = Rule(partial(_judge_grades, sign), sign * best, wrong)
     if all(((each == 0) | (each == 1)).all() for each in scores):
-        return rule._replace(subject=f"the models differ, {int(not is_lower)} being right")
+        return rule._replace(meaning=" (0 to 1)" if is_lower else " (1 to 0)")
     worse, better = ("up", "down") if is_lower else ("down", "up")
     return rule._replace(worse=worse, better=better)
 
@@ -147,7 +148,7 @@ def save_rows(
     if len(names) > 1:
         saved |= {rule.worse: worse, rule.better: rows - worse}
         which = (
-            f"in which {rule.subject}: against {names[reference]}, {worse:,} {rule.worse} and "
+            f"that changed from {names[reference]}: {worse:,} {rule.worse}{rule.meaning} and "
             f"{rows - worse:,} {rule.better}"
         )
     draft.data["saved_rows"] = saved

@@ -92,7 +92,6 @@ def _samples(log: Log, model: str, expected: int) -> Iterator[Sample]:
             "target": record.get("target"),
             "output": _only(_only(record.get("resps"))),
             "extracted": _only(record["filtered_resps"]),
-            "doc_id": id,
             **prefixed("doc", record["doc"]),
         }
         scores = {name: number(record.get(name)) for name in names if name not in log.not_means}

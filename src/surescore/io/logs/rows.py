@@ -58,6 +58,7 @@ class LogRows(FileTable):
         """By task and id, a hash of what was asked."""
         self.changed: dict[tuple[str, str], None] = {}
         """The tasks and ids for which that differs from one sample to another."""
+        self.has_tries = False
         self._models = list(dict.fromkeys(names.values()))
         self._keys = {name: f"c{at}" for at, name in enumerate(_KEYS)}
         self._longest, self._sizes = MAX_LINE, Counter[str]()
@@ -90,6 +91,7 @@ class LogRows(FileTable):
                         values[part, name].setdefault(sample.id, []).append(value)
                 self._note_content(log.task, sample)
                 self._sizes[log.path] += 1
+                self.has_tries |= sample.attempt > 1
                 yield self._line(part, sample, scores)
         for (part, name), by_id in values.items():
             part.means[name] = fmean(sum(tries) / len(tries) for tries in by_id.values())

@@ -21,6 +21,8 @@ _READERS: dict[str, Callable[[str], Log]] = {
     "inspect": read_json,
     "promptfoo": read_promptfoo,
 }
+_SYNONYMS = {"doc_id": "id", "epoch": "attempt"}
+"""The tools' own words."""
 
 
 class LogTable(FileStack):
@@ -38,3 +40,9 @@ class LogTable(FileStack):
         self.rows = LogRows(logs, names, Database(workspace, workspace.budget))
         super().__init__([self.rows], workspace)
         self.paths = tuple(map(os.path.abspath, found))
+
+    def matching(self, typed: str) -> list[str]:
+        return super().matching(_SYNONYMS.get(typed, typed))
+
+    def find(self, typed: str, argument: str | None = None) -> str:
+        return super().find(_SYNONYMS.get(typed, typed), argument)
