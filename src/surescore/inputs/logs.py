@@ -130,11 +130,6 @@ def _notes_on_score(
             f"{f', only {listing(choices)}' if choices else ''}. Choose another, or leave the "
             f"task out with {option('where', f'task!={log.task}')}."
         )
-    if unscored := sum(part.rows - part.scored[score] for part in parts):
-        first = table.rows.without(score, parts, _MOST_NAMED)
-        more = f"; and {unscored - len(first):,} more" * (unscored > len(first))
-        text = f"No {score!r} for {counted(unscored, 'sample')}: {'; '.join(first)}{more}."
-        yield Note("unscored", text)
     differing = [
         part
         for part in parts

@@ -71,7 +71,8 @@ def test_samples_without_a_score_are_named_and_never_taken_as_zero(logs):
         ss.means("match", data="inspect/errors")
     report = ss.means("match", data="inspect/errors", missing="drop")
     assert report["mean"] == pytest.approx((1 + 1 + 1 + 0.5) / 4)
-    assert notes(report)["unscored"].startswith("No 'match' for 3 samples: id 3 in inspect/errors")
+    assert "id 3 in inspect/errors" in notes(report)["unscored"]
+    assert "id 1, attempt 2, in inspect/errors" in notes(report)["unscored_tries"]
 
 
 def test_another_reducer_is_a_score_of_its_own(logs):
@@ -85,7 +86,7 @@ def test_a_sample_that_is_absent_or_has_no_number_is_unscored(logs):
     assert ss.means(data=packed(members))["mean"] == pytest.approx(OLD)
     del members["samples/2_epoch_3.json"]
     members["samples/1_epoch_1.json"] = members["samples/1_epoch_1.json"].replace(b'"C"', b'"good"')
-    told = notes(ss.means(data=packed(members), missing="drop"))["unscored"]
+    told = notes(ss.means(data=packed(members), missing="drop"))["unscored_tries"]
     assert "id 1 in run.eval (match is 'good')" in told
     assert "id 2, attempt 3, in run.eval (it is not in the log)" in told
 

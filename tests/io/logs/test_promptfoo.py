@@ -54,7 +54,7 @@ def test_repeats_are_tries_and_an_error_is_no_failure(logs):
         == own["namedScores"]["short"] / own["namedScoreWeights"]["short"]
     )
     told = notes(ss.means("success", data=REPEATS, missing="drop"))
-    assert told["unscored"].startswith("No 'success' for 2 samples")
+    assert "id 2 of canned" in told["unscored"]
     assert "is 0.4, and the mean of the samples is 0.5. It counts" in told["differs_from_log"]
 
 

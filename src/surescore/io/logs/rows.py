@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean
@@ -137,16 +137,7 @@ class LogRows(FileTable):
 
     def place(self, row: int) -> str:
         with open(self.file.path, "rb") as copy:
-            return self._described(json.loads(next(islice(copy, row, None))))
-
-    def without(self, score: str, parts: Collection[Part], most: int) -> list[str]:
-        """The first samples of these parts that lack the score."""
-        numbers, key = {part.number for part in parts}, self._keys[score]
-        with open(self.file.path, "rb") as copy:
-            rows = (row for row in map(json.loads, copy) if row["part"] in numbers)
-            return [*islice((self._described(row) for row in rows if row.get(key) is None), most)]
-
-    def _described(self, row: dict[str, Any]) -> str:
+            row = json.loads(next(islice(copy, row, None)))
         log = self.parts[row["part"]].log
         model, _, id, attempt = (row[self._keys[name]] for name in _KEYS)
         text = f"id {listing([id])}" + f", attempt {attempt}," * (attempt > 1)
