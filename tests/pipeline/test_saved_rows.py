@@ -99,6 +99,14 @@ def test_of_repeated_tries_the_lowest_is_shown(saved):
     assert (list(rows.text), list(rows["mean"])) == (["e", "b"], [0, 0.5])
 
 
+def test_numbers_go_by_the_size_of_the_error(saved):
+    truth, old, new = [1.5, 2.5, 3.5, 4.5], [1.5, 4.5, 2.5, 5.5], [4.5, 2.5, 4.5, 6.5]
+    _, rows = saved(ss.evaluate, truth, old)
+    assert (list(rows.row), list(rows.error)) == ([1, 2, 3], [2, -1, 1])
+    _, rows = saved(ss.compare, truth, {"old": old, "new": new})
+    assert (list(rows.row), list(rows.change)) == ([0, 3, 1], ["up", "up", "down"])
+
+
 def test_sets_go_by_the_labels_missed_or_added(saved):
     truth, said = [["a"], ["a", "b"], ["c"]], [["a", "b"], ["c"], ["c"]]
     _, rows = saved(ss.evaluate, truth, said)

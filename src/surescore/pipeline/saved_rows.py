@@ -75,6 +75,12 @@ def _judge_sets(dataset: Dataset, model: Model) -> Judged:
     return Judged(loss, shown={"mistakes": loss})
 
 
+def _judge_numbers(dataset: Dataset, model: Model) -> Judged:
+    assert model.scores is not None
+    error = model.scores - dataset.rows.truth
+    return Judged(abs(error), shown={"error": error})
+
+
 def _judge_grades(sign: float, _: Dataset, model: Model) -> Judged:
     assert model.scores is not None
     return Judged(sign * model.scores, shown={} if model.tries is None else {"mean": model.scores})
@@ -104,6 +110,7 @@ def _of_labels(judge: Callable[[Dataset, Model], Judged], dataset: Dataset, _: O
 
 _RULES: dict[str, Callable[[Dataset, Options], Rule]] = {
     "classes": partial(_of_labels, _judge_classes),
+    "numbers": lambda *_: Rule(_judge_numbers, worse="up", better="down", meaning=" in error"),
     "distributions": partial(_of_labels, _judge_classes),
     "sets": partial(_of_labels, _judge_sets),
     "grades": _of_grades,
