@@ -27,18 +27,22 @@ nav:
       - guides/how-sure.md
       - guides/which-metric.md
       - guides/is-b-better.md
+      - guides/prompt-change.md
       - guides/which-algorithm.md
       - guides/threshold.md
       - guides/calibration.md
       - guides/slices.md
       - guides/release-gate.md
       - guides/training-loop.md
+      - guides/other-tools.md
       - dependence.md
       - guides/large-data.md
       - guides/spark.md
       - guides/from-scikit-learn.md
   - Reference:
       - input.md
+      - logs.md
+      - saved-rows.md
       - reference/metrics.md
       - reference/python.md
       - command.md

@@ -70,6 +70,7 @@ EXAMPLES = {
     "better": "lower",
     "require": lambda verb: "mean>=0.1" if verb is ss.means else "recall>=0.1",
     "anytime": True,
+    "save_rows": "rows.csv",
     "level": 0.9,
     "method": "bootstrap" if SWEEPING else "classic",
     "resamples": 150,
@@ -102,7 +103,8 @@ def outcome(verb, names):
 
 
 @pytest.mark.parametrize("verb", BASES)
-def test_every_pair_has_its_effect_or_is_refused_or_noted_by_name(verb):
+def test_every_pair_has_its_effect_or_is_refused_or_noted_by_name(verb, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     parameters = inspect.signature(verb).parameters.keys() - NO_EFFECT_ON_CLEAN_ROWS
     assert parameters <= EXAMPLES.keys() | BASES[verb].keys(), "Give each new option an example."
     names = [name for name in EXAMPLES if name in parameters]
@@ -111,6 +113,8 @@ def test_every_pair_has_its_effect_or_is_refused_or_noted_by_name(verb):
     for pair in combinations(names, 2):
         if verb is ss.compare and not SWEEPING and set(pair).isdisjoint(("baseline", "y_pred")):
             continue  # The others take the way that they take in evaluate.
+        if "save_rows" in pair and not SWEEPING:
+            continue
         both = outcome(verb, pair)
         if isinstance(both, ss.InputError):
             asked = {*pair, MACRO_MEAN}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.run import assess
 from surescore.results import Report
+
+Reader = Callable[[InputOptions, Workspace], Dataset]
 
 _INPUTS = frozenset(each.name for each in fields(InputOptions))
 _DEFAULTS = {"logits": False, "paired": True, "missing": "error", "resamples": 2000}
@@ -40,18 +43,32 @@ class Call:
         self.options = Options.checked(verb, **passed)
         self.given = {name for name in passed if not _changes_nothing(name, passed[name])}
         self.given.update(circumstances)
+        self._logs = _logs_in(self.inputs.data, verb) if "data" in passed else None
         self._add_circumstances()
         known.check_combination(self.given)
 
-    def run(self, read: Callable[[InputOptions, Workspace], Dataset]) -> Report:
+    def run(self, read: Reader) -> Report:
         notes = check_not_the_truth(self.inputs, is_gate=bool(self.options.rules))
+        read = partial(self._read, read)
         with Workspace(self.budget) as workspace:
-            dataset = read(self.inputs, workspace)
-            if dataset.target == "numbers":
-                known.check_combination(self.given | {known.NUMBERS})
-            draft = assess(dataset, self.options)
+            if self.inputs.save_rows is None:
+                draft = assess(read(self.inputs, workspace), self.options)
+            else:
+                from surescore.api.saving import assess_and_save  # imports DuckDB
+
+                draft = assess_and_save(read, self.inputs, self.options, workspace)
         draft.notes = [*notes, *draft.notes]
         return self.report(draft)
+
+    def _read(self, read: Reader, inputs: InputOptions, workspace: Workspace) -> Dataset:
+        if self._logs:
+            from surescore.inputs.logs import read_logs  # imports DuckDB
+
+            read = partial(read_logs, read, self._logs, self.options.verb)
+        dataset = read(inputs, workspace)
+        if dataset.target == "numbers":
+            known.check_combination(self.given | {known.NUMBERS})
+        return dataset
 
     def report(self, draft: Draft) -> Report:
         """With a note on each option that had no effect."""
@@ -65,6 +82,8 @@ class Call:
             ("y_true", "y_pred", "y_score", "values", "data")
         ):
             given.add(known.MATRIX)
+        if self._logs:
+            given.add("id")
         if (options.metrics or options.rules) and known.REPORTS not in given:
             named = names_numbers(options.metrics, [rule.metric for rule in options.rules])
             inputs.may_be_numbers = named is not False
@@ -74,6 +93,12 @@ class Call:
         given |= options.circumstances(given)
         if isinstance(inputs.where, str) or isinstance(inputs.tune_on, str):
             given.add(known.NAMED_CONDITION)
+
+
+def _logs_in(data: Any, verb: str) -> Any:
+    from surescore.io.logs.finding import find_logs
+
+    return find_logs(data, even_tables=verb == "means")
 
 
 def _changes_nothing(name: str, value: Any) -> bool:

@@ -1,5 +1,6 @@
 """Which of these models is better?"""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -51,6 +52,7 @@ def compare(
     sheet: str | None = None,
     require: str | Sequence[str] | None = None,
     anytime: bool | int = False,
+    save_rows: str | os.PathLike[str] | None = None,
     level: float = 0.95,
     method: str = "auto",
     resamples: int = 2000,

@@ -1,5 +1,6 @@
 """How good is this model, and how sure is that?"""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -43,6 +44,7 @@ def evaluate(
     sheet: str | None = None,
     require: str | Sequence[str] | None = None,
     anytime: bool | int = False,
+    save_rows: str | os.PathLike[str] | None = None,
     level: float = 0.95,
     method: str = "auto",
     resamples: int = 2000,
@@ -117,6 +119,8 @@ def evaluate(
         anytime: True, or the number of rows planned: intervals, p-values and rules then hold
             however often you look as rows arrive. They are at their best near the planned size,
             which for True is 500 rows or groups.
+        save_rows: A .csv or .parquet file for the rows that the model got wrong, or on which
+            models differ: the worst first, with all their columns.
         level: The confidence level.
         method: "auto", "classic" (the textbook's), "bootstrap", or one method's name.
         resamples: How many resamples a bootstrap draws.

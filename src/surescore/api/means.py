@@ -1,5 +1,6 @@
 """What is the mean of a number for each row, and whose is higher?"""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -38,6 +39,7 @@ def means(
     sheet: str | None = None,
     require: str | Sequence[str] | None = None,
     anytime: bool | int = False,
+    save_rows: str | os.PathLike[str] | None = None,
     level: float = 0.95,
     method: str = "auto",
     resamples: int = 2000,
@@ -56,6 +58,7 @@ def means(
 
     Args:
         values: One column, a list of names, a pattern, or a dict of name to column.
+        data: Also the logs of lm-evaluation-harness, Inspect or promptfoo: files or folders.
         bounds: The least and greatest possible value. Intervals stay inside, and allow for an
             unseen extreme. Values all within 0 to 1 get (0, 1), unless this is (-inf, inf).
         attempt: The column that numbers repeated tries of one `id`. Each item counts once.

@@ -50,6 +50,7 @@ FILES = Annotated[
     Parameter(
         name="FILE",
         help="CSV, TSV, Parquet, JSON, JSON Lines or xlsx; - is standard input. "
+        "Or the logs of lm-evaluation-harness, Inspect or promptfoo. "
         "Several files are parts of one table, unless --id is given.",
         group=_INPUT,
     ),
@@ -219,6 +220,11 @@ FLAGS = {
         "RULE",
         "Rules that the whole interval must meet, in quotes: 'recall>=0.9' 'diff(f1)>=-0.01'. "
         "Exit status: 0 pass, 1 fail, 3 undecided.",
+    ),
+    "save_rows": _word(
+        _OUTPUT,
+        "PATH",
+        "Write the rows that the model got wrong, or on which models differ, as .csv or .parquet.",
     ),
     "metric": _flag(str, _QUESTION, "NAME", "The metric to plan for, such as accuracy."),
     "expected": _number("The value that you expect of the model, or of the first of two."),

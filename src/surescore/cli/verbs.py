@@ -30,7 +30,7 @@ EXIT_STATUSES = {None: 0, "pass": 0, "fail": 1, "undecided": 3}
 
 _Parameter = inspect.Parameter
 _COLUMN_LISTS = ("y_true", "y_pred", "y_score", "values", "id")
-_TABLE_FILE = re.compile(r"(?i)^~|\.(csv|tsv|txt|parquet|pq|jsonl?|ndjson|xlsx|gz)$")
+_TABLE_FILE = re.compile(r"(?i)^~|\.(csv|tsv|txt|parquet|pq|jsonl?|ndjson|xlsx|eval|gz)$")
 _NAMED_TABLE = re.compile(r"[^-=][^=]*=.*;.*", re.DOTALL)
 _START_OF_A_REPORT = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"verdict"')
 
@@ -88,6 +88,7 @@ def command(name: str, typed: Sequence[str]) -> Callable[..., int]:
         files = restored(list(words)) if reads_files else []
         keywords = {flag: _keyword(flag, restored(value)) for flag, value in flags.items()}
         outputs = Outputs.checked(json, restored(list(output)), restored(list(plot)), files)
+        outputs.check_apart_from(keywords.get("save_rows"))
         report = _on_files(verb, files, keywords) if reads_files else verb(*words, **keywords)
         settings = report.settings | {"command": shlex.join(["surescore", *typed])}
         outputs.deliver(replace(report, settings=settings))

@@ -212,6 +212,8 @@ class Dataset:
     searched: tuple[Slicing, ...] = field(default=(), metadata=PER_ROW)
     tuning: Bools | None = field(default=None, metadata=PER_ROW)
     """The rows that choose the threshold: some, but not all."""
+    lines: dict[str, Floats] | None = field(default=None, metadata=PER_ROW)
+    """For `save_rows`, each row's line in each table that was read: from 0, or NaN for none."""
     is_ordered: bool = False
     """Whether `labels` or an ordered type gave the order of the classes, with none left out."""
     target: Target = "classes"

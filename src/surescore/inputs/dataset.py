@@ -102,6 +102,8 @@ def assemble(found: Gathered, request: Request) -> Dataset:
     dataset = (assemble_by_class if is_one_hot else _ASSEMBLERS[request.target])(found, request)
     if is_shares:
         dataset = replace(dataset, is_shares=True)
+    if found.lines:
+        dataset = replace(dataset, lines={key: own.values for key, own in found.lines.items()})
     if not dataset.rows.partitioned:
         return dataset
     is_as_read = found.labels is as_read and not any(
@@ -143,6 +145,8 @@ def _read(request: Request, workspace: Workspace | None) -> Dataset:
             return _from_matrix(request)
         return _assembled(request, [], lambda asked: gather(asked, None))
     with ExitStack() as stack:  # Messages look up a row's line, so files stay until the end.
+        if workspace is not None and request.options.sources is not None:
+            stack = workspace
         if id is None:
             table = open_table(data, request.typed_names(), sheet, stack, workspace)
             return _assembled(request, [table], lambda asked: gather(asked, table))

@@ -9,6 +9,7 @@ from surescore.data.dataset import Scale
 from surescore.errors import InputError
 from surescore.inputs.design.rows import check_aligned
 from surescore.inputs.fetcher import Fetcher
+from surescore.inputs.lines import track_table
 from surescore.inputs.request import (
     ModelRequest,
     Request,
@@ -68,6 +69,8 @@ class Gathered:
     left_out: dict[str, int] = field(default_factory=dict)
     each_try: dict[str, NumberColumn] = field(default_factory=dict)
     """With `attempt`, each model's scores before they were averaged, in no order."""
+    lines: dict[str, NumberColumn] = field(default_factory=dict)
+    """See `Dataset.lines`."""
 
     @property
     def columns(self) -> list[Column]:
@@ -80,7 +83,7 @@ class Gathered:
         def cut(columns: Mapping[str, Any]) -> dict[str, Any]:
             return {name: column.take(rows) for name, column in columns.items()}
 
-        self.labels, self.amounts = cut(self.labels), cut(self.amounts)
+        self.labels, self.amounts, self.lines = cut(self.labels), cut(self.amounts), cut(self.lines)
         self.models = [model._replace(**cut(model.columns)) for model in self.models]
         self.unanswered = {name: taken(gaps, rows) for name, gaps in self.unanswered.items()}
 
@@ -126,6 +129,8 @@ def gather(request: Request, table: Table | None) -> Gathered:
     )
     if where:
         check_aligned([*found.columns, fetcher.where])
+    if request.options.sources is not None:
+        track_table(found, request, table)
     return found
 
 

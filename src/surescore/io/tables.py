@@ -5,7 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -143,6 +143,15 @@ class Table(Header):
         self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
     ) -> Loaded:
         """Read columns, named as in `columns`, each as its role demands."""
+
+
+class Source(NamedTuple):
+    """A table that rows came from, or one model's lines in it."""
+
+    table: Table
+    answers: Collection[str] = ()
+    hidden: Collection[str] = ()
+    """The column that only names the model."""
 
 
 def chained(columns: Sequence[AnyColumn]) -> AnyColumn:

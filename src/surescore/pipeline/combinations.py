@@ -106,6 +106,14 @@ RESTRICTIONS = (
         "refused",
         "A count could be of tries or of items. Give each try a row of its own.",
     ),
+    Restriction(("save_rows",), "with", (REPORTS, MATRIX), "refused", "There are no rows to save."),
+    Restriction(
+        ("save_rows",),
+        "with",
+        (UNPAIRED,),
+        "refused",
+        "No row of one belongs to a row of another. Save each one's rows in a call of its own.",
+    ),
     Restriction(
         (MACRO_MEAN,), "without", ("by",), "refused", "It averages the slices. Name their column."
     ),

@@ -13,6 +13,7 @@ from surescore.results import document, files, tidy
 from surescore.results.confusion import Confusion
 from surescore.results.curve import Curve
 from surescore.results.estimate import Estimate
+from surescore.results.flat import flat
 from surescore.results.lookup import Index, NotInReport, choose_curve, choose_model
 from surescore.results.records import Entry, Rule, Test
 from surescore.results.schema import Data, Settings
@@ -151,6 +152,15 @@ class Report:
     def to_frame(self, backend: str | None = None) -> Any:
         """A row for each estimate, in the first installed of "pandas", "polars" and "pyarrow"."""
         return tidy.frame(self.entries, backend)
+
+    def flat(self) -> dict[str, float]:
+        """Every estimate and its limits as plain floats: `f1`, `f1_low`, `f1_high` and so on.
+
+        The class, the model and the slice follow the metric where there are any, as in
+        `recall__cat__new__site_north`, and a difference is `f1__new_minus_old`. Keys hold only
+        letters, digits and `_`, which MLflow, Weights & Biases and Hugging Face all accept.
+        """
+        return flat(self.entries, self.data.get("pos_label"))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the report in the format that the suffix names.

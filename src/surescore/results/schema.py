@@ -132,6 +132,8 @@ class Data(TypedDict, total=False):
     rule_slices: list[RuleSlices]
     found: list[Found]
     search: SearchFacts
+    saved_rows: dict[str, str | int]
+    """The "path" and "rows" of `save_rows`, and for several models the rows of each `change`."""
     tuning_rows: int | None
     folds: int
     repeats: int

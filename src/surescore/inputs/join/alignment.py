@@ -130,6 +130,13 @@ class Alignment:
         self._refuse_clash(cells, self._index, column.origin)
         return self._placed(column, cells)
 
+    def of_one_line(self, column: NumberColumn, lowest: NumberColumn | None) -> NumberColumn:
+        """As `aligned`, from an id's first line or that which is lowest in another column."""
+        cells = self._cells(column)
+        if lowest is not None:
+            cells = map_partitions(_of_lowest, cells, self._cells(lowest), self._index)
+        return self._placed(column, cells)
+
     def first_repeat(self) -> tuple[Key, list[int]]:
         """An id whose lines repeat, there being one, and the first few of them."""
         repeats = filter(None, collect(_first_repeat, self._lines, self._row_numbers))
@@ -176,6 +183,13 @@ def index_of(keys: Keys) -> tuple[Keys, Ints, Ints | None]:
     codes = np.empty_like(order)
     codes[order] = is_new.cumsum() - 1
     return ordered[is_new], np.minimum.reduceat(order, is_new.nonzero()[0]), codes
+
+
+def _of_lowest(cells: Cells, ranks: Cells, index: Any) -> Cells:
+    if (codes := index[2]) is None:
+        return cells
+    order = np.lexsort((ranks, codes))
+    return cells[order[codes[order].searchsorted(codes)]]
 
 
 def _first_repeat(index: Any, numbers: Ints) -> tuple[Key, list[int]] | None:

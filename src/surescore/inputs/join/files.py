@@ -20,6 +20,7 @@ from surescore.inputs.join.long_tables import repeat_refusal, telling_apart, wit
 from surescore.inputs.join.members import ROLES, Member
 from surescore.inputs.join.names import Qualified, answer_names
 from surescore.inputs.join.tries import Tries
+from surescore.inputs.lines import track_joined
 from surescore.inputs.partitioned.buckets import range_starts
 from surescore.inputs.partitioned.layout import in_parts
 from surescore.inputs.request import (
@@ -176,6 +177,8 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
                 "unknown": member.rows.unknown,
             }
     check_model_count(len(found.models))
+    if request.options.sources is not None:
+        track_joined(found, request, members)
     return found
 
 

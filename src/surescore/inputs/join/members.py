@@ -17,6 +17,7 @@ from surescore.inputs.join.alignment import Alignment
 from surescore.inputs.join.ids import combined_ids, fingerprints
 from surescore.inputs.join.long_tables import rows_of_each
 from surescore.inputs.join.names import Qualified, answer_names
+from surescore.inputs.lines import LINE, numbered
 from surescore.inputs.request import Request
 from surescore.io.columns.column import LabelColumn, first_place
 from surescore.io.columns.rowwise import numbers_of, rows_at
@@ -59,6 +60,8 @@ class Member:
         if not len(self.fetcher.loaded.columns[0]):
             raise InputError(f"{self.table.name} has no rows. Check the step that wrote it.")
         check_aligned(self.fetcher.loaded.columns)
+        if whole.options.sources is not None:
+            self.fetcher.loaded.numbers[LINE] = numbered(self.fetcher.loaded.columns[0])
         where = {key: self.labels[key] for key in whole.where if key in self.labels}
         self.notes = self.fetcher.select(where, whole)
         self.ids = self.all_ids = combined_ids([self.fetcher.labels(n, option("id")) for n in ids])

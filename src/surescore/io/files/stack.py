@@ -69,6 +69,7 @@ class FileStack(Table):
             for role, name in uses
             if role == "label" and all(one.kind((role, name)) == "text" for one in readers)
         ]
+        self.sizes = [reader.rows for reader in readers]
         filled = [reader for reader in readers if reader.rows]
         width = sum(filled[0].width(use) for use in uses) if filled else 0
         if self.workspace is None or sum(one.rows for one in filled) <= self._room(width):

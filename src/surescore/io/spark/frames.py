@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from surescore.aliases import Ints
 from surescore.engines.partitioned import PartitionedArray, collect, map_partitions
 from surescore.engines.spark.failures import explained
 from surescore.engines.spark.tasks import arrow_table
@@ -20,7 +21,11 @@ _CELLS_SHOWN = 8
 
 
 class SparkTable(PartitionedTable):
-    def __init__(self, frame: Any, name: str, workspace: Workspace | None) -> None:
+    def __init__(
+        self, frame: Any, name: str, workspace: Workspace | None, keeps_rows: bool = False
+    ) -> None:
+        """With `keeps_rows`, unused columns are read too, for `rows_at`."""
+        self._keeps_rows = keeps_rows
         _check_frame(frame, name)
         if workspace is None:
             raise InputError(
@@ -53,13 +58,14 @@ class SparkTable(PartitionedTable):
 
     def raw_parts(self, names: Sequence[str]) -> Any:
         used = [self._leaves[name] for name in names]
+        kept = self._leaves.values() if self._keeps_rows else ()
         with explained():
             # By position, since names may repeat, or differ only in case.
             numbered = self.frame.toDF(*(f"c{at}" for at in range(self._width)))
             chosen = numbered.selectExpr(
                 *(
                     f"{_sql(leaf, leaf.name in self._labels)} AS u{at}"
-                    for at, leaf in enumerate(used)
+                    for at, leaf in enumerate([*used, *kept])
                 )
             )
         store = self.engine.in_parts(chosen, self.numbers_beside)
@@ -68,6 +74,15 @@ class SparkTable(PartitionedTable):
         self._streams = PartitionedArray.of(store)
         self._is_vector = {leaf.name: leaf.type.simpleString() == "vector" for leaf in used}
         return map_partitions(_columns, self._streams, self._is_vector, self.engine.budget.memory)
+
+    def rows_at(self, rows: Ints) -> dict[str, list[Any]]:
+        """Every column's cells in these rows, which are in order."""
+        parts = collect(_rows_of, self._streams, rows, len(self._leaves))
+        pieces = [piece for part in parts for piece in part]
+        return {
+            name: [cell for piece in pieces for cell in piece[at]]
+            for at, name in enumerate(self._leaves)
+        }
 
     def place(self, row: int) -> str:
         """A number is of little use in finding a row again, so this adds what the row holds."""
@@ -104,8 +119,18 @@ def _columns(streams: dict[int, bytes], is_vector: Mapping[str, bool], memory: i
     columns = arrow_table(streams.values()).columns
     return {
         name: from_spark(column, name, is_vector[name], memory)
-        for name, column in zip(is_vector, columns, strict=True)
+        for name, column in zip(is_vector, columns, strict=False)
     }
+
+
+def _rows_of(streams: dict[int, bytes], rows: Ints, width: int) -> list[list[list[Any]]]:
+    """For each stream, the cells of its last columns."""
+    pieces = []
+    for first in sorted(streams):
+        table = arrow_table([streams[first]])
+        own = rows[(rows >= first) & (rows < first + len(table))] - first
+        pieces.append([column.take(own).to_pylist() for column in table.columns[-width:]])
+    return pieces
 
 
 def _cells_of(streams: dict[int, bytes], row: int) -> list[Any] | None:
