@@ -11,7 +11,7 @@ from surescore.inputs.options import check_flag
 from surescore.inputs.targets.grade_checks import checked_bounds
 from surescore.metrics.mean_metric import MEAN_MACRO
 from surescore.pipeline.combinations import MACRO_MEAN, UNPAIRED, check_combination
-from surescore.pipeline.grades.choice import named_metrics
+from surescore.pipeline.grades.choice import named_metrics, with_pair_rules
 from surescore.results import Report
 
 
@@ -65,11 +65,13 @@ def means(
         paired: Whether each row holds the columns' numbers for the same case.
         better: "higher" or "lower", if one is.
         metrics: "mean"; "mean_macro", in which each slice of the first `by` column counts the
-            same; "pass@3" and "pass^3", the chance that any, or all, of 3 tries pass.
+            same; "pass@3" and "pass^3", the chance that any, or all, of 3 tries pass; "win_rate",
+            the chance that one model beats another on a single row, ties counting half.
     """
     bounds = checked_bounds(bounds)
     check_flag("paired", paired)
     call = Call("means", locals(), *([] if paired else [UNPAIRED]))
+    call.options.rules = with_pair_rules(call.options.rules)
     named = named_metrics(call.options)
     if MEAN_MACRO in named:
         check_combination(call.given | {MACRO_MEAN})

@@ -30,7 +30,14 @@ MEAN_MACRO = GradeMetric(
     formula=macro_mean,
     bounds=(-inf, inf),
 )
-_NAMED = {metric.name: metric for metric in (MEAN, MEAN_MACRO)}
+WIN_RATE = GradeMetric(
+    name="win_rate",
+    doc="The chance that one model beats another on a single row, ties counting half.",
+    formula=mean_grade,
+    chance_text="0.5",
+    of_pairs=True,
+)
+_NAMED = {metric.name: metric for metric in (MEAN, MEAN_MACRO, WIN_RATE)}
 
 
 def find_for_grades(name: str) -> GradeMetric:

@@ -9,12 +9,16 @@ from surescore.aliases import Bounds, Floats
 from surescore.engines.partitioned import map_partitions, persist, shaped_like
 from surescore.statistics.by_row import from_rows
 from surescore.statistics.means import mean_statistic
-from surescore.statistics.statistic import Statistic, WorstCase
+from surescore.statistics.statistic import Statistic, WorstCase, once
 from surescore.summaries.means import Forecast
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import Tally, sum_by
 
 _UNBOUNDED = (-inf, inf)
+
+FURTHER = 0.3
+"""How much further the pseudo-observation reaches where the grades are nearly constant. Away from
+a bound the Beta is symmetric, and without this a rare far grade is covered only 91% of the time."""
 
 
 def _extremes(summaries: Summaries) -> Bounds:
@@ -27,7 +31,22 @@ def mean_grade(summaries: Summaries) -> Statistic:
     mean, bounds = summaries.loss(Forecast.as_given), summaries.model.bounds
     if bounds is None:
         return mean_statistic(summaries, mean, _UNBOUNDED, lambda: _extremes(summaries), apart=0.0)
-    return mean_statistic(summaries, mean, bounds, lambda: bounds, all_or_nothing=True)
+    own = mean_statistic(summaries, mean, bounds, lambda: bounds, all_or_nothing=True)
+    return _reaching_further(own)
+
+
+def _reaching_further(statistic: Statistic) -> Statistic:
+    """In full where the pseudo-observation is all the variance, and hardly where grades spread."""
+
+    def worst_case() -> WorstCase:
+        case, grades, (least, most) = statistic.worst_case(), statistic.source.scores, statistic.bounds
+        if not ((grades > least) & (grades < most)).any():  # They make a proportion.
+            return case
+        step = np.maximum(-case.fall, case.rise) ** 2
+        reach = 1 + FURTHER * step / (step + statistic.influence().row_variance)
+        return case._replace(fall=case.fall * reach, rise=case.rise * reach)
+
+    return replace(statistic, worst_case=once(worst_case))
 
 
 def regraded(summaries: Summaries, shares: Floats) -> Summaries:
@@ -89,4 +108,5 @@ def macro_mean(summaries: Summaries) -> Statistic:
             gap=np.zeros((1, 1)),
         )
 
-    return from_rows(summaries, value, bounds or _UNBOUNDED, influence, worst_case, classic="t")
+    own = from_rows(summaries, value, bounds or _UNBOUNDED, influence, worst_case, classic="t")
+    return own if bounds is None else _reaching_further(own)

@@ -19,7 +19,7 @@ def entry_diagnostics(entries: Sequence[Entry], several_models: bool) -> Iterato
         elif estimate.low == estimate.high and not entry.versus:
             certain[entry.metric] = None
         elif estimate.p_value is not None:
-            excludes_zero = estimate.low > 0 or estimate.high < 0
+            excludes_zero = not estimate.low <= (estimate.chance or 0) <= estimate.high
             if excludes_zero and estimate.p_value >= 1 - estimate.level:
                 at_odds[entry.metric] = None
     for reason, by_metric in list(undefined.items())[:3]:

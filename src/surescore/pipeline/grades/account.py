@@ -5,19 +5,22 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from surescore.messages import Note, joined, option
+from surescore.metrics.metric import Metric
+from surescore.names import main_name
 from surescore.pipeline.diagnostics.context import DiagnosticContext
 from surescore.pipeline.diagnostics.sample import sample_diagnostics
 from surescore.pipeline.estimation.closed_form import summarise
+from surescore.pipeline.estimation.estimates import pairs_to_test
 from surescore.pipeline.grades.samples import samples_of
 from surescore.pipeline.reporting.draft import Draft
+from surescore.pipeline.reporting.entries import make_entries
+from surescore.pipeline.reporting.verdicts import p_text, with_interval
 from surescore.results import Entry
 from surescore.results.records import slice_text
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import dot, weighted_sum
 
 _MUCH_WIDER = 1.5
-_ROUNDING = 1e-12
-"""Of the models' own values. A difference's interval that is narrower has no width."""
 
 
 def add_account(draft: Draft, context: DiagnosticContext) -> None:
@@ -33,7 +36,12 @@ def add_account(draft: Draft, context: DiagnosticContext) -> None:
     if tries := [each.model.tries for each in own if each.model.tries is not None]:
         data["tries"] = [int(min(t.min() for t in tries)), int(max(t.max() for t in tries))]
     draft.remark = _spread_remark(data["sd"])
-    draft.findings.notes += _constant_differences(draft)
+    if (last := draft.metrics[-1]).of_pairs:
+        if main_name((draft.options.metrics or [""])[0]) == last.name:
+            draft.opening = _on_win_rates(draft, last, dataset.paired)
+        else:
+            draft.remark = f"{_on_win_rates(draft, last, dataset.paired)} {draft.remark}".strip()
+    draft.findings.notes += _without_width(draft)
 
 
 def _standard_deviation(summaries: Summaries) -> float:
@@ -54,30 +62,49 @@ def _spread_remark(deviations: dict[str, float]) -> str:
     )
 
 
-def _constant_differences(draft: Draft) -> Iterator[Note]:
-    """A difference that is the same in every row has no spread to make an interval from."""
-    estimates, models = draft.findings.estimates, draft.names.models
-    size = max(abs(each.value.item()) for each in estimates.values())
+def _on_win_rates(draft: Draft, metric: Metric, paired: bool) -> str:
+    pairs = pairs_to_test(len(draft.names.models), draft.baseline)
+    rates = make_entries(draft.findings, [metric], pairs, draft.names, draft.options.level)
+    rates = [each.reversed() if each.estimate < 0.5 else each for each in rates]
+    where = "on a single row" if paired else "with one draw each"
+    if draft.options.population:
+        chances = [f"{e.model} beats {e.versus} with a chance of {e.estimate:.3f}" for e in rates]
+        return f"{where.capitalize()}, {joined(chances)}."
+    settled = [each for each in rates if each.outcome != "can't tell"]
+    if len(rates) > 1:
+        wins = joined([f"{each.model} beats {each.versus}" for each in settled])
+        if not wins:
+            return f"Can't tell whether any model is likelier than another to win {where}."
+        return f"{where.capitalize()}, more often than not, {wins}."
+    (rate,) = rates
+    facts = f"{with_interval(rate.estimate)}, {p_text(rate.estimate.p_value, rate.estimate.level)}"
+    if settled:
+        return f"{rate.model} is likelier than {rate.versus} to win {where}: {facts}."
+    return (
+        f"Can't tell whether {rate.model} or {rate.versus} is likelier to win {where}: "
+        f"{rate.model}'s chance is {facts}."
+    )
+
+
+def _without_width(draft: Draft) -> Iterator[Note]:
+    """Differences, and slices. A model's own value on all rows is noted with any other metric's."""
+    models = draft.names.models
     flat = [
-        f"{models[a]} minus {models[b]}"
-        for (_, a, b), each in estimates.items()
-        if b is not None and each.limits.high[0] - each.limits.low[0] <= _ROUNDING * size
+        f"{models[a]} against {models[b]}"
+        for (_, a, b), each in draft.findings.estimates.items()
+        if b is not None and each.limits.low[0] == each.limits.high[0]
     ]
-    if flat := list(dict.fromkeys(flat or _flat_slices(draft.sliced, size))):
-        mend = f"Give {option('bounds')}" if "bounds" not in draft.data else ""
-        if draft.options.method != "auto":
-            mend = f"{mend} and leave" if mend else "Leave"
-            mend += f" out {option('method')}"
+    flat += [
+        " against ".join(filter(None, (each.model, each.versus))) + f" in {slice_text(each.slice)}"
+        for each in draft.sliced
+        if each.estimate.low == each.estimate.high
+    ]
+    mends = [f"give {option('bounds')}"] * ("bounds" not in draft.data)
+    mends += [f"leave out {option('method')}"] * (draft.options.method != "auto")
+    mend = f" To allow for a row that differs, {joined(mends)}." if mends else ""
+    if flat:
         yield Note(
             "no_width",
-            f"The interval of {joined(flat)} has no width, because the difference is the same in "
-            f"every row. That does not make it certain. {mend} to allow for a row that differs.",
+            f"The interval of {joined(list(dict.fromkeys(flat)))} has no width, because every row "
+            f"gives the same. That does not make it certain.{mend}",
         )
-
-
-def _flat_slices(entries: Sequence[Entry], size: float) -> list[str]:
-    return [
-        f"{each.model} minus {each.versus} in {slice_text(each.slice)}"
-        for each in entries
-        if each.versus is not None and each.estimate.high - each.estimate.low <= _ROUNDING * size
-    ]

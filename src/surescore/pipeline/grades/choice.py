@@ -1,17 +1,18 @@
 """Which metrics of grades to work out."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from surescore.data.dataset import Dataset
 from surescore.errors import InputError
 from surescore.messages import option
-from surescore.metrics.mean_metric import MEAN, GradeMetric, find_for_grades
-from surescore.metrics.metric import Metric
+from surescore.metrics.mean_metric import MEAN, WIN_RATE, GradeMetric, find_for_grades
+from surescore.metrics.metric import Better, Metric
 from surescore.names import main_name
 from surescore.pipeline.checks import check_groups
 from surescore.pipeline.grades.samples import samples_of
 from surescore.pipeline.options import Options
-from surescore.pipeline.reporting.gate import check_rules_fit
+from surescore.pipeline.reporting.gate import Requirement, check_rules_fit
 
 
 def named_metrics(options: Options) -> list[GradeMetric]:
@@ -22,7 +23,24 @@ def named_metrics(options: Options) -> list[GradeMetric]:
             f"Grades take no function in {option('metrics')}. Work out its number for each row, "
             f"and pass that as {option('values')}."
         )
-    return [find_for_grades(name) for name in dict.fromkeys(map(main_name, wanted))]
+    named = [find_for_grades(name) for name in dict.fromkeys(map(main_name, wanted))]
+    # Tables and plots start from the models' own values, which a win rate lacks.
+    own = [metric for metric in named if not metric.of_pairs] or [MEAN]
+    return [*own, *(metric for metric in named if metric.of_pairs)]
+
+
+def with_pair_rules(rules: Sequence[Requirement]) -> list[Requirement]:
+    """A rule on the win rate judges each model against the baseline, as diff() does."""
+    for rule in rules:
+        if rule.of_difference and main_name(rule.metric) == WIN_RATE.name:
+            raise InputError(
+                f"The rule {rule.text!r} needs no diff(): a win rate is already about two models. "
+                "Write it as in 'win_rate>=0.5'."
+            )
+    return [
+        rule._replace(of_difference=True) if main_name(rule.metric) == WIN_RATE.name else rule
+        for rule in rules
+    ]
 
 
 def grade_metrics(dataset: Dataset, options: Options) -> list[Metric]:
@@ -36,9 +54,13 @@ def grade_metrics(dataset: Dataset, options: Options) -> list[Metric]:
             )
         check_groups(rows)
     metrics: list[Metric] = [*named_metrics(options)]
+    if WIN_RATE in metrics and len(dataset.models) < 2:
+        raise InputError(
+            f"win_rate needs two models, and there is only {dataset.models[0].name!r}. Name "
+            f"another in {option('values')}. For a column of wins and losses, ask for its mean."
+        )
     if options.better is not None:
-        metrics = [
-            replace(m, better="higher" if options.better == "higher" else "lower") for m in metrics
-        ]
+        better: Better = "higher" if options.better == "higher" else "lower"
+        metrics = [replace(each, better="higher" if each.of_pairs else better) for each in metrics]
     check_rules_fit(options.rules, metrics)
     return metrics

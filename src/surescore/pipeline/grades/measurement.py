@@ -1,0 +1,40 @@
+"""The estimates for a set of graded rows."""
+
+from dataclasses import dataclass, replace
+
+from surescore.data.dataset import Dataset
+from surescore.pipeline.estimation.estimates import Findings
+from surescore.pipeline.estimation.measurement import Measured, Measurement
+from surescore.pipeline.grades.samples import on_separate_samples
+from surescore.pipeline.grades.win_rates import paired_win_rate, unpaired_win_rate
+
+_ROUNDING = 1e-12
+"""As a share of a model's own value."""
+
+
+@dataclass(frozen=True)
+class GradeMeasurement(Measurement):
+    def on(self, dataset: Dataset, cross_fitted: Dataset | None = None) -> Measured:
+        own = replace(self, metrics=[metric for metric in self.metrics if not metric.of_pairs])
+        measured = own._on(dataset) if dataset.paired else on_separate_samples(own, dataset)
+        for metric in (metric for metric in self.metrics if metric.of_pairs):
+            for pair in self.pairs:
+                # Where lower is better, a model wins on the rows where its rival is higher.
+                order = pair[::-1] if self.options.better == "lower" else pair
+                a, b = (measured.summaries[at] for at in order)
+                measured.findings.estimates[metric.name, *pair] = (
+                    paired_win_rate(a, b, self.options)
+                    if dataset.paired
+                    else unpaired_win_rate(dataset, a.model, b.model, self.options)
+                )
+        _drop_rounding(measured.findings)
+        return measured
+
+
+def _drop_rounding(findings: Findings) -> None:
+    """A difference that is the same in every row has no width, whatever rounding gave it."""
+    for (name, a, b), each in findings.estimates.items():
+        if b is not None and (own := findings.estimates.get((name, a, None))):
+            if each.limits.high[0] - each.limits.low[0] <= _ROUNDING * abs(own.value[0]):
+                limits = each.limits._replace(low=each.value, high=each.value)
+                findings.estimates[name, a, b] = each._replace(limits=limits)
