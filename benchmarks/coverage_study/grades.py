@@ -47,6 +47,9 @@ class Scenario:
         more = {"tasks": ["mean_macro"], "tries": ["pass@3", "pass^3"]}
         return more.get(self.design, ["mean", "win_rate"])
 
+    def random(self):
+        return np.random.default_rng(zlib.crc32(f"{self.kind} {self.rows} {self.design}".encode()))
+
     def tasks(self, rows):
         return np.cumsum(self.task_shares)[:-1].searchsorted((np.arange(rows) + 0.5) / rows)
 
@@ -55,7 +58,10 @@ class Scenario:
             own = random.normal(size=rows)
             if self.design != "groups":
                 return own
-            return 0.4**0.5 * random.normal(size=rows // GROUP_ROWS).repeat(GROUP_ROWS) + 0.6**0.5 * own
+            return (
+                0.4**0.5 * random.normal(size=rows // GROUP_ROWS).repeat(GROUP_ROWS)
+                + 0.6**0.5 * own
+            )
 
         alike = 0 if self.design == "unpaired" else self.alike
         shared = alike**0.5 * noise() + (self.design == "tasks") * 0.4 * (-1) ** self.tasks(rows)
@@ -75,7 +81,9 @@ class Scenario:
             "pass^3": lambda own: np.mean(own**3),
         }
         truth = {("win_rate", "twin", "base"): 0.5}
-        truth["win_rate", "gain", "base"] = np.sign(grades["gain"] - grades["base"]).mean() / 2 + 0.5
+        truth["win_rate", "gain", "base"] = (
+            np.sign(grades["gain"] - grades["base"]).mean() / 2 + 0.5
+        )
         for name, formula in formulas.items():
             base = truth[name, "base", None] = formula(grades["base"])
             truth[name, "twin", "base"] = 0.0
@@ -83,7 +91,6 @@ class Scenario:
         return truth
 
     def report(self, random):
-        """The report on a new sample, and the baseline's grades in it."""
         grades, rows = self.grades(random, self.rows), np.arange(self.rows)
         given = {"values": grades}
         if self.design == "tries":
@@ -97,30 +104,40 @@ class Scenario:
             "unpaired": {"paired": False},
             "tasks": {"by": self.tasks(self.rows)},
         }.get(self.design, {})
-        report = ss.means(**given, bounds=(0, 1), baseline="base", metrics=self.metrics)
-        return report, grades["base"]
+        return ss.means(**given, bounds=(0, 1), baseline="base", metrics=self.metrics)
 
 
 def simulate(scenario, samples):
-    """By metric and subject, the share of samples covered; and the mean width over Student's."""
-    random = np.random.default_rng(zlib.crc32(f"{scenario.kind}{scenario.rows}{scenario.design}".encode()))
-    truth, covered, widths = scenario.truth(), defaultdict(list), np.zeros(2)
+    """By metric and model, the share of samples in which the interval held the truth."""
+    random, truth, covered = scenario.random(), scenario.truth(), defaultdict(list)
     for _ in range(samples):
-        report, grades = scenario.report(random)
-        for entry in report.entries:
+        for entry in scenario.report(random).entries:
             key, found = (entry.metric, entry.model, entry.versus), entry.estimate
             if key in truth and not entry.slice:
                 covered[key[:2]].append(found.low <= truth[key] <= found.high)
-            if key == ("mean", "base", None):
-                widths += found.high - found.low, 2 * grades.std(ddof=1) / len(grades) ** 0.5
-    width = widths[0] / widths[1] / stats.t.isf(0.025, scenario.rows - 1) if widths[1] else np.nan
-    return {key: np.mean(each) for key, each in covered.items()}, width
+    return {key: np.mean(each) for key, each in covered.items()}
+
+
+def beside_student(scenario, samples):
+    """For one plain mean: its coverage, that of Student's t, and its mean width over that one's."""
+    truth = scenario.truth()["mean", "base", None]
+    drawn = scenario.grades(scenario.random(), samples * scenario.rows)["base"].reshape(samples, -1)
+    found = (ss.means(grades, bounds=(0, 1))["mean"] for grades in drawn)
+    low, high = np.array([(each.low, each.high) for each in found]).T
+    margin = stats.t.isf(0.025, scenario.rows - 1) * stats.sem(drawn, axis=1)
+    return (
+        np.mean((low <= truth) & (truth <= high)),
+        np.mean(np.abs(drawn.mean(axis=1) - truth) <= margin),
+        (high - low).mean() / (2 * margin.mean()),
+    )
 
 
 def least_exact_coverage(grades, rows):
     """Over every chance of the second of two grades, from the binomial distribution."""
     counts, chance = np.arange(rows + 1)[:, None], np.linspace(0.001, 0.999, 999)
-    found = [ss.means(np.repeat(grades, [rows - k, k]), bounds=(0, 1))["mean"] for k in range(rows + 1)]
+    found = [
+        ss.means(np.repeat(grades, [rows - k, k]), bounds=(0, 1))["mean"] for k in range(rows + 1)
+    ]
     low, high = np.array([(each.low, each.high) for each in found]).T[:, :, None]
     truth = grades[0] + (grades[1] - grades[0]) * chance
     covers = (low <= truth) & (truth <= high)
@@ -151,7 +168,9 @@ def held_out():
         "ceiling": steps(0.02, 0.01, 0.02, 0.15, 0.8),
         "ordinary": beta(5, 2.5),
     }
-    scenarios = _scenarios(shapes, (20, 60, 200), (40, 150), alike=0.85, task_shares=(0.5, 0.2, 0.15, 0.1, 0.05))
+    scenarios = _scenarios(
+        shapes, (20, 60, 200), (40, 150), alike=0.85, task_shares=(0.5, 0.2, 0.15, 0.1, 0.05)
+    )
     pairs = [(0.0, 0.75), (0.0, 0.9), (0.5, 1.0), (0.2, 0.8), (0.0, 0.98), (1 / 3, 1.0)]
     return scenarios, pairs, (20, 24, 40, 75, 150)
 
@@ -169,11 +188,13 @@ def main():
     scenarios, pairs, sizes = SETS[asked.set]()
     cells, widths = defaultdict(list), []
     for each in (each for each in scenarios if each.design in (asked.design or [each.design])):
-        covered, width = simulate(each, asked.samples)
-        for (metric, model), share in covered.items():
-            cells[each.design, metric, _SUBJECTS[model]].append((share, f"{each.kind}, {each.rows}"))
+        for (metric, model), share in simulate(each, asked.samples).items():
+            cells[each.design, metric, _SUBJECTS[model]].append(
+                (share, f"{each.kind}, {each.rows}")
+            )
         if each.design == "plain":
-            widths.append([each.kind, each.rows, percent(covered["mean", "base"]), f"{width:.2f}"])
+            ours, theirs, width = beside_student(each, 10 * asked.samples)
+            widths.append([each.kind, each.rows, percent(ours), percent(theirs), f"{width:.2f}"])
     lines = [
         [*key, percent(np.mean([share for share, _ in own])), percent(min(own)[0]), min(own)[1]]
         for key, own in cells.items()
@@ -184,7 +205,7 @@ def main():
     ]
     print(
         table(["Design", "Metric", "Subject", "Mean coverage", "Worst", "Where"], lines),
-        table(["Grades", "Rows", "Coverage", "Width over Student's"], widths),
+        table(["Grades", "Rows", "Coverage", "Student's", "Width over Student's"], widths),
         table(["Two grades", *(f"{n} rows" for n in sizes)], exact),
         sep="\n\n",
     )

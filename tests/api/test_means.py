@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from support.recipes import one_more_row
-from support.reports import assert_same, figures, limits
+from support.reports import assert_same, figures, limits, notes
 
 import surescore as ss
 
@@ -103,3 +103,76 @@ def test_rules():
 def test_bad_input(values, options, message):
     with pytest.raises(ss.InputError, match=message):
         ss.means(values, **options)
+
+
+def test_identical_grades_pass_a_gate_by_their_bounds():
+    grades = [1, 0, 0.5, 1] * 100
+    report = ss.means({"old": grades, "new": grades}, require="diff(mean)>=-0.02")
+    assert report.status == "pass"
+    assert report.get("mean", "new", "old").low < -1 / 400
+
+
+@pytest.mark.parametrize("step", [1, 0.1])
+@pytest.mark.parametrize("options", [{}, {"method": "classic", "bounds": (0, 99)}])
+def test_a_constant_difference_has_no_width_and_says_so(step, options):
+    report = ss.means({"old": WILD, "new": WILD + step}, require="diff(mean)>=0", **options)
+    assert report.status == "undecided"
+    assert "new against old has no width" in notes(report)["no_width"]
+
+
+def test_with_bounds_a_constant_difference_allows_for_a_row_that_differs():
+    low, high = limits(
+        ss.means({"a": [3] * 30, "b": [4] * 30}, bounds=(1, 5)).get("mean", "b", "a")
+    )
+    assert low < 1 - 5 / 31 < 1 + 3 / 31 < high
+
+
+def test_a_slice_in_which_nothing_varies_is_named():
+    columns = {"old": WILD, "new": np.where(np.arange(24) < 12, WILD + 1, STEADY)}
+    assert (
+        "new against old in slice=0" in notes(ss.means(columns, by=np.arange(24) // 12))["no_width"]
+    )
+
+
+def test_bounds_only_set_the_scale():
+    shares = {name: each / 20 for name, each in ARCHERS.items()}
+    moved = ss.means({name: 4 * each - 9 for name, each in shares.items()}, bounds=(-9, -5))
+    for found, expected in zip(moved.entries, ss.means(shares).entries, strict=True):
+        back = [(end + 9 * (found.versus is None)) / 4 for end in limits(found.estimate)]
+        assert back == pytest.approx(limits(expected.estimate))
+
+
+def test_counts_stand_for_rows():
+    columns, times = {"a": [1, 2, 5], "b": [2, 2, 4]}, [3, 9, 20]
+    options = {"bounds": (1, 5), "metrics": "mean,win_rate"}
+    each_row = {name: np.repeat(own, times) for name, own in columns.items()}
+    assert_same(
+        figures(ss.means(columns, counts=times, **options)), figures(ss.means(each_row, **options))
+    )
+
+
+def test_classic_mean_macro_is_the_stratified_mean():
+    task = np.repeat([0, 1, 2], [4, 8, 12])
+    found = ss.means(WILD, by=task, metrics="mean_macro", method="classic")["mean_macro"]
+    tasks, sizes = [WILD[task == at] for at in range(3)], np.bincount(task)
+    error = np.sqrt(sum(stats.sem(own) ** 2 for own in tasks)) / 3
+    df = (1 / sizes).sum() ** 2 / (1 / sizes**2 / (sizes - 1)).sum()
+    mean = np.mean([own.mean() for own in tasks])
+    assert (found, *limits(found)) == pytest.approx(
+        (mean, *stats.t.interval(0.95, df, mean, error))
+    )
+
+
+def test_mean_macro_weights_rows_within_a_task_and_is_the_mean_in_one():
+    task, weights = np.repeat([0, 1], [6, 18]), 1 + np.arange(24) % 5
+    report = ss.means(WILD, by=task, sample_weight=weights, metrics="mean,mean_macro")
+    own = [np.average(WILD[task == at], weights=weights[task == at]) for at in range(2)]
+    assert report["mean_macro"] == pytest.approx(np.mean(own))
+    first = [limits(report.get(name, slice={"slice": 0})) for name in ("mean", "mean_macro")]
+    assert first[0] == first[1]
+
+
+def test_the_range_for_a_new_slice_stays_within_bounds():
+    grades = np.tile([5, 5, 4, 5, 5, 5, 3, 5, 1, 2], 6)[np.argsort(np.arange(60) % 10 // 2)]
+    found = ss.means(grades, by=np.arange(60) // 12, bounds=(1, 5))["new_slice(mean)"]
+    assert 1 <= found.low < found.high <= 5

@@ -111,3 +111,28 @@ def test_in_a_population_the_outcome_is_by_value():
     outcomes = [each.outcome for each in report.entries if each.metric == "win_rate"]
     assert outcomes == ["equal", "lower", "equal"]
     assert not report.notes
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_looking_at_any_time_widens_it(paired):
+    once, often = rate(ARCHERS, paired=paired), rate(ARCHERS, paired=paired, anytime=True)
+    assert often.low < once.low - 0.05
+    assert often.p_value > 5 * once.p_value
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_gaps_between_slices_are_of_the_models_own_values(paired):
+    columns = {"steady": STEADY, "wild": np.where(np.arange(60) % 7, WILD, np.nan)}
+    options = {"by": np.arange(60) % 5, "groups": np.arange(60) // 2, "missing": "drop"}
+    report = ss.means(
+        columns, bounds=(0, 10), metrics="gap(mean),win_rate", paired=paired, **options
+    )
+    assert {each.metric for each in report.entries} == {
+        "mean",
+        "gap(mean)",
+        "new_slice(mean)",
+        "win_rate",
+    }
+    assert all(each.estimate.low < each.estimate.high for each in report.entries)
+    with refused("A win rate has no gap()"):
+        ss.means(ARCHERS, by=np.arange(60) % 2, metrics="gap(win_rate)")

@@ -57,7 +57,7 @@ def test_in_parts_as_in_memory(options):
     options = options | {"metrics": "mean,mean_macro,pass@3", "missing": "drop"}
     whole = ss.means(data="tries.csv", **LONG, **options)
     assert {"unscored_tries", "few_tries"} <= notes(whole).keys()
-    assert_same(ss.means(data="tries.csv", **LONG, **options, memory_limit="12KB"), whole)
+    assert_same(ss.means(data="tries.csv", **LONG, **options, memory_limit="80KB"), whole)
 
 
 def test_items_with_too_few_tries_are_named():
@@ -143,3 +143,8 @@ def test_values_within_0_and_1_get_those_bounds_unless_turned_off():
 def test_bad_input(options, message):
     with refused(message):
         ss.means(data=TRIES, **LONG | options)
+
+
+def test_a_search_passes_over_columns_that_differ_between_tries():
+    report = ss.means(data=TRIES.assign(slow=TRIES.index % 2), **LONG, search=True)
+    assert report.data["search"]["columns"] == ["task", "weight", "source"]

@@ -6,10 +6,11 @@ from math import inf
 import numpy as np
 
 from surescore.aliases import Bounds, Floats
-from surescore.engines.partitioned import map_partitions, persist, shaped_like
+from surescore.engines.partitioned import map_partitions, map_reduce, persist, shaped_like
 from surescore.statistics.by_row import from_rows
 from surescore.statistics.means import mean_statistic
 from surescore.statistics.statistic import Statistic, WorstCase, once
+from surescore.summaries.groups import group_cells
 from surescore.summaries.means import Forecast
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import Tally, sum_by
@@ -39,7 +40,11 @@ def _reaching_further(statistic: Statistic) -> Statistic:
     """In full where the pseudo-observation is all the variance, and hardly where grades spread."""
 
     def worst_case() -> WorstCase:
-        case, grades, (least, most) = statistic.worst_case(), statistic.source.scores, statistic.bounds
+        case, grades, (least, most) = (
+            statistic.worst_case(),
+            statistic.source.scores,
+            statistic.bounds,
+        )
         if not ((grades > least) & (grades < most)).any():  # They make a proportion.
             return case
         step = np.maximum(-case.fall, case.rise) ** 2
@@ -82,18 +87,22 @@ def macro_mean(summaries: Summaries) -> Statistic:
     assert task is not None
     tasks = Tally.of(task, size := int(task.max()) + 1, rows)
     held, (least, most) = tasks.rows > 0, _extremes(summaries)
+    if (count := int(held.sum())) == 1:
+        return mean_grade(summaries)
     means = sum_by(task, grades if weight is None else grades * weight, size) / tasks.weight
-    value, count = float(np.clip(means[held].mean(), least, most)), int(held.sum())
-    effective_rows = tasks.weight**2 / tasks.squared
+    value = float(np.clip(means[held].mean(), least, most))
+    # Kish's numbers of rows, and of independent units, in each task.
+    units = effective_rows = tasks.weight**2 / tasks.squared
+    if rows.group is not None:
+        cells = group_cells(rows, task, size, weight)
+        units = tasks.weight**2 / map_reduce(lambda c: sum_by(c.cell, c.weight**2, size), cells)
+    alone = units < 1 + 1e-9
 
     def influence() -> Floats:
-        # A lone row has no spread, so its distance from the other tasks is used.
-        alone = effective_rows < 1 + 1e-9
-        unbiased = np.where(alone, 1, effective_rows / (effective_rows - 1))
+        # A lone unit has no spread, so its distance from the other tasks is used.
+        unbiased = np.where(alone, count / (count - 1), units / (units - 1))
         centre, scale = np.where(alone, value, means), np.sqrt(unbiased) / (count * tasks.weight)
-        values: Floats = map_partitions(
-            lambda own, at: (own - centre[at]) * scale[at], grades, task
-        )
+        values: Floats = map_partitions(lambda x, at: (x - centre[at]) * scale[at], grades, task)
         return values
 
     def worst_case() -> WorstCase:
@@ -104,9 +113,14 @@ def macro_mean(summaries: Summaries) -> Statistic:
             np.array([[rise]]),
             design.all_rows,
             "scaled" if bounds is None else "opposed",
-            dilution=(1 - share.max()) ** 2 * (1 - 1 / design.effective_n),
+            dilution=(1 - share.max()) ** 2,
             gap=np.zeros((1, 1)),
         )
 
-    own = from_rows(summaries, value, bounds or _UNBOUNDED, influence, worst_case, classic="t")
+    # Satterthwaite's degrees of freedom if all tasks vary alike, which the smallest decide.
+    variances, own_freedom = 1 / units[held], np.where(alone, 1, units - 1)[held]
+    freedom = float(variances.sum() ** 2 / (variances**2 / own_freedom).sum())
+    own = from_rows(
+        summaries, value, bounds or _UNBOUNDED, influence, worst_case, classic="t", freedom=freedom
+    )
     return own if bounds is None else _reaching_further(own)

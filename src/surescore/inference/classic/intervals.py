@@ -22,7 +22,7 @@ def classic_confidence(statistic: Statistic, level: float) -> Confidence:
     """Student's t over the groups, or for a mean over the rows; else the normal."""
     design = statistic.design
     units = design.n_groups or (design.effective_n if statistic.classic == "t" else inf)
-    return confidence(level, units - 1)
+    return confidence(level, min(units - 1, statistic.freedom))
 
 
 def classic_interval(statistic: Statistic, method: str, level: float) -> Interval | None:

@@ -131,15 +131,14 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
         found.lines_left_out = max(member.lines_left_out for member in members.values())
     for key in (key for key in request.labels if key not in (*request.where, *ROLES)):
         holders = [member for member in members.values() if key in member.labels]
-        labels = [
-            m.rows.aligned(m.fetcher.labels(m.labels[key], key, key == "y_true")) for m in holders
-        ]
+        labels = [m.fetcher.labels(m.labels[key], key, key == "y_true") for m in holders]
         try:
+            labels = [m.rows.aligned(column) for m, column in zip(holders, labels, strict=True)]
             found.labels[key] = agreed(labels, known)
         except InputError:
             if key not in request.search_names or request.options.search is not True:
                 raise
-            # It differs from model to model, so it does not describe the rows.
+            # It differs between models or tries, so it does not describe the rows.
             request.unsearched.append(str(request.search_names.pop(key)))
     for key in request.amounts:
         holders = [member for member in members.values() if key in member.amounts]

@@ -1,6 +1,6 @@
 """What a report on grades says beside its estimates: what was counted, the spread, and notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from surescore.pipeline.grades.samples import samples_of
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.reporting.entries import make_entries
 from surescore.pipeline.reporting.verdicts import p_text, with_interval
-from surescore.results import Entry
 from surescore.results.records import slice_text
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import dot, weighted_sum

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 
 from surescore.data.dataset import Dataset
 from surescore.errors import InputError
@@ -22,6 +23,11 @@ def named_metrics(options: Options) -> list[GradeMetric]:
         raise InputError(
             f"Grades take no function in {option('metrics')}. Work out its number for each row, "
             f"and pass that as {option('values')}."
+        )
+    if nested := [kind for kind, name in options.derived if main_name(name) == WIN_RATE.name]:
+        raise InputError(
+            f"A win rate has no {nested[0]}(), which is for one model's values. With "
+            f"{option('by')} it is given for each slice."
         )
     named = [find_for_grades(name) for name in dict.fromkeys(map(main_name, wanted))]
     # Tables and plots start from the models' own values, which a win rate lacks.
@@ -62,5 +68,6 @@ def grade_metrics(dataset: Dataset, options: Options) -> list[Metric]:
     if options.better is not None:
         better: Better = "higher" if options.better == "higher" else "lower"
         metrics = [replace(each, better="higher" if each.of_pairs else better) for each in metrics]
-    check_rules_fit(options.rules, metrics)
-    return metrics
+    check_rules_fit(options.rules, metrics)  # Before the bounds, which may only be assumed.
+    bounds = dataset.models[0].bounds
+    return [replace(m, bounds=bounds) if bounds and m.bounds[0] == -inf else m for m in metrics]

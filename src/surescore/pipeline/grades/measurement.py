@@ -34,7 +34,7 @@ class GradeMeasurement(Measurement):
 def _drop_rounding(findings: Findings) -> None:
     """A difference that is the same in every row has no width, whatever rounding gave it."""
     for (name, a, b), each in findings.estimates.items():
-        if b is not None and (own := findings.estimates.get((name, a, None))):
-            if each.limits.high[0] - each.limits.low[0] <= _ROUNDING * abs(own.value[0]):
-                limits = each.limits._replace(low=each.value, high=each.value)
-                findings.estimates[name, a, b] = each._replace(limits=limits)
+        own = findings.estimates.get((name, a, None), each).value[0]
+        if b is not None and each.limits.high[0] - each.limits.low[0] <= _ROUNDING * abs(own):
+            limits = each.limits._replace(low=each.value, high=each.value)
+            findings.estimates[name, a, b] = each._replace(limits=limits)

@@ -9,6 +9,7 @@ from surescore.aliases import Floats
 from surescore.data.columns import map_columns
 from surescore.data.dataset import Dataset, Model
 from surescore.engines.partitioned import end_to_end, map_partitions, shaped_like
+from surescore.inference.anytime import ONLY_LOOK, Look, look_at
 from surescore.inference.differences import TestResult, at_least_sign_test, square_and_add
 from surescore.inference.distributions import Interval
 from surescore.inference.inversion import against_value
@@ -34,9 +35,10 @@ _TIE = 1e-12
 def paired_win_rate(first: Summaries, second: Summaries, options: Options) -> Estimates:
     """The mean of 1 for a row on which the first is higher, 1/2 for a tie and else 0."""
     wins = regraded(first, map_partitions(_wins, first.scores, second.scores))
-    estimates, tested = _against_even(wins, MEAN, options)
+    look = look_at(first.design, options.anytime)
+    estimates, tested = _against_even(wins, MEAN, options, level := look.level(options.level))
     untied = differing_units(wins, regraded(wins, 1 - wins.scores), True, None)
-    return _with_test(estimates, at_least_sign_test(tested, untied, options.level))
+    return _with_test(estimates, at_least_sign_test(tested, untied, level), look)
 
 
 def _wins(first: Floats, second: Floats) -> Floats:
@@ -59,22 +61,26 @@ def unpaired_win_rate(dataset: Dataset, first: Model, second: Model, options: Op
     both = sample_of(Dataset(rows, (model,)), model)
     assert both is not None
     (ranked,) = summarise(both.rows, both.models, 1, [roc_auc])
-    estimates, tested = _against_even(ranked, roc_auc, options)
     one, other = (describe(sample.rows) for sample in samples)
-    return _with_test(estimates, at_least_permutation_test(tested, one, other, options.level))
+    look = min(look_at(design, options.anytime) for design in (one, other))
+    estimates, tested = _against_even(ranked, roc_auc, options, level := look.level(options.level))
+    return _with_test(estimates, at_least_permutation_test(tested, one, other, level), look)
 
 
 def _against_even(
-    summaries: Summaries, metric: Metric, options: Options
+    summaries: Summaries, metric: Metric, options: Options, level: float
 ) -> tuple[Estimates, TestResult]:
     """The metric, and the test of how far it is above one half."""
-    own = on_test_set([summaries], [metric], (), options).of(metric, 0)
     if options.method != "bootstrap":
-        return own, against_value(metric.compute(summaries), 0.5, options.method, options.level)
-    tested = square_and_add(own.value, own.limits, _EVEN, Interval(_EVEN, _EVEN, ""), options.level)
+        statistic = metric.compute(summaries)
+        tested = against_value(statistic, 0.5, options.method, level)
+        return Estimates.of(statistic, tested), tested
+    own = on_test_set([summaries], [metric], (), options).of(metric, 0)
+    tested = square_and_add(own.value, own.limits, _EVEN, Interval(_EVEN, _EVEN, ""), level)
     return own, tested._replace(method=own.limits.method)
 
 
-def _with_test(estimates: Estimates, tested: TestResult) -> Estimates:
-    tested = tested._replace(low=tested.low + _EVEN, high=tested.high + _EVEN)
+def _with_test(estimates: Estimates, tested: TestResult, look: Look = ONLY_LOOK) -> Estimates:
+    low, high, p_value = tested.low + _EVEN, tested.high + _EVEN, look.p_value(tested.p_value)
+    tested = tested._replace(low=low, high=high, p_value=p_value)
     return estimates._replace(limits=tested, classes=[None], chance=_EVEN)
