@@ -12,7 +12,7 @@ from support.sweep import SWEEPING
 
 import surescore as ss
 from surescore.pipeline.checks import METHODS
-from surescore.pipeline.combinations import MACRO_MEAN, RESTRICTIONS
+from surescore.pipeline.combinations import RESTRICTIONS
 
 ROWS = 96
 _random = np.random.default_rng(0)
@@ -56,7 +56,7 @@ EXAMPLES = {
     "where": "kept",
     "fold": "f",
     "repeat": "r",
-    "metrics": lambda verb: "mean,mean_macro" if verb is ss.means else "precision",
+    "metrics": lambda verb: "win_rate" if verb is ss.means else "precision",
     "threshold": "precision>=0.6",
     "tune_on": "v==1",
     "cost": {"fp": 1, "fn": 3},
@@ -117,8 +117,7 @@ def test_every_pair_has_its_effect_or_is_refused_or_noted_by_name(verb, tmp_path
             continue
         both = outcome(verb, pair)
         if isinstance(both, ss.InputError):
-            asked = {*pair, MACRO_MEAN}
-            rules = [r for r in RESTRICTIONS if r.outcome == "refused" and {*r.options} & asked]
+            rules = [r for r in RESTRICTIONS if r.outcome == "refused" and {*r.options} & {*pair}]
             if not any(r.reason.partition("{")[0] in str(both) for r in rules):
                 faults.append(f"{pair} is refused, but not by the table: {both}")
         elif set(pair) != {"search", "random_state"}:  # Either half of noise confirms nothing.

@@ -52,6 +52,8 @@ class Metric:
     """Whether it runs far off on few rows, so that folds and resamples mislead."""
     averages: tuple[str, ...] = AVERAGES
     """Those that it has, if `per_class`."""
+    of_pairs: bool = False
+    """Whether it has a value only for one model against another, which is then no difference."""
     top: int | None = None
     """If set, an answer is right when the true class has one of this many highest scores."""
 

@@ -29,7 +29,7 @@ from surescore.pipeline.estimation.folds import Splitting
 from surescore.pipeline.estimation.measurement import Measured, Measurement
 from surescore.pipeline.grades.account import add_account
 from surescore.pipeline.grades.choice import grade_metrics
-from surescore.pipeline.grades.samples import SeparateSamples
+from surescore.pipeline.grades.measurement import GradeMeasurement
 from surescore.pipeline.metric_choice import choose_metrics, preset
 from surescore.pipeline.options import Options
 from surescore.pipeline.premises import with_premises
@@ -62,7 +62,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     metrics, shown = _metrics(dataset, decided, options)
     dataset = decided.dataset
 
-    kind = Measurement if dataset.paired else SeparateSamples
+    kind = GradeMeasurement if dataset.target == "grades" else Measurement
     measured = [at_prevalence(metric, dataset.prevalence) for metric in metrics]
     measurement = kind(measured, pairs_to_test(len(models), baseline), options.effort, splitting)
     whole = measurement.on(dataset, decided.cross_fitted)

@@ -50,8 +50,9 @@ class Contents:
         self.estimates: dict[Measure, dict[str | None, Estimate]] = {}
         self.differences: dict[Measure, list[Entry]] = {}
         self.across_slices: dict[tuple[str, Label | None, str | None], Entry] = {}
+        self.win_rates = [entry for entry in report.entries if entry.is_win_rate]
         for entry in report.entries:
-            if entry.slice:
+            if entry.slice or entry.is_win_rate:
                 continue
             if split_derived(entry.metric, OF_SLICES)[0]:
                 self.across_slices[entry.metric, entry.label, entry.model] = entry

@@ -142,11 +142,16 @@ def details(estimate: Estimate) -> dict[str, Any]:
     return dict(zip(DETAILS, estimate._details, strict=True))
 
 
+def lead(of_pair: Estimate) -> float:
+    """How far a difference is above 0, or a win rate above its `chance` of one half."""
+    return of_pair - (of_pair.chance or 0.0)
+
+
 def negated(difference: Estimate) -> Estimate:
-    """The same difference, taken the other way round."""
-    # Subtracting from 0.0 keeps a zero from turning into -0.0.
-    limits: dict[str, Any] = {"low": 0.0 - difference.high, "high": 0.0 - difference.low}
-    return Estimate(0.0 - difference, **(details(difference) | limits))
+    """The same difference, or win rate, taken the other way round."""
+    total = 2 * (difference.chance or 0.0)  # Subtracting from 0.0 never gives -0.0.
+    limits: dict[str, Any] = {"low": total - difference.high, "high": total - difference.low}
+    return Estimate(total - difference, **(details(difference) | limits))
 
 
 def _short(number: float) -> str:

@@ -23,6 +23,11 @@ class Entry(NamedTuple):
     outcome: str | None = None
     """For a difference: "better", "worse", "higher", "lower", "can't tell" or "equal"."""
 
+    @property
+    def is_win_rate(self) -> bool:
+        """Whether it is the chance that `model` beats `versus`, and no difference."""
+        return self.versus is not None and self.estimate.chance is not None
+
     def reversed(self) -> "Entry":
         """The same difference, as `versus` minus `model`."""
         return self._replace(

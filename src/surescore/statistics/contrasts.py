@@ -81,6 +81,7 @@ def difference(
             first.classic_influence(), second.classic_influence(), alignment
         ),
         classes=first.classes,
+        freedom=first.freedom,
     )
 
 

@@ -5,6 +5,7 @@ NaN stands for undefined, so all of this is used with NumPy's floating-point war
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Literal, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 import numpy as np
@@ -181,6 +182,8 @@ class Statistic:
     """The class of each component, for a metric of one class against the rest."""
     left_out: Sequence[int] = ()
     """The classes that an average had to leave out."""
+    freedom: float = inf
+    """Its variance's degrees of freedom, if a few small strata leave fewer than the design has."""
 
     @property
     def design(self) -> Design:

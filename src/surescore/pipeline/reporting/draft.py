@@ -49,6 +49,8 @@ class Draft:
     paths: Sequence[str] = ()
     also_tell: Sequence[str] = ()
     """Metrics that the verdict gives after the first."""
+    opening: str = ""
+    """A sentence to begin the verdict."""
     remark: str = ""
     """A sentence to end the verdict."""
     predictions: Any = None
@@ -89,6 +91,7 @@ class Draft:
             data["rule_slices"] = judged.slices
         if pairs and (baseline is None or len(pairs) == 1):
             ranked = [each for each in self.metrics if each.better and not self._by_class(each)]
+            ranked = [each for each in ranked if not each.of_pairs]
             data["could_be_best"] = {
                 each.name: verdicts.could_be_best(self._topic(each, entries)) for each in ranked
             }
@@ -180,7 +183,7 @@ class Draft:
                 if each not in told and not (misleads and each.name == "accuracy")
             ]
             sentences.append(_dissent(topics[0], [self._topic(each, entries) for each in others]))
-        return " ".join(filter(None, [*sentences, self.remark]))
+        return " ".join(filter(None, [self.opening, *sentences, self.remark]))
 
 
 def _dissent(first: verdicts.Topic, others: list[verdicts.Topic]) -> str:

@@ -13,6 +13,7 @@ from surescore.messages import counted, listing
 from surescore.metrics.metric import Metric
 from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.results import Entry, Estimate
+from surescore.results.estimate import lead
 from surescore.results.records import Slice
 
 _ROUNDING = 1e-14
@@ -39,7 +40,7 @@ def make_entries(
 ) -> list[Entry]:
     entries = []
     for metric in metrics:
-        for model in range(len(names.models)):
+        for model in () if metric.of_pairs else range(len(names.models)):
             entries += _entries(metric, findings.of(metric, model), model, names, level)
         if not (pairs and metric.has_interval):
             continue
@@ -104,7 +105,7 @@ def _entries(
             p_adjusted=p_adjusted,
             reason=reason,
         )
-        said = None if versus is None else outcome(value, p_adjusted, metric.better, level)
+        said = None if versus is None else outcome(lead(estimate), p_adjusted, metric.better, level)
         entries.append(
             Entry(metric.name, name, estimate, other, names.label(code), names.slice, said)
         )

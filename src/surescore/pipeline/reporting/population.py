@@ -9,7 +9,7 @@ from surescore.pipeline.reporting.entries import outcome
 from surescore.pipeline.reporting.verdicts import Topic
 from surescore.render import digits
 from surescore.results import Entry, Estimate
-from surescore.results.estimate import EXACT
+from surescore.results.estimate import EXACT, lead
 from surescore.results.schema import Data
 
 ROUNDING = 1e-12
@@ -20,6 +20,7 @@ _ON_SAMPLING = frozenset(
         *("few_positives", "small_classes", "few_groups", "uneven_weights", "sparse_table"),
         *("groups_limit", "errors_in_few_groups", "undefined_resamples", "floor_not_shown"),
         *("no_better_than_majority", "unpaired", "groups_split"),
+        *("no_width", "no_bounds", "assumed_bounds"),
     )
 )
 _MOST_RANKED = 6
@@ -36,10 +37,10 @@ def exact_entries(
         value, key = found.value, (entry.metric, entry.model, entry.label, entry.slice)
         if entry.versus is None:
             own[key] = value
-        elif abs(value) <= ROUNDING * abs(own.get(key, 0)):
-            value, said = 0.0, "equal"
+        elif abs(lead(found)) <= ROUNDING * abs(own.get(key, 1.0 * entry.is_win_rate)):
+            value, said = found.chance or 0.0, "equal"
         else:
-            said = outcome(value, 0.0, better.get(entry.metric), 0.5)
+            said = outcome(lead(found), 0.0, better.get(entry.metric), 0.5)
         estimate = Estimate(
             value,
             level=found.level,

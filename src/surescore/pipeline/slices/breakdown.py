@@ -167,7 +167,8 @@ class Breakdown:
                 yield from across.new_slice()
 
     def _each(self) -> Iterator[tuple[Metric, int]]:
-        return product(self._metrics, range(len(self._names.models)))
+        own = [metric for metric in self._metrics if not metric.of_pairs]
+        return product(own, range(len(self._names.models)))
 
     def _failing(self, entries: Sequence[Entry]) -> Container[object]:
         return {

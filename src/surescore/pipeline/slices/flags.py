@@ -45,7 +45,7 @@ class Flagger:
     ) -> None:
         self._datasets = [replace(each, slicings=(), searched=()) for each in datasets]
         self._whole, self._names = whole, names
-        metrics = [each for each in measurement.metrics if _can_differ(each)]
+        metrics = [each for each in measurement.metrics if _can_differ(each) and not each.of_pairs]
         self._keys = [(metric, model) for metric in metrics for model in range(len(names.models))]
         tests = slices * sum(len(whole.findings.of(*key).value) for key in self._keys)
         self._level = 1 - (1 - measurement.options.level) / max(tests, 1)

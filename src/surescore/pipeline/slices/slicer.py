@@ -118,7 +118,7 @@ class Slicer:
             rows = replace(datasets[0].rows, group=None, n_groups=0, owners=None)
             datasets = [replace(each, rows=rows) for each in datasets]
         elif datasets[0].slicings:
-            effects = group_effects(datasets[-1], measurement.metrics)
+            effects = group_effects(datasets[-1], measurement.metrics if datasets[0].paired else ())
         measured = measurement.on(*datasets)
         summaries = measured.summaries[0]
         design = summaries.design

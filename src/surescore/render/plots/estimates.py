@@ -35,9 +35,12 @@ def intervals(request: PlotRequest) -> Plot:
         for measure, found in known.items()
         if any(not isnan(estimate.low) for estimate in found.values())
     )
-    if not measures:
+    scales, cut = _win_rate_rows(request)
+    if measures:
+        own, more = _arranged(request, measures, partial(_interval_rows, request), USUAL_INTERVALS)
+        scales, cut = own | scales, more + cut
+    if not scales:
         raise CannotDraw("an estimate with an interval")
-    scales, cut = _arranged(request, measures, partial(_interval_rows, request), USUAL_INTERVALS)
     rows = [row for scale in scales.values() for row in scale]
     key = f"Lines are {request.level} intervals."
     if any(row.chance is not None for row in rows):
@@ -103,6 +106,29 @@ def _interval_rows(request: PlotRequest, measure: Measure) -> list[Row]:
         for model, pen in zip(models, request.pens(models), strict=True)
     ]
     return _headed(request, measure, rows, one_row=len(found) == 1)
+
+
+def _win_rate_rows(request: PlotRequest) -> tuple[dict[str, list[Row]], str]:
+    """As `_arranged` gives them."""
+    rates = [
+        each
+        for each in request.contents.win_rates
+        if not each.slice and each.metric in (request.metrics or [each.metric])
+        if each.model in request.models() or each.versus in request.models()
+    ]
+    places = digits.shared_decimals(each.estimate for each in rates)
+    rows = [
+        Row(
+            f"{each.metric} of {request.name(each.model)} against {request.name(each.versus)}",
+            each.estimate,
+            digits.with_interval(each.estimate, places),
+            request.pens([each.model])[0],
+            chance=each.estimate.chance,
+            limits=_required(request, Measure(each.metric), each.model, difference=True),
+        )
+        for each in rates[:USUAL_DIFFERENCES]
+    ]
+    return {"wins": rows} if rows else {}, left_out(len(rows), len(rates), "win rates")
 
 
 def _difference_rows(request: PlotRequest, reference: str, measure: Measure) -> list[Row]:

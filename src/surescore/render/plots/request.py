@@ -85,6 +85,7 @@ class PlotRequest:
 
     def _metric(self, typed: str) -> str:
         known = list(dict.fromkeys(measure.metric for measure in self.contents.estimates))
+        known += [entry.metric for entry in self.contents.win_rates[:1]]
         for name in (typed, main_name(typed)):
             if name in known:
                 return name

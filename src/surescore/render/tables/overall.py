@@ -15,6 +15,7 @@ from surescore.render.tables.model import (
     together,
     words,
 )
+from surescore.render.tables.win_rates import win_rate_tables
 
 _MOST_CLASS_ROWS, _MOST_CLASS_LEADERBOARDS = 12, 4
 _LEADERBOARD_LINES = 24
@@ -44,7 +45,7 @@ def overall_tables(contents: Contents, room: Room) -> list[DisplayTable]:
             tables.append(_grid(contents, rest, room))
     if shared:
         tables.append(of_one_model(contents, shared)._replace(title="For all the models"))
-    return tables
+    return tables + win_rate_tables(contents, room)
 
 
 def of_one_model(contents: Contents, measures: Sequence[Measure]) -> DisplayTable:
