@@ -32,6 +32,7 @@ nav:
       - guides/threshold.md
       - guides/calibration.md
       - guides/slices.md
+      - guides/audit.md
       - guides/release-gate.md
       - guides/training-loop.md
       - guides/other-tools.md
@@ -54,6 +55,7 @@ nav:
       - examples.md
   - Evidence:
       - methods.md
+      - methods/slices.md
       - measurements.md
   - Contributing:
       - architecture.md

@@ -141,6 +141,58 @@ def many_slices() -> Pair:
     ]
 
 
+def gaps() -> Pair:
+    from fairlearn import metrics as fair
+
+    truth, scores = binary(100_000)
+    predicted, race = (
+        (scores >= 0.5).astype(np.int64),
+        np.random.default_rng(1).integers(0, 6, 100_000),
+    )
+    rates = {
+        "selection_rate": fair.selection_rate,
+        "fpr": fair.false_positive_rate,
+        "fnr": fair.false_negative_rate,
+        "precision": sk.precision_score,
+    }
+
+    def ours() -> list[list[float]]:
+        report = ss.evaluate(truth, predicted, by={"race": race}, metrics="fairness", reference=0)
+        return [
+            [report.get(f"{kind}({name})", slice={"race": other}) for name in rates]
+            for kind in ("gap", "ratio")
+            for other in range(1, 6)
+        ]
+
+    def peer() -> pd.DataFrame:
+        frame = fair.MetricFrame(
+            metrics=rates, y_true=truth, y_pred=predicted, sensitive_features=race
+        )
+        base, others = frame.by_group.iloc[0], frame.by_group.iloc[1:]
+        return pd.concat([others - base, others / base])
+
+    return ours, peer
+
+
+def search() -> Pair:
+    from sliceline.slicefinder import Slicefinder
+
+    random = np.random.default_rng(0)
+    truth, columns = random.integers(0, 2, 100_000), random.integers(0, 8, (100_000, 20))
+    wrong = random.random(100_000) < np.where((columns[:, 3] == 1) & (columns[:, 7] == 2), 0.4, 0.1)
+    frame = pd.DataFrame(columns).add_prefix("c").assign(y_true=truth, y_pred=truth ^ wrong)
+
+    def ours() -> list[int]:
+        report = ss.evaluate(data=frame, metrics="accuracy", search=True)
+        return list(report.data["found"][0]["slice"].values())
+
+    def peer() -> list[int]:
+        finder = Slicefinder(alpha=0.95, k=5, max_l=2, verbose=False).fit(columns, wrong * 1.0)
+        return [value for value in finder.top_slices_[0] if value is not None]
+
+    return ours, peer
+
+
 def command_start() -> Pair:
     folder = tempfile.TemporaryDirectory()  # Removed when `run`, which holds it, is dropped.
     table = np.column_stack(list(binary(1_000)))
@@ -184,6 +236,8 @@ ROWS = [
     ),
     Row("1,000 classes, roc_auc_macro", "sklearn", 8, many_classes),
     Row("1,000 slices, f1 and roc_auc", "pandas, sklearn", 8, many_slices),
+    Row("gap and ratio, 6 slices", "fairlearn", 100, gaps),
+    Row("search, 20 columns", "sliceline", 30, search),
     Row("command, start to end", "import sklearn", 1.5, command_start),
     Row("ten times the rows", "ours, 1e6 rows", 1 / 13, ten_times_the_rows),
 ]

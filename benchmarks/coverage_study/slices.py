@@ -165,15 +165,14 @@ def contrast_coverage(scenario, random, samples=SAMPLES, metrics=METRICS):
 
 def new_slice_coverage(scenario, random, samples=SAMPLES):
     """Of accuracy and ROC AUC, and for accuracy that of Higgins and colleagues' plug-in."""
+    asked = ["new_slice(accuracy)", "new_slice(roc_auc)"]
     unseen, covered = scenario.skills(random, 4000), []
     truths = special.ndtr([unseen / 2, unseen / 2**0.5, unseen / 2])
     for _ in range(samples):
         skills = tuple(scenario.skills(random, scenario.count))
         data = Sliced((scenario.rows,) * scenario.count, skills).draw(random)
-        report = ss.evaluate(data=data, by="part", metrics=["accuracy", "roc_auc"])
-        limits = [
-            (e.low, e.high) for e in (report[f"new_slice({m})"] for m in ("accuracy", "roc_auc"))
-        ]
+        report = ss.evaluate(data=data, by="part", metrics=asked)
+        limits = [(report[name].low, report[name].high) for name in asked]
         right = np.bincount(data["part"], (data["y_score"] >= 0.5) == data["y_true"])
         low, high = np.array([*limits, _plug_in(right + 0.5, scenario.rows - right + 0.5)]).T
         covered.append(((low[:, None] <= truths) & (truths <= high[:, None])).mean(axis=1))

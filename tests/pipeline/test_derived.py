@@ -226,6 +226,14 @@ def test_where_the_slices_are_the_groups_rows_are_the_units():
     assert "about that group" in notes(grouped)["slice_is_one_group"]
 
 
+@pytest.mark.parametrize("options", [{"groups": "site"}, {"metrics": "new_slice(brier)"}])
+def test_numbered_sites_are_not_cut_into_quartiles(options):
+    (truth, scores), site = risks(), np.arange(300) % 15
+    report = ss.evaluate(truth, y_score=scores, data={"site": site}, by="site", **options)
+    assert len(report.data["slices"]) == 15
+    assert "trend(brier)" not in report
+
+
 def test_derived_entries_are_stored_and_shown(tmp_path):
     frame = drifting(6, 60).assign(y_pred=lambda f: (f.y_score > 0.5).astype(int))
     report = ss.evaluate(data=frame, by="day", metrics="fairness", require="each(fpr)<=0.2")

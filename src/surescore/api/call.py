@@ -90,6 +90,8 @@ class Call:
             inputs.target = "numbers" if named and inputs.target is None else inputs.target
         if inputs.target is not None and str(inputs.target).strip().lower() == "numbers":
             given.add(known.NUMBERS)
+        if options.derived:
+            inputs.by_codes = "new_slice" in dict(options.derived)
         given |= options.circumstances(given)
         if isinstance(inputs.where, str) or isinstance(inputs.tune_on, str):
             given.add(known.NAMED_CONDITION)

@@ -42,7 +42,8 @@ def _list(page: Page) -> None:
     page.paragraph(
         "Any f<beta> and top<k>_accuracy works: f2, top5_accuracy. So does any label metric "
         "in the top rows: precision@top500, recall@top1%, lift@top10%. A metric of one class is "
-        "averaged over classes by _macro, _micro or _weighted: f1_macro. Also accepted: "
+        "averaged over classes by _macro, _micro or _weighted: f1_macro. With --by, any metric m "
+        "has gap(m), ratio(m), trend(m) and new_slice(m). Also accepted: "
         f"{', '.join(SYNONYMS)}. For more on one: surescore metrics NAME"
     )
 

@@ -33,6 +33,8 @@ class InputOptions:
     sample_weight: Any = None
     groups: Any = None
     by: Any = None
+    by_codes: bool = False
+    """Whether numbers in the first column of `by` name things, and so must not be cut."""
     search: Any = None
     fold: Any = None
     repeat: Any = None

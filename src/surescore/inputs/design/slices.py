@@ -70,12 +70,16 @@ def slicings(found: Gathered, request: Request, count: Floats | None) -> tuple[S
     """One for each entry of `by`. Notes on the columns that were cut go into `found`."""
     made: list[Slicing] = []
     notes: list[Note] = []
+    groups = found.labels["groups"].origin.name if "groups" in found.labels else None
     for key, given in request.slice_names.items():
         unnamed = "slice" if len(request.slice_names) == 1 else re.sub("by:", "slice_", key)
         room, own = MAX_SLICES - sum(len(slicing.values) for slicing in made), []
         for column in (found.labels[each] for each in request.crossed.get(key, [key])):
             name = (key not in request.crossed and given) or column.origin.name or unnamed
-            if (slicing := slicing_of(name, column, count, room, notes)) is None:
+            # Sites that are groups, or of which a new one is to be foreseen, are no measurements.
+            are_codes = (request.options.by_codes and not made) or name == groups
+            slicing = _by_value(name, column, room, notes) if are_codes else None
+            if (slicing := slicing or slicing_of(name, column, count, room, notes)) is None:
                 raise _too_many(name, column.lowest(3))
             own.append(slicing)
         made.append(reduce(partial(_crossed, room), own))
@@ -113,7 +117,6 @@ def slicing_of(
     name: str, column: LabelColumn, count: Floats | None, room: int, notes: list[Note]
 ) -> Slicing | None:
     """None if it would have more slices than there is room for."""
-    levels = column.origin.levels
     if column.origin.typing == "category":
         pass
     elif (cut := _by_quartile(name, column, count)) is not None:
@@ -125,14 +128,18 @@ def slicing_of(
         return replace(cut, order=in_turn(cut.values))
     elif (months := _by_month(column)) is not None:
         notes.append(Note("cut_by_month", f"{name!r} holds dates, so it was cut by month."))
-        column, levels = months, ()
+        column = LabelColumn(replace(months.origin, levels=()), months.codes, months.values)
+    return _by_value(name, column, room, notes)
+
+
+def _by_value(name: str, column: LabelColumn, room: int, notes: list[Note]) -> Slicing | None:
     # Spellings of one value can shrink the count, but hardly by half.
     if not column.is_wide and len({column.values[code] for code in column.used}) <= 2 * room:
         table, names = category_table(column)
         if len(names) <= room:
             notes += _similar_slices(name, names)
             codes = _renumbered(column.codes, table)
-            return Slicing(name, codes, tuple(names), order_of(names, levels))
+            return Slicing(name, codes, tuple(names), order_of(names, column.origin.levels))
     return None
 
 

@@ -11,7 +11,7 @@ from surescore.messages import counted, joined
 from surescore.pipeline.reporting.verdicts import with_interval
 from surescore.render import digits
 from surescore.results import Entry, Estimate
-from surescore.results.estimate import EXACT
+from surescore.results.estimate import EXACT, lead
 from surescore.results.records import slice_text
 from surescore.results.schema import Data, Settings
 
@@ -71,7 +71,7 @@ def _on_falls(differences: Sequence[Entry], overall: Sequence[Entry], settings: 
         if entry.model in ahead:
             is_behind = ahead[entry.model].outcome in ("worse", "lower")
             entry = entry.reversed() if is_behind and settings["baseline"] is None else entry
-            falls += [entry] * (sign * entry.estimate < 0)
+            falls += [entry] * (sign * lead(entry.estimate) < 0)
     if not falls:
         return ""
     fall = min(falls, key=lambda each: sign * each.estimate)

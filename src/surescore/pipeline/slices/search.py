@@ -58,6 +58,15 @@ class Search:
                 f"{len(names.models)}. Name the old one with {option('baseline')}."
             )
 
+        if self._metric.of_pairs:
+            raise self._unfit()
+
+    def _unfit(self) -> InputError:
+        return InputError(
+            f"{option('search')} goes by the first metric, which must be one built-in number with "
+            f"an interval for each model, as {self._metric.name} is not. Put another first."
+        )
+
     def add_to(self, sliced: Sliced) -> None:
         """The slices found, the most harmful first, and their entries."""
         dataset, seed = self._dataset, self._measurement.options.random_state
@@ -107,11 +116,7 @@ class Search:
         for statistic in statistics:
             influence = influence_of(statistic)
             if not (influence and influence.groups) or len(statistic.value) > 1:
-                raise InputError(
-                    f"{option('search')} goes by the first metric, which must be one built-in "
-                    f"number with an interval, as {metric.name} is not. Put another first, such "
-                    "as accuracy or f1_macro."
-                )
+                raise self._unfit()
             effects.append(map_partitions(_first_component, influence.groups.dense()))
         harm, design = effects[0], summaries[0].design
         if versus is None:  # Leaving one out is not quite centred.
