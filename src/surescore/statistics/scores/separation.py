@@ -10,7 +10,7 @@ from surescore.engines.order import sums_beside
 from surescore.engines.partitioned import persist
 from surescore.statistics.by_row import from_rows
 from surescore.statistics.scores.candidates import TIE
-from surescore.statistics.statistic import Mapped, Statistic, WorstCase, once
+from surescore.statistics.statistic import Remainder, Statistic, WorstCase, once
 from surescore.summaries.model import Summaries
 
 NEAR_PEAK = 1.0
@@ -59,7 +59,7 @@ def ks_statistic(summaries: Summaries) -> Statistic:
     statistic = from_rows(
         summaries,
         value,
-        (-1.0, 1.0),
+        (0.0, 1.0),
         influence,
         worst_case,
         classic=None,
@@ -75,7 +75,6 @@ def ks_statistic(summaries: Summaries) -> Statistic:
         stretch = effect * (np.diff(ends(drop), axis=0) * share).sum()
         return float(PEAK_BIAS * np.cbrt(stretch * stretch / drop))
 
-    # A Beta on 0 to 1 could never reach 0, and so would always claim some skill.
-    signed = replace(statistic, bias=once(bias))
-    form = Mapped(signed, lambda limit: np.maximum(limit, 0))
-    return replace(signed, bounds=(0.0, 1.0), form=lambda: form)
+    # The bias is known only roughly, so the lower limit allows for all and the upper for none.
+    half = once(lambda: bias() / 2)
+    return replace(statistic, bias=half, remainder=lambda: Remainder((half(), half())))

@@ -20,6 +20,10 @@ from surescore.summaries.sums import dot, weighted_sum
 NEAR_CUT = 2.0
 """Rows within this many standard errors of the cut's place show what moving it would flag."""
 
+SWAPS = 1.5
+"""The pseudo-observation parts two models by so many swaps of a positive for a negative. The share
+of positives near each cut is fitted to the rows, so with 1 short lists gave up to 8% false alarms."""
+
 _LEAST_STEP = 1e-8
 """Of the total weight. One row among billions would be lost in rounding."""
 
@@ -121,7 +125,8 @@ def metric_in_top(
 
     def worst_case() -> WorstCase:
         fall, rise = np.sort(effects()).T[:, None] * strata.typical_weight
-        return WorstCase(fall, rise, strata, "whole")
+        swap = np.maximum(rise - fall.min(), rise.max() - fall)
+        return WorstCase(fall, rise, strata, "whole", gap=SWAPS * swap)
 
     def no_skill() -> Floats:
         chance = at(np.outer(totals, [share, 1 - share]).ravel())
