@@ -63,12 +63,15 @@ def tuning():
             Stated(Normal(0.75, prevalence=0.2, correlation=0.95), 1000),
             Stated(Normal(0.85, prevalence=0.02), 300, "by class"),
             Stated(Grouped(10, pure=True), 30),
+            Stated(Normal(0.999, prevalence=0.09), 1000, gain=0.2),
+            Stated(Margins(noise="rare bad", prevalence=0.05, likeness=0.9), 1000),
         ],
         "prevalence": [
             Stated(Normal(0.9), 100, prevalence=0.01),
             Stated(Normal(0.8, prevalence=0.15), 200, prevalence=0.6),
             Stated(Normal(0.99), 500, prevalence=0.002),
             Stated(Grouped(10, pure=True), 30, prevalence=0.05),
+            Stated(Margins(noise="t3", skill=1.5), 300, prevalence=0.001),
         ],
     }
 
@@ -80,7 +83,8 @@ def held_out():
             Stated(Margins(noise="t3", skill=1.2, prevalence=0.15), 100),
             Stated(Margins(noise="skewed", steps=8), 150),
             Stated(Margins(noise="uniform", skill=0.5, prevalence=0.5), 400),
-            Stated(Margins(noise="rare bad", prevalence=0.05, likeness=0.9), 1000),
+            Stated(Margins(noise="rare bad", skill=0.6, prevalence=0.08, likeness=0.8), 700),
+            Stated(Margins(skill=3.0, prevalence=0.11), 600, gain=0.3),
             Stated(Margins(skill=0.4, prevalence=0.1), 3000),
             Stated(Margins(noise="t3"), 300, "pareto"),
             Stated(Margins(prevalence=0.1), 400, "by root of score"),
@@ -91,7 +95,7 @@ def held_out():
         ],
         "prevalence": [
             Stated(Margins(prevalence=0.5), 100, prevalence=0.02),
-            Stated(Margins(noise="t3", skill=1.5), 300, prevalence=0.001),
+            Stated(Margins(skill=1.7, prevalence=0.4), 200, prevalence=0.003),
             Stated(Margins(noise="skewed", prevalence=0.1), 250, prevalence=0.5),
             Stated(Margins(noise="uniform", steps=8), 2000, prevalence=0.1),
             Stated(Margins(), 300, "pareto", prevalence=0.05),
@@ -137,7 +141,9 @@ def main():
         cells = [
             cell
             for scenario in (scenarios if metrics else ())
-            for record in simulate(scenario, metrics, asked.samples, 4 * asked.samples, False)
+            for record in simulate(
+                scenario, metrics, asked.samples, 4 * asked.samples, False, seed=1
+            )
             for cell in cells_of(record)
         ]
         print(f"\n| {part} | Mean coverage | Worst | Width | Most false alarms | Power lost |")

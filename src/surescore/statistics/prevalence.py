@@ -7,7 +7,7 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.engines.partitioned import map_partitions, persist
 from surescore.statistics.by_row import kept_values, without_each_group
-from surescore.statistics.statistic import Form, Proportion, Statistic, known, once
+from surescore.statistics.statistic import Form, Proportion, Statistic, WorstCase, known, once
 from surescore.summaries.counts.outcomes import Outcomes
 from surescore.summaries.influence import Influence, row_influence
 from surescore.summaries.sums import dot, sum_by
@@ -37,9 +37,17 @@ def with_known_shares(statistic: Statistic) -> Statistic:
         hits, misses = (side._replace(squared=side.squared * left) for side in own[:2])
         return own._replace(hits=hits, misses=misses)
 
+    def worst_case() -> WorstCase:
+        """Where positives are rare, one false alarm fewer moves precision more than one more."""
+        if (case := statistic.worst_case()).lighter is None:
+            return case
+        fall, rise = case.lighter.min(), case.lighter.max()
+        return case._replace(fall=np.minimum(case.fall, fall), rise=np.maximum(case.rise, rise))
+
     return replace(
         statistic,
         influence=influence,
+        worst_case=once(worst_case),
         form=once(form),
         units=None,
         by_row=lambda: kept_values(influence()),

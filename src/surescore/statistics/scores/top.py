@@ -24,6 +24,11 @@ SWAPS = 1.5
 """The pseudo-observation parts two models by so many swaps of a positive for a negative. The share
 of positives near each cut is fitted to the rows, so with 1 short lists gave up to 8% false alarms."""
 
+BEND_SHARE = 1 / 3
+"""The least that the pseudo-observation does, as a share of the metric's second difference over the
+reach of the cut. A limit at the end of the range lies about three such steps out. Without it, a top
+that is all positives looks sure even if the next rows are all negatives."""
+
 _LEAST_STEP = 1e-8
 """Of the total weight. One row among billions would be lost in rounding."""
 
@@ -66,10 +71,10 @@ class _Cut:
         tied = np.where(room > rounding, room / self._weight, 0.0)
         return np.where(room >= self._weight - rounding, 1.0, tied)
 
-    def counts(self) -> Floats:
-        """TP, FN, FP and TN."""
-        parts = self.flagged, 1 - self.flagged
-        return np.array([dot(side, part) for side in self.sides for part in parts])
+    def counts(self, shift: float = 0.0) -> Floats:
+        """TP, FN, FP and TN, if the share were so much larger."""
+        flagged = self._flagged(self.share + shift) if shift else self.flagged
+        return np.array([dot(side, part) for side in self.sides for part in (flagged, 1 - flagged)])
 
     def positives_nearby(self) -> float:
         """The share of positives among the rows that another sample might put on either side."""
@@ -108,10 +113,10 @@ def metric_in_top(
     @once
     def effects() -> Floats:
         """For each unit of weight: positives and negatives, by in the top and not."""
-        nearby, found = cut.positives_nearby(), []
+        nearby, found, (tp, fn, fp, tn) = cut.positives_nearby(), [], counts
         steps = np.maximum(strata.typical_weight[0], _LEAST_STEP * design.total).repeat(2)
         for cell, step in enumerate(steps):
-            tp, fn, fp, tn = after = counts + step * (np.arange(4) == cell)
+            after = counts + step * (np.arange(4) == cell)
             moved = step * (share - (cell % 2 == 0))
             hits = np.clip(nearby * moved, max(-tp, moved - tn), min(fn, moved + fp))
             after += hits, -hits, moved - hits, hits - moved
@@ -126,6 +131,11 @@ def metric_in_top(
     def worst_case() -> WorstCase:
         fall, rise = np.sort(effects()).T[:, None] * strata.typical_weight
         swap = np.maximum(rise - fall.min(), rise.max() - fall)
+        reach = min(reach_of_cut(share, design), share / 2, 1 - share)
+        bend = at(cut.counts(reach)) + at(cut.counts(-reach)) - 2 * value
+        least = BEND_SHARE * abs(bend) if np.isfinite(bend) else 0.0
+        fall = np.minimum(fall, -min(least, value - bounds[0]))
+        rise = np.maximum(rise, min(least, bounds[1] - value))
         return WorstCase(fall, rise, strata, "whole", gap=SWAPS * swap)
 
     def no_skill() -> Floats:
