@@ -150,9 +150,8 @@ def main():
         print(*(_line(m, [c for c in cells if c.metric == m]) for m in metrics), sep="\n")
         for cell in intervals(cells):
             if (rate := cell.coverage).share < cell.bar:
-                print(
-                    f"{rate.share:.3f} of {rate.samples}: {cell.metric}, {cell.subject}, {cell.facts.name}"
-                )
+                print(f"{rate.share:.3f} of {rate.samples}:", cell.metric, cell.subject)
+                print(f"    {cell.facts.name}")
 
 
 if __name__ == "__main__":

@@ -60,7 +60,10 @@ def test_tied_rows_share_the_cut_as_every_order_of_them_would():
 def test_ks_and_gini_are_scipys_and_scikit_learns(scores):
     ks = stats.ks_2samp(scores[TRUTH == 1], scores[TRUTH == 0], method="asymp").statistic
     expected = [ks, 2 * sk.roc_auc_score(TRUTH, scores) - 1]
-    assert values(["ks", "gini"], scores=scores) == pytest.approx(expected)
+    assert values(["ks", "gini", "auc", "gini_micro", "auc_micro"], scores=scores)[:2] == (
+        pytest.approx(expected)
+    )
+    assert values(["ks", "gini", "auc"], scores=scores)[:2] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("method", ["auto", "classic", "newcombe"])
@@ -97,6 +100,20 @@ def test_the_interval_allows_for_the_cut():
     (recall,) = values(["recall@top10%"], truths[0], scores[0])
     spread = (found / truths.sum(axis=1)).std()
     assert (recall.high - recall.low) / (2 * 1.96) == pytest.approx(spread, rel=0.15)
+
+
+def test_a_top_of_only_positives_is_unsure_if_the_next_rows_are_negatives():
+    """With 103 positives in 1,000 rows, as few as 90 in 1,000 are plausible."""
+    truth = np.arange(1000) < 103
+    (precision,) = values(["precision@top10%"], truth, -np.arange(1000.0))
+    assert (precision, precision.low < 0.9) == (1, True)
+
+
+def test_labels_of_a_set_each_have_a_top_and_a_ks():
+    names = ["ks_macro", "recall_macro@top30"]
+    found = values(names, np.c_[TRUTH, TRUTH], np.c_[SCORES, OTHER])
+    each = [values(["ks", "recall@top30"], scores=scores) for scores in (SCORES, OTHER)]
+    assert found == pytest.approx(np.mean(each, axis=0))
 
 
 def test_ks_of_noise_is_not_told_from_no_skill():

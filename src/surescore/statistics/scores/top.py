@@ -22,7 +22,7 @@ NEAR_CUT = 2.0
 
 SWAPS = 1.5
 """The pseudo-observation parts two models by so many swaps of a positive for a negative. The share
-of positives near each cut is fitted to the rows, so with 1 short lists gave up to 8% false alarms."""
+of positives near each cut is fitted to the rows, so with 1 a short list has 8% false alarms."""
 
 BEND_SHARE = 1 / 3
 """The least that the pseudo-observation does, as a share of the metric's second difference over the

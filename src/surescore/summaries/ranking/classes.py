@@ -111,7 +111,7 @@ class ClassRanker:
         plain = self._total_weight is None and rows.group is None and not self._keep
         if plain and not any(each.average for each in wanted):
             for code, ranked in self._ranked(classes):
-                results = ranked.areas([each.area for each in wanted], self._totals(code))
+                results = ranked.areas([each.area for each in sums], self._totals(code))
                 for into, (value, variance) in zip(sums.values(), results, strict=True):
                     into.values[code], into.by_class[code] = value, Influence(np.array([variance]))
             return sums
