@@ -20,7 +20,7 @@ from surescore.metrics import (
     top,
 )
 from surescore.metrics.constraints import Constraint
-from surescore.metrics.metric import Metric
+from surescore.metrics.metric import Metric, TwoClassMetric
 from surescore.metrics.of_counts import ClassMetric
 from surescore.names import SYNONYMS, main_name, split_average, split_constraint
 
@@ -89,7 +89,7 @@ def find_for_labels(typed: str) -> Metric:
         or inner.top
         or inner.average
         or inner.ordered
-        or (average and not (plain or inner.ranking or "@" in inner.name))
+        or (average and not (plain or inner.ranking or isinstance(inner, TwoClassMetric)))
     ):
         raise InputError(f"{metric.name} does not apply to rows with several labels.")
     pooled = isinstance(inner, losses.LossMetric)

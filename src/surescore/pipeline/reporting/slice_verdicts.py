@@ -113,7 +113,7 @@ def _on_gaps(entries: Sequence[Entry], data: Data, level: float) -> str:
         )
     way = "higher" if gap.estimate > (not is_gap) else "lower"
     more = f" {counted(len(shown) - 1, 'more gap is', 'more gaps are')} beyond chance too." * (
-        len(shown) > 1
+        len(shown) > 1 and gap.estimate.method != EXACT
     )
     return f"{_whose(gap, data)} is {way} in {place} than in {reference}, a {size}.{more}"
 
