@@ -1,0 +1,139 @@
+"""Intervals and tests that count the luck of training runs as well as that of the rows.
+
+The default method allows for the rows. The runs add the variance of their mean, enlarged as
+Student's t demands, less the part of it that the rows' variance already holds.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from surescore.aliases import Bools, Floats
+from surescore.inference.default.intervals import allowance
+from surescore.inference.differences import TestResult, square_and_add, stricter, within
+from surescore.inference.distributions import Interval, confidence, farthest, normal_quantile
+from surescore.inference.methods import interval, paired_test
+from surescore.statistics.runs import RunMean
+from surescore.statistics.statistic import Proportion, Quotient, Statistic, known
+from surescore.summaries.influence import NO_VARIANCE, Influence
+
+
+class RunVariance(NamedTuple):
+    """Of a mean over runs, or of a difference between two such means."""
+
+    spread: Floats
+    row_noise: Floats
+    df: Floats
+
+    @classmethod
+    def of(cls, means: Sequence[RunMean]) -> "RunVariance":
+        """The runs of different models are independent, so Satterthwaite's rule joins them."""
+        spreads = np.array([known(mean.spread()) for mean in means])
+        spreads = np.where(spreads > NO_VARIANCE, spreads, 0.0)
+        each = np.array([[len(mean.runs) - 1] for mean in means])
+        spread = spreads.sum(axis=0)
+        df = np.where(spread > 0, 1 / ((spreads / spread) ** 2 / each).sum(axis=0), each.sum())
+        return cls(spread, np.sum([known(mean.row_noise()) for mean in means], axis=0), df)
+
+    def margin(self, level: float) -> Floats:
+        """What the runs add to the rows' margin, as the other side of a right triangle."""
+        student, normal = confidence(level, self.df).quantile, normal_quantile(level)
+        return np.sqrt(self.squared_margin(student, normal))
+
+    def squared_margin(self, student: Floats | float, normal: Floats | float) -> Floats:
+        return np.maximum(student**2 * self.spread - normal**2 * self.row_noise, 0)
+
+
+@dataclass(frozen=True)
+class _WithRuns(Influence):
+    of_runs: Floats | float = 0.0
+
+    def variance(self) -> Floats:
+        return super().variance() + self.of_runs
+
+
+def interval_over_runs(mean: RunMean, level: float) -> tuple[Interval, Floats]:
+    """The interval, and the runs' share of the doubt."""
+    statistic = mean.statistic
+    rows = _rows_alone(mean, level)
+    if len(mean.runs) == 1 or not statistic.has_influence:
+        return rows, np.zeros(len(statistic.value))
+    margin = RunVariance.of([mean]).margin(level)
+    if _has_own_recipe(mean):
+        low, high = _widened(statistic.value, rows, margin)
+        limits = Interval(np.fmax(low, statistic.bounds[0]), np.fmin(high, statistic.bounds[1]), rows.method)
+    else:
+        # The default then scales all the variance by its own quantile and dilution.
+        quantile, dilution = allowance(statistic, level)[1].quantile, statistic.worst_case().dilution
+        own = statistic.influence()
+        both = _WithRuns(own.row_variance, own.groups, of_runs=(margin / quantile) ** 2 / dilution)
+        low, high, method = interval(replace(statistic, influence=lambda: both), "auto", level)
+        # A Beta with a large variance piles up at the nearer bound, and draws the far limit in.
+        limits = Interval(np.fmin(low, rows.low), np.fmax(high, rows.high), method)
+    return limits, _share(margin, rows)
+
+
+def difference_over_runs(
+    gap: Statistic, first: RunMean, second: RunMean, level: float
+) -> tuple[TestResult, Floats]:
+    """The test of `gap`, which is `first` minus `second`, and the runs' share of the doubt."""
+    rows, value = paired_test(gap, "auto", level), gap.value
+    if not (several := [mean for mean in (first, second) if len(mean.runs) > 1]):
+        return rows, np.zeros(len(value))
+    if isinstance(first.runs[0].form(), Quotient):  # A difference of ratios is lopsided.
+        own, other = ((each.statistic.value, _rows_alone(each, level)) for each in (first, second))
+        rows = stricter(rows, square_and_add(*own, *other, level))
+    runs = RunVariance.of(several)
+    margin = runs.margin(level)
+    low, high = _widened(value, rows, margin)
+    toward_zero = np.where(value > 0, value - rows.low, rows.high - value)
+    p_value = _p_value(value, toward_zero / normal_quantile(level), runs)
+    tested = rows._replace(
+        low=low,
+        high=high,
+        p_value=np.where(runs.spread > 0, np.fmax(p_value, rows.p_value), rows.p_value),
+        error=np.sqrt(rows.error**2 + runs.squared_margin(1.0, 1.0)),
+    )
+    return within(tested, gap.bounds), _share(margin, rows)
+
+
+def _has_own_recipe(mean: RunMean) -> bool:
+    """Whether a run's interval takes more than its variance, as that of a ratio does."""
+    return not isinstance(mean.runs[0].form(), Proportion | None)
+
+
+def _rows_alone(mean: RunMean, level: float) -> Interval:
+    if not _has_own_recipe(mean):
+        return interval(mean.statistic, "auto", level)
+    # As if every run were lucky on the same rows: wide, but safe.
+    lows, highs, methods = zip(*(interval(run, "auto", level) for run in mean.runs), strict=True)
+    return Interval(np.mean(lows, axis=0), np.mean(highs, axis=0), methods[0])
+
+
+def _widened(value: Floats, rows: Interval | TestResult, margin: Floats) -> tuple[Floats, Floats]:
+    sides = np.array([value - rows.low, rows.high - value])
+    below, above = known(np.hypot(sides, margin) - sides)
+    return rows.low - below, rows.high + above
+
+
+def _p_value(value: Floats, error: Floats, runs: RunVariance) -> Floats:
+    """One less the level at which the margin of rows and runs together just reaches zero."""
+
+    def leaves_out_zero(normal: Floats) -> Bools:
+        student = special.stdtrit(runs.df, special.ndtr(-normal))
+        return (normal * error) ** 2 + runs.squared_margin(student, normal) < value**2
+
+    normal = farthest(leaves_out_zero, np.zeros(len(value)), _LARGEST_QUANTILE)
+    p_value: Floats = 2 * special.ndtr(-normal)
+    return p_value
+
+
+_LARGEST_QUANTILE = 10.0
+"""Beyond it SciPy's inverse of Student's t gives out."""
+
+
+def _share(margin: Floats, rows: Interval | TestResult) -> Floats:
+    return known(margin**2 / (margin**2 + ((rows.high - rows.low) / 2) ** 2))
