@@ -33,10 +33,16 @@ class RunVariance(NamedTuple):
         """The runs of different models are independent, so Satterthwaite's rule joins them."""
         spreads = np.array([known(mean.spread()) for mean in means])
         spreads = np.where(spreads > NO_VARIANCE, spreads, 0.0)
-        each = np.array([[len(mean.runs) - 1] for mean in means])
-        spread = spreads.sum(axis=0)
-        df = np.where(spread > 0, 1 / ((spreads / spread) ** 2 / each).sum(axis=0), each.sum())
-        return cls(spread, np.sum([known(mean.row_noise()) for mean in means], axis=0), df)
+        runs = np.array([[len(mean.runs)] for mean in means])
+
+        def df(parts: Floats) -> Floats:
+            found: Floats = parts.sum(axis=0) ** 2 / (parts**2 / (runs - 1)).sum(axis=0)
+            return found
+
+        # If a model's few runs agree by luck, the rule would credit them with the other's many.
+        least = np.fmin(df(spreads), df(1 / runs))
+        noise = np.sum([known(mean.row_noise()) for mean in means], axis=0)
+        return cls(spreads.sum(axis=0), noise, least)
 
     def margin(self, level: float) -> Floats:
         """What the runs add to the rows' margin, as the other side of a right triangle."""
@@ -64,10 +70,15 @@ def interval_over_runs(mean: RunMean, level: float) -> tuple[Interval, Floats]:
     margin = RunVariance.of([mean]).margin(level)
     if _has_own_recipe(mean):
         low, high = _widened(statistic.value, rows, margin)
-        limits = Interval(np.fmax(low, statistic.bounds[0]), np.fmin(high, statistic.bounds[1]), rows.method)
+        limits = Interval(
+            np.fmax(low, statistic.bounds[0]), np.fmin(high, statistic.bounds[1]), rows.method
+        )
     else:
         # The default then scales all the variance by its own quantile and dilution.
-        quantile, dilution = allowance(statistic, level)[1].quantile, statistic.worst_case().dilution
+        quantile, dilution = (
+            allowance(statistic, level)[1].quantile,
+            statistic.worst_case().dilution,
+        )
         own = statistic.influence()
         both = _WithRuns(own.row_variance, own.groups, of_runs=(margin / quantile) ** 2 / dilution)
         low, high, method = interval(replace(statistic, influence=lambda: both), "auto", level)

@@ -1,6 +1,6 @@
 """`best(m)`: the leader of three or more models, allowing for its having been picked."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -12,10 +12,11 @@ from surescore.errors import InputError
 from surescore.inference.best import allow_for_picking
 from surescore.inference.differences import TestResult
 from surescore.inference.multiplicity import holm
-from surescore.messages import option
 from surescore.metrics.metric import Metric
+from surescore.names import main_name
 from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.pipeline.estimation.measurement import Measured, Measurement
+from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.entries import Names
 from surescore.pipeline.thresholds.decide import Decided
 from surescore.results import Entry, Estimate
@@ -24,25 +25,26 @@ FEWEST_MODELS = 3
 
 
 def metrics_to_pick_by(
-    metrics: Sequence[Metric], named: Collection[str], names: Names, baseline: int | None
+    metrics: Sequence[Metric], dataset: Dataset, options: Options
 ) -> list[Metric]:
-    """The first, those with a direction, and those `named` in best(), if there is a pick."""
-    picks = len(names.models) >= FEWEST_MODELS and baseline is None
+    """Those named in best() and, if there is a pick, the first and all that have a direction."""
+    named = {main_name(metric) for kind, metric in options.derived if kind == "best"}
+    picks = len(dataset.models) >= FEWEST_MODELS and options.baseline is None
     chosen = []
     for metric in metrics if picks or named else ():
-        by_class = metric.per_class and names.labelled
-        if picks and metric.has_interval and not by_class:
-            chosen += [metric] * bool(metric.better or metric is metrics[0] or metric.name in named)
-        elif metric.name in named:
-            cause = "needs a metric with an interval. Ask for what the threshold achieves"
-            if not picks:
-                cause = (
-                    f"is for three or more models and no {option('baseline')}. Compare them so, "
-                    f"or ask for {metric.name} itself"
-                )
-            elif by_class:
-                cause = f"needs one value a model. Ask for an average, as best({metric.name}_macro)"
-            raise InputError(f"best({metric.name}) {cause}.")
+        fault, name = None, metric.name
+        if not picks:
+            fault = f"is the leader of three or more models. With fewer, ask for {name} itself"
+        elif metric.per_class and dataset.positive is None:
+            fault = f"needs one value a model. Ask for an average, as in best({name}_macro)"
+        elif not metric.has_interval:
+            fault = "needs a metric that has an interval for each model. Name another"
+        if main_name(name) in named:
+            if fault:
+                raise InputError(f"best({name}) {fault}.")
+            chosen.append(metric)
+        elif not (fault or options.population) and (metric.better or metric is metrics[0]):
+            chosen.append(metric)
     return chosen
 
 
@@ -52,17 +54,19 @@ def leaders(
     measurement: Measurement,
     whole: Measured,
     names: Names,
-) -> Iterator[Entry]:
+) -> Iterator[tuple[str, Entry]]:
     """An entry for each metric that some model defines. With no direction the highest leads."""
     findings, level = whole.findings, measurement.options.level
     for metric in metrics:
         sign = -1 if metric.better == "lower" else 1
-        values = sign * np.array([findings.of(metric, m).value[0] for m in range(len(names.models))])
+        values = sign * np.array(
+            [findings.of(metric, m).value[0] for m in range(len(names.models))]
+        )
         if not (close := _contenders(metric, values, findings, measurement)):
             continue
         own = findings.of(metric, close[0])
         value, ends = own.value.item(), [own.limits.low.item(), own.limits.high.item()]
-        if len(close) > 1:
+        if len(close) > 1 and not measurement.options.population:
             found = allow_for_picking(values[close], *_spreads(metric, close, findings), level)
             strict = _alone(metric, close[0], found.level, decided, measurement, whole).limits
             # Luck in the pick only flatters, so the limit on the good side stands.
@@ -79,7 +83,7 @@ def leaders(
             n=round(own.n.item()),
             chance=own.chance.item(),
         )
-        yield Entry(f"best({metric.name})", names.models[close[0]], estimate)
+        yield metric.name, Entry(f"best({metric.name})", names.models[close[0]], estimate)
 
 
 def _contenders(
@@ -87,7 +91,8 @@ def _contenders(
 ) -> list[int]:
     """The leader, and the models that no other is shown to beat, from the highest value down."""
     pairs = measurement.pairs
-    p_values = np.array([_tested(findings.of(metric, *pair)).p_value[0] for pair in pairs])
+    gaps = [findings.of(metric, *pair) for pair in pairs]
+    p_values = np.array([np.nan if np.isnan(g.value[0]) else _tested(g).p_value[0] for g in gaps])
     shown = (holm(p_values) < 1 - measurement.options.level).tolist()
     beaten = {min(pair, key=values.item) for pair, so in zip(pairs, shown, strict=True) if so}
     ranked = np.argsort(-values, kind="stable").tolist()

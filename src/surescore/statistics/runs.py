@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
@@ -42,10 +43,11 @@ class RunMean(NamedTuple):
         return noise / (len(self.runs) - 1)
 
 
-def run_means(runs: Sequence[Statistic]) -> list[RunMean]:
-    """The mean of each part of a stack, or else just one."""
+def run_means(runs: Sequence[Statistic]) -> tuple[Statistic, list[RunMean]]:
+    """The mean, and that of each part if they are stacks; else it is its only part."""
+    whole = _run_mean(runs)
     stacks = [form.parts for run in runs if isinstance(form := run.form(), Stack)]
-    return [_run_mean(parts) for parts in (zip(*stacks, strict=True) if stacks else [runs])]
+    return whole.statistic, [_run_mean(parts) for parts in zip(*stacks, strict=True)] or [whole]
 
 
 def _run_mean(runs: Sequence[Statistic]) -> RunMean:
@@ -92,12 +94,11 @@ def difference_of_means(
         groups = own.groups and other.groups and own.groups.minus(other.groups)
         return Influence(rows().variance + own.unshared + other.unshared, groups)
 
-    def differing() -> Floats:
+    def differing() -> Floats | float:
         """At least as many rows part the two means as part a run of each."""
         some = islice(zip(cycle(first.runs), cycle(second.runs)), most)
         forms = [difference(*pair, of_scores, top).form() for pair in some]
-        counts: Floats = np.max([f.differing() for f in forms if isinstance(f, Difference)], axis=0)
-        return counts
+        return reduce(np.maximum, (f.differing() for f in forms if isinstance(f, Difference)))
 
     def largest_effect() -> Floats:
         count = a.source.rows.count

@@ -1,0 +1,152 @@
+"""Models with several training runs: their estimates, and what a report says of the runs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import numpy as np
+
+from surescore.aliases import Floats
+from surescore.data.dataset import Dataset
+from surescore.data.runs import each_run
+from surescore.data.take import require_in_memory
+from surescore.inference.differences import joined_tests
+from surescore.inference.distributions import Interval
+from surescore.inference.runs import difference_over_runs, interval_over_runs
+from surescore.messages import Note, joined, option
+from surescore.metrics.metric import Metric
+from surescore.pipeline.diagnostics.context import DiagnosticContext
+from surescore.pipeline.estimation.closed_form import closed_form
+from surescore.pipeline.estimation.estimates import Estimates, Findings
+from surescore.pipeline.estimation.measurement import Measured, Measurement
+from surescore.pipeline.reporting.draft import Draft
+from surescore.results.schema import RunDoubt
+from surescore.statistics.runs import RunMean, difference_of_means, run_means
+from surescore.summaries.model import Summaries
+
+FEW_RUNS = 3
+_NEARLY_ALL = 0.8
+
+
+@dataclass
+class RunFindings(Findings):
+    shares: dict[tuple[str, int, int | None], Floats] = field(default_factory=dict)
+    """For each of `estimates`, the runs' share of the doubt."""
+
+
+@dataclass(frozen=True)
+class OverRuns(Measurement):
+    """Its findings are of each recipe, and its summaries of each run."""
+
+    def on(self, dataset: Dataset, cross_fitted: Dataset | None = None) -> Measured:
+        require_in_memory(dataset.rows, option("run"))
+        return super().on(each_run(dataset), cross_fitted and each_run(cross_fitted))
+
+    def _on(self, dataset: Dataset) -> Measured:
+        summaries, findings = self.summaries(dataset, paired=True), RunFindings()
+        recipes = [[*runs] for _, runs in groupby(summaries, lambda run: run.model.recipe)]
+        for metric in self.metrics:
+            means = [self._add_own(findings, metric, *each) for each in enumerate(recipes)]
+            for a, b in self.pairs if metric.has_interval else ():
+                self._add_difference(findings, metric, (a, b), zip(means[a], means[b], strict=True))
+        return Measured(findings, summaries, None)
+
+    def _add_own(
+        self, findings: RunFindings, metric: Metric, model: int, runs: Sequence[Summaries]
+    ) -> list[RunMean]:
+        statistics = [metric.compute(run) for run in runs]
+        whole, parts = run_means(statistics)
+        limits, shares = zip(
+            *(interval_over_runs(p, self.options.level) for p in parts), strict=True
+        )
+        lows, highs, methods = zip(*limits, strict=True)
+        together = Interval(np.concatenate(lows), np.concatenate(highs), methods[0])
+        findings.estimates[metric.name, model, None] = Estimates.of(whole, together)
+        findings.shares[metric.name, model, None] = np.concatenate(shares)
+        return parts
+
+    def _add_difference(
+        self,
+        findings: RunFindings,
+        metric: Metric,
+        pair: tuple[int, int],
+        parts: Iterator[tuple[RunMean, RunMean]],
+    ) -> None:
+        found = []
+        for first, second in parts:
+            gap = difference_of_means(first, second, metric.needs != "labels", metric.top)
+            found.append((gap.value, *difference_over_runs(gap, first, second, self.options.level)))
+        values, tests, shares = zip(*found, strict=True)
+        findings.add_difference(metric, *pair, np.concatenate(values), joined_tests(tests))
+        findings.shares[metric.name, *pair] = np.concatenate(shares)
+
+
+def of_each_run(context: DiagnosticContext, measurement: Measurement) -> DiagnosticContext:
+    """The notes look over each run by itself, so that they can name one that failed."""
+    level = measurement.options.level
+    findings = closed_form(context.summaries, measurement.metrics, (), "auto", level)
+    return context._replace(dataset=each_run(context.dataset), findings=findings)
+
+
+def add_runs(draft: Draft, dataset: Dataset) -> None:
+    """Say how many runs there were, and how much of the doubt they bring."""
+    counts = draft.data["runs"] = {model.name: len(model.runs or ()) for model in dataset.models}
+    doubts = draft.data["doubt_from_runs"] = list(_doubts(draft, list(counts.values())))
+    draft.findings.notes[:0] = _on_few_runs(counts)
+    draft.remark = f"{_on_doubt(doubts, draft)} {draft.remark}".strip()
+
+
+def _doubts(draft: Draft, counts: Sequence[int]) -> Iterator[RunDoubt]:
+    """One for each estimate that has an interval, and more than one run behind it."""
+    findings, names = draft.findings, draft.names
+    assert isinstance(findings, RunFindings)
+    for (metric, a, b), shares in findings.shares.items():
+        found = findings.estimates[metric, a, b]
+        has_runs = counts[a] > 1 or (b is not None and counts[b] > 1)
+        has_interval = np.isfinite(found.value) & ~np.isnan(found.limits.low)
+        for at in np.flatnonzero(has_runs & has_interval).tolist():
+            yield {
+                "metric": metric,
+                "model": names.models[a],
+                "versus": None if b is None else names.models[b],
+                "label": names.label(found.classes[at]),
+                "share": float(shares[at]),
+            }
+
+
+def _on_doubt(doubts: Sequence[RunDoubt], draft: Draft) -> str:
+    """Of the first metric, which the verdict rests on: its differences if there are any."""
+    name, several = draft.metrics[0].name, len(draft.names.models) > 1
+    shares = [d["share"] for d in doubts if d["metric"] == name and bool(d["versus"]) == several]
+    if not shares:
+        return ""
+    share = round(float(np.median(shares)), 2)
+    more, less = ("runs", "rows") if share > 0.5 else ("rows", "runs")
+    if draft.data.get("groups"):
+        more, less = (each.replace("rows", "groups") for each in (more, less))
+    advice = (
+        f"more {more} would narrow it most"
+        if abs(share - 0.5) > 0.1
+        else "more of either would help"
+    )
+    if max(share, 1 - share) >= _NEARLY_ALL:
+        advice = f"more {more} would narrow it, and more {less} would do little"
+    return (
+        f"{'Typically ' * (len(shares) > 1)}{share:.0%} of the doubt comes from the training runs "
+        f"and {1 - share:.0%} from the rows: {advice}."
+    )
+
+
+def _on_few_runs(counts: dict[str, int]) -> Iterator[Note]:
+    if single := [name for name, count in counts.items() if count == 1]:
+        yield Note(
+            "one_run",
+            f"There is only one run of {joined(single)}, so the luck of its seeds is not counted: "
+            f"another run could score otherwise. Train it at least {FEW_RUNS} times.",
+        )
+    if few := [name for name, count in counts.items() if 1 < count < FEW_RUNS]:
+        yield Note(
+            "few_runs",
+            f"Two runs of {joined(few)} say little of how runs vary, so the intervals are wide. A "
+            "third would narrow them most.",
+        )
