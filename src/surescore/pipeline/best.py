@@ -37,7 +37,7 @@ def metrics_to_pick_by(
             fault = f"is the leader of three or more models. With fewer, ask for {name} itself"
         elif metric.per_class and dataset.positive is None:
             fault = f"needs one value a model. Ask for an average, as in best({name}_macro)"
-        elif not metric.has_interval:
+        elif metric.of_pairs or not metric.has_interval:
             fault = "needs a metric that has an interval for each model. Name another"
         if main_name(name) in named:
             if fault:
