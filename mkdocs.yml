@@ -27,6 +27,7 @@ nav:
       - guides/how-sure.md
       - guides/which-metric.md
       - guides/is-b-better.md
+      - guides/luck.md
       - guides/prompt-change.md
       - guides/which-algorithm.md
       - guides/threshold.md
@@ -56,6 +57,7 @@ nav:
   - Evidence:
       - methods.md
       - methods/slices.md
+      - methods/runs-and-best.md
       - measurements.md
   - Contributing:
       - architecture.md

@@ -8,7 +8,7 @@ SYNONYMS = {"sensitivity": "recall", "tpr": "recall", "ppv": "precision", "auc":
 AVERAGES = ("macro", "micro", "weighted", "samples")
 
 OF_SLICES = ("gap", "ratio", "trend", "new_slice")
-DERIVED = OF_SLICES
+DERIVED = (*OF_SLICES, "best")
 """What can be asked of any metric, as in `gap(fpr)`."""
 
 _CALL = re.compile(r"\s*(\w+)\s*\((.*)\)\s*", re.DOTALL)

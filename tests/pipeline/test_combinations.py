@@ -51,6 +51,7 @@ EXAMPLES = {
     "search": ["r", "v"],
     "id": "key",
     "model": "m",
+    "run": "m",
     "attempt": "r",
     "bounds": (-1, 2),
     "where": "kept",

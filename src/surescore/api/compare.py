@@ -36,6 +36,7 @@ def compare(
     search: Any = None,
     id: str | Sequence[str] | None = None,
     model: str | None = None,
+    run: str | None = None,
     where: Any = None,
     fold: Any = None,
     repeat: Any = None,
@@ -91,9 +92,9 @@ def compare(
 
 def _read_several(options: InputOptions, workspace: Workspace) -> Dataset:
     dataset = read_models(options, workspace)
-    if len(dataset.models) < 2:
+    if len(dataset.model_names) < 2:
         raise InputError(
-            f"There is one model, {dataset.models[0].name!r}, and nothing to compare it with. "
+            f"There is one model, {dataset.model_names[0]!r}, and nothing to compare it with. "
             f"Name two or more in {option('y_pred')} or {option('y_score')}, or use evaluate."
         )
     return dataset

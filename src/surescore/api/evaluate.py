@@ -28,6 +28,7 @@ def evaluate(
     search: Any = None,
     id: str | Sequence[str] | None = None,
     model: str | None = None,
+    run: str | None = None,
     where: Any = None,
     fold: Any = None,
     repeat: Any = None,
@@ -90,6 +91,8 @@ def evaluate(
         id: The column, or columns, on which to join the files. `solution.target` then names the
             column `target` of `solution.csv`.
         model: In a long table, the column that names the model. Its rows are joined on `id`.
+        run: The column that tells a model's training runs apart, such as the seed. Estimates are
+            means over the runs, and intervals count the luck of both rows and runs.
         where: Keep only these rows: "split==test", "split!=train", a list of such, or a true/false
             column. The others are counted, and need not be valid.
         fold: The fold of saved cross-validation predictions.

@@ -10,7 +10,7 @@ from surescore.inputs import read_grades
 from surescore.inputs.options import check_flag
 from surescore.inputs.targets.grade_checks import checked_bounds
 from surescore.metrics.mean_metric import MEAN_MACRO
-from surescore.pipeline.combinations import MACRO_MEAN, UNPAIRED, check_combination
+from surescore.pipeline.combinations import MACRO_MEAN, UNPAIRED, WIN_RATE, check_combination
 from surescore.pipeline.grades.choice import named_metrics, with_pair_rules
 from surescore.results import Report
 
@@ -22,6 +22,7 @@ def means(
     bounds: tuple[float, float] | None = None,
     id: str | Sequence[str] | None = None,
     model: str | None = None,
+    run: str | None = None,
     attempt: str | None = None,
     where: Any = None,
     paired: bool = True,
@@ -75,4 +76,6 @@ def means(
     named = named_metrics(call.options)
     if MEAN_MACRO in named:
         check_combination(call.given | {MACRO_MEAN})
+    if named[-1].of_pairs:
+        check_combination(call.given | {WIN_RATE})
     return call.run(partial(read_grades, tries_needed=max(metric.tries for metric in named)))

@@ -110,6 +110,7 @@ FLAGS = {
     "y_kind": _flag(_KINDS, _INPUT, "WORD", "The same for --y."),
     "task": _word(_INPUT, "COLUMN", "The column that names the data set."),
     "model": _word(_INPUT, "COLUMN", "In a long table, the column that names the model."),
+    "run": _word(_INPUT, "COLUMN", "The column that tells a model's training runs apart."),
     "attempt": _word(_INPUT, "COLUMN", "The column that numbers repeated tries of one --id."),
     "bounds": _flag(
         tuple[float, float] | None, _INPUT, "LOW HIGH", "The least and greatest possible grade."

@@ -139,6 +139,10 @@ class Model:
     """The least and greatest grade possible, if known."""
     tries: Floats | None = field(default=None, metadata=PER_ROW)
     """How many tries each grade is the mean of, if they were repeated."""
+    recipe: str | None = None
+    """The model that this is a training run of."""
+    runs: "tuple[Model, ...] | None" = field(default=None, metadata=PER_ROW)
+    """For a recipe, its training runs. Set after thresholds are applied."""
     negated: bool = False
     """Whether low scores were positive. `scores` and `threshold` then have the other sign."""
 
@@ -229,6 +233,11 @@ class Dataset:
     """Whether the weights are shares or percentages of rows whose number is not known."""
     is_copy: bool = field(default=False, repr=False)
     """Whether no column is the caller's own memory, which could change after the call."""
+
+    @property
+    def model_names(self) -> list[str]:
+        """The runs of a recipe count as one model."""
+        return list({model.recipe or model.name: None for model in self.models})
 
     def copied(self) -> "Dataset":
         """One that is safe to read after the call has returned."""

@@ -57,10 +57,10 @@ def read_dataset(options: InputOptions, workspace: Workspace | None = None) -> D
     y_pred, y_score = options.y_pred, options.y_score
     models = [] if y_pred is None and y_score is None else [ModelRequest(None, y_pred, y_score)]
     dataset = _read(_request(options, models), workspace)
-    if len(dataset.models) > 1:
+    if len(names := dataset.model_names) > 1:
         raise InputError(
-            f"These rows hold the answers of {len(dataset.models)} models: "
-            f"{listing([model.name for model in dataset.models])}. Use compare, or give one"
+            f"These rows hold the answers of {len(names)} models: "
+            f"{listing(names)}. Use compare, or give one"
             + ("." if options.model is None else f" with {option('where')}.")
         )
     return dataset
@@ -104,6 +104,9 @@ def assemble(found: Gathered, request: Request) -> Dataset:
         dataset = replace(dataset, is_shares=True)
     if found.lines:
         dataset = replace(dataset, lines={key: own.values for key, own in found.lines.items()})
+    if found.recipes:
+        runs = (replace(model, recipe=found.recipes[model.name]) for model in dataset.models)
+        dataset = replace(dataset, models=tuple(runs))
     if not dataset.rows.partitioned:
         return dataset
     is_as_read = found.labels is as_read and not any(
@@ -126,7 +129,7 @@ def _request(
         models,
         target,
     )
-    request.labels |= given(model=options.model, attempt=options.attempt)
+    request.labels |= given(model=options.model, run=options.run, attempt=options.attempt)
     if options.by is not None:
         request_slices(request, options.by, has_data=options.data is not None)
     if options.tune_on is not None:

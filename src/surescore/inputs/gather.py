@@ -67,6 +67,8 @@ class Gathered:
     lines_left_out: int = 0
     """Before a join, the most lines that `where` took from one file."""
     left_out: dict[str, int] = field(default_factory=dict)
+    recipes: dict[str, str] = field(default_factory=dict)
+    """With `run`, the model that each of `models` is a run of."""
     each_try: dict[str, NumberColumn] = field(default_factory=dict)
     """With `attempt`, each model's scores before they were averaged, in no order."""
     lines: dict[str, NumberColumn] = field(default_factory=dict)

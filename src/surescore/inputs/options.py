@@ -27,6 +27,7 @@ class InputOptions:
     sheet: Any = None
     id: Any = None
     model: Any = None
+    run: Any = None
     attempt: Any = None
     where: Any = None
     counts: Any = None

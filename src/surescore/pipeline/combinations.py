@@ -20,6 +20,8 @@ CROSS_FITTING = "a cross-fitted threshold"
 NAMED_CONDITION = "a condition as text"
 UNPAIRED = "separate samples"
 MACRO_MEAN = "the metric mean_macro"
+WIN_RATE = "the metric win_rate"
+BEST = "the metric best()"
 OF_SLICES = "a metric or rule about slices"
 # This from the call or else from the columns:
 NUMBERS = "a target of numbers"
@@ -56,7 +58,16 @@ RESTRICTIONS = (
     Restriction(
         (
             *("y_pred", "y_score", "data", "sheet", "id", "model", "counts", "labels", "pos_label"),
-            *(*_ROW_COLUMNS, "target", "separator", "anytime", "threshold", "tune_on", "cost"),
+            *(
+                *_ROW_COLUMNS,
+                "target",
+                "separator",
+                "run",
+                "anytime",
+                "threshold",
+                "tune_on",
+                "cost",
+            ),
             *("low_is_positive", "prevalence"),
         ),
         "with",
@@ -95,6 +106,37 @@ RESTRICTIONS = (
         ("id", UNPAIRED),
         "refused",
         "Name the column that says which item each row is about.",
+    ),
+    Restriction(
+        (BEST,),
+        "with",
+        ("baseline", REPORTS, MATRIX),
+        "refused",
+        "It picks among all the models, from their rows. Compare those, with no {baseline}.",
+    ),
+    Restriction(
+        ("run",), "without", ("id",), "refused", "Runs are matched item by item. Name that column."
+    ),
+    Restriction(
+        ("run",),
+        "with",
+        ("fold", UNPAIRED),
+        "refused",
+        "Every run must be tested on the same rows. Leave one out.",
+    ),
+    Restriction(
+        ("run",),
+        "with",
+        ("method", FUNCTION, "population"),
+        "refused",
+        "Only the default intervals of the built-in metrics can count the runs. Leave one out.",
+    ),
+    Restriction(
+        ("curves", "save_rows", WIN_RATE),
+        "with",
+        ("run",),
+        "refused",
+        "It is about single runs. Choose one run of each model with {where} instead.",
     ),
     Restriction(
         ("attempt",), "without", ("id",), "refused", "It numbers the tries of an {id}. Give both."
@@ -156,7 +198,7 @@ RESTRICTIONS = (
     Restriction(
         ("anytime",),
         "with",
-        ("fold", GOAL),
+        ("fold", "run", GOAL),
         "refused",
         "It needs a model that stays the same as rows arrive. Fix the model and its threshold "
         "first, and test it on new rows.",

@@ -11,6 +11,7 @@ from surescore.messages import Note, option
 from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
 from surescore.metrics.prevalence import at_prevalence
+from surescore.pipeline.best import leaders, metrics_to_pick_by
 from surescore.pipeline.checks import baseline_index, check_groups
 from surescore.pipeline.curves import SMALL, curves
 from surescore.pipeline.diagnostics.context import DiagnosticContext
@@ -37,6 +38,7 @@ from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.reporting.entries import Names
 from surescore.pipeline.reporting.gate import check_rules_apply, check_rules_fit
 from surescore.pipeline.residuals import bias_remark, residuals
+from surescore.pipeline.runs import OverRuns, add_runs, of_each_run
 from surescore.pipeline.slices.breakdown import Breakdown, Sliced, check_slices_suit
 from surescore.pipeline.slices.search import Search
 from surescore.pipeline.thresholds.decide import Decided, decide
@@ -53,18 +55,21 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     dataset = with_premises(dataset, options)
     check_groups(dataset.rows)
     _check_needs_of_rows(dataset.rows, options)
-    models = [model.name for model in dataset.models]
+    models = dataset.model_names
     baseline = baseline_index(options.baseline, models)
     check_rules_apply(options.rules, len(models), baseline)
     if options.derived or options.rules or options.reference:
         check_slices_suit(options, dataset.slicings)
     decided = decide(dataset, options.threshold, options.random_state)
     metrics, shown = _metrics(dataset, decided, options)
-    dataset = decided.dataset
+    decided = decided.by_recipe()
+    dataset, has_runs = decided.dataset, decided.dataset.models[0].runs is not None
 
     kind = GradeMeasurement if dataset.target == "grades" else Measurement
+    kind = OverRuns if has_runs else kind
     measured = [at_prevalence(metric, dataset.prevalence) for metric in metrics]
     measurement = kind(measured, pairs_to_test(len(models), baseline), options.effort, splitting)
+    picked_by = metrics_to_pick_by(measured, dataset, options)
     whole = measurement.on(dataset, decided.cross_fitted)
     data = _counted(dataset, whole)
     names = Names(models, dataset.classes, data.get("class_rows", ()), dataset.positive is None)
@@ -72,6 +77,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     data |= sliced.data
 
     context = DiagnosticContext(dataset, whole.summaries, metrics, whole.findings)
+    context = of_each_run(context, measurement) if has_runs else context
     draft = Draft(
         options=options,
         findings=whole.findings,
@@ -81,6 +87,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         baseline=baseline,
         settings={"paired": dataset.paired if len(models) > 1 else None, **options.described},
         diagnostics=_deferred(dataset, lambda: _diagnose(context, decided, sliced)),
+        leaders=dict(leaders(picked_by, decided, measurement, whole, names)),
         sliced=sliced.entries,
         strict=sliced.strict,
         paths=dataset.paths,
@@ -91,12 +98,15 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     elif dataset.target == "numbers":
         data["slices"], draft.settings["shown"] = data.get("slices", []), shown
         draft.remark = bias_remark(context)
-        if _keeps_curves(options) or (options.curves is None and len(dataset.rows.truth) <= SMALL):
+        is_small = options.curves is None and len(dataset.rows.truth) <= SMALL
+        if not has_runs and (_keeps_curves(options) or is_small):
             data["residuals"] = {s.model.name: residuals(s.errors) for s in whole.summaries}
     else:
         data |= {"slices": data.get("slices", []), "tuning_rows": decided.tuning_rows}
         draft.settings |= {"shown": shown, **decided.settings()}
         _add_classification(draft, context, decided.goal)
+    if has_runs:
+        add_runs(draft, dataset)
     return draft
 
 
@@ -159,10 +169,11 @@ def _add_classification(draft: Draft, context: DiagnosticContext, goal: Goal | N
     """Add what only classes and sets have: confusion matrices, curves and calibration."""
     (dataset, _, metrics, findings), summaries = context, context.as_reported
     options, level = draft.options, draft.look.level(draft.options.level)
-    draft.curves = curves(dataset, summaries, metrics, level, _keeps_curves(options))
-    if dataset.target in ("classes", "distributions"):
-        draft.confusions = _deferred(dataset, lambda: _confusions(dataset, summaries))
-    findings.tests += calibration_tests(context)
+    if dataset.models[0].recipe is None:  # These belong to a single run.
+        draft.curves = curves(dataset, summaries, metrics, level, _keeps_curves(options))
+        if dataset.target in ("classes", "distributions"):
+            draft.confusions = _deferred(dataset, lambda: _confusions(dataset, summaries))
+        findings.tests += calibration_tests(context)
     if metrics[0].name == "roc_auc" and has_rare_positives(summaries[0].design, dataset.positive):
         draft.also_tell = ["average_precision"]
     remarks = threshold_remark(context, goal), calibration_remark(context)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Ints, Label
-from surescore.names import OF_SLICES, split_average, split_derived
+from surescore.names import split_average, split_derived
 from surescore.results import Confusion, Entry, Estimate, Report
 from surescore.results.text import shortened
 
@@ -51,10 +51,16 @@ class Contents:
         self.differences: dict[Measure, list[Entry]] = {}
         self.across_slices: dict[tuple[str, Label | None, str | None], Entry] = {}
         self.win_rates = [entry for entry in report.entries if entry.is_win_rate]
+        self.leaders: dict[str, Entry] = {}
+        """By metric, the entry of best(m)."""
         for entry in report.entries:
             if entry.slice or entry.is_win_rate:
                 continue
-            if split_derived(entry.metric, OF_SLICES)[0]:
+            kind, metric = split_derived(entry.metric)
+            if kind == "best":
+                self.leaders[metric] = entry
+                continue
+            if kind:
                 self.across_slices[entry.metric, entry.label, entry.model] = entry
                 continue
             measure = Measure(entry.metric, entry.label)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from surescore.messages import counted, listing
+from surescore.render import luck
 from surescore.render.contents import assumed_prevalence
 from surescore.render.digits import level_percent
 from surescore.results import Report
@@ -26,6 +27,7 @@ def what_was_counted(report: Report) -> list[str]:
         *_scores(report.data),
         *_grades(report.data),
         *_settings(report),
+        *luck.in_heading(report),
     )
     return [f"{part}." for part in parts]
 

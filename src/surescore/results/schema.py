@@ -74,6 +74,12 @@ class FoldValues(_OfMetric, total=False):
     sd: float | None
 
 
+class RunDoubt(_OfMetric):
+    versus: str | None
+    share: float
+    """Of the interval's squared width, what more runs could take away."""
+
+
 class Histogram(TypedDict, total=False):
     """Rows counted on a grid of two columns. Each axis has either edges or labels."""
 
@@ -135,6 +141,9 @@ class Data(TypedDict, total=False):
     saved_rows: dict[str, str | int]
     """The "path" and "rows" of `save_rows`, and for several models the rows of each `change`."""
     tuning_rows: int | None
+    runs: dict[str, int]
+    """By model, how many training runs its estimates are the mean of."""
+    doubt_from_runs: list[RunDoubt]
     folds: int
     repeats: int
     fold_values: list[FoldValues]

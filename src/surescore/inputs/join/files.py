@@ -104,7 +104,7 @@ def _ids_kept(members: Collection[Member], known: Ids, paired: bool) -> Bools:
 def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[str]) -> Gathered:
     request.models = request.models or default_models(list(tables.values()))
     _check_request(request, [Qualified(name, tables) for name in tables])
-    if "model" in request.labels:
+    if "model" in request.labels or request.labels.get("run") in ("_file", "_folder"):
         tables = with_long_files_stacked(tables, request)
     headers = [Qualified(name, tables) for name in tables]
     wanted = [*ids, *request.typed_names()]
@@ -156,15 +156,17 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
 
     found.audit = {}
     for number, model in enumerate(request.models):
-        answering = {stem: member for stem, member in members.items() if number in member.models}
-        for stem, member in answering.items():
+        answering = [member for member in members.values() if number in member.models]
+        is_one = len({member.stem for member in answering}) == 1
+        is_alone = len(tables) == 1 and not request.has_truth
+        for member in answering:
             own = model.name or answer_names(model)[0]
-            name = stem if len(request.models) == 1 else f"{stem}:{own}"
-            is_alone = len(members) == 1 and not request.has_truth
-            if "model" not in member.roles and (
-                is_alone or len(request.models) > len(answering) == 1
-            ):
+            name = member.stem if len(request.models) == 1 else f"{member.stem}:{own}"
+            if "model" not in member.roles and (is_alone or (is_one and len(request.models) > 1)):
                 name = own
+            if "run" in request.labels:
+                found.recipes[name + member.run] = name
+            name += member.run
             found.models.append(_answers(name, member.models[number], member, found))
             if member.rows.missing:
                 found.unanswered[name] = member.rows.lacking()

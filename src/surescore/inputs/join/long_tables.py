@@ -24,10 +24,11 @@ _MOST_COLUMNS, _LONGEST_CELL = 40, 100
 
 
 def with_long_files_stacked(tables: Mapping[str, Table], request: Request) -> Mapping[str, Table]:
-    """Files that hold answers and name their model are parts of one table."""
+    """Files that hold answers and name their model, or else their run, are parts of one table."""
     headers = [Qualified(name, tables) for name in tables if tables[name].paths]
+    role = "model" if "model" in request.labels else "run"
     own = ((header.key, header.own_request(request)[0]) for header in headers)
-    names = [name for name, held in own if held.models and "model" in held.labels]
+    names = [name for name, held in own if held.models and role in held.labels]
     if len(names) < 2:
         return tables
     from surescore.io.files.stack import FileStack  # imports DuckDB
@@ -90,6 +91,7 @@ def repeat_refusal(what: str, columns: Sequence[LabelColumn], takes_tries: bool)
     name, (value, *_) = next(iter(values.items()))
     differences = joined([f"{each!r} (with {listing(held)})" for each, held in values.items()])
     tries = f" If they are repeated tries, give {option('attempt', name)}." * takes_tries
+    tries += f" If they are training runs, give {option('run', name)}."
     return InputError(
         f"{what} They differ in {differences}. To keep one, choose as in "
         f"{option('where', f'{name}=={value}')}. If they are different items, add the column to "

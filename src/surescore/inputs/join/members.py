@@ -1,9 +1,10 @@
 """The tables to join. A long table is cut into one for each model, and joined like files."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from surescore.io.columns.rowwise import numbers_of, rows_at
 from surescore.io.tables import SAMPLE_ROWS, Loaded
 from surescore.messages import Note, option
 
-ROLES = ("model", "attempt")
+ROLES = ("model", "run", "attempt")
 """The arguments whose columns tell apart the lines of one id. They are not joined."""
 
 
@@ -34,6 +35,10 @@ class Member:
     rows: Alignment
     """Of the lines that meet `where`."""
     all_rows: Alignment
+    stem: str
+    """Its table's key, or its model's name."""
+    run: str
+    """What follows that in the name of a training run, as in `wide (seed 3)`."""
 
     def __init__(self, header: Qualified, ids: Sequence[str], whole: Request) -> None:
         """With every line of the table. `split` then applies `where` and `model`."""
@@ -76,11 +81,25 @@ class Member:
         return self.fetcher.labels(self.roles[key], option(key))
 
     def split(self, key: str) -> list[tuple[str, "Member"]]:
-        """The lines that meet `where`: of each model by its name, or else all under `key`."""
-        if "model" not in self.roles:
-            return [(key, self._only(None, self.name))]
-        by_model = rows_of_each(self.role("model"), self.fetcher.kept, "model")
-        return [(name, self._only(own, f"model {name!r}")) for name, own in by_model.items()]
+        """The lines that meet `where`: of each model and run by name, or else all under `key`."""
+        kept = self.fetcher.kept
+        by_model: Mapping[str, Bools | None] = {key: None}
+        if "model" in self.roles:
+            by_model = rows_of_each(self.role("model"), kept, "model")
+        by_run: Mapping[str, Bools | None] = {"": None}
+        if "run" in self.roles:
+            runs = rows_of_each(self.role("run"), kept, "run")
+            by_run = {f" ({self.roles['run']} {run})": own for run, own in runs.items()}
+        members = []
+        for (model, of_model), (run, of_run) in product(by_model.items(), by_run.items()):
+            own = of_run if of_model is None else of_model if of_run is None else of_model & of_run
+            if own is None or not run or (own if kept is None else own & kept).any():
+                member = self._only(
+                    own, (self.name if of_model is None else f"model {model!r}") + run
+                )
+                member.stem, member.run = model, run
+                members.append((model + run, member))
+        return members
 
     def _only(self, own: Bools | None, name: str) -> "Member":
         """Before the join, since an id's other lines may hold other answers."""

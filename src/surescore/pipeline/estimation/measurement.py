@@ -34,6 +34,15 @@ class Measurement:
     pairs: Sequence[tuple[int, int]]
     options: Options
     splitting: Splitting | None = None
+    known: Sequence[Summaries] = ()
+    """From an earlier measurement, to spare passes over the same rows and models."""
+
+    def summaries(self, dataset: Dataset, paired: bool) -> list[Summaries]:
+        rows, models = dataset.rows, dataset.models
+        known = [s for model in models for s in self.known if s.model is model and s.rows is rows]
+        if len(known) == len(models):
+            return known
+        return summarise(rows, models, dataset.positive, self.metrics, paired=paired)
 
     def on(self, dataset: Dataset, cross_fitted: Dataset | None = None) -> Measured:
         measured = self._on(dataset)
@@ -91,7 +100,7 @@ class Measurement:
             findings.update(closed_form(summaries, decisions, (), "auto", options.level))
             return Measured(findings, summaries, folds)
         keep = bool(pairs) and options.method != "bootstrap"
-        summaries = summarise(dataset.rows, dataset.models, dataset.positive, metrics, paired=keep)
+        summaries = self.summaries(dataset, keep)
         return Measured(on_test_set(summaries, metrics, pairs, options), summaries, None)
 
 

@@ -1,6 +1,6 @@
 """Findings to a finished report: entries, gate, verdict and settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,6 +41,8 @@ class Draft:
     notes: Sequence[Note] = ()
     diagnostics: Lazy[Sequence[Note]] = tuple
     """The notes that follow those, from a look over the rows and the estimates."""
+    leaders: Mapping[str, Entry] = field(default_factory=dict)
+    """By metric, the entry of best(m)."""
     sliced: Sequence[Entry] = ()
     strict: Sequence[Entry] = ()
     """Those of them that break a rule, at a level that allows for the number of slices."""
@@ -61,6 +63,7 @@ class Draft:
         pairs = pairs_to_test(len(models), self.baseline)
         baseline = None if self.baseline is None else models[self.baseline]
         entries = make_entries(self.findings, self.metrics, pairs, self.names, options.level)
+        entries += self.leaders.values()
         sliced, tests = self.sliced, self.findings.tests
         kept: Callable[[list[Note]], list[Note]] = list
         if options.population:
@@ -157,9 +160,10 @@ class Draft:
             metric.better,
             [entry for entry in entries if entry.metric == metric.name],
             error_of,
-            groups or self.data["rows"] or 0,
+            0 if self.data.get("doubt_from_runs") else groups or self.data["rows"] or 0,
             "group" if groups else "row",
             self.look,
+            self.leaders.get(metric.name),
         )
 
     def _verdict(self, entries: list[Entry], baseline: str | None) -> str:
@@ -183,7 +187,7 @@ class Draft:
                 if each not in told and not (misleads and each.name == "accuracy")
             ]
             sentences.append(_dissent(topics[0], [self._topic(each, entries) for each in others]))
-        return " ".join(filter(None, [self.opening, *sentences, self.remark]))
+        return " ".join(filter(None, map(str.strip, [self.opening, *sentences, self.remark])))
 
 
 def _dissent(first: verdicts.Topic, others: list[verdicts.Topic]) -> str:

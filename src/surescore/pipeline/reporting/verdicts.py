@@ -21,9 +21,11 @@ class Topic(NamedTuple):
     error_of: Callable[[Entry], float]
     """A difference's standard error."""
     size: float
-    """How many independent units there are now."""
+    """How many independent units there are now; 0 if more of them may not be what is lacking."""
     unit: str = "row"
     look: Look = ONLY_LOOK
+    picked: Entry | None = None
+    """The leader, allowing for its having been picked."""
 
     @property
     def differences(self) -> list[Entry]:
@@ -124,14 +126,26 @@ def on_leader(topic: Topic) -> str:
     close = [each.model for each in others if leads[each.model].outcome in ("can't tell", None)]
     ahead = "leads" if topic.better else "is highest"
     ahead = "ties for first" if leader.estimate == others[0].estimate else ahead
-    said = f"{leader.model} {ahead} on {topic.name} with {with_interval(leader.estimate)}"
+    own = with_interval(leader.estimate)
+    if picked := close and topic.picked:  # Its own interval would flatter it.
+        own = digits.number(leader.estimate, digits.decimals(picked.estimate))
+    said = f"{leader.model} {ahead} on {topic.name} with {own}"
     beats = "beats" if topic.better else "is higher than"
     if not close:
         return f"{said} and {beats} {joined([each.model for each in others])}."
     if len(close) < len(others):
         said += f" and {beats} {len(others) - len(close)} of the {len(others)} others"
     more = rows_to_settle(topic, leads[close[0]], named=len(close) > 1)
-    return f"{said}; can't tell it from {joined(close)}. {more}"
+    expected = f" {_on_pick(picked.estimate, topic.better)}" if picked else ""
+    return f"{said}; can't tell it from {joined(close)}.{expected} {more}"
+
+
+def _on_pick(picked: Estimate, better: str | None) -> str:
+    said = f"Allowing for the luck of being picked, expect {with_interval(picked)}"
+    if better and picked.chance is not None and picked.low <= picked.chance <= picked.high:
+        chance = digits.number(picked.chance, digits.decimals(picked))
+        return f"{said}: can't tell that from the {chance} of no skill."
+    return f"{said}."
 
 
 def _on_baseline(topic: Topic, baseline: str) -> str:
@@ -166,6 +180,8 @@ def rows_to_settle(topic: Topic, difference: Entry, *, named: bool = False) -> s
     estimate, error = difference.estimate, topic.error_of(difference)
     if isnan(estimate):
         return f"The difference is undefined: {estimate.reason}."
+    if not topic.size:
+        return ""
     level = estimate.level
     if estimate.p_value and estimate.p_adjusted and estimate.p_value < 1 - level:
         # Only the number of pairs stands in the way, so plan for the stricter test.

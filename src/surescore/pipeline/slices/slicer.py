@@ -176,7 +176,8 @@ class _PartitionedSlicer(Slicer):
 def _at_once(datasets: list[Dataset], measurement: Measurement) -> list[Metric]:
     """The metrics that can be worked out for all slices together."""
     dataset, rows = datasets[0], datasets[0].rows
-    plain = all(each is None for each in (rows.total_weight, rows.group, dataset.fold))
+    runs = dataset.models[0].runs
+    plain = all(each is None for each in (rows.total_weight, rows.group, dataset.fold, runs))
     simple = len(datasets) == len(dataset.models) == 1 and measurement.options.method == "auto"
     if not (plain and simple and rows.n_classes == 2 and dataset.positive is not None):
         return []

@@ -10,6 +10,7 @@ from scipy.special import expit
 from surescore.aliases import Bools, Ints
 from surescore.data.columns import changed
 from surescore.data.dataset import Dataset, Model
+from surescore.data.runs import by_recipe
 from surescore.data.take import take
 from surescore.engines import partitioned
 from surescore.engines.partitioned import persist, shaped_like
@@ -33,8 +34,16 @@ class Decided:
     tuning_rows: int | None = None
     notes: list[Note] = field(default_factory=list)
 
+    def by_recipe(self) -> "Decided":
+        """With each model's training runs, if it has any, gathered in it."""
+        if self.dataset.models[0].recipe is None:
+            return self
+        fitted = self.cross_fitted and by_recipe(self.cross_fitted)
+        return replace(self, dataset=by_recipe(self.dataset), cross_fitted=fitted)
+
     def settings(self) -> Settings:
-        models, chosen_on = self.dataset.models, "tune_on" if self.tuning_rows else "all_rows"
+        models = [run for model in self.dataset.models for run in model.runs or [model]]
+        chosen_on = "tune_on" if self.tuning_rows else "all_rows"
         return {
             "threshold": self.fixed,
             "thresholds": {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from surescore.messages import counted, joined
 from surescore.render.contents import assumed_prevalence
 from surescore.render.digits import level_percent
+from surescore.render.html.luck import on_luck
 from surescore.render.html.sources import (
     IN_TEXT,
     INTERVALS,
@@ -36,6 +37,7 @@ def of(report: Report) -> Methods:
         *_threshold(report),
         *_intervals(report),
         *([_ONE_MORE_ROW] if "one_more_row" in used else []),
+        *on_luck(report),
         *_tests(report),
         *_particulars(report),
         f"The analysis used surescore {report.settings.get('version', '')}".rstrip() + ".",

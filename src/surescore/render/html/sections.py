@@ -12,6 +12,7 @@ from surescore.render.html.pictures import Gallery, Picture
 from surescore.render.tables import checks
 from surescore.render.tables.breakdown import class_tables
 from surescore.render.tables.confusion import confusion_tables
+from surescore.render.tables.leaders import leader_tables
 from surescore.render.tables.model import AMPLE, DisplayTable, figures
 from surescore.render.tables.overall import of_one_model, overall_tables, pair_tables, side_by_side
 from surescore.render.tables.slices import slice_tables
@@ -55,7 +56,7 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
             "results",
             "Results",
             "Every metric, on all the data.",
-            narrowed([*overall, *rules]),
+            narrowed([*overall, *leader_tables(contents, AMPLE, every=True), *rules]),
             _each_collapsed(pair_tables(contents, AMPLE)),
         ),
         Section("folds", "Folds", "How much does it vary between splits?", gallery.of("folds")),

@@ -41,6 +41,7 @@ SOURCES = {
     "katz": Source("Katz D, Baptista J, Azen SP, Pike MC", 1978, "Biometrics"),
     "koopman": Source("Koopman PAR", 1984, "Biometrics"),
     "kraskov": Source("Kraskov A, Stögbauer H, Grassberger P", 2004, "Physical Review E"),
+    "leiner": Source("Leiner J, Duan B, Wasserman L, Ramdas A", 2025, _JASA),
     "mcnemar": Source("McNemar Q", 1947, "Psychometrika"),
     "mercaldo": Source("Mercaldo ND, Lau KF, Zhou XH", 2007, "Statistics in Medicine"),
     "nadeau": Source("Nadeau C, Bengio Y", 2003, "Machine Learning"),

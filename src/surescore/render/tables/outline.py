@@ -7,6 +7,7 @@ from surescore.render.contents import Contents
 from surescore.render.tables import checks
 from surescore.render.tables.breakdown import class_tables
 from surescore.render.tables.confusion import confusion_tables
+from surescore.render.tables.leaders import leader_tables
 from surescore.render.tables.model import DisplayTable, Room
 from surescore.render.tables.overall import lists_classes, overall_tables
 from surescore.render.tables.slices import slice_tables
@@ -22,6 +23,7 @@ def tables_of(contents: Contents, room: Room) -> list[DisplayTable]:
     return [
         # A plan's one number is its verdict.
         *(checks.premise_tables(report) or overall_tables(contents, room)),
+        *leader_tables(contents, room),
         *checks.rule_tables(report, room),
         *(() if lists_classes(contents) else class_tables(contents, room)),
         *slice_tables(contents, room),
