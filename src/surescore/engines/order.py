@@ -65,6 +65,12 @@ def entries_at(values: Floats, starts: Any, places: Sequence[int]) -> Floats:
     return found
 
 
+def every_nth(values: Floats, step: int) -> Floats:
+    """`values[::step]`, as an array in memory."""
+    starts = of_parts(np.cumsum([0, *collect(len, values)]), values)
+    return np.concatenate(collect(lambda own, start: own[-start % step :: step], values, starts))
+
+
 def range_edges(values: Sequence[Any], size: int) -> Floats:
     """Rising values of partitioned arrays, with about `size` entries strictly between each two.
 

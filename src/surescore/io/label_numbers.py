@@ -11,6 +11,7 @@ from surescore.engines.partitioned import map_partitions
 from surescore.errors import InputError
 from surescore.io.columns.column import LabelColumn, NumberColumn, Origin, Typing
 from surescore.io.columns.containers import label_column
+from surescore.io.columns.series import plain_array
 from surescore.io.text.number_text import any_number, parse_numbers
 
 LEADING_ROWS = 1000
@@ -35,7 +36,10 @@ def leading_numbers(source: Any) -> Floats | None:
     """Those in the first rows of a long array, list or series."""
     with suppress(InputError, TypeError, KeyError):  # Reading it will say what is wrong.
         if len(source) > LEADING_ROWS:
-            head = label_column(getattr(source, "iloc", source)[:LEADING_ROWS], Origin(""))
+            first = getattr(source, "iloc", source)[:LEADING_ROWS]
+            if (array := plain_array(first)) is not None and array.dtype.kind in "iuf":
+                return np.unique(array[array == array]).astype(np.float64)
+            head = label_column(first, Origin(""))
             return numbers_among(head.distinct(), head.origin.typing)
     return None
 

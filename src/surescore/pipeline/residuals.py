@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats, Ints
-from surescore.engines.memory import BLOCK, blocks, run
+from surescore.engines.memory import blocks
 from surescore.engines.partitioned import map_reduce
 from surescore.messages import joined
 from surescore.pipeline.diagnostics.context import DiagnosticContext
@@ -40,18 +40,22 @@ class _Axis(NamedTuple):
 
 
 def residuals(errors: Errors) -> Residuals:
-    """The rows counted on two grids, whatever their weights."""
+    """The rows counted on two grids, whatever their weights; roughly, if they are very many."""
     truth, predicted = errors.columns
     both = _Axis.spanning(
         min(truth.smallest, predicted.smallest), max(truth.largest, predicted.largest)
     )
     error = errors.mean(error=1)
     of_error = _Axis.spanning(min(error.smallest, 0), max(error.largest, 0))
-    counts = map_reduce(_counted, errors.truth, errors.predicted, errors.rows.count, both, of_error)
+    counts = np.sum([map_reduce(_counted, *each, both, of_error) for each in errors.points], axis=0)
 
     def histogram(counts: Floats, y: _Axis) -> Histogram:
         cells = counts.reshape(-1, _SIDE)[: len(both.edges) - 1, : len(y.edges) - 1]
-        return {"x_edges": both.edges, "y_edges": y.edges, "counts": cells.astype(int).tolist()}
+        return {
+            "x_edges": both.edges,
+            "y_edges": y.edges,
+            "counts": cells.round().astype(int).tolist(),
+        }
 
     return {"truth": histogram(counts[0], both), "error": histogram(counts[1], of_error)}
 
@@ -64,8 +68,7 @@ def _counted(
         ys = both.places(truth[rows]), of_error.places(predicted[rows] - truth[rows])
         return np.array([np.bincount(x + y, times, _SIDE**2) for y in ys])
 
-    counts: Floats = np.sum(run(of_block, blocks(len(truth), BLOCK // 2), len(truth)), axis=0)
-    return counts
+    return sum(map(of_block, blocks(len(truth))), np.zeros((2, _SIDE**2)))
 
 
 def bias_remark(context: DiagnosticContext) -> str:

@@ -8,11 +8,12 @@ from typing import Any, Self
 from surescore.errors import InputError
 from surescore.inputs import InputOptions
 from surescore.inputs.request import given
-from surescore.messages import counted
+from surescore.messages import counted, option
 from surescore.pipeline.combinations import check_combination
 from surescore.pipeline.options import Options
 from surescore.pipeline.run import assess
 from surescore.results import Report
+from surescore.streaming import numbers
 from surescore.streaming.batch_dataset import dataset_of
 from surescore.streaming.batches import Batches, joined, read_batch
 from surescore.streaming.retention import Retention
@@ -41,11 +42,17 @@ class Accumulator:
     `groups` that is for each group and cell, and with several labels a row for each pair of a true
     and a predicted set of labels that occurs. Such a report has no curves.
 
+    Of numbers it keeps about 20 kB, and with `groups` some sums for each. Such a report has no
+    plot of residuals. On many rows the no-skill value of `mae` is right to about four digits, and
+    the limits of `r2` and `pearson`, whose worst case comes from the outermost rows, may differ a
+    little from those of `evaluate`.
+
     Otherwise, for exact ranking, it keeps each row's scores in their own precision, its class (1
     byte for under 256 classes), and if given its prediction, weight and group.
 
     Args:
         metrics: What `evaluate` will be asked for, and gives by default.
+        target: "classes" or "numbers". By default it follows from the rows, as in `evaluate`.
         labels: The classes, in order. Without them, a matrix of scores is kept until its classes
             are known.
         pos_label: The positive class.
@@ -60,6 +67,7 @@ class Accumulator:
         self,
         metrics: Any = None,
         *,
+        target: str | None = None,
         labels: Any = None,
         pos_label: Any = None,
         ignore_label: Any = None,
@@ -69,7 +77,7 @@ class Accumulator:
         keep_rows: bool = False,
     ) -> None:
         self._setup = Retention.checked(
-            metrics, labels, pos_label, logits, threshold, missing, keep_rows, ignore_label
+            metrics, labels, pos_label, logits, threshold, missing, keep_rows, ignore_label, target
         )
         self._held, self._batches = Batches(), 0
 
@@ -91,9 +99,12 @@ class Accumulator:
         columns |= {"sample_weight": sample_weight, "groups": groups}
         setup = self._setup
         try:
-            self._add(
-                read_batch(columns, setup.index, setup.pos_label, setup.ignore_label, setup.missing)
-            )
+            if (are_numbers := setup.are_numbers()) is None:
+                are_numbers = self._held.are_numbers or numbers.starts_with_numbers(columns) or None
+            if are_numbers:
+                setup.check_for_numbers(y_score=y_score)
+            reading = setup.index, setup.pos_label, setup.ignore_label, setup.missing, are_numbers
+            self._add(read_batch(columns, *reading))
         except InputError as error:
             raise InputError(f"Batch {self._batches:,} (counting from 0): {error}") from None
         self._batches += 1
@@ -102,6 +113,7 @@ class Accumulator:
         self,
         metrics: Any = None,
         *,
+        target: str | None = None,
         labels: Any = None,
         pos_label: Any = None,
         logits: bool | None = None,
@@ -121,7 +133,14 @@ class Accumulator:
         accumulator was made. What needs more than was kept is refused.
         """
         held, setup = self._held, self._setup
-        now = setup.with_options(metrics, labels, pos_label, logits, threshold)
+        now = setup.with_options(
+            metrics=metrics,
+            target=target,
+            labels=labels,
+            pos_label=pos_label,
+            logits=logits,
+            threshold=threshold,
+        )
         options = Options.checked(
             "evaluate",
             anytime=None if anytime is False else anytime,
@@ -144,16 +163,33 @@ class Accumulator:
                 f"There are no rows to evaluate, after {counted(self._batches, 'batch', 'batches')}"
                 ". Add some with update: those of weight zero, ignored or dropped do not count."
             )
+        are_numbers = now.are_numbers([rule.metric for rule in options.rules])
+        if are_numbers or held.are_numbers:
+            now.check_for_numbers(cost=cost, y_score=held.shapes.get("y_score"))
+            held = numbers.as_numbers(held)
+        if now.target == "classes" and (held.are_numbers or held.multi_label):
+            raise InputError(
+                f"These rows were not kept as one class each, so {option('target', 'classes')} "
+                "does not apply. Leave it out, or give it and the labels from the first batch on."
+            )
         if reduction := setup.reduction(held):
             setup.check_kept(held, now, options, cost, curves)
             options = replace(options, curves=False)
         inputs = InputOptions(
-            labels=now.labels, pos_label=now.pos_label, logits=now.logits, cost=cost
+            labels=now.labels,
+            pos_label=now.pos_label,
+            logits=now.logits,
+            cost=cost,
+            may_be_numbers=are_numbers is None,
         )
-        if reduction and held.merged:
+        if reduction and held.are_numbers:
+            dataset = numbers.summed_dataset(numbers.summed(held))
+        elif reduction and held.merged:
             dataset = reduction.dataset(held, inputs)
         else:
             dataset = dataset_of(held, joined(held.tables), inputs)
+        if dataset.target == "numbers":
+            now.check_for_numbers(cost=cost)
         if now.ignore_label is not None:
             dataset = replace(dataset, left_out={"ignore_label": held.ignored})
         return assess(dataset, options).report()
@@ -196,6 +232,8 @@ class Accumulator:
         options = self._setup.options()
         if options["ignore_label"] is None:  # Versions without this option can then load it.
             del options["ignore_label"], stored["ignored"]
+        if options["target"] is None and not held.are_numbers:
+            del options["target"], stored["are_numbers"], stored["sums"]
         spellings = {key: list(codes) for key, codes in held.spellings.items()}
         return {
             "format": FORMAT,
@@ -221,7 +259,12 @@ class Accumulator:
         """All that can be refused comes before anything is changed."""
         held = self._held
         held.check_like(other)
-        if other.tables and (reduction := self._setup.reduction(other)):
+        reduction = self._setup.reduction(other) if other.tables else None
+        if self._setup.are_numbers() is not False and numbers.become_numbers(held, other):
+            held, other = numbers.as_numbers(held), numbers.as_numbers(other)
+            if reduction:
+                held, other = numbers.added_up(numbers.summed(held), numbers.summed(other))
+        elif reduction:
             is_matrix = other.shapes.get("y_score", (0,))[0] > 0 and not other.multi_label
             classes = (self._setup.labels or column_classes(held, other)) if is_matrix else None
             if is_matrix and classes is None:

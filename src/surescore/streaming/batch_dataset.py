@@ -47,6 +47,8 @@ def dataset_of(
             raise InputError(f"Batches have no column of costs: each {option('cost')} is a number.")
     if held.multi_label:
         request_multi_label(request)
+    if held.are_numbers:
+        request.target, request.options = "numbers", replace(options, target="numbers")
     try:
         dataset = assemble(_gathered(held, table, summed), request)
     except InputError as error:
@@ -71,7 +73,9 @@ def _gathered(held: Batches, table: Arrays, summed: Scale | None) -> Gathered:
         elif key in held.spellings:
             labels[key] = LabelColumn(origin, values, list(held.spellings[key]))
         else:
-            if key in ("y_true", "y_pred"):
+            if key in ("y_true", "y_pred") and held.are_numbers:
+                values = values.astype(np.float64, copy=False)
+            elif key in ("y_true", "y_pred"):
                 values = np.unpackbits(values, axis=1, count=width).astype(np.float32)
             amounts[key] = NumberColumn(origin, values, headers)
     if held.merged:

@@ -24,6 +24,7 @@ from surescore.inputs.targets.multi_label import (
     is_matrix,
     request_multi_label,
 )
+from surescore.inputs.targets.numbers import as_numbers
 from surescore.inputs.targets.padding import refuse_padding
 from surescore.inputs.targets.scores import column_order
 from surescore.io.columns.column import Column, LabelColumn, NumberColumn, position
@@ -59,6 +60,10 @@ class Batches:
     """Whether the tables hold lines of merged rows (`summaries.merged`)."""
     classes: list[Label] | None = None
     """What the columns of scores were taken for when rows were merged."""
+    are_numbers: bool = False
+    """Whether the truth and the predictions are held as numbers, and not as labels."""
+    sums: tuple[Any, ...] = ()
+    """What `streaming.numbers` keeps of merged numbers, beside the tables."""
     place: Callable[[int], str] = position
     """Where a kept row was in its batch. Not stored."""
 
@@ -126,8 +131,12 @@ def read_batch(
     pos_label: Label | None,
     ignore_label: list[Label] | None,
     missing: str,
+    are_numbers: bool | None,
 ) -> Batches:
-    """Refuses only what no other batch could mend. `index` has the classes, if they are given."""
+    """Refuses only what no other batch could mend. `index` has the classes, if they are given.
+
+    `are_numbers` is None while the rows could be either, and they are then read as labels.
+    """
     if columns["y_true"] is None:
         raise InputError(f"The true classes are missing. Pass them as {option('y_true')}.")
     answers = ModelRequest(None, columns["y_pred"], columns["y_score"])
@@ -137,18 +146,23 @@ def read_batch(
         given(sample_weight=columns["sample_weight"]),
         [] if answers.y_pred is None and answers.y_score is None else [answers],
     )
-    if is_matrix(columns["y_true"]):
+    request.options.may_be_numbers = are_numbers is None and answers.y_score is None
+    if are_numbers:
+        request = as_numbers(request, [])
+    elif is_matrix(columns["y_true"]):
         request.options.pos_label, request.options.target = pos_label, "sets"
         request_multi_label(request)
     found = gather(request, None)
     whole = _by_argument(found)
-    _refuse_other_truths(whole)
+    if not are_numbers:
+        _refuse_other_truths(whole)
     if not any(map(len, whole.values())):
         return Batches()
     check_aligned(list(whole.values()))
     held = Batches(
         shapes={key: _shape(column) for key, column in whole.items()},
         names={key: column.origin.name for key, column in whole.items() if column.origin.name},
+        are_numbers=bool(are_numbers),
     )
     any_left = leave_out_rows(found, request)
     held.ignored, request.options.ignore_label = found.left_out.get("ignore_label", 0), None
@@ -207,7 +221,7 @@ def _count_gaps(found: Gathered, held: Batches, missing: str) -> bool:
 
 
 def _check_values(found: Gathered, request: Request, index: ClassIndex | None) -> None:
-    if request.target == "sets":
+    if request.target in ("sets", "numbers"):
         assemble(found, request)
         return
     truth, answers = found.labels["y_true"], found.models[0]
@@ -220,7 +234,7 @@ def _check_values(found: Gathered, request: Request, index: ClassIndex | None) -
         if index is not None and scores.values.ndim == 2:
             column_order(scores, index, True, [])
     if _holds_scores(truth) or _holds_scores(answers.predicted):
-        without_scores = Gathered(found.labels, {}, [answers._replace(scores=None)], [])
+        without_scores = Gathered(dict(found.labels), {}, [answers._replace(scores=None)], [])
         assemble(without_scores, request)
 
 
@@ -235,6 +249,8 @@ def _holds_scores(column: LabelColumn | None) -> bool:
 def _compact(key: str, column: Column, held: Batches) -> NDArray[Any]:
     """A copy, since the caller may fill the same buffer again."""
     if isinstance(column, NumberColumn):
+        if key in ("y_true", "y_pred") and held.are_numbers:
+            return column.values.astype(np.float64)
         if key in ("y_true", "y_pred"):
             return np.packbits(column.values == 1, axis=1)
         return np.array(column.values, order="C")

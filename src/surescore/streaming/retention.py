@@ -1,5 +1,6 @@
 """An accumulator's options: what they make it keep, and what can then be asked of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -7,12 +8,19 @@ from surescore.aliases import Label
 from surescore.cached import cached_property
 from surescore.errors import InputError
 from surescore.inputs.design.selection import ignored_labels
-from surescore.inputs.options import check_flag, check_missing_option
+from surescore.inputs.options import check_flag, check_missing_option, checked_choice
+from surescore.inputs.request import given
 from surescore.inputs.targets.classes import given_classes, given_positive, positive_class
 from surescore.io.text.spelling import ClassIndex
 from surescore.messages import listing, option
 from surescore.metrics.registry import find
-from surescore.pipeline.metric_choice import check_metric_names, listed_metrics, preset
+from surescore.pipeline.combinations import NUMBERS, check_combination
+from surescore.pipeline.metric_choice import (
+    check_metric_names,
+    listed_metrics,
+    names_numbers,
+    preset,
+)
 from surescore.pipeline.options import Options
 from surescore.pipeline.thresholds.decide import threshold_number
 from surescore.streaming.batches import Batches
@@ -29,6 +37,7 @@ class Retention:
     missing: str
     keep_rows: bool
     ignore_label: list[Label] | None = None
+    target: str | None = None
 
     @classmethod
     def checked(
@@ -41,6 +50,7 @@ class Retention:
         missing: Any,
         keep_rows: Any,
         ignore_label: Any,
+        target: Any,
     ) -> "Retention":
         """A mistake is found now, and not after the last batch."""
         metrics = None if metrics is None else listed_metrics(metrics)
@@ -56,7 +66,7 @@ class Retention:
             ignore_label = ignored_labels(ignore_label, labels, pos_label)
         if (number := threshold_number(threshold)) is not None:
             threshold = number
-        return cls(
+        checked = cls(
             metrics,
             labels,
             pos_label,
@@ -65,19 +75,30 @@ class Retention:
             missing,
             bool(keep_rows),
             ignore_label,
+            None if target is None else checked_choice("target", target, ("classes", "numbers")),
         )
+        if checked.are_numbers():
+            checked.check_for_numbers()
+        return checked
+
+    def are_numbers(self, required: Sequence[str] = ()) -> bool | None:
+        """What the options, and the metrics that rules name, say of the truth. None if nothing."""
+        if self.target is not None:
+            return self.target == "numbers"
+        named = names_numbers(self.metrics, required)
+        return False if named is None and self.labels is not None else named
+
+    def check_for_numbers(self, **more: Any) -> None:
+        names = given(labels=self.labels, pos_label=self.pos_label, threshold=self.threshold)
+        names |= given(logits=self.logits or None, **more)
+        check_combination({NUMBERS, *names})
 
     def options(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    def with_options(
-        self, metrics: Any, labels: Any, pos_label: Any, logits: Any, threshold: Any
-    ) -> "Retention":
+    def with_options(self, **new: Any) -> "Retention":
         """None leaves an option as it is."""
-        new = {"metrics": metrics, "labels": labels, "pos_label": pos_label}
-        new |= {"logits": logits, "threshold": threshold}
-        given = {name: value for name, value in new.items() if value is not None}
-        return Retention.checked(**self.options() | given)
+        return Retention.checked(**self.options() | given(**new))
 
     def check_same(self, other: "Retention") -> None:
         for name, value in self.options().items():
@@ -121,6 +142,8 @@ class Retention:
             or (scored and any(find(each).needs != "labels" for each in wanted))
         ):
             raise _not_kept("A bootstrap with weights or scores", "the rows")
+        if held.are_numbers and (curves or options.method == "bootstrap"):
+            raise _not_kept("The plot of residuals" if curves else "A bootstrap", "the rows")
         if not scored:
             return
         if curves:

@@ -1,95 +1,102 @@
 """True and predicted numbers, reduced to the means that their metrics are functions of."""
 
-from collections.abc import Callable
-from functools import reduce
-from operator import iadd
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from math import inf
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from surescore.aliases import Floats
+from surescore.aliases import Bools, Floats
 from surescore.cached import cached_property
+from surescore.data.columns import PER_ROW
 from surescore.data.dataset import Rows
 from surescore.engines.memory import BLOCK, blocks
-from surescore.engines.partitioned import map_reduce
+from surescore.engines.order import every_nth
+from surescore.engines.partitioned import column_of, map_partitions, map_reduce, persist
+from surescore.summaries.influence import Influence, row_influence
 from surescore.summaries.means import MeanSummary, mean_summary
-from surescore.summaries.median import weighted_median
-from surescore.summaries.sums import dot
+from surescore.summaries.median import median_error
+from surescore.summaries.merged import MergedRows
+from surescore.summaries.terms import (
+    TERMS,
+    USUAL_TERMS,
+    Centre,
+    Extent,
+    TermMoments,
+    term_matrix,
+)
+
+MANY_ROWS = 200_000
+_SAMPLE = 2**15
+_OUTER = 4
+"""Of an eighth of the sample: about one row in a thousand lies beyond each limit."""
+_BLOCK = BLOCK // USUAL_TERMS
 
 
-class Pair(NamedTuple):
-    """Of the truth and of the predictions."""
+class Points(NamedTuple):
+    """Some rows, each of which stands for `times` rows."""
 
-    truth: float
-    predicted: float
-
-
-Term = Callable[[Floats, Floats, Pair], Floats]
-TERMS: dict[str, Term] = {
-    "absolute_error": lambda y, p, _: np.abs(p - y),
-    "error": lambda y, p, _: p - y,
-    "squared_error": lambda y, p, _: np.square(p - y),
-    "truth": lambda y, _, centre: y - centre.truth,
-    "predicted": lambda _, p, centre: p - centre.predicted,
-    "squared_truth": lambda y, _, centre: np.square(y - centre.truth),
-    "squared_predicted": lambda _, p, centre: np.square(p - centre.predicted),
-    "product": lambda y, p, centre: (y - centre.truth) * (p - centre.predicted),
-}
-"""Numbers for each row. Every metric, and its influence, is made of these."""
+    truth: Floats
+    predicted: Floats
+    times: Floats | None
 
 
-def combined(factors: dict[str, float], truth: Floats, predicted: Floats, centre: Pair) -> Floats:
-    """The sum of these `TERMS`, each times its factor."""
-    terms = ((TERMS[name](truth, predicted, centre), factor) for name, factor in factors.items())
-    return reduce(iadd, (term if factor == 1 else term * factor for term, factor in terms))
+@dataclass(frozen=True, kw_only=True)
+class MergedNumbers(MergedRows):
+    """What an accumulator keeps of numbers that it let go. A line is a group, or all the rows."""
 
-
-class Extent(NamedTuple):
-    """Where a column's numbers lie."""
-
-    weight: float
-    mean: float
-    smallest: float
-    largest: float
-
-    @classmethod
-    def of(cls, values: Floats, weight: Floats | None) -> "Extent":
-        def of_part(values: Floats, weight: Floats | None) -> Extent:
-            total = len(values) if weight is None else float(weight.sum())
-            mean = (float(values.sum()) if weight is None else dot(values, weight)) / total
-            low, high = float(values.min()), float(values.max())
-            return cls(total, min(max(mean, low), high), low, high)  # A constant has no spread.
-
-        return map_reduce(of_part, values, weight, merge=cls.merged)
-
-    def merged(self, other: "Extent") -> "Extent":
-        weight = self.weight + other.weight
-        mean = self.mean + (other.mean - self.mean) * other.weight / weight
-        ends = min(self.smallest, other.smallest), max(self.largest, other.largest)
-        return Extent(weight, mean, *ends)
+    terms: Floats = field(metadata=PER_ROW)
+    """Each line's mean of the `TERMS`, which like `moments` are around the columns' means."""
+    centre: Centre
+    moments: TermMoments
+    outermost: Points
+    """The rows with the least and the greatest truth, prediction and error."""
+    quantiles: tuple[Floats, Floats]
+    """The means and the weights of the truth in narrow ranges."""
 
 
 class Errors:
     """One model's, on rows whose truth is numbers. Each mean is worked out once."""
 
     def __init__(self, rows: Rows, predicted: Floats, keep_influence: bool) -> None:
-        self.rows, self.predicted, self._keep_influence = rows, predicted, keep_influence
-        self.truth = cast(Floats, rows.truth)
+        self.rows, self.truth, self.predicted = rows, cast(Floats, rows.truth), predicted
+        self._keep_influence = keep_influence
         self._means: dict[tuple[tuple[str, float], ...], MeanSummary] = {}
+
+    @staticmethod
+    def of(rows: Rows, predicted: Floats, keep_influence: bool) -> "Errors":
+        kind = _MergedErrors if isinstance(rows, MergedNumbers) else Errors
+        return kind(rows, predicted, keep_influence)
 
     def mean(self, **factors: float) -> MeanSummary:
         """Of the sum of these `TERMS`, each times its factor, around the columns' own means."""
         if (key := tuple(factors.items())) not in self._means:
-            self._means[key] = self._mean(factors)
+            vector = np.zeros(max(USUAL_TERMS, *(TERMS.index(name) + 1 for name in factors)))
+            vector[[*map(TERMS.index, factors)]] = [*factors.values()]
+            self._means[key] = self._mean(vector)
         return self._means[key]
 
-    def _mean(self, factors: dict[str, float]) -> MeanSummary:
-        centre = self.centre
-        return mean_summary(
-            lambda truth, predicted: combined(factors, truth, predicted, centre),
-            [self.truth, self.predicted],
-            self.rows,
-            keep_influence=self._keep_influence,
+    def _mean(self, factors: Floats) -> MeanSummary:
+        if self._keep_influence or self.rows.group is not None or len(factors) > USUAL_TERMS:
+            sums = partial(_sum_of_terms, factors, self.centre)
+            columns = [self.truth, self.predicted]
+            return mean_summary(sums, columns, self.rows, keep_influence=self._keep_influence)
+        value, variance = self._moments.of_sum(factors)
+        return self._with_extremes(factors, value, Influence(np.array([variance])))
+
+    def _with_extremes(self, factors: Floats, value: float, influence: Influence) -> MeanSummary:
+        of_points = partial(map_reduce, _ends, factors, self.centre, merge=np.maximum)
+        ends = reduce(np.maximum, (of_points(y, p) for y, p, _ in self.points))
+        low, high = -float(ends[0]), float(ends[1])
+        return MeanSummary(min(max(value, low), high), influence, low, high)
+
+    @cached_property
+    def _moments(self) -> TermMoments:
+        """One pass serves all the default metrics."""
+        columns = self.truth, self.predicted, self.rows.total_weight, self.rows.squared_weight
+        return map_reduce(
+            term_moments, self.centre, USUAL_TERMS, *columns, merge=TermMoments.merged
         )
 
     @cached_property
@@ -99,25 +106,86 @@ class Errors:
         return Extent.of(self.truth, weight), Extent.of(self.predicted, weight)
 
     @property
-    def centre(self) -> Pair:
-        return Pair(*(column.mean for column in self.columns))
+    def centre(self) -> Centre:
+        return self.columns[0].mean, self.columns[1].mean
 
     @cached_property
     def median_error(self) -> float:
         """The mean absolute error of the best constant, which is the median."""
         return median_error(self.truth, self.rows.total_weight)
 
+    @cached_property
+    def points(self) -> list[Points]:
+        """All the rows. Of very many, the outermost, and then a sample that stands for the rest."""
+        rows, columns = self.rows, (self.truth, self.predicted)
+        if (length := len(self.truth)) <= MANY_ROWS or rows.count is not None or rows.n_groups:
+            return [Points(*columns, rows.count)]
+        y, p = (every_nth(column, length // _SAMPLE | 1) for column in columns)
+        truths, errors = np.sort(y[::8]), np.sort(np.abs(p - y)[::8])
+        limits = truths[_OUTER], truths[~_OUTER], errors[~_OUTER]
+        outer = persist(map_partitions(_outer_rows, limits, *columns))
+        inner = np.delete([y, p], _beyond(limits, y, p), axis=1)
+        count = np.full(inner.shape[1], (length - len(outer)) / inner.shape[1])
+        return [Points(column_of(outer, 0), column_of(outer, 1), None), Points(inner[0], inner[1], count)]
 
-def median_error(truth: Floats, weight: Floats | None) -> float:
-    median = weighted_median(truth, weight)
 
-    def sums(truth: Floats, weight: Floats | None) -> Floats:
-        if weight is not None:
-            return np.array([dot(np.abs(truth - median), weight), weight.sum()])
-        distance = sum(
-            np.abs(truth[rows] - median).sum() for rows in blocks(len(truth), BLOCK // 2)
+class _MergedErrors(Errors):
+    rows: MergedNumbers
+
+    def _mean(self, factors: Floats) -> MeanSummary:
+        """Groups sum each line's mean, but the rows' variance needs their spread within it."""
+        value, variance = self.rows.moments.of_sum(factors)
+        by_line = (self.rows.terms[:, : len(factors)] @ factors - value) / self.columns[0].weight
+        influence = replace(
+            row_influence(by_line, self.rows, False), row_variance=np.array([variance])
         )
-        return np.array([distance, len(truth)])
+        return self._with_extremes(factors, value, influence)
 
-    distance, total = map_reduce(sums, truth, weight)
-    return float(distance / total)
+    @property
+    def centre(self) -> Centre:
+        return self.rows.centre
+
+    @cached_property
+    def median_error(self) -> float:
+        return median_error(*self.rows.quantiles)
+
+    @cached_property
+    def points(self) -> list[Points]:
+        return [self.rows.outermost]
+
+
+def term_moments(
+    centre: Centre,
+    terms: int,
+    truth: Floats,
+    predicted: Floats,
+    weight: Floats | None,
+    squared: Floats | None,
+) -> TermMoments:
+    def of_block(rows: slice) -> TermMoments:
+        weights = (None if each is None else each[rows] for each in (weight, squared))
+        return TermMoments.of(term_matrix(truth[rows], predicted[rows], centre, terms), *weights)
+
+    return reduce(TermMoments.merged, map(of_block, blocks(len(truth), _BLOCK)))
+
+
+def _sum_of_terms(factors: Floats, centre: Centre, truth: Floats, predicted: Floats) -> Floats:
+    return factors @ term_matrix(truth, predicted, centre, len(factors))[: len(factors)]
+
+
+def _ends(factors: Floats, centre: Centre, truth: Floats, predicted: Floats) -> Floats:
+    """The least sum negated, and the greatest."""
+    sums = _sum_of_terms(factors, centre, truth, predicted)
+    return np.array([-sums.min(initial=inf), sums.max(initial=-inf)])
+
+
+def _beyond(limits: tuple[float, float, float], truth: Floats, predicted: Floats) -> Bools:
+    low, high, error = limits
+    is_beyond: Bools = (np.abs(predicted - truth) > error) | (truth < low) | (truth > high)
+    return is_beyond
+
+
+def _outer_rows(limits: tuple[float, float, float], truth: Floats, predicted: Floats) -> Floats:
+    masks = [_beyond(limits, truth[rows], predicted[rows]) for rows in blocks(len(truth))]
+    (rows,) = np.concatenate(masks).nonzero()
+    return np.column_stack([truth[rows], predicted[rows]])

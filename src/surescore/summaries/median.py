@@ -1,16 +1,32 @@
 """The weighted median of any number of rows, by Floyd and Rivest's selection."""
 
 from math import inf
-from operator import getitem
 
 import numpy as np
 
 from surescore.aliases import Bools, Floats
+from surescore.engines.memory import BLOCK, blocks
+from surescore.engines.order import every_nth
 from surescore.engines.partitioned import map_partitions, map_reduce, persist
+from surescore.summaries.sums import dot
 
 _SAMPLE = 4096
-_AROUND = np.array([-0.02, 0.02])
-"""The sample's quantiles this far to either side enclose the one wanted 99 times in 100."""
+_AROUND = np.array([-0.018, 0.018])
+"""The sample's quantiles this far to either side enclose the one wanted 49 times in 50."""
+
+
+def median_error(values: Floats, weight: Floats | None) -> float:
+    """The mean distance from the median."""
+    median = weighted_median(values, weight)
+
+    def sums(values: Floats, weight: Floats | None) -> Floats:
+        if weight is not None:
+            return np.array([dot(np.abs(values - median), weight), weight.sum()])
+        gaps = (values[rows] - median for rows in blocks(len(values), BLOCK // 2))
+        return np.array([sum(np.abs(each, out=each).sum() for each in gaps), len(values)])
+
+    distance, total = map_reduce(sums, values, weight)
+    return float(distance / total)
 
 
 def weighted_median(values: Floats, weight: Floats | None) -> float:
@@ -41,12 +57,10 @@ def _kept(column: Floats, rows: Bools) -> Floats:
 
 def _quantiles(values: Floats, weight: Floats | None, shares: Floats, step: int) -> Floats:
     """Of every `step`th row."""
-
-    def sampled(column: Floats) -> Floats:
-        return map_reduce(getitem, column, slice(None, None, step), merge=np.append)
-
-    order = (sample := sampled(values)).argsort()
-    passed = np.arange(1, len(sample) + 1) if weight is None else sampled(weight)[order].cumsum()
+    order = (sample := every_nth(values, step)).argsort()
+    passed = (
+        np.arange(1, len(sample) + 1) if weight is None else every_nth(weight, step)[order].cumsum()
+    )
     found: Floats = sample[order.take(passed.searchsorted(shares * passed[-1]), mode="clip")]
     return found
 

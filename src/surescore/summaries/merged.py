@@ -24,6 +24,8 @@ Arrays = dict[str, NDArray[Any]]
 
 LOSS = "loss:"
 """Starts the name of a matrix with the columns of `LossSums`."""
+MEAN = "mean:"
+"""Starts the name of a matrix of weighted means."""
 _EXTREMES = {"heaviest": np.maximum, "lightest": np.minimum, "highest_score": np.maximum}
 # The last two are in units of the line's heaviest row, so that no square overflows.
 _SUMS = ("count", "mass", "squared_mass")
@@ -75,7 +77,7 @@ def merged(table: Arrays) -> Arrays:
     codes = {
         name: column
         for name, column in table.items()
-        if name not in _SUMS and name not in _EXTREMES and not name.startswith(LOSS)
+        if name not in _SUMS and name not in _EXTREMES and not name.startswith((LOSS, MEAN))
     }
     line, size = _combinations(codes.values(), len(table["count"]))
     example = np.empty(size, np.intp)
@@ -94,6 +96,9 @@ def merged(table: Arrays) -> Arrays:
         if name.startswith(LOSS):
             sums = LossSums(*column.T).pooled(line, size, total_weight, squared_weight)
             fewer[name] = np.column_stack(sums)
+        elif name.startswith(MEAN):
+            totals = [sum_by(line, each * total_weight, size) for each in column.T]
+            fewer[name] = (totals / sum_by(line, total_weight, size)).T
     return {name: fewer[name] for name in table}
 
 
@@ -130,14 +135,14 @@ class MergedRows(Rows):
     """The sum of their squares, likewise."""
 
     @classmethod
-    def of(cls, rows: Rows, table: Arrays) -> Self:
-        """`rows` has a row for each line of the table."""
+    def of(cls, rows: Rows, table: Arrays, **more: Any) -> Self:
+        """`rows` has a row for each line of the table. `more` are a subclass's fields."""
         plain = {each.name: getattr(rows, each.name) for each in fields(Rows)}
         if "heaviest" in table:
             unit = table["heaviest"].max()
             plain["weight"] = table["heaviest"] / unit if table["lightest"].min() < unit else None
         summed_weight, summed_squares = table.get("mass"), table.get("squared_mass")
-        return cls(**plain, summed_weight=summed_weight, summed_squares=summed_squares)
+        return cls(**plain, summed_weight=summed_weight, summed_squares=summed_squares, **more)
 
     @cached_property
     def total_weight(self) -> Floats | None:

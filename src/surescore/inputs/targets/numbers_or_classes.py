@@ -45,7 +45,7 @@ def likely_numbers(request: Request, tables: Sequence[Any]) -> Request | None:
     if not request.models and any(table.has("y_score") for table in tables):
         return None
     answers = [leading(m.y_pred) for m in request.models or [ModelRequest(None, "y_pred", None)]]
-    return as_numbers(request, tables) if _are_numbers(truth, _joined(answers), 0) else None
+    return as_numbers(request, tables) if are_numbers(truth, _joined(answers), 0) else None
 
 
 def settle_numbers(found: Gathered, request: Request) -> None:
@@ -58,7 +58,7 @@ def settle_numbers(found: Gathered, request: Request) -> None:
         predicted = _joined([_telling_values(m.marks or m.predicted) for m in found.models])
     counts = found.amounts.get("counts")
     rows = len(truth) if counts is None else counts.values.sum(where=counts.values > 0)
-    if values is not None and _are_numbers(values, predicted, rows):
+    if values is not None and are_numbers(values, predicted, rows):
         if isinstance(truth, LabelColumn):
             request.target = "numbers"
             _make_numbers(found)
@@ -79,7 +79,7 @@ def _is_open(request: Request) -> bool:
     return request.target in ("classes", "numbers") and options.may_be_numbers and not is_told
 
 
-def _are_numbers(truth: Floats, predicted: Floats | None, rows: float) -> bool:
+def are_numbers(truth: Floats, predicted: Floats | None, rows: float) -> bool:
     """The rule, from the distinct values in order, or enough of them."""
     if predicted is None:
         return False
