@@ -23,30 +23,28 @@ class _Axis(NamedTuple):
 
     edges: list[float]
     step: float
+    start: float
+    """Just under the first edge, for numbers such as 0.3 that lie a rounding below theirs."""
 
     @classmethod
-    def spanning(cls, low: float, high: float) -> "_Axis":
-        span = (high - low) or abs(high) or 1.0
-        digit, power = round_step(span / (MOST_STEPS - 2), 1e3 * max(-low, high))
-        step = digit * 10.0**power
-        # The margins are for numbers such as 0.3, which lie a rounding below their edge.
-        places = range(floor(low / step + 1e-4), floor(high / step + 3e-4) + 2)
-        return cls([float(f"{digit * at}e{power}") for at in places], step)
+    def spanning(cls, low: float, high: float, size: float) -> "_Axis":
+        """`size` is that of the largest number that the values come from."""
+        digit, power = round_step(((high - low) or size or 1) / (MOST_STEPS - 2), 10 * size)
+        step, rounding = digit * 10.0**power, 1e-15 * size
+        places = range(floor((low + rounding) / step), floor((high + 4 * rounding) / step) + 2)
+        edges = [float(f"{digit * at}e{power}") for at in places]
+        return cls(edges, step, edges[0] - 2 * rounding)
 
     def places(self, values: Floats) -> Ints:
-        shifted = values - (self.edges[0] - 2e-4 * self.step)
-        shifted *= 1 / self.step
-        return shifted.astype(np.int16)
+        return ((values - self.start) / self.step).astype(np.int16)
 
 
 def residuals(errors: Errors) -> Residuals:
     """The rows counted on two grids, whatever their weights; roughly, if they are very many."""
-    truth, predicted = errors.columns
-    both = _Axis.spanning(
-        min(truth.smallest, predicted.smallest), max(truth.largest, predicted.largest)
-    )
-    error = errors.mean(error=1)
-    of_error = _Axis.spanning(min(error.smallest, 0), max(error.largest, 0))
+    (_, _, *truth), (_, _, *predicted) = errors.columns
+    low, high, error = min(truth + predicted), max(truth + predicted), errors.mean(error=1)
+    both = _Axis.spanning(low, high, size := max(-low, high))
+    of_error = _Axis.spanning(min(error.smallest, 0), max(error.largest, 0), size)
     counts = np.sum([map_reduce(_counted, *each, both, of_error) for each in errors.points], axis=0)
 
     def histogram(counts: Floats, y: _Axis) -> Histogram:

@@ -1,8 +1,9 @@
-"""scikit-learn's classification metrics, each with its confidence interval.
+"""scikit-learn's metrics, each with its confidence interval.
 
 Change the import and keep the call: signatures, conventions and values are scikit-learn's. Each
-function returns an `Estimate`, which is a float, or with `average=None` a float64 array that also
-has `.estimates`. Each takes two more keywords:
+function returns an `Estimate`, which is a float, or with `average=None` or
+`multioutput="raw_values"` a float64 array that also has `.estimates`. Each takes two more
+keywords:
 
 - `groups`: rows with the same value are not independent, as those of one patient are not.
 - `level`: the confidence level.
@@ -23,6 +24,12 @@ from surescore.sklearn.array import EstimateArray
 from surescore.sklearn.losses import brier_score_loss, log_loss
 from surescore.sklearn.precision_recall import f1_score, fbeta_score, precision_score, recall_score
 from surescore.sklearn.ranking import average_precision_score, roc_auc_score, top_k_accuracy_score
+from surescore.sklearn.regression import (
+    mean_absolute_error,
+    mean_squared_error,
+    r2_score,
+    root_mean_squared_error,
+)
 
 __all__ = [
     "accuracy_score",
@@ -34,9 +41,13 @@ __all__ = [
     "fbeta_score",
     "log_loss",
     "matthews_corrcoef",
+    "mean_absolute_error",
+    "mean_squared_error",
     "precision_score",
+    "r2_score",
     "recall_score",
     "roc_auc_score",
+    "root_mean_squared_error",
     "top_k_accuracy_score",
 ]
 

@@ -1,4 +1,4 @@
-"""What `average=None` returns."""
+"""What `average=None` and `multioutput="raw_values"` return."""
 
 from collections.abc import Iterable
 from typing import Any, Self

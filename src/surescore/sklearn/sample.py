@@ -115,7 +115,7 @@ class Sample:
     def measure(self, metric: Metric | str, task: Task) -> Found:
         if isinstance(metric, str):
             metric = find_for_labels(metric) if task.truth.ndim == 2 else find(metric)
-        dataset = self._dataset(task)
+        dataset = self.dataset(task)
         with np.errstate(all="ignore"):
             findings, summaries, _ = Measurement([metric], (), self.options).on(dataset)
         class_rows = summaries[0].class_rows()
@@ -124,7 +124,7 @@ class Sample:
         left_out = findings.of(metric, 0).left_out
         return Found([entry.estimate for entry in entries], left_out, class_rows)
 
-    def _dataset(self, task: Task) -> Dataset:
+    def dataset(self, task: Task) -> Dataset:
         truth, classes, predicted, scores, probabilities, positive = task
         weights, groups, several = self.weights, self.groups, truth.ndim == 2
         if weights is not None and not weights.values.all():

@@ -24,7 +24,7 @@ from surescore.inputs.targets.multi_label import (
     is_matrix,
     request_multi_label,
 )
-from surescore.inputs.targets.numbers import as_numbers
+from surescore.inputs.targets.numbers import as_numbers, checked_numbers
 from surescore.inputs.targets.padding import refuse_padding
 from surescore.inputs.targets.scores import column_order
 from surescore.io.columns.column import Column, LabelColumn, NumberColumn, position
@@ -221,7 +221,11 @@ def _count_gaps(found: Gathered, held: Batches, missing: str) -> bool:
 
 
 def _check_values(found: Gathered, request: Request, index: ClassIndex | None) -> None:
-    if request.target in ("sets", "numbers"):
+    if request.target == "numbers":
+        for column in filter(None, (found.amounts["y_true"], found.models[0].marks)):
+            checked_numbers(column)
+        return
+    if request.target == "sets":
         assemble(found, request)
         return
     truth, answers = found.labels["y_true"], found.models[0]

@@ -126,7 +126,10 @@ class Errors:
         outer = persist(map_partitions(_outer_rows, limits, *columns))
         inner = np.delete([y, p], _beyond(limits, y, p), axis=1)
         count = np.full(inner.shape[1], (length - len(outer)) / inner.shape[1])
-        return [Points(column_of(outer, 0), column_of(outer, 1), None), Points(inner[0], inner[1], count)]
+        return [
+            Points(column_of(outer, 0), column_of(outer, 1), None),
+            Points(inner[0], inner[1], count),
+        ]
 
 
 class _MergedErrors(Errors):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 from sklearn.utils import _safe_indexing, check_consistent_length, get_tags, indexable
 
 from surescore.aliases import Floats, Ints
@@ -31,11 +31,18 @@ class Answers(NamedTuple):
     """The decision function's. Both have a column for each class, in sorted order."""
 
 
-def make_folds(cv: Any, repeats: Any, features: Any, y: Any, groups: Any, seed: int) -> list[Fold]:
+def is_regressor(estimator: Any) -> bool:
+    has_tags = hasattr(estimator, "__sklearn_tags__")
+    return has_tags and bool(get_tags(estimator).estimator_type == "regressor")
+
+
+def make_folds(
+    cv: Any, repeats: Any, features: Any, y: Any, groups: Any, seed: int, stratified: bool
+) -> list[Fold]:
     """A new repeat starts whenever a row is tested again."""
     try:
         check_consistent_length(features, y)
-        splits = list(_splits(cv, repeats, features, y, groups, seed))
+        splits = list(_splits(cv, repeats, features, y, groups, seed, stratified))
         folds, tested, repeat, number = [], np.zeros(len(y), bool), 1, 0
         for split in splits:
             train, test = (np.arange(len(y))[np.asarray(each)] for each in split)
@@ -58,7 +65,9 @@ def make_folds(cv: Any, repeats: Any, features: Any, y: Any, groups: Any, seed: 
     return folds
 
 
-def _splits(cv: Any, repeats: Any, features: Any, y: Any, groups: Any, seed: int) -> Iterable[Any]:
+def _splits(
+    cv: Any, repeats: Any, features: Any, y: Any, groups: Any, seed: int, stratified: bool
+) -> Iterable[Any]:
     if not isinstance(cv, Integral):
         if hasattr(cv, "split") and not isinstance(cv, str):
             yield from cv.split(features, y, groups)
@@ -67,8 +76,9 @@ def _splits(cv: Any, repeats: Any, features: Any, y: Any, groups: Any, seed: int
         return
     folds = checks.checked_whole("cv", cv, 2, len(y))
     random = np.random.RandomState(seed)
+    splitters = (StratifiedKFold, StratifiedGroupKFold) if stratified else (KFold, GroupKFold)
+    splitter = splitters[groups is not None]
     for _ in range(checks.checked_whole("repeats", repeats, 1, 1000)):
-        splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
         yield from splitter(folds, shuffle=True, random_state=random).split(features, y, groups)
 
 
@@ -116,9 +126,9 @@ def fit_and_answer(
             rows_of(fold.train), y[fold.train], **{k: for_training(v) for k, v in params.items()}
         )
         test = rows_of(fold.test)
-        classes = np.unique(y)
+        classes = np.unique(y) if hasattr(fitted, "classes_") else ()
         return Answers(
-            np.asarray(fitted.predict(test)),
+            np.asarray(fitted.predict(test)).reshape(len(fold.test)),
             _scores(fitted, "predict_proba", test, classes),
             _scores(fitted, "decision_function", test, classes),
         )

@@ -10,10 +10,13 @@ import numpy as np
 from surescore.data.dataset import Dataset
 from surescore.errors import InputError
 from surescore.inputs import InputOptions, read_dataset, read_models
-from surescore.messages import listing
+from surescore.inputs.options import checked_choice
+from surescore.inputs.request import given
+from surescore.messages import listing, option
 from surescore.pipeline import checks
+from surescore.pipeline.combinations import NUMBERS, check_combination
 from surescore.pipeline.estimation.folds import Splitting, check_method_suits_folds
-from surescore.pipeline.metric_choice import check_metric_names
+from surescore.pipeline.metric_choice import check_metric_names, names_numbers
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.gate import check_rules_apply
 from surescore.pipeline.run import assess
@@ -37,6 +40,7 @@ def cross_validate(
     n_jobs: int | None = None,
     params: Mapping[str, Any] | None = None,
     baseline: str | None = None,
+    target: str | None = None,
     pos_label: Any = None,
     labels: Any = None,
     sample_weight: Any = None,
@@ -53,18 +57,21 @@ def cross_validate(
     and Bengio's corrected variance. The report's `predictions` is a dict of columns: `row`,
     `repeat`, `fold`, `y_true`, each model's labels under its name, and its scores under
     `<name>_score` or `<name>_score_<class>`. A model with both probabilities and a decision
-    function has the latter under `<name>_margin`, and is ranked by it as in scikit-learn. The
-    other arguments are those of `compare`.
+    function has the latter under `<name>_margin`, and is ranked by it as in scikit-learn. Fold
+    values are those of `cross_val_score`, but that in top-k accuracy tied classes share the credit.
+    The other arguments are those of `compare`.
 
     Args:
         estimators: A scikit-learn estimator or pipeline, a list of them, or a dict by name.
         X: The features.
-        y: The true labels.
-        cv: The number of stratified, shuffled folds; or a splitter, or (train, test) pairs.
+        y: The true labels or numbers.
+        cv: The number of shuffled folds, stratified for classes; or a splitter, or (train, test)
+            pairs.
         repeats: How often to shuffle and split again, if `cv` is a number.
         groups: Rows with the same value stay in one fold.
         n_jobs: How many fits to run at once; -1 for one on each core.
         params: Passed to each `fit`. A value with an entry for each row is cut to the fold.
+        target: "classes" or "numbers". By default numbers for regressors, or a metric of numbers.
         sample_weight: Sampling weights for judging. To fit with weights, give them in `params`.
         random_state: Seeds the folds, and every estimator whose own is None.
     """
@@ -90,15 +97,20 @@ def cross_validate(
     check_rules_apply(options.rules, len(named), checks.baseline_index(baseline, list(named)))
     check_method_suits_folds(options.method)
     check_metric_names(metrics, [rule.metric for rule in options.rules])
-    shared = {"pos_label": pos_label, "labels": labels}
+    of_classes = given(pos_label=pos_label, labels=labels, threshold=threshold)
+    regressors = {name: fitting.is_regressor(each) for name, each in named.items()}
+    if is_numeric := _is_numeric(target, options, {} if labels is not None else regressors):
+        check_combination({NUMBERS, *of_classes})
+    kind: dict[str, Any] = {"target": "numbers" if is_numeric else target, "may_be_numbers": False}
+    shared: dict[str, Any] = {"pos_label": pos_label, "labels": labels, **kind}
     whole = read_dataset(InputOptions(y, y, groups=groups, sample_weight=sample_weight, **shared))
-    if whole.target == "sets":
+    if whole.target not in ("classes", "numbers") or whole.one_hot:
         raise InputError(
             "cross_validate takes one label a row. For several, save out-of-fold predictions and "
             "pass them to compare with their fold."
         )
     y = np.asarray(y).ravel()
-    folds = fitting.make_folds(cv, repeats, X, y, groups, random_state)
+    folds = fitting.make_folds(cv, repeats, X, y, groups, random_state, not is_numeric)
 
     [features] = indexable(X)
     jobs = [
@@ -116,7 +128,7 @@ def cross_validate(
     roles: dict[str, Any] = {name: name for name in columns if name != "row"}
     for name, own in by_model.items():
         columns[name] = np.concatenate([each.predicted for each in own])
-    scores, margins = _add_scores(columns, by_model, y, whole)
+    scores, margins = ({}, {}) if is_numeric else _add_scores(columns, by_model, y, whole)
 
     def read(y_score: dict[str, Any], probable: Collection[str] = ()) -> Dataset:
         dataset = read_models(
@@ -127,6 +139,7 @@ def cross_validate(
                 data=columns,
                 pos_label=pos_label,
                 labels=whole.classes if len(whole.classes) > 2 else labels,
+                **kind,
                 **roles,
             )
         )
@@ -150,6 +163,20 @@ def cross_validate(
     draft = assess(dataset, options, splitting)
     draft.predictions = columns
     return draft.report()
+
+
+def _is_numeric(target: Any, options: Options, regressors: Mapping[str, bool]) -> bool:
+    if target is not None:
+        return checked_choice("target", target, ("classes", "numbers")) == "numbers"
+    if (named := names_numbers(options.metrics, [r.metric for r in options.rules])) is not None:
+        return named
+    if len(set(regressors.values())) > 1:
+        raise InputError(
+            f"Only {listing([name for name in regressors if regressors[name]])} of the estimators "
+            f"is a regressor. Say how to judge them all: {option('target', 'numbers')} or "
+            f"{option('target', 'classes')}."
+        )
+    return any(regressors.values())
 
 
 def _named(estimators: Any) -> dict[str, Any]:
@@ -176,12 +203,12 @@ def _named(estimators: Any) -> dict[str, Any]:
 
 def _row_columns(folds: list["Fold"], y: Any, groups: Any, sample_weight: Any) -> dict[str, Any]:
     row, sizes = np.concatenate([fold.test for fold in folds]), [len(fold.test) for fold in folds]
-    given = {"y_true": y, "groups": groups, "sample_weight": sample_weight}
+    shared = given(y_true=y, groups=groups, sample_weight=sample_weight)
     return {
         "row": row,
         "repeat": np.repeat([fold.repeat for fold in folds], sizes),
         "fold": np.repeat([fold.number for fold in folds], sizes),
-        **{name: np.asarray(each).ravel()[row] for name, each in given.items() if each is not None},
+        **{name: np.asarray(each).ravel()[row] for name, each in shared.items()},
     }
 
 

@@ -39,7 +39,9 @@ class ShareScenario:
     """The coefficients of TP, FN, FP and TN."""
 
     def reaches(self, value: float) -> bool:
-        return abs(self._value(self._cells(self._error_rates(value))) - value) < 1e-9
+        return (
+            0 < value < 1 and abs(self._value(self._cells(self._error_rates(value))) - value) < 1e-9
+        )
 
     def _value(self, cells: Floats) -> float:
         return float(Share(*(cells @ side for side in self.share)).value)
@@ -107,6 +109,9 @@ class RocScenario:
     expected: float
     prevalence: float
 
+    def reaches(self, value: float) -> bool:
+        return 0 < value < 1
+
     def interval(self, rows: float, sure: Confidence) -> Interval:
         area, part = np.array([self.expected]), 1 / (rows * self._smaller_class + 1)
         variance = self._covariance(self.expected, self.expected, 1.0) / rows * (1 - part) ** 2
@@ -130,9 +135,6 @@ class RocScenario:
         """Of two models' areas, times the number of rows."""
         both = _both_below(ndtri(first), ndtri(second), correlation / 2)
         return (both - first * second) / (self.prevalence * (1 - self.prevalence))
-
-
-Scenario = ShareScenario | RocScenario
 
 
 def _both_below(a: float, b: float, correlation: float) -> float:

@@ -6,7 +6,8 @@ from typing import cast
 import numpy as np
 from scipy.special import ndtri
 
-from surescore.api.plan.scenarios import RocScenario, Scenario, ShareScenario
+from surescore.api.plan.numbers import NumberScenario
+from surescore.api.plan.scenarios import RocScenario, ShareScenario
 from surescore.errors import InputError
 from surescore.inference.distributions import confidence, normal_quantile
 from surescore.inference.power import fewest_rows
@@ -20,6 +21,8 @@ from surescore.results import Entry, Estimate, Report
 from surescore.results.schema import Settings
 from surescore.statistics.counts.formulas import EACH_KIND, Share
 from surescore.version import __version__
+
+Scenario = ShareScenario | RocScenario | NumberScenario
 
 
 def plan(
@@ -40,7 +43,8 @@ def plan(
     889
 
     Args:
-        metric: A proportion (accuracy, recall, precision ...), an F-score or roc_auc.
+        metric: A proportion (accuracy, recall, precision ...), an F-score or roc_auc; or for
+            numbers mae, rmse, mse, r2 or pearson.
         expected: The value that you expect of the model, or of the first of two.
         margin: The half-width that you want of its interval.
         difference: What a second model adds to `expected`, which you want to detect on the same
@@ -55,17 +59,23 @@ def plan(
         level: The confidence level.
     """
     level, power = checks.checked_share("level", level), checks.checked_share("power", power)
-    expected = checks.checked_share("expected", expected)
+    name = find(str(metric)).name
+    if name == "mean_error":
+        raise InputError(
+            "The rows that mean_error needs depend on the errors' spread: for a 95% interval, "
+            "(2 x rmse / margin) squared. plan covers mae, rmse, mse, r2 and pearson."
+        )
+    checked = _checked_size if name in ("mae", "rmse", "mse") else checks.checked_share
+    expected = checked("expected", expected)
     if (margin is None) == (difference is None):
         raise InputError(
             f"Give either {option('margin')}, the half-width that you want of the interval, or "
             f"{option('difference')}, the gap between two models that you want to detect."
         )
-    name = find(str(metric)).name
     scenario, notes = _scenario(name, expected, prevalence)
     with np.errstate(all="ignore"):
         if margin is not None:
-            rows = _rows_for_margin(scenario, checks.checked_share("margin", margin), level)
+            rows = _rows_for_margin(scenario, checked("margin", margin), level)
             purpose = (
                 f"give {name} a {level_percent(level)} interval of {expected:g} +/- {margin:g}"
             )
@@ -108,8 +118,28 @@ def plan(
     )
 
 
+def _checked_size(name: str, value: float) -> float:
+    if (size := checks.checked_number(name, value)) <= 0:
+        raise InputError(f"{option(name)} must be over 0, not {size:g}.")
+    return size
+
+
+def _of_numbers(
+    name: str, expected: float, prevalence: float | None
+) -> tuple[Scenario, list[Note]]:
+    if prevalence is not None:
+        raise InputError(f"{option('prevalence')} is for classes, not {name}. Leave it out.")
+    text = (
+        "This takes the errors to be normal. If a few are far larger than the rest, more rows are "
+        "needed, often several times as many: compare a pilot sample to see."
+    )
+    return NumberScenario(name, expected), [Note("assumed_normal_errors", text)]
+
+
 def _scenario(name: str, expected: float, prevalence: float | None) -> tuple[Scenario, list[Note]]:
     metric, notes = find(name), []
+    if metric.needs == "numbers":
+        return _of_numbers(name, expected, prevalence)
     if prevalence is not None:
         prevalence = checks.checked_share("prevalence", prevalence)
     elif name in ONE_SIDED:
@@ -127,9 +157,9 @@ def _scenario(name: str, expected: float, prevalence: float | None) -> tuple[Sce
     share = metric.formula(EACH_KIND) if countable and hasattr(metric, "formula") else None
     if not isinstance(share, Share):
         raise InputError(
-            f"plan covers proportions such as accuracy and recall, F-scores and roc_auc, not "
-            f"{name}. For any metric, compare a pilot sample: its verdict says how many more rows "
-            "it needs."
+            f"plan covers proportions such as accuracy and recall, F-scores, roc_auc and errors "
+            f"of numbers, not {name}. For any metric, compare a pilot sample: its verdict says how "
+            "many more rows it needs."
         )
     hits, misses = share.hits[:4], share.misses[:4]
     if isinstance(metric, AnswerMetric):  # A true negative is a right answer too.
@@ -140,7 +170,7 @@ def _scenario(name: str, expected: float, prevalence: float | None) -> tuple[Sce
 
 
 def _check_reachable(scenario: Scenario, value: float) -> None:
-    if not 0 < value < 1 or (isinstance(scenario, ShareScenario) and not scenario.reaches(value)):
+    if not scenario.reaches(value):
         raise InputError(
             f"A value of {value:.6g} is out of this metric's reach. Check {option('expected')}, "
             f"{option('difference')} and {option('prevalence')}."

@@ -16,8 +16,8 @@ from surescore.inputs.request import ModelRequest, Request
 from surescore.io.columns.column import NumberColumn
 from surescore.messages import option
 
-_SIZES = 1e-30, 1e30
-"""Of a column's largest number, unless that is 0. Groups need the errors' eighth powers."""
+_LEAST, _MOST = 1e-30, 1e30
+"""Of the size of the largest number. Groups need the errors' eighth powers."""
 
 
 def as_numbers(request: Request, tables: Sequence[Any]) -> Request:
@@ -37,7 +37,7 @@ def as_numbers(request: Request, tables: Sequence[Any]) -> Request:
 
 def assemble_numbers(found: Gathered, request: Request) -> Dataset:
     dropped = keep_complete_rows(found, request.options.missing)
-    truth: Any = checked_numbers(found.amounts["y_true"])
+    truth: Any = checked_numbers(found.amounts["y_true"], _LEAST)
     models = [Model(m.name, scores=checked_numbers(m.marks)) for m in found.models if m.marks]
     return Dataset(
         models=tuple(models),
@@ -47,7 +47,7 @@ def assemble_numbers(found: Gathered, request: Request) -> Dataset:
     )
 
 
-def checked_numbers(column: NumberColumn) -> Floats:
+def checked_numbers(column: NumberColumn, least: float = 0.0) -> Floats:
     if column.values.ndim > 1:
         raise InputError(
             f"{column.origin.title} has {column.values.shape[1]:,} numbers a row, but needs one. "
@@ -57,9 +57,9 @@ def checked_numbers(column: NumberColumn) -> Floats:
     require_finite(column)
     values = column.values.astype(np.float64, copy=False)
     size = max(-values.min(), values.max())
-    if size and not _SIZES[0] <= size <= _SIZES[1]:
+    if size and not least <= size <= _MOST:
         mend = (
-            f"The largest number must be between {_SIZES[0]:g} and {_SIZES[1]:g} in size: "
+            f"The largest number must be between {_LEAST:g} and {_MOST:g} in size: "
             "correct it, or give the truth and the predictions in another unit."
         )
         refuse_cells(column, np.abs(values) == size, mend)
