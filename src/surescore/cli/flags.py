@@ -70,8 +70,8 @@ OUTPUT_FLAGS = {
         _OUTPUT,
         "KIND=PATH",
         "Also draw a plot, as .png, .svg or .pdf: roc=roc.png. Repeat it for several. Kinds: "
-        "intervals, differences, confusion, roc, pr, gain, threshold, calibration, decision, "
-        "slices, trend, folds, ranks, information, dependence.",
+        "intervals, differences, confusion, residuals, roc, pr, gain, threshold, calibration, "
+        "decision, slices, trend, folds, ranks, information, dependence.",
     ),
 }
 

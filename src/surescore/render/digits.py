@@ -98,9 +98,9 @@ def no_skill(chance: float | None, places: int) -> str:
     """The no-skill value, if there is one. A value that holds by definition needs no zeros."""
     if chance is None:
         return ""
-    return (
-        f"{chance + 0.0:g}" if round(chance, 14) in (0, 0.5, 1) else number(chance, max(places, 2))
-    )
+    if round(chance, 14) in (0, 0.5, 1):
+        return f"{chance + 0.0:g}"
+    return number(chance, max(places, 2 * (abs(chance) < 1000)))
 
 
 def p_value(p: float | None, level: float) -> str:

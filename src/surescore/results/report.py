@@ -136,9 +136,9 @@ class Report:
     ) -> "Figure":
         """Draw one plot, in a new Matplotlib figure or in the axes `ax`, and return the figure.
 
-        The kinds are "intervals", "differences", "confusion", "roc", "pr", "gain", "threshold",
-        "calibration", "decision", "slices", "trend", "folds", "ranks", "information" and
-        "dependence".
+        The kinds are "intervals", "differences", "confusion", "residuals", "roc", "pr", "gain",
+        "threshold", "calibration", "decision", "slices", "trend", "folds", "ranks", "information"
+        and "dependence".
         `metric`, `model` (one or several) and `label` narrow what is drawn.
         """
         from surescore.render.plots import draw

@@ -97,7 +97,7 @@ class Summaries:
     @cached_property
     def errors(self) -> Errors:
         """Of predicted numbers."""
-        return Errors(self.rows, self.scores, self.keeps_influence)
+        return Errors.of(self.rows, self.scores, self.keeps_influence)
 
     @cached_property
     def ranked(self) -> dict[Ranking, RankSummary]:

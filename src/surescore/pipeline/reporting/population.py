@@ -85,7 +85,7 @@ def _on_one(topic: Topic, estimate: Estimate) -> str:
     said, chance = f"{topic.name} is {_shown(estimate)}", estimate.chance
     if chance is None or topic.better is None:
         return f"{said}."
-    if isclose(estimate, chance, rel_tol=ROUNDING, abs_tol=ROUNDING):
+    if isclose(estimate, chance, rel_tol=ROUNDING, abs_tol=0 if chance else ROUNDING):
         return f"{said}, the same as no skill."
     ahead = outcome(estimate - chance, 0.0, topic.better, 0.5)
     return f"{said}, {ahead} than the {_shown(Estimate(chance))} of no skill."

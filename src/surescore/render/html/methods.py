@@ -197,6 +197,8 @@ def _particulars(report: Report) -> Iterator[str]:
         yield f"The variance of ROC AUC builds on DeLong's ({IN_TEXT['delong']})."
     if report.data.get("groups") and used & {("roc_auc", "one_more_row"), ("roc_auc", "delong")}:
         yield f"For ROC AUC, DeLong's components were summed by group ({IN_TEXT['obuchowski']})."
+    if report.data.get("target") == "numbers":
+        yield from _of_numbers(used)
     if "roc_auc_ovo" in metrics:
         yield f"One-against-one AUC is the mean over pairs of classes ({IN_TEXT['hand']})."
     if "net_benefit" in metrics:
@@ -243,6 +245,16 @@ def _particulars(report: Report) -> Iterator[str]:
             "A rule on slices passed only if it did in each, and failed only after Bonferroni's "
             "adjustment for their number."
         )
+
+
+def _of_numbers(used: set[tuple[str, str | None]]) -> Iterator[str]:
+    yield "The outcome was numeric, and an error was the prediction minus the true value."
+    if any(metric == "r2" for metric, _ in used):
+        yield "R² was one minus the mean squared error over the variance of the true values."
+    if used & {("rmse", "one_more_row"), ("rmse", "t")}:
+        yield "The limits of one model's RMSE are the roots of those of its mean squared error."
+    if used & {("pearson", "one_more_row"), ("pearson", "t")}:
+        yield "Limits for Pearson's r were found on Fisher's z scale, with a robust variance."
 
 
 def _called(name: str, known: dict[str, str], noun: str) -> str:

@@ -10,6 +10,7 @@ from surescore.results import Report
 # A plot says what its marks are. These say what to look for.
 _READINGS = {
     "differences": "A line that crosses zero leaves open which is ahead.",
+    "residuals": "A bend shows bias at some predictions, and a fan that errors grow with them.",
     "roc": "How many false alarms it takes to find more of the positives.",
     "pr": "How often an alarm is right, as more of the positives are found.",
     "gain": "How many of the positives are found by working so far down the list.",

@@ -15,6 +15,7 @@ from surescore.render.tables.confusion import confusion_tables
 from surescore.render.tables.leaders import leader_tables
 from surescore.render.tables.model import AMPLE, DisplayTable, figures
 from surescore.render.tables.overall import of_one_model, overall_tables, pair_tables, side_by_side
+from surescore.render.tables.residuals import residual_tables
 from surescore.render.tables.slices import slice_tables
 
 _IDEAL = CALIBRATED | {"ece": 0}
@@ -40,6 +41,7 @@ class Section(NamedTuple):
 
 def of(contents: Contents, gallery: Gallery) -> list[Section]:
     report, two = contents.report, contents.foremost(2)
+    with_residuals = report.data.get("residuals") or {}
     with_curves = {curve.model for curve in report.curves}
     scored = [model for model in contents.candidates_first if model in with_curves]
     is_all_said = len(contents.models) < 2 and set(contents.measures) <= set(key_measures(contents))
@@ -60,6 +62,13 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
             _each_collapsed(pair_tables(contents, AMPLE)),
         ),
         Section("folds", "Folds", "How much does it vary between splits?", gallery.of("folds")),
+        Section(
+            "errors",
+            "Errors",
+            "Where are the predictions off?",
+            gallery.for_each([model for model in two if model in with_residuals], "residuals"),
+            _each_collapsed(residual_tables(contents)),
+        ),
         Section("curves", "Curves", "How well do scores sort the rows?", gallery.of(*curves)),
         Section(
             "threshold",

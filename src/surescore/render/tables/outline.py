@@ -10,6 +10,7 @@ from surescore.render.tables.confusion import confusion_tables
 from surescore.render.tables.leaders import leader_tables
 from surescore.render.tables.model import DisplayTable, Room
 from surescore.render.tables.overall import lists_classes, overall_tables
+from surescore.render.tables.residuals import residual_tables
 from surescore.render.tables.slices import slice_tables
 from surescore.results import Report
 
@@ -29,6 +30,7 @@ def tables_of(contents: Contents, room: Room) -> list[DisplayTable]:
         *slice_tables(contents, room),
         # A comparison is about the differences; a matrix for each model would bury them.
         *(confusion_tables(contents, room) if len(contents.models) < 2 else ()),
+        *residual_tables(contents),
         *checks.tests_tables(contents, room),
         *(() if _audit_is_in_notes(report) else checks.audit_tables(report)),
     ]
