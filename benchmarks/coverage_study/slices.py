@@ -201,7 +201,7 @@ def main(which, *parts):
     warnings.simplefilter("ignore", ss.SurescoreWarning)
     for part in parts or scenarios:
         for number, scenario in enumerate(scenarios[part]):
-            random = np.random.default_rng([which == "tuning", number])
+            random = np.random.default_rng([which == "tuning", number, part == "search"])
             print(scenario)
             if part == "contrasts":
                 rates = contrast_coverage(scenario, random)

@@ -25,6 +25,7 @@ class Condition(NamedTuple):
 
 class Candidate(NamedTuple):
     conditions: Sequence[Condition]
+    number: int
 
     def name(self, columns: Sequence[Slicing]) -> Slice:
         return tuple((columns[each.column].name, each.value) for each in self.conditions)
@@ -50,7 +51,16 @@ def _conditions(at: int, column: Slicing) -> Iterator[Condition]:
 class Candidates:
     """`harm` sums to how much worse a set of rows is than expected; `spread` to its variance."""
 
-    def __init__(self, columns: Sequence[Slicing], harm: Floats, spread: Floats) -> None:
+    def __init__(
+        self,
+        columns: Sequence[Slicing],
+        harm: Floats,
+        spread: Floats,
+        *,
+        against_rest: bool,
+        either_way: bool,
+    ) -> None:
+        self._against_rest, self._either_way = against_rest, either_way
         self._columns, self._harm, self._spread = columns, harm, spread
         self._conditions = [c for at, own in enumerate(columns) for c in _conditions(at, own)]
         self._starts = np.cumsum([0, *(len(column.values) for column in columns)])
@@ -58,29 +68,31 @@ class Candidates:
         for row, each in zip(self._meets, self._conditions, strict=True):
             row[self._starts[each.column] : self._starts[each.column + 1]] = each.codes
         column = np.array([each.column for each in self._conditions])
-        self._pairs = np.nonzero(column[:, None] < column)
-        self.count = len(column) + len(self._pairs[0])
-
-    def weakest_first(self, against_rest: bool, either_way: bool) -> Iterator[Candidate]:
-        """Each one's rows are taken out before the next is sought, so near-copies drop away."""
-        left = self._spread >= 0
-        sums, single = self._sums(left), np.arange(len(self._conditions))
-        first, second = (np.append(single, each) for each in self._pairs)
+        single, pairs = np.arange(len(column)), np.nonzero(column[:, None] < column)
+        self._first, self._second = (np.append(single, each) for each in pairs)
+        self.count = len(self._first)
         # There are far more pairs, so one must fit better by as much to be preferred.
-        prior = -np.log(np.where(first == second, len(single), len(self._pairs[0])))
+        self._prior = -np.log(np.where(self._first == self._second, len(single), len(pairs[0])))
+        self.sums = self._sums(spread >= 0)
+
+    def evidence(self, sums: Floats) -> Floats:
+        """The log odds, but for a constant, that each candidate is the weak one."""
+        harm, spread, rows = (self._meets @ sums @ self._meets.T)[:, self._first, self._second]
         own = slice(self._starts[1])
         _, all_spread, all_rows = np.trace(sums[:, own, own], axis1=1, axis2=2)
-        while True:
-            harm, spread, rows = (self._meets @ sums @ self._meets.T)[:, first, second]
-            if against_rest:
-                spread *= 1 - spread / all_spread
-            z = (np.abs(harm) if either_way else harm) / np.sqrt(spread)
-            is_fit = (z > 0) & (z < np.inf) & (np.minimum(rows, all_rows - rows) >= _FEWEST_ROWS)
-            if not is_fit.any():
-                return
-            best = np.where(is_fit, z * z / 2 + prior, -np.inf).argmax()
-            chosen = Candidate([self._conditions[at] for at in sorted({first[best], second[best]})])
-            yield chosen
+        if self._against_rest:
+            spread *= 1 - spread / all_spread
+        z = (np.abs(harm) if self._either_way else harm) / np.sqrt(spread)
+        is_fit = (z > 0) & (z < np.inf) & (np.minimum(rows, all_rows - rows) >= _FEWEST_ROWS)
+        return np.where(is_fit, z * z / 2 + self._prior, -np.inf)
+
+    def weakest_first(self) -> Iterator[Candidate]:
+        """Each one's rows are taken out before the next is sought, so near-copies drop away."""
+        sums, left = self.sums, self._spread >= 0
+        while (evidence := self.evidence(sums)).max() > -np.inf:
+            best = int(evidence.argmax())
+            places = sorted({self._first[best], self._second[best]})
+            yield (chosen := Candidate([self._conditions[at] for at in places], best))
             inside = chosen.rows(self._columns)
             sums, left = sums - self._sums(left & inside), left & ~inside
 

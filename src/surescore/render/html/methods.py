@@ -234,9 +234,9 @@ def _particulars(report: Report) -> Iterator[str]:
         yield "A trend is the least-squares slope of the slices' values on their position."
     if search := report.data.get("search"):
         yield (
-            f"{search['slices']:,} slices of one or two conditions were screened on a random half "
-            "of the data. The weakest were tested and estimated on the other half, the k-th at "
-            "1/2^k of the error rate."
+            f"{search['slices']:,} slices of one or two conditions were screened on each of two "
+            "random halves of the data. The weakest were tested and estimated on the other half, "
+            "at error rates that summed to the one allowed."
         )
     if report.rules:
         yield "A rule passed only if the whole interval met it."
