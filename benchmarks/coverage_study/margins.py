@@ -12,6 +12,7 @@ _LAWS = {
     "logistic": lambda random, size: random.logistic(0, 3**0.5 / np.pi, size),
     "t3": lambda random, size: random.standard_t(3, size) / 3**0.5,
     "skewed": lambda random, size: 1 - random.exponential(size=size),
+    "lognormal": lambda random, size: (1.377 - random.lognormal(0, 0.8, size)) / 1.304,
     "uniform": lambda random, size: random.uniform(-(3**0.5), 3**0.5, size),
     # One in 20 is far worse than the rest.
     "rare bad": lambda random, size: (
@@ -23,6 +24,8 @@ _SIZES = {
     "equal": lambda random, count: np.ones(count),
     "geometric": lambda random, count: random.exponential(size=count),
     "power law": lambda random, count: np.minimum(1 + random.pareto(1.3, count), 60),
+    "lognormal": lambda random, count: random.lognormal(0, 1.1, count),
+    "two kinds": lambda random, count: np.where(random.random(count) < 0.25, 8, 1),
     "few giants": lambda random, count: np.where(random.random(count) < 0.1, 15, 1),
 }
 

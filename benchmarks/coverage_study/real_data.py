@@ -49,19 +49,41 @@ def _years(table):
     return np.column_stack([warmth[at - lag] for lag in range(3, 9)]), warmth[at] > 0, at // 12
 
 
+def _places(table):
+    """A row is a voter, in a place of some size. Was the vote for the Republican?"""
+    features = table[["selfLR", "ClinLR", "age", "educ", "income"]]
+    return features, table["vote"], table["popul"]
+
+
+def _households(table):
+    """A row is a wife, among those alike in schooling and both jobs. Did she have an affair?"""
+    kind = table.groupby(["educ", "occupation", "occupation_husb"]).ngroup()
+    return table.loc[:, "rate_marriage":"religious"], table["affairs"] > 0, kind
+
+
+def _weeks(table):
+    """A row is a week of a year. Does carbon dioxide rise, given the four weeks before?"""
+    steps = np.diff(table["co2"].interpolate().to_numpy())
+    at = np.arange(4, len(steps))
+    return np.column_stack([steps[at - lag] for lag in range(1, 5)]), steps[at] > 0, at // 52
+
+
 _DATA_SETS = {
     "fertility": _countries,
     "star98": _districts,
     "modechoice": _travellers,
     "randhie": _patients,
     "elnino": _years,
+    "anes96": _places,
+    "fair": _households,
+    "co2": _weeks,
 }
 
 
 @cache
 def _fitted(name):
     """The truth, the log odds of three fits with the worst last, and the groups."""
-    from sklearn.linear_model import LogisticRegression  # Slow, and the tuning set needs none.
+    from sklearn.linear_model import LogisticRegression  # Slow to import.
 
     table = import_module(f"statsmodels.datasets.{name}").load_pandas().data
     features, truth, groups = (np.asarray(each, float) for each in _DATA_SETS[name](table))

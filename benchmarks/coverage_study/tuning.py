@@ -9,6 +9,7 @@ import numpy as np
 from populations import GROUP_SIZE, SHAPES, Task
 from scipy.special import expit, ndtr, ndtri
 
+from coverage_study import tuning_shapes
 from coverage_study.margins import Margins
 from coverage_study.scenario import Rows, Scenario, Source, pairwise
 
@@ -70,6 +71,19 @@ class Grouped(Source):
         common = self.skill * (truth - 0.5) + 0.87 * noise()
         evidence = [common + lead * (truth - 0.5) + 0.5 * noise() for lead in (0, 0, 1.4 * gain)]
         return Rows(truth, expit(1.3 * np.array(evidence)), group)
+
+
+@dataclass(frozen=True)
+class Lopsided(Source):
+    """A few groups hold most of the rows, and each model has its own luck in each group."""
+
+    grouped = True
+
+    def draw(self, random, gain):
+        group = np.arange(1000).repeat(np.where(random.random(1000) < 0.12, 60, 2))
+        truth = (random.random(len(group)) < 0.5).astype(int)
+        luck = random.normal(size=(3, 1000))[:, group] * (2 * truth - 1)
+        return Rows(truth, expit(luck + random.normal(size=len(group))), group)
 
 
 @dataclass(frozen=True)
@@ -211,6 +225,14 @@ def parts():
             Scenario(Margins(120, "geometric", spread=0.05, shift=0.1), 12),
             Scenario(Margins(80, mix="varying", effect="t3", spread=0.3), 9),
         ],
+        "lopsided groups": [Scenario(Lopsided(), groups, gain=0.3) for groups in (12, 25, 50)],
+        "missed groups": [
+            Scenario(Margins(12, "few giants", "pure", effect="rare bad", spread=0.7), 120),
+            Scenario(Margins(15, "power law", effect="rare bad", spread=0.8), 100),
+            Scenario(Margins(20, "geometric", effect="rare bad"), 45),
+            Scenario(Margins(30, effect="rare bad", spread=0.7), 25),
+        ],
+        **tuning_shapes.parts(),
         "weighted": weighted,
         "many classes": many,
         "several labels": [

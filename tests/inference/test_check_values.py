@@ -23,19 +23,20 @@ TRUTH = np.arange(80) % 2
 ANSWERS = {model: np.where(right, TRUTH, 1 - TRUTH) for model, right in RIGHT.items()}
 
 
-def steps(values, fall, rise, span):
-    """v, v_G, d and the degrees of freedom of a mean of these values over the groups."""
+def steps(values, fall, rise, span, groups=GROUPS):
+    """v, the jackknife's variance, V and d for a mean of these values over the groups."""
     t, influence = values.mean(), (values - values.mean()) / 81
-    effects = np.array([values[group != GROUPS].mean() - t for group in range(8)])
-    v, by_group = influence @ influence, effects @ effects * 7 / 8
-    sample, strata = Sample(2, TRUTH, {}, {}, None, GROUPS), [(GROUPS >= 0, fall, rise)]
-    *_, (d,), whole = recipes.pseudo_observation(sample, strata, t, span, v, by_group)
-    return v, by_group, d, recipes.freedom(GROUPS, effects, whole)
+    effects = np.array([values[each != groups].mean() - t for each in np.unique(groups)])
+    v, effects = influence @ influence, effects * np.sqrt(1 - 1 / len(effects))
+    sample, strata = Sample(2, TRUTH, {}, {}, None, groups), [(groups >= 0, fall, rise)]
+    variance = recipes.full_variance(sample, strata, v, effects)
+    *_, (d,) = recipes.pseudo_observation(sample, strata, t, span, v, variance)
+    return v, effects @ effects, variance, d
 
 
-def grouped_accuracy():
-    found = ss.evaluate(TRUTH, ANSWERS["A"], groups=GROUPS, metrics="accuracy")["accuracy"]
-    return found, steps(1.0 * RIGHT["A"], -found / 81, (1 - found) / 81, (0, 1))
+def grouped_accuracy(groups=GROUPS):
+    found = ss.evaluate(TRUTH, ANSWERS["A"], groups=groups, metrics="accuracy")["accuracy"]
+    return found, steps(1.0 * RIGHT["A"], -found / 81, (1 - found) / 81, (0, 1), groups)
 
 
 def grouped_difference():
@@ -59,6 +60,9 @@ CASES = {
     "ROC AUC of 15 positives above 60 negatives": perfect_ranking,
     "Precision of 132 positives of weight 1, and 10 unflagged negatives of 50": weighted_precision,
     "A's accuracy, grouped": grouped_accuracy,
+    "The same, with groups 2 to 6 as one": lambda: grouped_accuracy(
+        np.where((GROUPS > 0) & (GROUPS < 6), 1, GROUPS)
+    ),
     "B's minus A's, grouped": grouped_difference,
 }
 

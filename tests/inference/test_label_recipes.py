@@ -126,7 +126,7 @@ def test_mutual_information(table, metric):
 
 
 def ingredients(sample, f, models="a"):
-    """For one model's f, or a difference: the value, the variance by row and by group, the
+    """For one model's f, or a difference: the value, the rows' variance, the full variance, the
     groups' effects, and each class as a stratum."""
     tables = [table_of(sample, model) for model in models]
     weights = np.ones(len(sample.truth)) if sample.weights is None else sample.weights
@@ -149,8 +149,8 @@ def ingredients(sample, f, models="a"):
         signs @ [f(table_of(sample, model, rows=sample.groups != group)) for model in models]
         for group in groups
     ]
-    effects = np.array(without) - t
-    return t, by_row, effects @ effects * (len(groups) - 1) / len(groups), effects, strata
+    effects = (np.array(without) - t) * np.sqrt(1 - 1 / len(groups))
+    return t, by_row, recipes.full_variance(sample, strata, by_row, effects), effects, strata
 
 
 def without_heavy_row(sample, metric):
@@ -175,12 +175,11 @@ def test_general_recipe_with_weights_and_groups(classes, design, arrange):
     report = sample.evaluate(metrics=names)
     for metric in names:
         f = formula(metric)
-        t, by_row, by_group, effects, strata = ingredients(sample, f)
-        *d, _, whole = recipes.pseudo_observation(sample, strata, t, span(metric), by_row, by_group)
+        t, by_row, v, _, strata = ingredients(sample, f)
+        *d, _ = recipes.pseudo_observation(sample, strata, t, span(metric), by_row, v)
         if sample.weights is not None:
             d = np.append(d, without_heavy_row(sample, metric))
-        v, df = max(by_row, by_group), freedom(sample.groups, effects, whole)
-        expected = one_more_row(t, v, min(d), max(d), span=span(metric), tail=tail(df))
+        expected = one_more_row(t, v, min(d), max(d), span=span(metric), tail=tail(freedom(sample)))
         assert limits(report[metric]) == pytest.approx(expected), metric
 
 
@@ -188,9 +187,8 @@ def test_general_recipe_with_weights_and_groups(classes, design, arrange):
 @pytest.mark.parametrize("metric", ["precision", "recall"])
 def test_weighted_and_grouped_shares(metric, design):
     sample = clustered(draw(2, design))
-    t, by_row, by_group, effects, strata = ingredients(sample, formula(metric))
-    *_, rows, whole = recipes.pseudo_observation(sample, strata, t, (0, 1), by_row, by_group)
-    v, df = max(by_row, by_group), freedom(sample.groups, effects, whole)
+    t, by_row, v, _, strata = ingredients(sample, formula(metric))
+    *_, rows = recipes.pseudo_observation(sample, strata, t, (0, 1), by_row, v)
     extra = rows * (table_of(sample, power=2).sum(1) / table_of(sample).sum(1))
     weight, squared = table_of(sample), table_of(sample, power=2) * v / by_row
 
@@ -201,7 +199,7 @@ def test_weighted_and_grouped_shares(metric, design):
         share = stats.beta.ppf(chance, *(mean / scale))
         return share * scale[0] / (share * scale[0] + (1 - share) * scale[1])
 
-    expected = limit(0.25, tail(df)), limit(0.75, 1 - tail(df))
+    expected = limit(0.25, tail(freedom(sample))), limit(0.75, 1 - tail(freedom(sample)))
     assert limits(sample.evaluate(metrics=metric)[metric]) == pytest.approx(expected)
 
 
@@ -215,21 +213,13 @@ def test_paired_general_recipe(classes, design):
         if metric == "accuracy" and sample.weights is not None:
             continue  # Its cells are right and wrong, which have other typical weights.
         gap, (least, most) = report.get(metric, "b", "a"), span(metric)
-        t, by_row, by_group, effects, strata = ingredients(sample, formula(metric), "ba")
+        t, by_row, _, effects, strata = ingredients(sample, formula(metric), "ba")
         if metric == "accuracy":
             strata = [(sample.truth >= 0, *strata[0][1:])]
-        given, v = (sample, strata, t, (least - most, most - least), by_row), max(by_row, by_group)
-        *one, _, _ = recipes.pseudo_observation(*given, None)
-        *full, _, whole = recipes.pseudo_observation(*given, by_group)
-        *narrow, p_value = paired_test(t, v, *one, df=freedom(sample.groups))
-        margins = [
-            stats.norm.isf(tail(df)) * np.sqrt(v + (down**2 + up**2) / 2)
-            for (down, up), df in (
-                (one, freedom(sample.groups)),
-                (full, freedom(sample.groups, effects, whole)),
-            )
-        ]
-        expected = *recipes.widened(narrow, t + sum(one) / 2, *margins), p_value
+        v = recipes.full_variance(sample, strata, by_row, effects)
+        given = sample, strata, t, (least - most, most - least), by_row
+        one, full = (recipes.pseudo_observation(*given, each)[:2] for each in (None, v))
+        expected = recipes.paired_under_design(sample, t, by_row, one, full, v, effects)
         assert (*limits(gap), gap.p_value) == pytest.approx(expected), metric
 
 

@@ -39,3 +39,22 @@ def test_a_difference_of_ratios_is_as_lopsided_as_its_parts():
     report = quietly(ss.compare, row < 200, answers, metrics="lr_positive")
     own, gap = report.get("lr_positive", "b"), report.get("lr_positive", "b", "a")
     assert limits(gap)[1] - gap > 0.9 * (own.high - own)
+
+
+@pytest.mark.parametrize("unit", [1e-40, 1e-15, 1e12])
+@pytest.mark.parametrize("bounded", [False, True])
+def test_the_unit_of_the_numbers_changes_nothing(unit, bounded):
+    random = np.random.default_rng(0)
+    groups = np.arange(14).repeat(random.integers(2, 30, 14))
+    grades = random.random((2, 14))[:, groups] ** 4 - random.random((2, len(groups))) / 4
+
+    def measured(unit):
+        given = dict(zip("ab", grades * unit, strict=True))
+        report = quietly(ss.means, given, groups=groups, bounds=(-unit, unit) if bounded else None)
+        own, gap = report.get("mean", "a"), report.get("mean", "b", "a")
+        ends = np.array([*limits(own), *limits(gap)]) / unit
+        return [*ends, gap.p_value], [note.code for note in report.notes]
+
+    expected, codes = measured(1.0)
+    assert "groups_limit" in codes
+    assert measured(unit) == (pytest.approx(expected), codes)

@@ -68,12 +68,12 @@ def test_grouped_roc_auc(alike):
     )
     leverage = np.max([np.bincount(group, side) / side.sum() for side in sides], axis=0)
     effects, g = np.bincount(group, terms) / (1 - leverage), len(leverage)
-    by_row, by_group = terms @ terms, effects @ effects * (g - 1) / g
+    by_row, effects = terms @ terms, effects * np.sqrt(1 - 1 / g)
     strata = [(side, -t / (side.sum() + 1), (1 - t) / (side.sum() + 1)) for side in sides]
-    *d, _, whole = recipes.pseudo_observation(sample, strata, t, (0, 1), by_row, by_group, 0.25)
+    v = recipes.full_variance(sample, strata, by_row, effects)
+    *d, _ = recipes.pseudo_observation(sample, strata, t, (0, 1), by_row, v, q=0.4)
     m, holding = min(side.sum() for side in sides), min(len(set(group[side])) for side in sides)
-    df = min(recipes.freedom(group, effects, whole), 2 * holding - 2)
-    v = max(by_row, by_group) * (m / (m + 1)) ** 2
+    v, df = v * (m / (m + 1)) ** 2, min(g - 1, 2 * holding - 2)
     expected = one_more_row(t, v, *d, a=0.5, tail=recipes.tail(df))
     assert limits(sample.evaluate(metrics="roc_auc")["roc_auc"]) == pytest.approx(expected)
 

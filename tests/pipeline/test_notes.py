@@ -70,6 +70,12 @@ CASES = [
         answers(wrong=np.arange(200) % 20 == 0),
     ),
     (
+        "unseen_group",
+        "One group unlike these 10 could move accuracy",
+        scores(groups=np.random.default_rng(0).integers(10, size=200), metrics="accuracy"),
+        scores(groups=np.random.default_rng(0).integers(99, size=200), metrics="accuracy"),
+    ),
+    (
         "few_groups",
         "only 9 groups",
         scores(groups=np.arange(200) % 9),

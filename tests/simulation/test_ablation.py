@@ -1,16 +1,13 @@
 """Each constant and special case of the default, with a case that fails when it is switched off."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pytest
 from coverage_study.cells import cells_of
 from coverage_study.margins import Margins
-from coverage_study.scenario import Rows, Scenario, Source
+from coverage_study.scenario import Scenario
 from coverage_study.simulation import simulate
-from coverage_study.tuning import Grouped, normal
+from coverage_study.tuning import Grouped, Lopsided, Normal, normal
 from scipy import stats
-from scipy.special import expit
 
 import surescore as ss
 from surescore.inference.default import freedom, intervals, limits, paired, pseudo_observation
@@ -19,21 +16,10 @@ from surescore.statistics.counts.entropy import Information
 from surescore.statistics.counts.function import CountFunction
 from surescore.statistics.scores.constraints import _OperatingPoint
 from surescore.statistics.statistic import Remainder
+from surescore.summaries.design import Design
+from surescore.summaries.influence import GroupEffects
 
 pytestmark = pytest.mark.filterwarnings("ignore::surescore.SurescoreWarning")
-
-
-@dataclass(frozen=True)
-class Lopsided(Source):
-    """A few groups hold most of the rows, and each model has its own luck in each group."""
-
-    grouped = True
-
-    def draw(self, random, gain):
-        group = np.arange(1000).repeat(np.where(random.random(1000) < 0.12, 60, 2))
-        truth = (random.random(len(group)) < 0.5).astype(int)
-        luck = random.normal(size=(3, 1000))[:, group] * (2 * truth - 1)
-        return Rows(truth, expit(luck + random.normal(size=len(group))), group)
 
 
 def coverage(cell):
@@ -60,6 +46,16 @@ def _unseen(**changes):
     ]
 
 
+def _with_nothing_added(statistic, case, error, _, rows=pseudo_observation.rows_in_error):
+    return rows(statistic, case, error, statistic.influence().row_variance)
+
+
+def _widened_both_ways(tested, centre, _, most):
+    return tested._replace(p_value=np.where(abs(centre) > most, tested.p_value, 1.0))
+
+
+GIANTS = Scenario(Margins(15, "few giants", skill=2.5, effect="rare bad", spread=0.8), 70)
+RARE_ERRORS = Scenario(Margins(15, skill=2.4, effect="rare bad", spread=0.9), 20)
 BAD_GROUPS = Scenario(Grouped(20, pure=True, share=0.8, skill=3.5), 40, gain=1.0)
 PURE_GROUPS = Scenario(Grouped(10, pure=True), 20, gain=0.45)
 SITES = Scenario(Grouped(200, prevalence=0.2, share=0.005, skill=2.3), 8, gain=0.1)
@@ -69,21 +65,29 @@ CASES = {
         [(intervals, "EXTREME_SHARE", limits.OUTWARD_SHARE)],
         (normal(100, 0.9, gain=0.1), "roc_auc", "baseline", 10, narrowness, 0.9),
     ),
-    "rows in error": (
-        [(pseudo_observation, "UNSEEN_CLUSTERING", 0)],
-        covers(BAD_GROUPS, "accuracy", "better", 60),
+    "severe error": (
+        [(pseudo_observation, "SEVERE_ERROR", 1)],
+        covers(RARE_ERRORS, "f1", samples=60),
+    ),
+    "the same for a difference in losses": (
+        [(pseudo_observation, "Difference", type(None))],
+        covers(RARE_ERRORS, "brier", "gain", 60),
     ),
     "ordinary error": (
         [(pseudo_observation, "ORDINARY_ERROR", 1)],
-        (SITES, "roc_auc", "baseline", 10, narrowness, 1 / 1.3),
+        (SITES, "roc_auc", "baseline", 10, narrowness, 1 / 1.35),
     ),
-    "a whole group at its worst": (
-        [(pseudo_observation, "harm_together", lambda ordinary, _: ordinary)],
-        covers(Scenario(Margins(12, "geometric", effect="rare bad", spread=0.9), 20), "roc_auc"),
+    "what groups add to the standard error": (
+        [(pseudo_observation, "rows_in_error", _with_nothing_added)],
+        covers(Scenario(Grouped(50, pure=True, share=0.8, skill=3.5), 40), "f1", samples=60),
     ),
-    "uneven groups": (
-        [(freedom, "even_groups", lambda _: np.inf)],
-        covers(Scenario(Lopsided(), 25, gain=0), "brier", "no gain", 100),
+    "large groups differ as small ones do": (
+        [(GroupEffects, "mean_square", lambda *_: 0.0)],
+        covers(GIANTS, "brier", samples=60),
+    ),
+    "lopsided groups": (
+        [(paired, "even_freedom", lambda _: np.inf)],
+        covers(Scenario(Lopsided(), 25, gain=0), "brier", "no gain", 50, 0.93),
     ),
     "a rare class in few groups": (
         [(freedom, "of_rarer_class", lambda *_: np.inf)],
@@ -102,8 +106,25 @@ CASES = {
         [(CountFunction, "on_lightening", lambda _: None)],
         covers(normal(30, 0.95, 2, 0.02, "case-control", 0.2), "kappa", "better", 50, 0.93),
     ),
-    "one row in the test": (
-        [(paired, "under_no_difference", pseudo_observation.pseudo_observation)],
+    "a row of mean weight in the test": (
+        [
+            (
+                paired,
+                "under_no_difference",
+                lambda *of: pseudo_observation.pseudo_observation(*of)[1:3],
+            )
+        ],
+        (
+            Scenario(Normal(0.8, prevalence=0.2), 100, "wide lognormal"),
+            "roc_auc",
+            "gain",
+            40,
+            power,
+            0.3,
+        ),
+    ),
+    "a test without the group": (
+        [(paired, "_widened", _widened_both_ways)],
         (PURE_GROUPS, "accuracy", "gain", 60, power, 0.45),
     ),
     "a whole group beyond the test": (
@@ -175,21 +196,20 @@ def test_rows_that_rarely_differ_need_the_largest_effect_seen(monkeypatch):
     assert exact_coverage(gain, 100, 0.032) < 0.9 <= with_it
 
 
-@pytest.mark.parametrize(
-    ("module", "name", "off"),
-    [(pseudo_observation, "UNSEEN_CLUSTERING", 1), (freedom, "SATTERTHWAITE", np.inf)],
-)
-def test_errors_that_gather_in_rare_bad_groups_need_both(module, name, off, monkeypatch):
-    random, rate, size, groups = np.random.default_rng(0), 0.04, 300, 20
-    errors = random.binomial(size, random.beta(0.15, 0.15 * (1 - rate) / rate, (150, groups)))
-    rows = {"y_true": [1] * 2 * groups, "y_pred": [0, 1] * groups, "metrics": "error_rate"}
-    rows["groups"] = np.arange(groups).repeat(2)
+def test_sizes_that_differ_only_by_class_add_nothing(monkeypatch):
+    groups = np.append(np.arange(100).repeat(3), 100 + np.arange(10).repeat(200))
+    rows = {"y_true": groups < 100, "y_pred": groups < 80, "metrics": "recall"}
 
-    def measured():
-        counts = (np.column_stack([each, size - each]).ravel() for each in errors)
-        found = (ss.evaluate(**rows, counts=each, labels=[0, 1])["error_rate"] for each in counts)
-        return np.mean([each.low <= rate <= each.high for each in found])
+    def width(**given):
+        found = ss.evaluate(**given)["recall"]
+        return found.high - found.low
 
-    with_it = measured()
-    monkeypatch.setattr(module, name, off)
-    assert measured() < 0.93 <= with_it
+    even = width(**rows, groups=np.append(groups[:300], 100 + np.arange(2000) // 20))
+    with_it = width(**rows, groups=groups)
+    against_rest = Design.against_rest
+    monkeypatch.setattr(
+        Design,
+        "against_rest",
+        lambda *of: against_rest(*of)._replace(unevenness=np.full((1, 2), 99)),
+    )
+    assert with_it < 1.01 * even < width(**rows, groups=groups) / 2

@@ -29,12 +29,20 @@ def paired_test(t, v, down, up, *, bias=0, df=None):
     return min(mean - margin, t), max(mean + margin, t), p_value
 
 
-def widened(narrow, centre, margin, wide_margin):
-    """A difference's limits, given the margin of the full pseudo-observation."""
-    low, high = centre - wide_margin, centre + wide_margin
-    toward_zero = (centre**2 - margin**2) / (2 * centre)
-    low, high = (max(low, toward_zero), high) if centre > 0 else (low, min(high, toward_zero))
-    return min(low, narrow[0]), max(high, narrow[1])
+def paired_under_design(sample, t, v, one, full, variance, effects):
+    """The same with weights or groups. `one` and `full` are a pseudo-observation's down and up."""
+    *narrow, p_value = paired_test(t, v, *one)
+    centre, least = t + sum(one) / 2, stats.norm.isf(0.025) * np.sqrt(v + np.mean(np.square(one)))
+    if effects is not None:
+        even = len(sample.groups) / size_biased(np.bincount(sample.groups))
+        law, error = stats.t(max(even - 1, 1)), np.sqrt(effects @ effects)
+        least = max(least, law.isf(0.025) * error)
+        p_value = max(p_value, 2 * law.sf(abs(centre) / error))
+    most = stats.norm.isf(tail(freedom(sample))) * np.sqrt(variance + np.mean(np.square(full)))
+    low, high, inner = centre - most, centre + most, (centre**2 - least**2) / (2 * centre)
+    low, high = (max(low, inner), high) if centre > 0 else (low, min(high, inner))
+    held = [*narrow, low, high] + [0] * int(p_value >= 0.05)
+    return min(held), max(held), p_value
 
 
 def size_biased(amounts):
@@ -53,36 +61,36 @@ def repeated(change, rows, room):
     return rows * change / (1 + (rows - 1) * abs(change) / room) if change else 0.0
 
 
-def pseudo_observation(sample, strata, t, span, by_row, by_group, harm=1):
-    """Its down and up, its rows in each stratum, and its share of a group.
+def full_variance(sample, strata, v, effects):
+    """V, from the rows' variance and each group's effect. A stratum is (its rows, fall, rise)."""
+    if effects is None:
+        return v
+    group = np.unique(sample.groups, return_inverse=True)[1]
+    p = np.bincount(group, sample.weights) / np.bincount(group, sample.weights).sum()
+    kish = v + p @ p * (effects**2 / p - v).sum()
+    sizes = [np.unique(group[rows], return_counts=True)[1] for rows, *_ in strata]
+    seen = max(v, effects @ effects)
+    return np.clip(kish, seen, seen * min(size_biased(each) / each.mean() for each in sizes))
 
-    A stratum is (its rows, fall, rise).
-    """
+
+def pseudo_observation(sample, strata, t, span, v, variance=None, q=2):
+    """Its down and up, and its rows in each stratum. Without V, groups are ignored."""
     weights = np.ones(len(sample.truth)) if sample.weights is None else sample.weights
-    changes, sizes, shares = [], [], [(0, 1)]
+    changes, sizes = [], []
     for stratum, fall, rise in strata:
         ends = (fall, t - span[0]), (rise, span[1] - t)
         rows = heavy_row(sample.truth, weights, stratum)
-        if sample.groups is not None and by_group is not None:
-            s = size_biased(np.bincount(sample.groups[stratum]))
-            e = harm * max(abs(repeated(change, rows, room)) for change, room in ends)
-            effect = (by_group + s * e * e) / (by_row + e * e)
-            d = np.clip(2 * effect - 1, 1, s)
-            rows *= 1 + (d - 1) * (harm + (1 - harm) * d / s)
-            shares.append((e * d, d / s))
+        e = max(abs(repeated(change, rows, room)) for change, room in ends)
+        if sample.groups is not None and variance is not None and e:
+            s, added = size_biased(np.bincount(sample.groups[stratum])), variance**0.5 - v**0.5
+            rows *= min(1 + added / e + (s - 1) / (1 + v / (q * e) ** 2), s)
         changes += [repeated(change, rows, room) for change, room in ends]
         sizes.append(rows)
-    return min(changes), max(changes), sizes, max(shares)[1]
+    return min(changes), max(changes), sizes
 
 
-def freedom(groups, effects=None, of_group=1):
-    """By the groups' sizes, and by their effects if given."""
-    if groups is None:
-        return None
-    df = min(len(np.unique(groups)) - 1, len(groups) / size_biased(np.bincount(groups)))
-    if effects is None or of_group == 1:
-        return df
-    return min(df, 2 * (effects @ effects) ** 2 / (effects**4).sum() / (1 - of_group))
+def freedom(sample):
+    return None if sample.groups is None else len(np.unique(sample.groups)) - 1
 
 
 def tail(df):

@@ -17,7 +17,7 @@ from surescore.summaries.groups import group_sums
 from surescore.summaries.sums import dot
 
 NO_VARIANCE = 1e-26
-"""Less is only rounding."""
+"""Less is only rounding, for an estimate of about 1."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,12 @@ class GroupEffects:
 
     @cached_property
     def carrying(self) -> Floats:
-        """The effective number of groups that carry the variance; infinite if there is none."""
-        return (self.variance + NO_VARIANCE) ** 2 / map_reduce(_fourth_powers, self.direct)
+        """The effective number of groups that carry the variance."""
+        return self.variance**2 / map_reduce(_fourth_powers, self.direct)
+
+    def mean_square(self, shares: Floats) -> Floats:
+        """Between groups, as in an analysis of variance: each squared effect over its share."""
+        return map_reduce(_over_shares, self.direct, self.per_size, self.size, shares)
 
     def scaled(self, factor: float | Floats) -> "GroupEffects":
         """Times a number, or, if `direct` is all there is, a number for each group."""
@@ -81,6 +85,13 @@ def _squared_effects(direct: Any, per_size: Floats | None, size: Floats | None) 
 def _in_full(direct: Any, per_size: Floats | None, size: Floats | None) -> Floats:
     effects: Floats = direct if isinstance(direct, np.ndarray) else direct.toarray()
     return effects if per_size is None or size is None else effects + np.outer(per_size, size)
+
+
+def _over_shares(
+    direct: Any, per_size: Floats | None, size: Floats | None, shares: Floats
+) -> Floats:
+    factor = np.where(shares > 0, shares, np.inf) ** -0.5
+    return _squared_effects(direct * factor, per_size, None if size is None else size * factor)
 
 
 def _fourth_powers(direct: Any) -> Floats:

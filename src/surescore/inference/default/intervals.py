@@ -12,7 +12,11 @@ from surescore.inference.default.limits import (
     one_more_row,
     proportion_limits,
 )
-from surescore.inference.default.pseudo_observation import PseudoObservation, pseudo_observation
+from surescore.inference.default.pseudo_observation import (
+    PseudoObservation,
+    full_variance,
+    pseudo_observation,
+)
 from surescore.inference.distributions import Confidence, Interval, confidence, ratio_limits
 from surescore.statistics.statistic import (
     AtConstraint,
@@ -31,14 +35,14 @@ def default_interval(statistic: Statistic, level: float) -> Interval:
     if isinstance(form, AtConstraint):
         return _at_constraint(statistic, form, level)
     case, remainder = statistic.worst_case(), statistic.remainder()
-    (_, down, up, _), sure = allowance(statistic, level)
+    (_, down, up, variance), sure = allowance(statistic, level)
     if case.lighter is not None:
         # A lone heavy error may be bad luck, which no row of a light class would undo.
         down, up = (
             np.minimum(down, case.lighter.min(axis=1)),
             np.maximum(up, case.lighter.max(axis=1)),
         )
-    variance = statistic.influence().variance() * case.dilution
+    variance = variance * case.dilution
     share = EXTREME_SHARE if case.extreme else OUTWARD_SHARE
     uncertainty = Uncertainty(variance, down, up, statistic.bias(), share, statistic.heavy_tail)
     padding = None
@@ -51,7 +55,7 @@ def default_interval(statistic: Statistic, level: float) -> Interval:
 def allowance(statistic: Statistic, level: float) -> tuple[PseudoObservation, Confidence]:
     """The pseudo-observation, and the quantile that goes with it."""
     pseudo = pseudo_observation(statistic, statistic.worst_case())
-    return pseudo, confidence(level, degrees_of_freedom(statistic, pseudo.of_group))
+    return pseudo, confidence(level, degrees_of_freedom(statistic))
 
 
 def proportion_counts(
@@ -61,9 +65,8 @@ def proportion_counts(
     effect: Floats | float = 1.0
     sure = confidence(level)
     if not statistic.design.is_plain:
-        (rows, *_), sure = allowance(statistic, level)
-        influence = statistic.influence()
-        effect = influence.design_effect(influence.variance())
+        (rows, _, _, variance), sure = allowance(statistic, level)
+        effect = statistic.influence().design_effect(variance)
     hits, misses = (
         Count(side.weight, side.squared * effect, np.maximum.reduce(side.one_row * rows, axis=1))
         for side in (form.hits, form.misses)
@@ -87,6 +90,6 @@ def _at_constraint(statistic: Statistic, form: AtConstraint, level: float) -> In
     below, above = np.hypot(value - low, down), np.hypot(high - value, up)
     # The shifts follow the curve's bends; the influence knows that the two errors are correlated.
     _, sure = allowance(form.held, level)
-    margin = sure.quantile * np.sqrt(statistic.influence().variance())
+    margin = sure.quantile * np.sqrt(full_variance(statistic))
     low, high = value - np.maximum(below, margin), value + np.maximum(above, margin)
     return Interval(np.fmax(low, least), np.fmin(high, most), method)

@@ -51,7 +51,7 @@ def one_more_row(
     if padding is None and most < inf:
         span = most - least
         part = np.minimum(np.maximum((mean - least) / span, 1e-300), 1 - 1e-16)
-        size = np.maximum(part * (1 - part) * span**2 / np.maximum(variance, 1e-60) - 1, 1)
+        size = np.maximum(part * (1 - part) / np.maximum(variance / span**2, 1e-60) - 1, 1)
         low, high = least + span * beta_limits(part * size, (1 - part) * size, sure.tail)
     elif uncertainty.heavy_tail:
         # What a sample misses is large, so none of that may lift the lower limit.

@@ -5,7 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.inference.default.freedom import degrees_of_freedom, of_rarer_class
+from surescore.inference.default.freedom import (
+    degrees_of_freedom,
+    even_freedom,
+    of_rarer_class,
+    row_freedom,
+)
 from surescore.inference.default.intervals import default_interval
 from surescore.inference.default.limits import METHOD
 from surescore.inference.default.pseudo_observation import pseudo_observation, under_no_difference
@@ -15,10 +20,11 @@ from surescore.inference.differences import (
     normal_test,
     square_and_add,
     stricter,
+    with_p_at_least,
 )
 from surescore.inference.distributions import Confidence, confidence
 from surescore.statistics.contrasts import rounding
-from surescore.statistics.statistic import Difference, Quotient, Statistic, WorstCase
+from surescore.statistics.statistic import Difference, Quotient, Statistic, WorstCase, known
 from surescore.summaries.influence import NO_VARIANCE
 
 SEEN_SHARE = 0.6
@@ -44,18 +50,25 @@ def default_test(statistic: Statistic, form: Difference, level: float) -> TestRe
     first, second, case = form.first, form.second, statistic.worst_case()
     if case.pairing == "scaled":
         case = _scaled(statistic, form, case)
-    variance = statistic.influence().variance()
+    missed: Floats | float = 0.0
     if (own := first.remainder()) and (other := second.remainder()):
-        variance = variance + (np.minimum(*own.fixed) - np.minimum(*other.fixed)) ** 2
-    _, down, up, _ = under_no_difference(statistic, case)
-    sure = confidence(level, degrees_of_freedom(statistic, None))
-    tested = one_more_row_test(statistic.value, variance, down, up, statistic.bias(), sure)
+        missed = (np.minimum(*own.fixed) - np.minimum(*other.fixed)) ** 2
+    down, up = under_no_difference(statistic, case)
+    variance, bias = statistic.influence().row_variance + missed, statistic.bias()
+    sure = confidence(level, row_freedom(statistic))
+    tested = one_more_row_test(statistic.value, variance, down, up, bias, sure)
     if not statistic.design.is_plain:
-        centre = statistic.value - statistic.bias() + (down + up) / 2
-        _, down, up, of_group = pseudo_observation(statistic, case)
-        error = np.sqrt(variance + (down * down + up * up) / 2)
-        margin = confidence(level, degrees_of_freedom(statistic, of_group)).quantile * error
-        tested = _widened(tested, centre, sure.quantile * tested.error, margin)
+        centre, margin = statistic.value - bias + (down + up) / 2, sure.quantile * tested.error
+        df = degrees_of_freedom(statistic)
+        if groups := statistic.influence().groups:
+            sure = confidence(level, np.minimum(df, even_freedom(statistic)))
+            by_group = normal_test(centre, groups.variance + missed, sure, METHOD)
+            margin = np.fmax(margin, sure.quantile * by_group.error)
+            tested = with_p_at_least(tested, by_group.p_value, level)
+            tested = tested._replace(error=np.fmax(tested.error, by_group.error))
+        _, down, up, variance = pseudo_observation(statistic, case)
+        error = np.sqrt(variance + missed + (down * down + up * up) / 2)
+        tested = _widened(tested, centre, margin, confidence(level, df).quantile * error)
     if isinstance(first.form(), Quotient):
         tested = stricter(tested, _from_own_limits(statistic, form, level))
     least = rounding(first, second)
@@ -97,7 +110,8 @@ def _scaled(statistic: Statistic, form: Difference, case: WorstCase) -> WorstCas
     """A whole worst case would hide any gain between two models whose scores are nearly alike."""
     first, second = form.first, form.second
     apart = first.influence().variance() + second.influence().variance()
-    error_ratio = np.sqrt(statistic.influence().variance() / (apart + NO_VARIANCE))
+    apart = apart + NO_VARIANCE * np.maximum(first.value**2, second.value**2)
+    error_ratio = known(np.sqrt(statistic.influence().variance() / apart))
     share, few_rows = UNSEEN.get(str(first.classic), ANY_SCORES)
     rows = of_rarer_class(first, first.design.classes.rows, first.design.n)
     unseen = share * np.fmin(np.maximum(error_ratio, np.divide(few_rows, rows)), 1)

@@ -7,16 +7,15 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.statistics.statistic import Difference, Statistic, WorstCase, known
 from surescore.summaries.design import Design, Strata
-from surescore.summaries.influence import NO_VARIANCE, Influence
+from surescore.summaries.sums import dot
 
-UNSEEN_CLUSTERING = 2.0
-"""Times the design effect's excess over 1. A sample that missed the rare bad groups, and so needs
-the pseudo-observation most, also understates how errors cluster."""
+SEVERE_ERROR = 2.0
+"""Times the worst effect of a row: errors that add up to less are too few to show how they
+cluster. With 1, rare errors that gather in a few groups are covered too seldom."""
 
-ORDINARY_ERROR = 0.5
-"""The harm of an ordinary error in a score, as a share of the worst. It applies once for one model,
-since a difference's worst case is scaled down already, and once where the worst takes an extreme
-row. With 1, ROC AUC and losses on a few large sites are far wider than the jackknife."""
+ORDINARY_ERROR = 0.4
+"""The same where the worst case is far worse than most errors. With more, ROC AUC and losses on a
+few large sites are far wider than the jackknife."""
 
 
 class PseudoObservation(NamedTuple):
@@ -25,33 +24,21 @@ class PseudoObservation(NamedTuple):
     down: Floats
     """Its most harmful effect on the estimate."""
     up: Floats
-    of_group: Floats | float = 1.0
-    """How much of a whole group it is, in the stratum where it does most."""
+    variance: Floats
+    """That of the estimate which it joins."""
 
 
 def pseudo_observation(statistic: Statistic, case: WorstCase) -> PseudoObservation:
     """A row as heavy as an unseen one may be, with as many of its group as err together."""
-    design = statistic.design
-    rows = heavy_row(case.strata, design)
-    if design.n_groups is None:
-        return _of_rows(statistic, case, rows)
-    fall, rise = _changes(statistic, case, rows)
-    error = known(np.maximum(-fall, rise))
-    is_of_one = not isinstance(statistic.form(), Difference)
-    harm = ORDINARY_ERROR ** (is_of_one + case.extreme) if case.pairing == "scaled" else 1.0
-    together = rows_in_error(statistic.influence(), harm * error, case.strata.group_rows)
-    share = together / case.strata.group_rows
-    effect = error * together
-    # Strata can tie, as F1's do for a heavy row, and rounding must not choose between them.
-    is_worst = effect >= effect.max(axis=1, keepdims=True) * (1 - 1e-9)
-    of_group = np.where(is_worst, share, np.inf).min(axis=1)
-    if is_of_one:
-        together = 1 + (together - 1) * harm_together(harm, share)
-    return _of_rows(statistic, case, rows * together)._replace(of_group=of_group)
+    rows, variance = heavy_row(case.strata, statistic.design), full_variance(statistic)
+    if statistic.design.n_groups is not None:
+        fall, rise = _changes(statistic, case, rows)
+        rows = rows * rows_in_error(statistic, case, np.maximum(-fall, rise), variance)
+    return PseudoObservation(rows, *_of_rows(statistic, case, rows), variance)
 
 
-def under_no_difference(statistic: Statistic, case: WorstCase) -> PseudoObservation:
-    """A single row: an unseen group would then be as likely to favour either model.
+def under_no_difference(statistic: Statistic, case: WorstCase) -> tuple[Floats, Floats]:
+    """The effects of a single row: an unseen group would then be as likely to favour either model.
 
     For scores it starts from the mean weight, as their largest effect seen covers heavy rows.
     """
@@ -77,25 +64,42 @@ def heavy_row(strata: Strata, design: Design) -> Floats | float:
     return rows
 
 
-def rows_in_error(influence: Influence, error: Floats, group_rows: Floats) -> Floats:
-    """The design effect, as if one more error had been seen that came with a whole group's.
+def rows_in_error(statistic: Statistic, case: WorstCase, error: Floats, variance: Floats) -> Floats:
+    """One row, and as many more as make up what groups add to the standard error.
 
-    So the data decide where they can, and where they show no errors it is a whole group.
+    The fewer errors there are to show that, the nearer it comes to a whole group.
     """
-    by_group, by_row = influence.classic_variance()[:, None], influence.row_variance[:, None]
-    design_effect = (by_group + group_rows * error**2) / (by_row + error**2 + NO_VARIANCE)
-    rows: Floats = np.clip(1 + UNSEEN_CLUSTERING * (design_effect - 1), 1, group_rows)
+    by_row, size = statistic.influence().row_variance[:, None], case.strata.group_rows
+    added = np.sqrt(variance)[:, None] - np.sqrt(by_row)
+    # The worst case of a difference in scores is scaled down already.
+    is_far = case.pairing == "scaled" and (
+        case.extreme or not isinstance(statistic.form(), Difference)
+    )
+    doubt = 1 / (1 + by_row / ((ORDINARY_ERROR if is_far else SEVERE_ERROR) * error) ** 2)
+    rows: Floats = np.minimum(1 + known(added / error + (size - 1) * doubt), size)
     return rows
 
 
-def harm_together(ordinary: float, of_group: Floats) -> Floats:
-    """The more of a group errs together, the nearer to the worst its errors may be."""
-    return ordinary + (1 - ordinary) * of_group
+def full_variance(statistic: Statistic) -> Floats:
+    """The rows' or the groups' or, if it is more, Kish's: large groups differ as small ones do.
+
+    Otherwise a sample whose few large groups happen to be alike would vouch for all large groups.
+    """
+    influence, design = statistic.influence(), statistic.design
+    seen = influence.variance()
+    if influence.groups is None or design.n_groups is None:
+        return seen
+    shares, by_row = design.group_shares, influence.row_variance
+    between = influence.groups.mean_square(shares) - design.n_groups * by_row
+    # Sizes that differ only from class to class say nothing of the groups within a class.
+    most = seen * statistic.worst_case().strata.unevenness.min(axis=1)
+    variance: Floats = np.fmax(seen, np.minimum(by_row + between * dot(shares, shares), most))
+    return variance
 
 
-def _of_rows(statistic: Statistic, case: WorstCase, rows: Floats | float) -> PseudoObservation:
+def _of_rows(statistic: Statistic, case: WorstCase, rows: Floats | float) -> tuple[Floats, Floats]:
     fall, rise = _changes(statistic, case, rows)
-    return PseudoObservation(rows, np.minimum.reduce(fall, 1), np.maximum.reduce(rise, 1))
+    return np.minimum.reduce(fall, 1), np.maximum.reduce(rise, 1)
 
 
 def _changes(statistic: Statistic, case: WorstCase, rows: Floats | float) -> tuple[Floats, Floats]:

@@ -12,6 +12,9 @@ _FEW_CARRYING = 5
 _CARRYING_BY_CHANCE = 1 / 6
 """Half the share of groups that would carry the variance if their effects were normal."""
 
+_LARGE_SWING = 0.6
+"""An interval that allows for a whole group in full has a swing of about 0.4 at most."""
+
 
 def group_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
     """They speak of the first metric, which the verdict rests on."""
@@ -34,4 +37,11 @@ def group_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
             f"The doubt about {subject} comes from about {carrying:.0f} of the "
             f"{design.n_groups:,} groups. Where errors gather in so few, a worse group may have "
             "been missed: test more groups.",
+        )
+    elif max(each.swing for each in found) > _LARGE_SWING:
+        yield Note(
+            "unseen_group",
+            f"One group unlike these {design.n_groups:,} could move {subject} further than the "
+            "interval allows for. If such groups exist, the sample may have missed them: test "
+            "more groups.",
         )
