@@ -27,6 +27,8 @@ class Strata(NamedTuple):
     heaviest: Floats
     group_rows: Floats
     """The size-biased mean of the stratum's rows in a group."""
+    unevenness: Floats
+    """That over their plain mean, among the groups that hold any."""
 
     @classmethod
     def side_by_side(cls, several: Sequence["Strata"]) -> "Strata":
@@ -122,13 +124,13 @@ class Design:
         """Those of `Strata`, each laid out like `_totals`."""
         totals = np.array(self._totals)
         # A stratum with no rows could have rows like any.
-        rows, weight, squared, heaviest, together, _ = np.where(
+        rows, weight, squared, heaviest, together, groups = np.where(
             totals[0] == 0, totals[:, :1, -1:], totals
         )
         mean = weight / rows
         # The clip is for weights whose squares are too small to hold.
         typical = np.clip(squared / weight, mean, heaviest)
-        return np.array([typical, mean, heaviest, together / rows])
+        return np.array([typical, mean, heaviest, together / rows, together * groups / rows**2])
 
     @cached_property
     def _totals(self) -> _StratumSums:
@@ -151,7 +153,7 @@ class Design:
 def _plain(shape: tuple[int, int]) -> Strata:
     ones = np.ones(shape)
     ones.flags.writeable = False
-    return Strata(ones, ones, ones, ones)
+    return Strata(ones, ones, ones, ones, ones)
 
 
 def _with_rest(by_class: Floats, join: np.ufunc) -> Floats:

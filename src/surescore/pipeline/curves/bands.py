@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.cached import cached_property
 from surescore.inference.default.intervals import default_interval
 from surescore.inference.distributions import Interval
 from surescore.statistics.counts.formulas import Share
@@ -18,11 +17,10 @@ Points = dict[str, Any]
 
 
 class _EvenEffects(GroupEffects):
-    """Only their variance is known, so no few groups are taken to carry it."""
+    """Only their variance is known, so their sizes are taken to add nothing to it."""
 
-    @cached_property
-    def carrying(self) -> Floats:
-        return np.full(len(self.direct), np.inf)
+    def mean_square(self, shares: Floats) -> Floats:
+        return np.zeros(len(self.direct))
 
 
 class Bands:

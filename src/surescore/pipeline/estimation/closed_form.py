@@ -8,14 +8,16 @@ from surescore.data.dataset import Model, Rows
 from surescore.engines.memory import run
 from surescore.engines.partitioned import is_partitioned
 from surescore.inference.classic.tests import cochran_q, named_tests
+from surescore.inference.distributions import Interval
 from surescore.inference.methods import interval, paired_test
 from surescore.metrics.metric import Metric
 from surescore.pipeline.estimation.estimates import Clustering, Estimates, Findings
 from surescore.progress import with_progress
 from surescore.results import Test
 from surescore.statistics.contrasts import difference
-from surescore.statistics.statistic import Statistic
+from surescore.statistics.statistic import Difference, Statistic, known
 from surescore.summaries.design import describe
+from surescore.summaries.influence import NO_VARIANCE
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import filled
 
@@ -58,7 +60,7 @@ def closed_form(
             findings.estimates[metric.name, model, None] = Estimates.of(statistic, limits)
         clustering = findings.clustering[metric.name] = []
         if len(statistics) == 1 and method == "auto":
-            clustering += _clustering(statistics[0])
+            clustering += _clustering(statistic, limits)
         for a, b in pairs if metric.has_interval else ():
             gap = difference(statistics[a], statistics[b], metric.needs != "labels", metric.top)
             tested = paired_test(gap, method, level)
@@ -74,14 +76,22 @@ def closed_form(
     return findings
 
 
-def _clustering(statistic: Statistic) -> list[Clustering]:
+def _clustering(statistic: Statistic, limits: Interval | None = None) -> list[Clustering]:
+    """`limits` are given for one model, and not for a difference."""
     if statistic.design.n_groups is None or not statistic.has_influence:
         return []
-    influence = statistic.influence()
-    if influence.groups is None or len(statistic.value) > 1 or not np.isfinite(statistic.value[0]):
+    influence, value, form = statistic.influence(), statistic.value, statistic.form()
+    if influence.groups is None or len(value) > 1 or not np.isfinite(value[0]):
         return []
-    effect = influence.design_effect(influence.variance())
-    return [Clustering(float(effect[0]), float(influence.groups.carrying[0]))]
+    scale = form.first.value if isinstance(form, Difference) else value
+    if min(influence.row_variance[0], influence.groups.variance[0]) <= NO_VARIANCE * scale[0] ** 2:
+        return []
+    effect, swing = float((influence.variance() / influence.row_variance)[0]), 0.0
+    if limits is not None:
+        fall, rise, strata, *_ = statistic.worst_case()
+        of_margin = known(np.array([fall / (limits.low - value), rise / (limits.high - value)]))
+        swing = float((of_margin * strata.group_rows).max())
+    return [Clustering(effect, float(influence.groups.carrying[0]), swing)]
 
 
 def _cochran_q(summaries: Sequence[Summaries]) -> list[Test]:

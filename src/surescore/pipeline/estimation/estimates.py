@@ -57,6 +57,8 @@ class Clustering(NamedTuple):
     design_effect: float
     carrying: float
     """The effective number of groups that it comes from."""
+    swing: float
+    """How far one more group at its worst would move it, over the distance to the limit."""
 
 
 @dataclass
