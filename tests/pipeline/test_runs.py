@@ -94,6 +94,36 @@ def test_where_runs_differ_only_by_their_rows_it_is_the_mean_of_each_item():
         assert found.verdict.count("0% of the doubt comes from the training runs") == 1
 
 
+@pytest.mark.parametrize("effects", [(1, 0, -1), (1, 1.1, 1.3)], ids=["opposed", "shared"])
+def test_a_gap_or_trend_is_as_sure_as_it_is_steady_over_the_runs(effects):
+    by_run = np.arange(3) + np.outer([0.3, -0.9, 0.1, 1.2], effects)
+    item = np.tile(np.arange(90), 4)
+    table = {"item": item, "seed": np.arange(4).repeat(90), "step": item // 30}
+    table["x"] = by_run.ravel().repeat(30) + item * 1e-9
+    options = {"by": "step", "reference": {"step": 0}, "metrics": "trend(mean)"}
+    report = ss.means("x", data=table, id="item", run="seed", **options)
+    gaps = by_run[:, 2] - by_run[:, 0]
+    for found, each in (
+        (report.get("gap(mean)", slice={"step": 2}), gaps),
+        (report["trend(mean)"], gaps / 2),
+    ):
+        assert limits(found) == pytest.approx(
+            stats.ttest_1samp(each, 0).confidence_interval(), abs=1e-4
+        )
+
+
+def test_a_search_confirms_a_slice_only_if_it_is_weak_over_the_runs():
+    table = runs_table({"a": (1.5, 4)}, rows=1200, spread=0.02)
+
+    def found(in_runs):
+        broken = (table.site == 1) & (table.item % 5 > 1) & table.seed.isin(in_runs)
+        data = table.assign(said=table.said.where(~broken, 1 - table.y))
+        return ss.evaluate("y", "said", data=data, search=["site"], **LONG).data["found"]
+
+    assert [each["slice"] for each in found(range(4))] == [{"site": 1}]
+    assert found([0]) == []
+
+
 def as_runs(sample, runs, metrics=None):
     """`runs` gives, for each recipe, which of the sample's models are its runs."""
     rows = len(sample.truth)
@@ -248,6 +278,7 @@ def test_the_gate_waits_for_the_runs_where_the_rows_alone_would_pass(tmp_path, c
         ({"fold": "site"}, "run cannot be used with fold"),
         ({"method": "bootstrap"}, "run cannot be used with method"),
         ({"anytime": True}, "anytime cannot be used with run"),
+        ({"by": "g", "metrics": "new_slice(f1)"}, "new_slice() cannot be used with run"),
         ({"run": None}, "If they are training runs, give run='seed'"),
         ({"run": "sed"}, "sed"),
         ({"data": TABLE.assign(seed=TABLE.seed.where(TABLE.index != 5))}, "is empty"),

@@ -20,6 +20,25 @@ from surescore.statistics.runs import RunMean
 from surescore.statistics.statistic import Proportion, Quotient, Statistic, known
 from surescore.summaries.influence import NO_VARIANCE, Influence
 
+_LARGEST_QUANTILE = 10.0
+"""Beyond it SciPy's inverse of Student's t gives out."""
+
+
+class RunLuck(NamedTuple):
+    """Where an estimate's doubt comes from. The last axis of each array is the components."""
+
+    of_rows: Floats
+    """The half-width that the rows alone would give."""
+    of_runs: Floats
+    """What the runs add to it, as the other side of a right triangle."""
+    row_noise: Floats
+    values: Floats
+    """Each run's. Runs are not paired, so a difference has only its own."""
+
+    @property
+    def share(self) -> Floats:
+        return known(self.of_runs**2 / (self.of_runs**2 + self.of_rows**2))
+
 
 class RunVariance(NamedTuple):
     """Of a mean over runs, or of a difference between two such means."""
@@ -45,7 +64,6 @@ class RunVariance(NamedTuple):
         return cls(spreads.sum(axis=0), noise, least)
 
     def margin(self, level: float) -> Floats:
-        """What the runs add to the rows' margin, as the other side of a right triangle."""
         student, normal = confidence(level, self.df).quantile, normal_quantile(level)
         return np.sqrt(self.squared_margin(student, normal))
 
@@ -61,39 +79,33 @@ class _WithRuns(Influence):
         return super().variance() + self.of_runs
 
 
-def interval_over_runs(mean: RunMean, level: float) -> tuple[Interval, Floats]:
-    """The interval, and the runs' share of the doubt."""
-    statistic = mean.statistic
-    rows = _rows_alone(mean, level)
+def interval_over_runs(mean: RunMean, level: float) -> tuple[Interval, RunLuck | None]:
+    statistic, rows = mean.statistic, _rows_alone(mean, level)
     if len(mean.runs) == 1 or not statistic.has_influence:
-        return rows, np.zeros(len(statistic.value))
-    margin = RunVariance.of([mean]).margin(level)
+        return rows, None
+    runs = RunVariance.of([mean])
+    margin = runs.margin(level)
     if _has_own_recipe(mean):
-        low, high = _widened(statistic.value, rows, margin)
-        limits = Interval(
-            np.fmax(low, statistic.bounds[0]), np.fmin(high, statistic.bounds[1]), rows.method
-        )
+        low, high = np.clip(_widened(statistic.value, rows, margin), *statistic.bounds)
     else:
-        # The default then scales all the variance by its own quantile and dilution.
-        quantile, dilution = (
-            allowance(statistic, level)[1].quantile,
-            statistic.worst_case().dilution,
-        )
-        own = statistic.influence()
-        both = _WithRuns(own.row_variance, own.groups, of_runs=(margin / quantile) ** 2 / dilution)
-        low, high, method = interval(replace(statistic, influence=lambda: both), "auto", level)
-        # A Beta with a large variance piles up at the nearer bound, and draws the far limit in.
-        limits = Interval(np.fmin(low, rows.low), np.fmax(high, rows.high), method)
-    return limits, _share(margin, rows)
+        # The default will scale all the variance by its own quantile and dilution.
+        own, sure = statistic.influence(), allowance(statistic, level)[1]
+        added = (margin / sure.quantile) ** 2 / statistic.worst_case().dilution
+        both = _WithRuns(own.row_variance, own.groups, of_runs=added)
+        low, high, _ = interval(replace(statistic, influence=lambda: both), "auto", level)
+    # A Beta with a large variance piles up at the nearer bound, and can draw the far limit in.
+    limits = Interval(np.fmin(low, rows.low), np.fmax(high, rows.high), rows.method)
+    values = np.array([run.value for run in mean.runs])
+    return limits, RunLuck((rows.high - rows.low) / 2, margin, runs.row_noise, values)
 
 
 def difference_over_runs(
     gap: Statistic, first: RunMean, second: RunMean, level: float
-) -> tuple[TestResult, Floats]:
-    """The test of `gap`, which is `first` minus `second`, and the runs' share of the doubt."""
+) -> tuple[TestResult, RunLuck | None]:
+    """The test of `gap`, which is `first` minus `second`."""
     rows, value = paired_test(gap, "auto", level), gap.value
     if not (several := [mean for mean in (first, second) if len(mean.runs) > 1]):
-        return rows, np.zeros(len(value))
+        return rows, None
     if isinstance(first.runs[0].form(), Quotient):  # A difference of ratios is lopsided.
         own, other = ((each.statistic.value, _rows_alone(each, level)) for each in (first, second))
         rows = stricter(rows, square_and_add(*own, *other, level))
@@ -108,7 +120,8 @@ def difference_over_runs(
         p_value=np.where(runs.spread > 0, np.fmax(p_value, rows.p_value), rows.p_value),
         error=np.sqrt(rows.error**2 + runs.squared_margin(1.0, 1.0)),
     )
-    return within(tested, gap.bounds), _share(margin, rows)
+    luck = RunLuck((rows.high - rows.low) / 2, margin, runs.row_noise, value[None])
+    return within(tested, gap.bounds), luck
 
 
 def _has_own_recipe(mean: RunMean) -> bool:
@@ -140,11 +153,3 @@ def _p_value(value: Floats, error: Floats, runs: RunVariance) -> Floats:
     normal = farthest(leaves_out_zero, np.zeros(len(value)), _LARGEST_QUANTILE)
     p_value: Floats = 2 * special.ndtr(-normal)
     return p_value
-
-
-_LARGEST_QUANTILE = 10.0
-"""Beyond it SciPy's inverse of Student's t gives out."""
-
-
-def _share(margin: Floats, rows: Interval | TestResult) -> Floats:
-    return known(margin**2 / (margin**2 + ((rows.high - rows.low) / 2) ** 2))

@@ -1,18 +1,17 @@
 """Models with several training runs: their estimates, and what a report says of the runs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
-from surescore.aliases import Floats
 from surescore.data.dataset import Dataset
 from surescore.data.runs import each_run
 from surescore.data.take import require_in_memory
 from surescore.inference.differences import joined_tests
 from surescore.inference.distributions import Interval
-from surescore.inference.runs import difference_over_runs, interval_over_runs
+from surescore.inference.runs import RunLuck, difference_over_runs, interval_over_runs
 from surescore.messages import Note, joined, option
 from surescore.metrics.metric import Metric
 from surescore.pipeline.diagnostics.context import DiagnosticContext
@@ -28,12 +27,6 @@ FEW_RUNS = 3
 _NEARLY_ALL = 0.8
 
 
-@dataclass
-class RunFindings(Findings):
-    shares: dict[tuple[str, int, int | None], Floats] = field(default_factory=dict)
-    """For each of `estimates`, the runs' share of the doubt."""
-
-
 @dataclass(frozen=True)
 class OverRuns(Measurement):
     """Its findings are of each recipe, and its summaries of each run."""
@@ -43,7 +36,7 @@ class OverRuns(Measurement):
         return super().on(each_run(dataset), cross_fitted and each_run(cross_fitted))
 
     def _on(self, dataset: Dataset) -> Measured:
-        summaries, findings = self.summaries(dataset, paired=True), RunFindings()
+        summaries, findings = self.summaries(dataset, paired=True), Findings()
         recipes = [[*runs] for _, runs in groupby(summaries, lambda run: run.model.recipe)]
         for metric in self.metrics:
             means = [self._add_own(findings, metric, *each) for each in enumerate(recipes)]
@@ -52,33 +45,38 @@ class OverRuns(Measurement):
         return Measured(findings, summaries, None)
 
     def _add_own(
-        self, findings: RunFindings, metric: Metric, model: int, runs: Sequence[Summaries]
+        self, findings: Findings, metric: Metric, model: int, runs: Sequence[Summaries]
     ) -> list[RunMean]:
-        statistics = [metric.compute(run) for run in runs]
-        whole, parts = run_means(statistics)
-        limits, shares = zip(
-            *(interval_over_runs(p, self.options.level) for p in parts), strict=True
-        )
-        lows, highs, methods = zip(*limits, strict=True)
-        together = Interval(np.concatenate(lows), np.concatenate(highs), methods[0])
-        findings.estimates[metric.name, model, None] = Estimates.of(whole, together)
-        findings.shares[metric.name, model, None] = np.concatenate(shares)
+        whole, parts = run_means([metric.compute(run) for run in runs])
+        found = [interval_over_runs(part, self.options.level) for part in parts]
+        lows, highs, methods = zip(*(limits for limits, _ in found), strict=True)
+        own = Estimates.of(whole, Interval(np.concatenate(lows), np.concatenate(highs), methods[0]))
+        findings.estimates[metric.name, model, None] = own._replace(runs=_joined(found))
         return parts
 
     def _add_difference(
         self,
-        findings: RunFindings,
+        findings: Findings,
         metric: Metric,
         pair: tuple[int, int],
         parts: Iterator[tuple[RunMean, RunMean]],
     ) -> None:
-        found = []
+        values, found = [], []
         for first, second in parts:
             gap = difference_of_means(first, second, metric.needs != "labels", metric.top)
-            found.append((gap.value, *difference_over_runs(gap, first, second, self.options.level)))
-        values, tests, shares = zip(*found, strict=True)
-        findings.add_difference(metric, *pair, np.concatenate(values), joined_tests(tests))
-        findings.shares[metric.name, *pair] = np.concatenate(shares)
+            values.append(gap.value)
+            found.append(difference_over_runs(gap, first, second, self.options.level))
+        tested = joined_tests([test for test, _ in found])
+        findings.add_difference(metric, *pair, np.concatenate(values), tested)
+        findings.estimates[metric.name, *pair] = findings.of(metric, *pair)._replace(
+            runs=_joined(found)
+        )
+
+
+def _joined(found: Sequence[tuple[object, RunLuck | None]]) -> RunLuck | None:
+    """The parts' components as one."""
+    parts = [luck for _, luck in found if luck]
+    return RunLuck(*map(np.hstack, zip(*parts, strict=True))) if len(parts) == len(found) else None
 
 
 def of_each_run(context: DiagnosticContext, measurement: Measurement) -> DiagnosticContext:
@@ -91,27 +89,25 @@ def of_each_run(context: DiagnosticContext, measurement: Measurement) -> Diagnos
 def add_runs(draft: Draft, dataset: Dataset) -> None:
     """Say how many runs there were, and how much of the doubt they bring."""
     counts = draft.data["runs"] = {model.name: len(model.runs or ()) for model in dataset.models}
-    doubts = draft.data["doubt_from_runs"] = list(_doubts(draft, list(counts.values())))
+    doubts = draft.data["doubt_from_runs"] = list(_doubts(draft))
     draft.findings.notes[:0] = _on_few_runs(counts)
     draft.remark = f"{_on_doubt(doubts, draft)} {draft.remark}".strip()
 
 
-def _doubts(draft: Draft, counts: Sequence[int]) -> Iterator[RunDoubt]:
-    """One for each estimate that has an interval, and more than one run behind it."""
-    findings, names = draft.findings, draft.names
-    assert isinstance(findings, RunFindings)
-    for (metric, a, b), shares in findings.shares.items():
-        found = findings.estimates[metric, a, b]
-        has_runs = counts[a] > 1 or (b is not None and counts[b] > 1)
-        has_interval = np.isfinite(found.value) & ~np.isnan(found.limits.low)
-        for at in np.flatnonzero(has_runs & has_interval).tolist():
-            yield {
-                "metric": metric,
-                "model": names.models[a],
-                "versus": None if b is None else names.models[b],
-                "label": names.label(found.classes[at]),
-                "share": float(shares[at]),
-            }
+def _doubts(draft: Draft) -> Iterator[RunDoubt]:
+    """One for each defined estimate that has more than one run behind it."""
+    names = draft.names
+    for (metric, a, b), found in draft.findings.estimates.items():
+        shares = found.runs.share.tolist() if found.runs else []
+        for share, value, code in zip(shares, found.value, found.classes, strict=False):
+            if np.isfinite(value):
+                yield {
+                    "metric": metric,
+                    "model": names.models[a],
+                    "versus": None if b is None else names.models[b],
+                    "label": names.label(code),
+                    "share": share,
+                }
 
 
 def _on_doubt(doubts: Sequence[RunDoubt], draft: Draft) -> str:
