@@ -164,7 +164,7 @@ def tuning():
 
 
 def held_out():
-    many = {"samples": 300}
+    many = {"samples": 200}
     return {
         "runs": [
             Runs(rows=60, spread=0.05),

@@ -229,6 +229,9 @@ def test_each_run_gets_its_own_threshold():
     own = TABLE[(TABLE.recipe == "b") & (TABLE.seed == 2)]
     alone = ss.evaluate("y", y_score="score", data=own, threshold="f1")
     assert report.settings["thresholds"]["b (seed 2)"] == alone["threshold"]
+    assert "their mean" in notes(report)["mean_threshold"]
+    with refused("A confusion matrix belongs to one run"):
+        report.confusion("a")
 
 
 def test_numbers_and_sets_are_averaged_too():

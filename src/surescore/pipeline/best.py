@@ -30,7 +30,7 @@ def metrics_to_pick_by(
     """Those named in best() and, if there is a pick, the first and all that have a direction."""
     named = {main_name(metric) for kind, metric in options.derived if kind == "best"}
     picks = len(dataset.models) >= FEWEST_MODELS and options.baseline is None
-    chosen = []
+    chosen, is_cheap = [], options.method != "bootstrap"  # Each would take resamples of its own.
     for metric in metrics if picks or named else ():
         fault, name = None, metric.name
         if not picks:
@@ -43,7 +43,9 @@ def metrics_to_pick_by(
             if fault:
                 raise InputError(f"best({name}) {fault}.")
             chosen.append(metric)
-        elif not (fault or options.population) and (metric.better or metric is metrics[0]):
+        elif not (fault or options.population) and (
+            metric is metrics[0] or (metric.better and is_cheap)
+        ):
             chosen.append(metric)
     return chosen
 

@@ -91,6 +91,11 @@ def add_runs(draft: Draft, dataset: Dataset) -> None:
     counts = draft.data["runs"] = {model.name: len(model.runs or ()) for model in dataset.models}
     doubts = draft.data["doubt_from_runs"] = list(_doubts(draft))
     draft.findings.notes[:0] = _on_few_runs(counts)
+    if max(counts.values()) > 1 and any(m.name.startswith("threshold") for m in draft.metrics):
+        text = (
+            "Each run has its own threshold. The table gives their mean, which fits none of them."
+        )
+        draft.findings.notes.append(Note("mean_threshold", text))
     draft.remark = f"{_on_doubt(doubts, draft)} {draft.remark}".strip()
 
 
