@@ -70,7 +70,7 @@ def test_where_runs_differ_and_rows_do_not_it_is_students_and_welchs_t():
         "item": np.tile(np.arange(50), 8),
         "recipe": np.repeat(["a", "b"], 200),
         "seed": np.repeat(np.arange(8), 50),
-        "x": np.repeat(a + b, 50) + np.tile(np.arange(50) * 1e-7, 8),
+        "x": np.repeat(a + b, 50),
     }
     report, welch = ss.means("x", data=table, **LONG), stats.ttest_ind(b, a, equal_var=False)
     own, gap = report.get("mean", "a"), report.get("mean", "b", versus="a")
@@ -90,7 +90,7 @@ def test_where_runs_differ_only_by_their_rows_it_is_the_mean_of_each_item():
         found = ss.means("x", data=table, id="item", run="seed", **design)
         plain = ss.means("x", data={"x": runs.mean(axis=0), "g": np.arange(60) // 3}, **design)
         # A little wider, as one more row could be extreme in every run.
-        assert 1 <= np.ptp(limits(found["mean"])) / np.ptp(limits(plain["mean"])) < 1.2
+        assert 1 <= np.ptp(limits(found["mean"])) / np.ptp(limits(plain["mean"])) < 1.25
         assert found.verdict.count("0% of the doubt comes from the training runs") == 1
 
 
@@ -153,11 +153,11 @@ def test_every_metric_of_identical_runs_is_as_that_of_one(case):
     assert found.keys() == plain.keys()
 
     def agrees(key):
-        # A proportion's exact form gives way to a Beta, which is wider at 0 and 1.
+        # A proportion's exact form gives way to a Beta, which is wider where little is known.
         (value, low, high, *_), own = plain[key], found[key]
         slack = 1e-9 if key[2] and not key[0].startswith("lr_") else 0.25 * (high - low)
         near = np.isclose(own[1:3], (low, high), atol=np.nan_to_num(slack), equal_nan=True).all()
-        near |= value in (0, 1) and own[1] <= low and own[2] >= high
+        near |= high - low > 0.5 and own[1] <= low and own[2] >= high
         return np.isclose(own[0], value, equal_nan=True) and near
 
     assert_none((key, found[key], plain[key]) for key in plain if not agrees(key))

@@ -5,7 +5,7 @@ Student's t demands, less the part of it that the rows' variance already holds.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +18,8 @@ from surescore.inference.distributions import Interval, confidence, farthest, no
 from surescore.inference.methods import interval, paired_test
 from surescore.statistics.runs import RunMean
 from surescore.statistics.statistic import Proportion, Quotient, Statistic, known
-from surescore.summaries.influence import NO_VARIANCE, Influence
 
+_NEXT_TO_NOTHING = 1e-150
 _LARGEST_QUANTILE = 10.0
 """Beyond it SciPy's inverse of Student's t gives out."""
 
@@ -51,7 +51,6 @@ class RunVariance(NamedTuple):
     def of(cls, means: Sequence[RunMean]) -> "RunVariance":
         """The runs of different models are independent, so Satterthwaite's rule joins them."""
         spreads = np.array([known(mean.spread()) for mean in means])
-        spreads = np.where(spreads > NO_VARIANCE, spreads, 0.0)
         runs = np.array([[len(mean.runs)] for mean in means])
 
         def df(parts: Floats) -> Floats:
@@ -71,14 +70,6 @@ class RunVariance(NamedTuple):
         return np.maximum(student**2 * self.spread - normal**2 * self.row_noise, 0)
 
 
-@dataclass(frozen=True)
-class _WithRuns(Influence):
-    of_runs: Floats | float = 0.0
-
-    def variance(self) -> Floats:
-        return super().variance() + self.of_runs
-
-
 def interval_over_runs(mean: RunMean, level: float) -> tuple[Interval, RunLuck | None]:
     statistic, rows = mean.statistic, _rows_alone(mean, level)
     if len(mean.runs) == 1 or not statistic.has_influence:
@@ -88,11 +79,7 @@ def interval_over_runs(mean: RunMean, level: float) -> tuple[Interval, RunLuck |
     if _has_own_recipe(mean):
         low, high = np.clip(_widened(statistic.value, rows, margin), *statistic.bounds)
     else:
-        # The default will scale all the variance by its own quantile and dilution.
-        own, sure = statistic.influence(), allowance(statistic, level)[1]
-        added = (margin / sure.quantile) ** 2 / statistic.worst_case().dilution
-        both = _WithRuns(own.row_variance, own.groups, of_runs=added)
-        low, high, _ = interval(replace(statistic, influence=lambda: both), "auto", level)
+        low, high, _ = interval(_with_margin(statistic, margin, level), "auto", level)
     # A Beta with a large variance piles up at the nearer bound, and can draw the far limit in.
     limits = Interval(np.fmin(low, rows.low), np.fmax(high, rows.high), rows.method)
     values = np.array([run.value for run in mean.runs])
@@ -122,6 +109,16 @@ def difference_over_runs(
     )
     luck = RunLuck((rows.high - rows.low) / 2, margin, runs.row_noise, value[None])
     return within(tested, gap.bounds), luck
+
+
+def _with_margin(statistic: Statistic, margin: Floats, level: float) -> Statistic:
+    """The runs' variance enters as a factor on the rows', so the pseudo-observation is unmoved."""
+    own, case = statistic.influence(), statistic.worst_case()
+    varying = replace(own, row_variance=own.row_variance + _NEXT_TO_NOTHING)
+    statistic = replace(statistic, influence=lambda: varying)
+    pseudo, sure = allowance(statistic, level)
+    case = case._replace(dilution=case.dilution + (margin / sure.quantile) ** 2 / pseudo.variance)
+    return replace(statistic, worst_case=lambda: case)
 
 
 def _has_own_recipe(mean: RunMean) -> bool:

@@ -31,9 +31,9 @@ class RunMean(NamedTuple):
     """Each row's effect on it, as if each row were a group."""
 
     def spread(self) -> Floats:
-        """The variance of the mean, judged by how the runs differ."""
+        """The variance of the mean, judged by how the runs differ: exactly 0 if they do not."""
         values = np.array([run.value for run in self.runs])
-        variance: Floats = values.var(axis=0, ddof=1) / len(values)
+        variance: Floats = (values - values[0]).var(axis=0, ddof=1) / len(values)
         return variance
 
     def row_noise(self) -> Floats:
@@ -111,7 +111,7 @@ def difference_of_means(
 
 
 def _mean(values: Sequence[Any]) -> Any:
-    """Exactly the first if all are equal, so that identical runs show no spread."""
+    """Exactly the first if all are equal, so that identical runs give one run's result."""
     mean = sum(values[1:], values[0]) / len(values)
     return np.where(np.equal(values, values[0]).all(axis=0), values[0], mean)[()]
 
