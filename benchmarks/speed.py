@@ -112,6 +112,30 @@ def two_aucs(*, design: bool) -> Pair:
     return ours, lambda: [sk.roc_auc_score(truth, one, sample_weight=weight) for one in scores]
 
 
+def over_runs(*, as_models: bool) -> Pair:
+    """Two recipes of five runs, against the same lines as ten models, or as two longer ones."""
+    truth, *scores = binary(rows := 50_000, models=10)
+    line = np.arange(10 * rows)
+    table = {"y": np.tile(truth, 10), "score": np.concatenate(scores), "item": line % rows}
+    table |= {"seed": line // rows, "recipe": line // (5 * rows), "pooled": line % (5 * rows)}
+    without = {"id": "item", "model": "seed"} if as_models else {"id": "pooled", "model": "recipe"}
+
+    def work(**options: Any) -> None:
+        ss.compare("y", y_score="score", data=table, baseline="0", curves=False, **options)
+
+    return partial(work, id="item", model="recipe", run="seed"), partial(work, **without)
+
+
+def best_of(models: int) -> Pair:
+    """Equal models, so that all contend. A population's report does the same work but for best."""
+    truth, *scores = binary(50_000, models)
+
+    def work(**options: Any) -> None:
+        ss.compare(truth, y_score=dict(enumerate(scores)), curves=False, **options)
+
+    return work, partial(work, population=True)
+
+
 def many_classes(rows: int = 50_000, classes: int = 1_000) -> Pair:
     random = np.random.default_rng(0)
     truth = random.permutation(np.arange(rows) % classes)
@@ -238,6 +262,10 @@ ROWS = [
     Row("1,000 slices, f1 and roc_auc", "pandas, sklearn", 8, many_slices),
     Row("gap and ratio, 6 slices", "fairlearn", 100, gaps),
     Row("search, 20 columns", "sliceline", 30, search),
+    Row("run, 5e5 lines", "ours, as models", 1 / 2, partial(over_runs, as_models=True)),
+    Row("run, 5e5 lines", "ours, as rows", 1 / 2, partial(over_runs, as_models=False)),
+    Row("best of 3", "ours, without", 1 / 2, partial(best_of, 3)),
+    Row("best of 10", "ours, without", 1 / 2, partial(best_of, 10)),
     Row("command, start to end", "import sklearn", 1.5, command_start),
     Row("ten times the rows", "ours, 1e6 rows", 1 / 13, ten_times_the_rows),
 ]

@@ -21,7 +21,7 @@ NAMED_CONDITION = "a condition as text"
 UNPAIRED = "separate samples"
 MACRO_MEAN = "the metric mean_macro"
 WIN_RATE = "the metric win_rate"
-BEST = "the metric best()"
+BEST, NEW_SLICE = "the metric best()", "the metric new_slice()"
 OF_SLICES = "a metric or rule about slices"
 # This from the call or else from the columns:
 NUMBERS = "a target of numbers"
@@ -113,6 +113,13 @@ RESTRICTIONS = (
         ("baseline", REPORTS, MATRIX),
         "refused",
         "It picks among all the models, from their rows. Compare those, with no {baseline}.",
+    ),
+    Restriction(
+        (NEW_SLICE,),
+        "with",
+        ("run",),
+        "refused",
+        "It needs independent slices, and these share the runs. Choose one run with {where}.",
     ),
     Restriction(
         ("run",), "without", ("id",), "refused", "Runs are matched item by item. Name that column."

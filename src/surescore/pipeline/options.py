@@ -66,8 +66,8 @@ class Options:
             found.add(known.FUNCTION)
         if (self.derived or self.rules) and self.about_slices:
             found.add(known.OF_SLICES)
-        if self.derived and "best" in dict(self.derived):
-            found.add(known.BEST)
+        if self.derived:
+            found.update(f"the metric {kind}()" for kind, _ in self.derived)
         if "threshold" in given:
             has_goal = threshold_number(self.threshold) is None
         else:

@@ -110,6 +110,7 @@ class Report:
 
     def confusion(self, model: str | None = None) -> Confusion:
         """A model's confusion matrix: true classes in rows, predicted ones in columns."""
+        self._refuse_over_runs("confusion matrix")
         if not self.confusions:
             raise NotInReport(
                 "This report holds no confusion matrix. "
@@ -123,7 +124,14 @@ class Report:
 
         `label` selects a class, where each has its own curve against the rest.
         """
+        self._refuse_over_runs("curve")
         return choose_curve(self.curves, kind, model, label, self.data.get("pos_label"))
+
+    def _refuse_over_runs(self, what: str) -> None:
+        if "runs" in self.data:
+            raise NotInReport(
+                f"A {what} belongs to one run. Choose it with where, in place of run."
+            )
 
     def plot(
         self,

@@ -10,6 +10,7 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.inference.differences import TestResult
 from surescore.inference.distributions import Interval
+from surescore.inference.runs import RunLuck
 from surescore.messages import Note
 from surescore.metrics.metric import Metric
 from surescore.results import Test
@@ -33,6 +34,8 @@ class Estimates(NamedTuple):
     """The class that each component is about, be it the positive one."""
     chance: Floats
     left_out: Sequence[int] = ()
+    runs: RunLuck | None = None
+    """For a mean over several training runs."""
 
     @classmethod
     def of(cls, statistic: Statistic, limits: Interval | TestResult) -> "Estimates":

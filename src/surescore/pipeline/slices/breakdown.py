@@ -151,7 +151,7 @@ class Breakdown:
             "trend": slicing is self._ordered,
             "new_slice": slicing is self._slicings[0]
             and len(parts) >= FEWEST_FOR_A_NEW_SLICE
-            and not self._options.population,
+            and not (self._options.population or self._datasets[0].models[0].runs),
         }
         for metric, model in self._each() if any(applies.values()) else ():
             is_single = len(self._whole.findings.of(metric, model).value) == 1

@@ -13,6 +13,7 @@ from surescore.inference import across_slices
 from surescore.inference.across_slices import FEWEST_FOR_A_NEW_SLICE, BySlice
 from surescore.inference.distributions import Interval
 from surescore.inference.multiplicity import holm
+from surescore.inference.runs_across_slices import SharedRuns
 from surescore.io.tables import names_matching
 from surescore.messages import listing, option, suggestion
 from surescore.metrics.metric import Metric
@@ -84,6 +85,8 @@ class AcrossSlices:
         self._own = BySlice(
             *np.array([(each.value, *each.limits[:2]) for each in found]).swapaxes(0, 1)
         )
+        runs = [each.runs for each in found if each.runs]
+        self._runs = SharedRuns(runs, level) if len(runs) == len(found) else None
         spanning = [part.effects for part in parts if part.effects is not None]
         # With no influence function, as for a user's own metric, the worst overlap is assumed.
         self._is_blind = any((metric.name, model) not in each for each in spanning)
@@ -99,6 +102,8 @@ class AcrossSlices:
         correlation = np.full_like(own.value, -float(self._is_blind))
         if self._overlap:
             correlation = self._overlap.correlation(at)
+        if self._runs:
+            correlation = self._runs.correlation(at, correlation)
         tested = across_slices.gaps(own, base, correlation, self._level)
         gap = own.value - base.value
         gap[at] = gap[np.isinf(gap)] = nan
@@ -122,6 +127,8 @@ class AcrossSlices:
         effect = (coefficients != 0).sum(axis=0) ** float(self._is_blind)
         if self._overlap:
             effect = self._overlap.design_effect(coefficients)
+        if self._runs:
+            effect = self._runs.design_effect(coefficients, effect)
         value, tested = across_slices.contrast(self._own, coefficients, effect, self._level)
         n = (self._n * (np.isfinite(self._own.value) & np.isfinite(positions)[:, None])).sum(axis=0)
         tests = np.array([value, tested.p_value, holm(tested.p_value)])

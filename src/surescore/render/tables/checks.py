@@ -67,6 +67,7 @@ def threshold_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     if not chosen or not settings.get("threshold_rule"):
         return []
     models = [model for model in contents.foremost(room.rows) if model in chosen]
+    models = models or list(chosen)[: room.rows]  # Those of training runs.
     thresholds = (digits.in_full(chosen[model]) for model in models)
     columns = [words("model", models), figures("threshold", thresholds)]
     meaning = f"A score at or {'below' if contents.low_is_positive else 'above'} the threshold"
