@@ -50,7 +50,9 @@ def _by_row(summaries: Summaries, labels: Statistic, influence: Lazy[Floats]) ->
         one, times = labels.worst_case(), labels_hit(summaries)
         fall = np.maximum(times * one.fall.min(keepdims=True), (least - value) / 2)
         rise = np.minimum(times * one.rise.max(keepdims=True), (most - value) / 2)
-        return WorstCase(fall, rise, summaries.design.all_rows, extreme=one.extreme)
+        # Two models' answers part label by label, and in either direction, so the root is taken.
+        gap = np.maximum(-fall, rise) / times**0.5 if one.pairing == "opposed" else None
+        return WorstCase(fall, rise, summaries.design.all_rows, extreme=one.extreme, gap=gap)
 
     return from_rows(
         summaries, value, labels.bounds, influence, worst_case, no_skill=labels.no_skill

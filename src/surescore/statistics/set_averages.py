@@ -80,11 +80,13 @@ def label_average(
         case, counted = each.worst_case(), shares > 0
         if not counted.any():
             return WorstCase(np.zeros((1, 1)), np.zeros((1, 1)), design.all_rows)
-        harm, gain = (
-            _with_others((shares[:, None] * change)[counted], labels_hit)
-            for change in (-case.fall, case.rise)
+        harm, gain = ((shares[:, None] * change)[counted] for change in (-case.fall, case.rise))
+        return WorstCase(
+            -_with_others(harm, labels_hit),
+            _with_others(gain, labels_hit),
+            Strata(*(field[counted].reshape(1, -1) for field in case.strata)),
+            gap=np.maximum(harm, gain).reshape(1, -1),  # Models seldom part on many at once.
         )
-        return WorstCase(-harm, gain, Strata(*(f[counted].reshape(1, -1) for f in case.strata)))
 
     return from_rows(
         summaries,

@@ -15,7 +15,8 @@ from surescore.summaries.sums import weighted_sum
 
 def loss_of_shares(summaries: Summaries, loss: Loss, most: float) -> Statistic:
     """The worst that the range allows would dwarf the small losses of soft labels. So one more row
-    is as bad as any seen, or as a typical one whose shares went to the wrong classes."""
+    is as bad as any seen, or as a typical one whose shares went to the wrong classes. Models share
+    most of that, so they part by no more than the largest loss seen."""
     mean, rows, design = summaries.loss(loss), summaries.rows, summaries.design
     positive, logits = summaries.positive, summaries.model.scale == "logit"
 
@@ -39,5 +40,10 @@ def loss_of_shares(summaries: Summaries, loss: Loss, most: float) -> Statistic:
 
     greatest = once(lambda: max(mean.largest, mean_of(misplaced)))
     return mean_statistic(
-        summaries, mean, (0.0, most), lambda: (0.0, greatest()), no_skill=no_skill
+        summaries,
+        mean,
+        (0.0, most),
+        lambda: (0.0, greatest()),
+        apart=mean.largest,
+        no_skill=no_skill,
     )

@@ -41,6 +41,6 @@ def set_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
             yield Note(
                 "rare_labels",
                 f"{percent(100 * rare)} of the labels are true in fewer than {FEW_ROWS} rows, yet "
-                f"count in full in {joined(names)}. It would change with more rows, by more than "
-                "its interval allows for: judge by a micro average.",
+                f"count in full in {joined(names)}. More rows would bring more such labels, which "
+                "no interval allows for: judge by a micro average.",
             )
