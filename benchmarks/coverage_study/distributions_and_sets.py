@@ -18,6 +18,7 @@ from coverage_study.scenario import MODELS, Rows, Scenario, Source
 _POPULATION = 6000
 _GROUP_ROWS = 5
 _PILOT_GAIN = 0.2
+_WARNINGS = ("rare_labels", "heavy_tailed_loss")
 
 
 def _noise(random, shape, grouped, tails=np.inf):
@@ -215,7 +216,7 @@ def _population(scenario):
 
 def simulate(scenario, samples):
     """By metric, the shares of samples that cover a value and a difference, that raise a false
-    alarm, that find the gain by default and by the classic test, and that note rare labels."""
+    alarm, that find the gain by default and by the classic test, and that a note warns of."""
     rows, metrics = _population(scenario), scenario.source.metrics
     truth, random = _compare(scenario, rows), np.random.default_rng(0)
     size = 1 if rows.groups is None else _GROUP_ROWS
@@ -236,7 +237,7 @@ def simulate(scenario, samples):
                 report.get(name, "twin", versus="baseline").p_value < 0.05,
                 gain.p_value < 0.05,
                 classic.get(name, "better", versus="baseline").p_value < 0.05,
-                name in dict(report.notes).get("rare_labels", ""),
+                any(name in text for code, text in report.notes if code in _WARNINGS),
             )
     return dict(zip(metrics, found / samples, strict=True))
 

@@ -144,6 +144,12 @@ def test_lists_of_shares_in_parts(form, tmp_path):
         compare("y", memory_limit="30KB", method="bootstrap", **options)
 
 
+def test_a_row_far_out_is_noted():
+    assert "heavy_tailed_loss" not in notes(evaluate(SHARES, y_score=(SHARES + 1) / 4))
+    far = np.vstack([[1e-9, 1e-9, 1], SCORES[1:]])
+    assert "heavy_tailed_loss" in notes(evaluate(SHARES, y_score=far))
+
+
 def test_calibration_is_not_judged_by_the_likeliest_class():
     assert "calibration" not in {curve.kind for curve in evaluate(SHARES, y_score=SCORES).curves}
     with refused("ece needs each row's class"):
@@ -175,6 +181,8 @@ def test_an_accumulator_agrees_or_refuses():
     assert kept.evaluate()["log_loss"] == pytest.approx(sk.log_loss(CLASSES, SCORES))
     with refused("one-hot", "keep_rows=True"):
         summed.evaluate()
+    summed.update(ONE_HOT, y_score=SCORES / 2)  # No longer one class a row.
+    assert summed.evaluate().data["target"] == "sets"
     with refused("y_true holds shares", "Accumulator"):
         ss.Accumulator().update(SHARES, y_score=SCORES)
     with refused("y_true holds lists", "Accumulator"):

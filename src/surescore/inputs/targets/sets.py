@@ -78,6 +78,8 @@ def _fill_blanks(found: Gathered, is_text: bool) -> None:
             counts += [f"{rows:,} in {answers.origin.title}{of_ids}"] * bool(rows)
     if counts:
         text = f"Cells with nothing in them count as empty sets: {', '.join(counts)}."
+        if found.audit is None and found.labels["y_true"].origin.typing == "untyped":
+            text += " A line with no cell filled is no row at all: an id column keeps it."
         found.notes.append(Note("empty_sets", text))
 
 
