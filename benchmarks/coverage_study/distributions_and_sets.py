@@ -18,7 +18,9 @@ from coverage_study.scenario import MODELS, Rows, Scenario, Source
 _POPULATION = 6000
 _GROUP_ROWS = 5
 _PILOT_GAIN = 0.2
-_WARNINGS = ("rare_labels", "heavy_tailed_loss")
+_WARNINGS = {"f1_macro": "rare_labels"} | dict.fromkeys(
+    ("log_loss", "kl_divergence"), "heavy_tailed_loss"
+)
 
 
 def _noise(random, shape, grouped, tails=np.inf):
@@ -237,7 +239,7 @@ def simulate(scenario, samples):
                 report.get(name, "twin", versus="baseline").p_value < 0.05,
                 gain.p_value < 0.05,
                 classic.get(name, "better", versus="baseline").p_value < 0.05,
-                any(name in text for code, text in report.notes if code in _WARNINGS),
+                _WARNINGS.get(name) in dict(report.notes),
             )
     return dict(zip(metrics, found / samples, strict=True))
 

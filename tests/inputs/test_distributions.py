@@ -53,12 +53,13 @@ def test_one_hot_rows_are_classes_and_answer_to_the_names_of_sets(width):
         ({"y_pred": ONE_HOT[::-1], "target": "classes"}, "classes"),
         ({"y_pred": ONE_HOT[::-1]}, "sets"),
         ({"y_score": SCORES / 2}, "sets"),
+        ({"y_score": SCORES, "threshold": 0.3}, "sets"),
         ({"y_score": LOGITS[0], "logits": True}, "sets"),
         ({"y_score": SCORES, "target": "sets"}, "sets"),
     ],
 )
 def test_what_one_hot_rows_are_taken_for(answers, target):
-    assert read_dataset(ONE_HOT, **answers).target == target
+    assert evaluate(ONE_HOT, metrics="f1_macro", **answers).data["target"] == target
 
 
 def losses(shares, scores):

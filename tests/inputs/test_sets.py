@@ -111,7 +111,7 @@ def test_any_container(container):
     report = evaluate(container(TRUE), container(SAID))
     assert (report["f1_micro"], report.data["target"]) == (pytest.approx(F1), "sets")
     assert report.data["labels"] == ["fog", "rain", "sun", "wind", "é, 1"]
-    assert report.get("precision", label="fog") == 0
+    assert report.get("f1", label="fog") == 0
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -160,7 +160,7 @@ def test_shapes_of_items(truth, said, options, f1):
 
 
 def test_repeats_count_once_and_case_counts():
-    report = evaluate([["a", "a"], ["Paris"]], [["a"], ["paris"]], metrics="f1_micro")
+    report = evaluate([["a", "a"], ["Paris"]], [["a", "a"], ["paris"]], metrics="f1_micro")
     assert report["f1_micro"] == 0.5
     assert notes(report).keys() >= {"repeated_items", "similar_labels"}
 
@@ -251,7 +251,7 @@ def test_classes_that_look_like_sets_are_named(truth, mend):
 @pytest.mark.parametrize(
     ("arguments", "fragments"),
     [
-        ({"y_true": [["O", "O", "B"], ["O"]], "y_pred": [["O", "B", "B"], ["O"]]}, ["sequences"]),
+        ({"y_true": [[*"OOOOB"], ["O"]], "y_pred": [[*"OOOBB"], ["O"]]}, ["sequences"]),
         ({"y_true": [[3, 5], [5, 7]], "y_pred": [[3, 5], [5, 9]]}, ["target='sets'", "votes"]),
         ({"y_true": [["a", None], []], "y_pred": [[], []]}, ["missing item", "row 0"]),
         ({"y_true": [set(), set()], "y_pred": [set(), set()]}, ["Every set", "empty"]),

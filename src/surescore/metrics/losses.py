@@ -90,7 +90,7 @@ def brier(forecast: Forecast) -> Floats:
 
 @declare(LossMetric, of_base_rates=_gini)
 def absolute_loss(forecast: Forecast) -> Floats:
-    """The mean of 1 - the probability given to the true class.
+    """The mean of 1 - the probability given to the true class, or of the share misplaced.
 
     It rewards overconfidence, which log_loss and brier do not. Against a distribution it is half
     the sum of |p - share|, the total variation distance.

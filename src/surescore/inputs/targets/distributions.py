@@ -28,7 +28,10 @@ from surescore.messages import Note, counted, option
 
 
 def target_of_matrix(found: Gathered, request: Request) -> Target:
-    """Sets, unless the rows are shares, or are one-hot and answered with one class's worth."""
+    """Sets, unless the rows are shares, or are one-hot and answered with one class's worth.
+
+    Logits do not show that they are, and a threshold on three or more columns judges each alone.
+    """
     if request.options.ignore_label is not None:
         raise InputError(f"{option('ignore_label')} is for one label a row, not for lists.")
     truth = found.amounts["y_true"]
@@ -39,8 +42,10 @@ def target_of_matrix(found: Gathered, request: Request) -> Target:
     if not request.options.target and truth.values.ndim == 2 and _sums_to_one(truth):
         if ((truth.values > 0) & (truth.values < 1)).any():
             target = "distributions"
-        elif not request.options.logits and all(map(_picks_one_class, found.models)):
-            target = "classes"
+        elif not (
+            request.options.logits or (request.options.has_threshold and truth.values.shape[1] > 2)
+        ):
+            target = "classes" if all(map(_picks_one_class, found.models)) else "sets"
     complete_scores(found, lambda: typed_from_text(truth.headers), one_a_row=target != "sets")  # type: ignore[arg-type,return-value]
     return target
 

@@ -25,6 +25,9 @@ from surescore.io.columns.containers import flattening
 from surescore.io.text.spelling import Key, exact_key, in_order, loose_key
 from surescore.messages import Note, counted, listing, option
 
+_DISTINCT_IN_SEQUENCES = 0.6
+"""Lists in which fewer of the items are distinct were hardly meant as sets."""
+
 
 def assemble_sets(found: Gathered, request: Request) -> Dataset:
     refuse_options_of_one_label(request)
@@ -85,7 +88,8 @@ def _fill_blanks(found: Gathered, is_text: bool) -> None:
 
 def _refuse_sequences(truth: ItemColumn, answers: Sequence[ItemColumn]) -> None:
     """A label for each token, taken as a set, would say only which labels a sentence has."""
-    if truth.repeats.any() and answers and all((a.lengths == truth.lengths).all() for a in answers):
+    are_repeats = truth.tally.total() < _DISTINCT_IN_SEQUENCES * truth.lengths.sum()
+    if are_repeats and answers and all((a.lengths == truth.lengths).all() for a in answers):
         raise InputError(
             f"The lists in {truth.title} repeat items, and the predicted ones are as long in every "
             f"row: they look like sequences. {flattening()} If they are sets, add "
@@ -127,7 +131,7 @@ def _notes(truth: ItemColumn, columns: Sequence[ItemColumn]) -> list[Note]:
     repeats = [(c.title, int(np.count_nonzero(c.repeats))) for c in columns]
     if counts := [f"{counted(rows, 'row')} of {title}" for title, rows in repeats if rows]:
         text = f"An item that a cell repeats counts once: {', '.join(counts)}."
-        notes.append(Note("repeated_items", text))
+        notes.append(Note("repeated_items", f"{text} If the cells are sequences, flatten them."))
     loose = {loose_key(item): item for item in in_order(truth.tally)}
     for column in columns[1:]:
         strangers = column.tally.keys() - truth.tally.keys()

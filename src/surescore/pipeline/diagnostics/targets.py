@@ -9,7 +9,6 @@ from surescore.engines.partitioned import map_partitions
 from surescore.messages import Note, counted, joined, option
 from surescore.metrics.losses import LossMetric, kl_divergence
 from surescore.pipeline.diagnostics.context import DiagnosticContext
-from surescore.render.digits import percent
 from surescore.summaries.top_scores import is_top_tied
 
 FEW_ROWS = 5
@@ -17,6 +16,8 @@ MANY_RARE = 0.02
 """From this share of labels with fewer than `FEW_ROWS`, macro averages drift with the rows."""
 HEAVY_TAIL = 10
 """Times the mean divergence: a row this far out hints at worse ones that the sample missed."""
+HEAVY_SHARE = 0.05
+"""Of the total. In a large sample a row must carry this much, or it hardly moves the mean."""
 
 
 def share_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
@@ -28,11 +29,12 @@ def share_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
         yield Note("likeliest_class", text)
     names = [each.name for each in context.metrics if each.name in ("log_loss", "kl_divergence")]
     losses = [each.loss(kl_divergence.formula) for each in context.summaries] if names else []
-    tails = [at for at, own in enumerate(losses) if own.largest > HEAVY_TAIL * own.value + 1e-9]
+    times = max(HEAVY_TAIL, HEAVY_SHARE * context.summaries[0].design.effective_n)
+    tails = [at for at, own in enumerate(losses) if own.largest > times * own.value + 1e-9]
     if tails:
         yield Note(
             "heavy_tailed_loss",
-            f"{context.about(tails)} lost over {HEAVY_TAIL} times the mean kl_divergence on one "
+            f"{context.about(tails)} lost over {times:,.0f} times the mean kl_divergence on one "
             f"row. Worse rows may be unseen, and the intervals of {joined(names)} too narrow: look "
             "at brier too.",
         )
