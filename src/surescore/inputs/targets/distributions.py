@@ -23,7 +23,7 @@ from surescore.io.columns.column import LabelColumn, NumberColumn, first_place
 from surescore.io.columns.keyed import ABSENT
 from surescore.io.columns.rowwise import numbers_of
 from surescore.io.partitioned.nested import labels_from
-from surescore.io.text.spelling import ClassIndex, typed_from_text
+from surescore.io.text.spelling import ClassIndex
 from surescore.messages import Note, counted, option
 
 
@@ -46,7 +46,7 @@ def target_of_matrix(found: Gathered, request: Request) -> Target:
             request.options.logits or (request.options.has_threshold and truth.values.shape[1] > 2)
         ):
             target = "classes" if all(map(_picks_one_class, found.models)) else "sets"
-    complete_scores(found, lambda: typed_from_text(truth.headers), one_a_row=target != "sets")  # type: ignore[arg-type,return-value]
+    complete_scores(found, lambda: truth.headers, one_a_row=target != "sets")
     return target
 
 
