@@ -32,6 +32,8 @@ nav:
       - guides/which-algorithm.md
       - guides/threshold.md
       - guides/calibration.md
+      - guides/tags.md
+      - guides/soft-labels.md
       - guides/slices.md
       - guides/audit.md
       - guides/release-gate.md
@@ -58,6 +60,7 @@ nav:
       - methods.md
       - methods/slices.md
       - methods/runs-and-best.md
+      - methods/distributions-and-sets.md
       - measurements.md
   - Contributing:
       - architecture.md

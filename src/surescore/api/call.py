@@ -90,6 +90,7 @@ class Call:
             inputs.target = "numbers" if named and inputs.target is None else inputs.target
         if inputs.target is not None and str(inputs.target).strip().lower() == "numbers":
             given.add(known.NUMBERS)
+        inputs.has_threshold = "threshold" in given
         if options.derived:
             inputs.by_codes = "new_slice" in dict(options.derived)
         given |= options.circumstances(given)

@@ -15,7 +15,7 @@ from surescore.inputs.options import InputOptions
 from surescore.io.columns.coding import small_codes
 from surescore.io.columns.column import FLOATS, bounds_of
 
-_HANDLED = ("y_true", "y_pred", "y_score", "pos_label", "may_be_numbers")
+_HANDLED = ("y_true", "y_pred", "y_score", "pos_label", "may_be_numbers", "has_threshold")
 _others = attrgetter(*(each.name for each in fields(InputOptions) if each.name not in _HANDLED))
 _DEFAULTS = _others(InputOptions())
 

@@ -53,6 +53,7 @@ class InputOptions:
     missing: str = "error"
     may_be_numbers: bool = True
     """False if a metric or a rule is named that numbers do not have."""
+    has_threshold: bool = False
     save_rows: Any = None
     sources: dict[str, Any] | None = None
     """For `save_rows`, a dict in which reading leaves the `Source` of each of `Dataset.lines`."""

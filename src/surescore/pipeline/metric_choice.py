@@ -130,7 +130,7 @@ def _expanded(wanted: Sequence[Any] | None, dataset: Dataset, models: Sequence[M
     if wanted is None:
         usual = fitting(_usual_names(dataset, models))[:_MOST_DEFAULTS]
         if 0 < dataset.rows.n_labels <= MOST_LISTED:
-            usual += ["precision", "recall", "f1"]
+            usual.append("f1")
         return usual + fitting(_ONE_HOT.split()) if dataset.one_hot else usual
     expanded: list[Any] = []
     for each in wanted:

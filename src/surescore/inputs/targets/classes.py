@@ -102,7 +102,8 @@ def _refuse_continuous(truth: LabelColumn, rows: float, labels: list[Label]) -> 
             f"{truth.origin.title} holds measurements such as {listing(labels[:3])}, not classes. "
             f"The true classes go in {option('y_true')} and scores in {option('y_score')}. "
             f"To judge predicted amounts, pass only {option('y_pred')}, with "
-            f"{option('target', 'numbers')} and metrics such as mae. If these are the classes, "
+            f"{option('target', 'numbers')} and metrics such as mae. If they are the positive "
+            f"class's share, add {option('target', 'distributions')}. If these are the classes, "
             f"list them in {option('labels')}."
         )
 

@@ -117,8 +117,6 @@ def _check_thresholds_apply(dataset: Dataset, scored: list[Model]) -> None:
             f"{option('threshold')} is for two classes, and there are {dataset.rows.n_classes}: "
             "each row is given the class with its highest score. Leave it out, or pass only one "
             f"class's column of scores, with {option('pos_label')}."
-            + f" To judge each column on its own, add {option('target', 'sets')}."
-            * dataset.one_hot
         )
 
 

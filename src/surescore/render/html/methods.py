@@ -197,6 +197,10 @@ def _particulars(report: Report) -> Iterator[str]:
         yield f"The variance of ROC AUC builds on DeLong's ({IN_TEXT['delong']})."
     if report.data.get("groups") and used & {("roc_auc", "one_more_row"), ("roc_auc", "delong")}:
         yield f"For ROC AUC, DeLong's components were summed by group ({IN_TEXT['obuchowski']})."
+    if report.data.get("multi_label"):
+        yield "Each row had a set of labels, and the row was the unit, not the label."
+    if report.data.get("target") == "distributions":
+        yield "The truth was each class's share; all metrics but losses used the likeliest class."
     if report.data.get("target") == "numbers":
         yield from _of_numbers(used)
     if "roc_auc_ovo" in metrics:
