@@ -114,7 +114,8 @@ def _power_lost(cell):
 def _width(cell):
     """Over that of the middle 95% of the estimates."""
     value, low, high, _ = cell.limits[np.isfinite(cell.limits[:, :3]).all(axis=1)].T
-    return np.mean(high - low) / np.diff(np.quantile(value, [0.025, 0.975]))[0]
+    spread = np.diff(np.quantile(value, [0.025, 0.975]))[0]
+    return np.mean(high - low) / spread if spread else np.inf
 
 
 def _line(metric, cells):

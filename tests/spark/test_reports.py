@@ -159,3 +159,9 @@ def test_rows_left_out_of_frames_joined_on_two_columns(spark):
     frames = {name: frame_of(spark, columns) for name, columns in tables.items()}
     assert_same(ss.evaluate("truth.t", y_score="t", data=frames, **options), wanted)
     assert all(wanted.data["left_out"].values())
+
+
+@in_sweep
+def test_the_top_of_the_list_at_a_prevalence(classic):
+    options = {"metrics": "ks,lift@top10%", "prevalence": 0.05, "low_is_positive": True}
+    agree(classic, ss.evaluate, "y", y_score="b", data=patients(), curves=False, **options)

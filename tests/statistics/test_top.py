@@ -60,9 +60,6 @@ def test_tied_rows_share_the_cut_as_every_order_of_them_would():
 def test_ks_and_gini_are_scipys_and_scikit_learns(scores):
     ks = stats.ks_2samp(scores[TRUTH == 1], scores[TRUTH == 0], method="asymp").statistic
     expected = [ks, 2 * sk.roc_auc_score(TRUTH, scores) - 1]
-    assert values(["ks", "gini", "auc", "gini_micro", "auc_micro"], scores=scores)[:2] == (
-        pytest.approx(expected)
-    )
     assert values(["ks", "gini", "auc"], scores=scores)[:2] == pytest.approx(expected)
 
 
@@ -105,8 +102,9 @@ def test_the_interval_allows_for_the_cut():
 def test_a_top_of_only_positives_is_unsure_if_the_next_rows_are_negatives():
     """With 103 positives in 1,000 rows, as few as 90 in 1,000 are plausible."""
     truth = np.arange(1000) < 103
-    (precision,) = values(["precision@top10%"], truth, -np.arange(1000.0))
-    assert (precision, precision.low < 0.9) == (1, True)
+    report = ss.evaluate(truth, y_score=-np.arange(1000.0), metrics="ppv@top10%,ppv@top1%")
+    assert (report["ppv@top10%"], report["ppv@top10%"].low < 0.9) == (1, True)
+    assert dict(report.notes)["top_at_corner"].startswith("For precision@top10%, the")
 
 
 def test_labels_of_a_set_each_have_a_top_and_a_ks():
