@@ -31,6 +31,7 @@ nav:
       - guides/prompt-change.md
       - guides/which-algorithm.md
       - guides/threshold.md
+      - guides/scorecards.md
       - guides/calibration.md
       - guides/tags.md
       - guides/soft-labels.md
@@ -61,6 +62,7 @@ nav:
       - methods/slices.md
       - methods/runs-and-best.md
       - methods/distributions-and-sets.md
+      - methods/top.md
       - measurements.md
   - Contributing:
       - architecture.md
