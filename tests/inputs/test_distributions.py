@@ -175,15 +175,14 @@ def test_bad_input(truth, options, fragments):
         read_dataset(truth, y_score=SCORES, **options)
 
 
-def test_an_accumulator_agrees_or_refuses():
+def test_an_accumulator_agrees_or_says_why_not():
     kept, summed = ss.Accumulator(), ss.Accumulator(metrics="log_loss")
     for accumulator in kept, summed:
         accumulator.update(ONE_HOT, y_score=SCORES)
     assert kept.evaluate()["log_loss"] == pytest.approx(sk.log_loss(CLASSES, SCORES))
-    with refused("one-hot", "keep_rows=True"):
-        summed.evaluate()
-    summed.update(ONE_HOT, y_score=SCORES / 2)  # No longer one class a row.
-    assert summed.evaluate().data["target"] == "sets"
+    as_sets = summed.evaluate()
+    assert as_sets["log_loss"] == pytest.approx(sk.log_loss(ONE_HOT.ravel(), SCORES.ravel()))
+    assert "argmax" in notes(as_sets)["one_hot"]
     with refused("y_true holds shares", "Accumulator"):
         ss.Accumulator().update(SHARES, y_score=SCORES)
     with refused("y_true holds lists", "Accumulator"):
