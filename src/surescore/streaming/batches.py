@@ -120,8 +120,8 @@ def _codes(labels: Iterable[Label], known: dict[Label, int]) -> Ints:
 def joined(tables: Sequence[Arrays]) -> Arrays:
     if len(tables) == 1:
         return tables[0]
-    for key in {"top_tied", "one_class"} & set().union(*tables):  # Stored tables may lack these.
-        tables = [{key: np.zeros(len(t["y_true"]), np.bool_)} | t for t in tables]
+    if any("top_tied" in table for table in tables):  # Stored tables may lack it.
+        tables = [{"top_tied": np.zeros(len(t["y_true"]), np.bool_)} | t for t in tables]
     return {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
 
 

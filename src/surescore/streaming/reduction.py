@@ -141,9 +141,6 @@ class Reduction:
         codes: Arrays = {"raw": np.full(len(rows.truth), summaries.model.scale == "raw")}
         if rows.truth.ndim == 1:
             codes["scored_as"] = _positive_last(rows.truth, rows.n_classes, summaries.positive)
-        elif summaries.model.scale != "logit":  # If all rows are so, `evaluate` takes classes.
-            sums_to_one = np.abs(summaries.scores.sum(axis=1) - 1) <= 0.01
-            codes["one_class"] = sums_to_one & (rows.truth.sum(axis=1) == 1)
         if with_answer and rows.truth.ndim == 2:
             codes["answer"] = np.packbits(summaries.answered(None), axis=1)
         elif with_answer:
@@ -166,12 +163,6 @@ class Reduction:
         if held.multi_label:
             options = replace(options, target="sets")
         dataset = dataset_of(held, table, options, summed=scale)
-        if np.all(lines.get("one_class", False)):
-            raise InputError(
-                "Every row is one-hot, but each column's scores were judged on their own. Pass "
-                f"class labels, argmax(axis=1), or give {option('keep_rows', True)} when the "
-                "Accumulator is made."
-            )
         dataset = replace(dataset, rows=MergedRows.of(dataset.rows, lines))
         if scale is None:
             return dataset
