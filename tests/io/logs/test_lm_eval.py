@@ -72,6 +72,14 @@ def test_a_score_that_is_no_mean_is_refused(logs, score):
         ss.means(score, data="lm_eval/choices")
 
 
+def test_a_search_passes_over_the_answers_and_the_other_scores(logs):
+    path = only("lm_eval/choices/samples_pick*")
+    rewrite(path, lambda lines: [one | {"doc_id": at} for at, one in enumerate(lines * 20)])
+    passed = notes(ss.means("acc", data=path, search=True))["not_searched"]
+    assert "'acc_norm'" in passed
+    assert "doc.question" not in passed
+
+
 def test_a_figure_that_the_samples_do_not_give_is_noted(logs):
     path = only("lm_eval/old/results_*")
     results = json.loads(path.read_text())

@@ -15,7 +15,7 @@ from support.reports import quietly
 
 import surescore as ss
 from surescore.cli import main
-from surescore.io.saving import writing
+from surescore.io.saving import merging, writing
 
 LOGS = Path(__file__).parents[1] / "logs/written"
 DAY = datetime.date(2026, 1, 2)
@@ -133,6 +133,14 @@ def test_rows_in_parts_give_the_same_file(is_long):
     ss.means(**options, data="in.parquet", save_rows="parts.csv", memory_limit="100KB")
     assert cells("whole.csv") == cells("parts.csv")
     assert len(cells("whole.csv")) > 50
+
+
+def test_long_texts_go_in_batches_that_keep_the_order(monkeypatch):
+    monkeypatch.setattr(merging, "_BATCH", 5000)
+    grades = np.random.default_rng(0).permutation(12)
+    data = {"grade": grades, "text": [f"{grade}" * 2000 for grade in grades]}
+    ss.means("grade", data=data, save_rows="rows.csv")
+    assert cells() == [{"grade": f"{grade}", "text": f"{grade}" * 2000} for grade in range(11)]
 
 
 def test_text_is_no_formula_in_a_spreadsheet():

@@ -39,6 +39,8 @@ class LogTable(FileStack):
         names = model_names(logs, given, keys)
         self.rows = LogRows(logs, names, Database(workspace, workspace.budget))
         super().__init__([self.rows], workspace)
+        described = ("task", "target", "prompt", "description", "doc", "metadata", "vars")
+        self.outcomes = [name for name in self.columns if name.split(".")[0] not in described]
         self.paths = tuple(map(os.path.abspath, found))
 
     def matching(self, typed: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Some lines of a table, with all their columns, as a table in DuckDB."""
+"""Some lines of a table, with all their columns, as a view in DuckDB."""
 
 import datetime
 import os
@@ -19,6 +19,9 @@ from surescore.io.files.stack import FileStack
 from surescore.io.frames import DictTable, reading
 from surescore.io.tables import Table
 
+ROW_GROUP = 4096
+"""The rows of a Parquet file that are held at once. Few, as they may be long texts."""
+
 _TYPES = {
     frozenset([bool]): "BOOLEAN",
     frozenset([float]): "DOUBLE",
@@ -28,7 +31,7 @@ _TYPES = {
 
 
 class Picked(NamedTuple):
-    table: str
+    view: str
     """It has the column `line`, and the others as `k0`, `k1` and so on."""
     names: list[str]
     untyped: set[str]
@@ -69,15 +72,15 @@ def picked(table: Table, lines: str, database: Database) -> Picked:
     types = {"line": "BIGINT"} | types
     rows = zip(numbers.tolist(), *columns.values(), strict=True)
     encoder = msgspec.json.Encoder(enc_hook=_plain)
-    with open(path := database.scratch_path(), "wb") as file:
+    with reading(table.name), open(path := database.scratch_path(), "wb") as file:
         file.writelines(encoder.encode(dict(zip(types, row, strict=True))) + b"\n" for row in rows)
     source = (
         "read_json($path, columns = $types, format = 'newline_delimited', "
         "hive_partitioning = false)"
     )
     parameters = {"path": literal_path(path), "types": types}
-    database.run(f"CREATE TABLE {(name := database.table_name())} AS FROM {source}", parameters)
-    return Picked(name, list(columns), set())
+    view = view_of(database, [spooled(database, f"FROM {source}", parameters)])
+    return Picked(view, list(columns), set())
 
 
 def _from_files(table: FileStack, lines: str, database: Database) -> Picked:
@@ -90,12 +93,24 @@ def _from_files(table: FileStack, lines: str, database: Database) -> Picked:
         scan, parameters = file.scan(range(len(names)))
         numbered = f"SELECT row_number() OVER () + {start - 1} AS line, {', '.join(cells)}"
         query = f"FROM ({numbered} FROM ({scan})) WHERE line IN ({lines})"
-        database.run(f"CREATE TABLE {(piece := database.table_name())} AS {query}", parameters)
-        pieces.append(f"FROM {piece}")
+        pieces.append(spooled(database, query, parameters))
         start += size
-    name = database.table_name()
-    database.run(f"CREATE VIEW {name} AS {' UNION ALL BY NAME '.join(pieces)}")
-    return Picked(name, list(keys), untyped)
+    return Picked(view_of(database, pieces), list(keys), untyped)
+
+
+def spooled(database: Database, query: str, parameters: Mapping[str, Any]) -> str:
+    """The path of a scratch file that holds the query's rows."""
+    path, how = database.scratch_path(), f"FORMAT parquet, ROW_GROUP_SIZE {ROW_GROUP}"
+    database.run(f"COPY ({query}) TO $copy ({how})", {**parameters, "copy": path})
+    return path
+
+
+def view_of(database: Database, paths: Sequence[str]) -> str:
+    files = database.connection.read_parquet(
+        list(map(literal_path, paths)), union_by_name=True, hive_partitioning=False
+    )
+    files.create_view(name := database.table_name())
+    return name
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -1,14 +1,16 @@
-"""Chosen rows, set beside the lines that they came from and written as CSV or Parquet."""
+"""Chosen rows, gathered a part at a time and written as CSV or Parquet."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import duckdb
 
 from surescore.errors import InputError
-from surescore.io.files.database import Database
-from surescore.io.saving.picking import Picked, distinct_names, picked
+from surescore.io.files.database import Database, outside_failure
+from surescore.io.saving.merging import Column, merged
+from surescore.io.saving.picking import ROW_GROUP, distinct_names
 from surescore.io.tables import Source
 from surescore.results.files import replacing
 
@@ -24,131 +26,80 @@ class Coded(NamedTuple):
     labels: Sequence[Any] | None = None
 
 
-class _Column(NamedTuple):
-    name: str
-    sql: str
-    is_untyped: bool = False
-
-
 class Chosen:
-    """Rows to write, gathered a part at a time, with `line0`, `line1` and so on for each source."""
+    """Rows to write, with their `line0`, `line1` and so on in each source."""
 
     def __init__(self, database: Database) -> None:
         self._database, self._is_made = database, False
+        database.connection.execute("SET threads = 1")  # Each would hold its own long texts.
 
     def add(self, columns: Mapping[str, Any]) -> None:
         self._database.connection.register("part", dict(columns))
-        into = "INSERT INTO chosen" if self._is_made else "CREATE TABLE chosen AS"
+        into = "INSERT INTO added" if self._is_made else "CREATE TABLE added AS"
         self._database.run(f"{into} FROM part")
         self._is_made = True
 
     def count(self, condition: str = "true") -> int:
-        return int(
-            self._database.run(f"SELECT count(*) FROM chosen WHERE {condition}").fetchall()[0][0]
-        )
+        [(rows,)] = self._database.run(f"SELECT count(*) FROM added WHERE {condition}").fetchall()
+        return int(rows)
 
     def write(
         self, path: Path, sources: Mapping[str, Source], added: Mapping[str, Coded], order: str
     ) -> None:
+        labels = {key: list(map(str, own)) for key, own in added.values() if own is not None}
+        first = [
+            Column(name, f"(${key}::VARCHAR[])[{key}::INTEGER + 1]" if key in labels else key, True)
+            for name, (key, _) in added.items()
+        ]
+        place = f"row_number() OVER (ORDER BY {order}) - 1 AS place"
         try:
-            self._write(path, sources, added, order)
+            self._database.run(f"CREATE TABLE chosen AS SELECT *, {place} FROM added")
+            self._copy(path, *merged(self._database, sources, first, labels))
         except duckdb.Error as error:
             cause = str(error).splitlines()[0].rpartition(": ")[2]
-            raise InputError(f"Cannot save to {str(path)!r}: {cause}.") from error
+            is_memory = isinstance(error, duckdb.OutOfMemoryException)
+            refusal = InputError(f"Cannot save to {str(path)!r}: {cause}.")
+            raise (is_memory and outside_failure(error)) or refusal from error
 
-    def _write(
-        self, path: Path, sources: Mapping[str, Source], added: Mapping[str, Coded], order: str
-    ) -> None:
-        run, joined = self._database.run, "chosen"
-        found: dict[int, Picked] = {}
-        tables = [id(source.table) for source in sources.values()]
-        for at, source in enumerate(sources.values()):
-            if tables[at] not in found:  # The models of a long table share one scan.
-                lines = [
-                    f"SELECT line{i} FROM chosen" for i, t in enumerate(tables) if t == tables[at]
-                ]
-                found[tables[at]] = picked(source.table, " UNION ALL ".join(lines), self._database)
-            joined += f" LEFT JOIN {found[tables[at]].table} s{at} ON s{at}.line = line{at}"
-        parameters, columns = {}, []
-        for name, (key, labels) in added.items():
-            if labels is not None:
-                parameters[key] = list(map(str, labels))
-                key = f"(${key}::VARCHAR[])[{key}::INTEGER + 1]"
-            columns.append(_Column(name, key, labels is not None))
-        columns += self._merged(sources, [found[table] for table in tables], joined)
-        cells = ", ".join(f"{column.sql} AS c{at}" for at, column in enumerate(columns))
-        run(f"CREATE TABLE saved AS SELECT {cells} FROM {joined} ORDER BY {order}", parameters)
-        names = [column.name for column in columns]
-        texts = [kind == "VARCHAR" for _, kind, *_ in run("DESCRIBE saved").fetchall()]
-        if is_csv := path.suffix.lower() == ".csv":
-            names = [
-                f"'{name}" if name.lstrip().startswith(tuple("=+-@")) else name for name in names
-            ]
-            values = [_as_text(f"c{at}") if text else f"c{at}" for at, text in enumerate(texts)]
-        else:
-            values = [
-                self._typed(f"c{at}") if texts[at] and column.is_untyped else f"c{at}"
-                for at, column in enumerate(columns)
-            ]
-        quoted = ('"' + name.replace('"', '""') + '"' for name in distinct_names(names))
-        cells = ", ".join(f"{value} AS {name}" for value, name in zip(values, quoted, strict=True))
-        how = "csv, HEADER" if is_csv else "parquet, ROW_GROUP_SIZE 16384"
+    def _copy(self, path: Path, view: str, columns: Sequence[Column]) -> None:
+        is_csv, cells = path.suffix.lower() == ".csv", {}
+        described = self._database.run(f"DESCRIBE {view}").fetchall()
+        names = (_quoted_if_formula(each.name) if is_csv else each.name for each in columns)
+        for name, column, (cell, kind, *_) in zip(
+            distinct_names(names), columns, described, strict=True
+        ):
+            if kind == "VARCHAR" and is_csv:
+                cell = _as_text(cell)
+            elif kind == "VARCHAR" and column.is_untyped:
+                cell = self._typed(view, cell)
+            cells[name.replace('"', '""')] = cell
+        selected = ", ".join(f'{cell} AS "{name}"' for name, cell in cells.items())
+        how = "csv, HEADER" if is_csv else f"parquet, ROW_GROUP_SIZE {ROW_GROUP}"
         with replacing(path) as temporary:
-            copy = f"COPY (SELECT {cells} FROM saved) TO $path (FORMAT {how}, USE_TMP_FILE false)"
-            run(copy, {"path": str(temporary)})
-
-    def _merged(
-        self, sources: Mapping[str, Source], found: Sequence[Picked], joined: str
-    ) -> Iterable[_Column]:
-        """A column on which the sources agree comes once, and any other once for each."""
-        holders: dict[str, dict[str, tuple[int, str]]] = {}
-        for at, (key, source) in enumerate(sources.items()):
-            for number, name in enumerate(found[at].names):
-                if name not in source.hidden:
-                    holders.setdefault(name, {})[key] = at, f"s{at}.k{number}"
-        for name, held in holders.items():
-            is_untyped = any(name in found[at].untyped for at, _ in held.values())
-            cells = [cell for _, cell in held.values()]
-            if len(held) == 1:
-                yield _Column(name, cells[0], is_untyped)
-                continue
-            # Sources may differ in a column's type, and then its text is all that they share.
-            types = self._database.run(
-                f"DESCRIBE SELECT {', '.join(cells)} FROM {joined}"
-            ).fetchall()
-            is_mixed = len({kind for _, kind, *_ in types}) > 1
-            first = f"coalesce({', '.join(cell + '::VARCHAR' * is_mixed for cell in cells)})"
-            differs = " OR ".join(
-                f"(s{at}.line NOTNULL AND {cell}::VARCHAR IS DISTINCT FROM {first}::VARCHAR)"
-                for at, cell in held.values()
+            copy = f"COPY (SELECT {selected} FROM {view}) TO $path"
+            self._database.run(
+                f"{copy} (FORMAT {how}, USE_TMP_FILE false)", {"path": str(temporary)}
             )
-            is_answer = any(name in sources[key].answers for key in held)
-            if is_answer or self._any(joined, differs):
-                yield from (
-                    _Column(f"{key}.{name}", cell, is_untyped) for key, (_, cell) in held.items()
-                )
-            else:
-                yield _Column(name, first, is_untyped or is_mixed)
 
-    def _any(self, table: str, condition: str) -> bool:
-        return bool(
-            self._database.run(f"SELECT 1 FROM {table} WHERE {condition} LIMIT 1").fetchall()
-        )
-
-    def _typed(self, cell: str) -> str:
+    def _typed(self, view: str, cell: str) -> str:
         """Text as the type that loses nothing of it, if there is one: 007 stays text."""
-        for kind in ("BIGINT", "DATE", "TIMESTAMP"):
-            if not self._any(
-                "saved", f"try_cast({cell} AS {kind})::VARCHAR IS DISTINCT FROM {cell}"
-            ):
+        losses = {
+            kind: f"try_cast({cell} AS {kind})::VARCHAR IS DISTINCT FROM {cell}"
+            for kind in ("BIGINT", "DATE", "TIMESTAMP")
+        }
+        losses["DOUBLE"] = f"NOT regexp_full_match({cell}, '{_NUMBER}')"
+        for kind, is_lost in losses.items():
+            if not self._database.run(f"SELECT 1 FROM {view} WHERE {is_lost} LIMIT 1").fetchall():
                 return f"{cell}::{kind}"
-        other = f"NOT regexp_full_match({cell}, '{_NUMBER}')"
-        return cell if self._any("saved", other) else f"{cell}::DOUBLE"
+        return cell
+
+
+def _quoted_if_formula(name: str) -> str:
+    return f"'{name}" if re.match(_FORMULA, name) else name
 
 
 def _as_text(cell: str) -> str:
     """With a quote before what a spreadsheet would run as a formula."""
-    is_formula = (
-        f"regexp_matches({cell}, '{_FORMULA}') AND NOT regexp_matches({cell}, '{_NEGATIVE}')"
-    )
-    return f"if({is_formula}, '''' || {cell}, {cell})"
+    is_formula = f"regexp_matches({cell}, '{_FORMULA}')"
+    is_number = f"regexp_matches({cell}, '{_NEGATIVE}')"
+    return f"if({is_formula} AND NOT {is_number}, '''' || {cell}, {cell})"
