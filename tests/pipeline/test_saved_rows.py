@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from support.reading import notes, refused
 from support.reports import quietly
+from support.sweep import swept
 
 import surescore as ss
 
@@ -45,8 +46,7 @@ def test_one_models_mistakes_come_surest_first(saved):
         {"threshold": "f1"},
         {"threshold": "f1", "tune_on": "split==valid"},
         {"threshold": 0.4, "low_is_positive": True},
-        {"pos_label": 0, "where": "split==test"},
-        {"cost": {"fp": 1, "fn": "key"}},
+        *swept({"pos_label": 0, "where": "split==test"}, {"cost": {"fp": 1, "fn": "key"}}),
     ],
 )
 def test_they_are_the_rows_that_accuracy_counts(saved, options):
@@ -86,7 +86,7 @@ def test_grades_go_up_or_down_by_the_size_of_the_move(saved):
     assert list(saved(ss.means, grades["old"], bounds=(0, 10))[1].row) == [2, 4, 0, 3, 1]
 
 
-def test_of_repeated_tries_the_lowest_is_shown(saved):
+def test_of_repeated_tries_those_that_explain_the_change_are_shown(saved):
     tries = pd.DataFrame(
         {
             "item": [1, 1, 2, 2, 3, 3],
@@ -97,6 +97,9 @@ def test_of_repeated_tries_the_lowest_is_shown(saved):
     )
     _, rows = saved(ss.means, "ok", data=tries, id="item", attempt="try")
     assert (list(rows.text), list(rows["mean"])) == (["e", "b"], [0, 0.5])
+    both = {"old": tries, "new": tries.assign(ok=[0, 0, 1, 0, 0, 0], text=list("ABCDEF"))}
+    _, rows = saved(ss.means, "ok", data=both, id="item", attempt="try")
+    assert (list(rows["old.text"]), list(rows["new.text"])) == (["a", "c"], ["A", "D"])
 
 
 def test_numbers_go_by_the_size_of_the_error(saved):

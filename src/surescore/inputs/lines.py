@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 LINE = "\0line"
 """The name of a joined table's line numbers among its columns. No header holds a NUL."""
+HIGHEST = "\0highest"
+"""Ends the key of a source's lines that hold each item's best try, where the plain key's hold its
+worst."""
 
 
 def numbered(like: Column) -> NumberColumn:
@@ -62,7 +65,7 @@ def _arrays(found: "Gathered", request: Request, has_table: bool) -> Iterator[tu
 
 
 def track_joined(found: "Gathered", request: Request, members: Mapping[str, "Member"]) -> None:
-    """Of an id's several tries, the line is that of the lowest grade."""
+    """Of an id's several tries, the lines are those of the lowest grade and of the highest."""
     sources = request.options.sources
     assert sources is not None
     for key, member in members.items():
@@ -73,3 +76,6 @@ def track_joined(found: "Gathered", request: Request, members: Mapping[str, "Mem
         numbers = member.fetcher.loaded.numbers
         grades = numbers[min(answers)] if "attempt" in member.roles else None
         found.lines[key] = member.rows.of_one_line(numbers[LINE], grades)
+        if grades is not None:
+            negated = NumberColumn(grades.origin, -grades.values, (), (False, False))
+            found.lines[key + HIGHEST] = member.rows.of_one_line(numbers[LINE], negated)

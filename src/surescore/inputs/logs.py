@@ -48,7 +48,8 @@ def _filled(options: InputOptions, table: LogTable, verb: str) -> tuple[InputOpt
     if verb != "means":
         return filled, notes
     filled.values = _only_score(parts) if options.values is None else options.values
-    filled.attempt = options.attempt or ("attempt" if table.rows.has_tries else None)
+    if table.rows.has_tries and options.run not in ("attempt", "epoch"):
+        filled.attempt = options.attempt or "attempt"
     typed = [name for _, name in entries(filled.values, has_data=True) if isinstance(name, str)]
     for name in typed:
         _check_is_a_mean(name, parts)

@@ -1,6 +1,6 @@
 """`save_rows`: the rows that one model got wrong, or on which models differ, the worst first."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from surescore.data.packed_sets import members
 from surescore.engines.partitioned import map_reduce
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
+from surescore.inputs.lines import HIGHEST
 from surescore.io.files.database import Database
 from surescore.io.saving.writing import Chosen, Coded
 from surescore.io.tables import Source
@@ -71,8 +72,8 @@ def _judge_sets(dataset: Dataset, model: Model) -> Judged:
     pairs = map(members, (dataset.rows.truth, model.predicted))
     true, said = (row.astype(np.int64) << 32 | code for row, code in pairs)
     wrong = np.setxor1d(true, said)
-    loss = np.bincount(wrong >> 32, minlength=len(dataset.rows.truth)).astype(np.float64)
-    return Judged(loss, shown={"mistakes": loss})
+    mistakes = np.bincount(wrong >> 32, minlength=len(dataset.rows.truth))
+    return Judged(mistakes.astype(np.float64), shown={"mistakes": mistakes})
 
 
 def _judge_numbers(dataset: Dataset, model: Model) -> Judged:
@@ -182,8 +183,23 @@ def _choose(rule: Rule, reference: int, places: Dataset, *arrays: Any) -> dict[s
         loss = np.where(most >= -least, most, least)
         doubt = np.where(moves == loss, doubts, -np.inf).max(axis=0)
     rows = np.flatnonzero(abs(loss) > _ROUNDING * rounding)
-    found = {"loss": loss, "doubt": doubt, "is_worse": (loss > 0).astype(np.int8)}
-    found |= {f"line{at}": lines for at, lines in enumerate((dataset.lines or {}).values())}
+    found = {"loss": loss, "doubt": doubt, "is_worse": loss > 0}
+    found |= {f"line{at}": lines for at, lines in enumerate(_lines(dataset))}
     for at, each in enumerate(judged):
         found |= {f"{what}_of_{at}": column for what, column in each.shown.items()}
-    return {key: column[rows].astype(np.float64) for key, column in found.items()}
+    return {
+        key: column[rows].astype(np.float64 if column.dtype.kind == "f" else np.int64)
+        for key, column in found.items()
+    }
+
+
+def _lines(dataset: Dataset) -> Iterator[Floats]:
+    """In each source. Of its tries a model shows the worst, but where it is ahead the best."""
+    lines = dataset.lines or {}
+    means: dict[str, Any] = {model.name: model.scores for model in dataset.models}
+    for key, own in lines.items():
+        if key in means and key + HIGHEST in lines:
+            is_ahead = means[key] > np.min(list(means.values()), axis=0)
+            yield np.where(is_ahead, lines[key + HIGHEST], own)
+        elif not key.endswith(HIGHEST):
+            yield own

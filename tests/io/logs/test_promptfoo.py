@@ -16,7 +16,7 @@ def own_figures(path):
 def changed(path, change):
     whole = json.loads(Path(path).read_text())
     change(whole)
-    Path("changed.json").write_text(json.dumps(whole))
+    Path("changed.json").write_text(json.dumps(whole, sort_keys=True))
     return "changed.json"
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 from support.reading import refused
 from support.reports import quietly
+from support.sweep import swept
 
 import surescore as ss
 from surescore.cli import main
@@ -63,7 +64,9 @@ SOURCES = {
 }
 
 
-@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize(
+    "source", ["pandas", "lazy", "files", *swept("dict", "arrow", "relation", "jsonl")]
+)
 def test_every_column_comes_back_with_its_type(source):
     ss.evaluate("y", "said", data=SOURCES[source](), metrics="accuracy", save_rows="rows.parquet")
     assert pl.read_parquet("rows.parquet").to_dict(as_series=False) == {
@@ -113,7 +116,7 @@ def test_logs_give_the_prompt_and_both_answers():
     assert [first[name] for name in shown] == ["broken", "1", "What is 7-4?", "3", "It is 3", "2"]
 
 
-@pytest.mark.parametrize("is_long", [False, True])
+@pytest.mark.parametrize("is_long", [True, *swept(False)])
 def test_rows_in_parts_give_the_same_file(is_long):
     random, size = np.random.default_rng(0), 400
     frame = pl.DataFrame(

@@ -23,8 +23,10 @@ _NAMES = {
 }
 _STARTS = {
     "lm_eval": re.compile(rb'\{\s*"doc_id":[^,]*,\s*"doc":.*"filtered_resps":', re.DOTALL),
-    "inspect": re.compile(rb'\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval":'),
-    "promptfoo": re.compile(rb'\{\s*("evalId":[^,]*,\s*)?"results":\s*\{\s*"version":\s*\d+,'),
+    "inspect": re.compile(rb'(?=.*"eval":\s*\{)(?=.*"task_version":)(?=.*"run_id":)\{', re.DOTALL),
+    "promptfoo": re.compile(
+        rb'(?=.*"results":\s*\{)(?=.*"(evalId|promptIdx|testPassCount)":)\{', re.DOTALL
+    ),
 }
 _RESULTS = re.compile(rf"results_{TIME}\.json")
 
@@ -81,5 +83,6 @@ def _format_of(path: str) -> str | None:
     if name.lower().removesuffix(".gz").endswith((".json", ".jsonl")) and os.path.isfile(path):
         with suppress(OSError, EOFError, zlib.error):  # Reading it as a table will say why.
             start = next(blocks(path), b"").lstrip(b"\xef\xbb\xbf \t\r\n")
-            return next((kind for kind, shape in _STARTS.items() if shape.match(start)), None)
+            kinds = ["lm_eval"] if ".jsonl" in name.lower() else ["inspect", "promptfoo"]
+            return next((kind for kind in kinds if _STARTS[kind].match(start)), None)
     return None

@@ -14,6 +14,7 @@ from surescore.aliases import Ints
 from surescore.engines.disk import scratch_folder
 from surescore.engines.workspace import Workspace
 from surescore.io.columns.containers import as_array
+from surescore.io.columns.series import library_of
 from surescore.io.files.database import Database, literal_path
 from surescore.io.files.stack import FileStack
 from surescore.io.frames import DictTable, reading
@@ -48,10 +49,7 @@ def in_fixed_order(data: Any, workspace: Workspace) -> Any:
         return SparkTable(data, "the data", workspace, keeps_rows=True)
     if type(data).__name__ == "DuckDBPyRelation":
         write = data.to_parquet
-    elif narwhals.dependencies.is_polars_lazyframe(data) or type(data).__module__[:4] in (
-        "dask",
-        "ibis",
-    ):
+    elif narwhals.dependencies.is_polars_lazyframe(data) or library_of(data) in ("dask", "ibis"):
         write = narwhals.from_native(data).sink_parquet
     else:
         return data
