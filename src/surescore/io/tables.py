@@ -126,6 +126,9 @@ class Table(Header):
     only_sliced: Collection[str] = ()
     """The labels that only `by` uses, whose time of day is not needed."""
 
+    outcomes: Collection[str] = ()
+    """The columns known to hold answers or their grades, whatever their names."""
+
     def heads(self, names: Sequence[str], rows: int) -> dict[str, Sequence[Any]]:
         """The first cells of these columns, where they can be had without reading the rest."""
         return {}

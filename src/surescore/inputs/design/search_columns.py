@@ -83,6 +83,7 @@ def _unused(request: Request, headers: Sequence[Header], used: set[str]) -> list
         heads = table.heads(names, _ROWS_LOOKED_AT) if isinstance(table, Table) else {}
         for name in names:
             describes = not heads or _describes_rows(heads.get(name, ()))
+            describes &= not (isinstance(table, Table) and name in table.outcomes)
             is_fit.setdefault(name, describes and not _is_outcome(name))
     request.unsearched += [name for name in is_fit if not is_fit[name]]
     return [(name, name) for name in is_fit if is_fit[name]]
