@@ -30,6 +30,7 @@ def test_the_archer_with_the_lower_mean_can_be_the_likelier_winner(tmp_path):
     assert report.get("mean", "wild") < report.get("mean", "steady")
     assert report.verdict.startswith("wild is likelier than steady to win on a single row: 0.")
     assert "But steady is beaten on win_rate" in report.verdict
+    assert "win_rate__wild_against_steady_low" in report.flat()
     report.save(tmp_path / "report.json")
     for each in report, ss.load(tmp_path / "report.json"):
         won, lost = each.get("win_rate", "wild", "steady"), each.get("win_rate", "steady", "wild")

@@ -97,6 +97,19 @@ def test_files_are_joined_on_the_id_and_a_skipped_row_is_named():
     assert report.data["audit"]["new"]["missing"] == 1
 
 
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"item": TRIES["item"] + 99 * (TRIES["model"] == "b")}, "separate samples, pass paired"),
+        ({"passed": TRIES["passed"].where(TRIES["model"] == "a")}, "'b' has no grade in any row"),
+        ({"passed": np.where(TRIES["try"] % 2, inf, -inf)}, "Replace infinite values"),
+    ],
+)
+def test_what_dropping_rows_cannot_mend_is_refused(changes, message):
+    with refused(message):
+        ss.means(data=TRIES.assign(**changes), **LONG, missing="drop")
+
+
 def test_a_shorter_column_is_a_smaller_sample_in_parts_too():
     pd.DataFrame({"a": range(90), "b": [*range(35), *[None] * 55]}).to_csv("ab.csv", index=False)
     whole = ss.means("*", data="ab.csv", paired=False)
@@ -134,6 +147,7 @@ def test_values_within_0_and_1_get_those_bounds_unless_turned_off():
         ({"values": None}, "Pass a column as values. The columns are 'model', 'item'"),
         ({"metrics": "pass@k"}, "with a number for k"),
         ({"metrics": "mean_macro"}, "mean_macro cannot be used without by"),
+        ({"metrics": "pass@7", "missing": "drop"}, "fewer than 7 tries of 24 items"),
         ({"metrics": max}, "take no function"),
         ({"attempt": None}, "If they are repeated tries, give attempt='try'"),
         ({"attempt": None, "where": "try==0", "metrics": "pass@2"}, "need 2 tries"),

@@ -89,6 +89,19 @@ def test_sets_and_class_probabilities(save):
         )
 
 
+@SIZES
+def test_numbers_and_sets_in_text(size, save):
+    frame = LONG.assign(price=LONG["item"] / 7, tags=np.tile(["a b", "b", "c", "a c"], 20))
+    frame["said"] = np.where(frame["score"] > 0.4, frame["tags"], "b d")
+    path, new = save(frame), frame[frame["system"] == "new"]
+    for given, metric in (("price", "score"), "mae"), (("tags", "said"), "f1_micro"):
+        options = {"metrics": metric} | ({"separator": " "} if "tags" in given else {})
+        long = ss.compare(*given, data=path, **JOIN, **options, **size)
+        assert long.get(metric, "new") == pytest.approx(
+            ss.evaluate(*given, data=new, **options)[metric]
+        )
+
+
 def test_files_that_name_their_model_are_stacked_and_others_joined(save):
     gold = save(WIDE[["task", "item", "label"]].assign(system="gold"), "gold.csv")
     answers = LONG.drop(columns="label")
@@ -116,6 +129,8 @@ def test_a_repeated_id_is_refused_with_the_columns_that_tell_its_rows_apart(save
     assert "attempt" not in said
     with refused("'task' (with 'code' and 'maths')", "add the column to id", "attempt='task'"):
         ss.means("score", data=LONG, model="system", id="item")
+    with refused("If they are different models, give model='system'"):
+        ss.means("score", data=LONG, id="question")
     read_alike("label", y_score="score", data=path, where="filter==strict-match", **JOIN)
 
 
@@ -140,6 +155,7 @@ def test_separate_samples_need_no_id(size, save):
     [
         ({}, {"id": None}, "model cannot be used without id"),
         ({}, {"model": "sistem"}, "Did you mean 'system'"),
+        ({}, {"by": "system"}, "'system' is given as model, so it differs within an id"),
         ({}, {"model": ["a", "b"]}, "model must be a column's name"),
         ({"system": [None, *LONG["system"][1:]]}, {}, "'system' is empty at row 0"),
         ({"label": np.arange(80) // 40}, {}, "two different values of label"),

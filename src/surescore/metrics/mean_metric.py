@@ -20,6 +20,10 @@ class GradeMetric(SummaryMetric):
     tries: int = 0
     """How many tries of each item it needs, each graded 0 or 1."""
 
+    @property
+    def range_text(self) -> str:
+        return "that of the grades" if self.bounds[0] == -inf else super().range_text
+
 
 MEAN = GradeMetric(
     name="mean", doc="The mean of a number for each row.", formula=mean_grade, bounds=(-inf, inf)
@@ -37,17 +41,17 @@ WIN_RATE = GradeMetric(
     chance_text="0.5",
     of_pairs=True,
 )
-_NAMED = {metric.name: metric for metric in (MEAN, MEAN_MACRO, WIN_RATE)}
+NAMED = {metric.name: metric for metric in (MEAN, MEAN_MACRO, WIN_RATE)}
 
 
 def find_for_grades(name: str) -> GradeMetric:
     """The metric with this main name."""
-    if name in _NAMED:
-        return _NAMED[name]
+    if name in NAMED:
+        return NAMED[name]
     if not (found := re.fullmatch(r"pass([@^])([1-9]\d{0,5})", name)):
         raise InputError(
-            f"Grades have no metric {listing([name])}.{suggestion(name, _NAMED)} A metric or a "
-            f"rule must be about {', '.join(_NAMED)}, or pass@k or pass^k with a number for k."
+            f"Grades have no metric {listing([name])}.{suggestion(name, NAMED)} A metric or a "
+            f"rule must be about {', '.join(NAMED)}, or pass@k or pass^k with a number for k."
         )
     k, every = int(found[2]), found[1] == "^"
     how_many = "every one" if every else "at least one"

@@ -88,7 +88,8 @@ def _refuse_repeats(member: Member, ids: Sequence[str], request: Request) -> Non
     }
     if columns := telling_apart(member.table, lines, used):
         what = f"Id {id!r} has several rows in {member.name}, as at {places}."
-        raise repeat_refusal(what, columns, not (request.has_truth or "attempt" in member.roles))
+        roles = ("model", "run") if request.has_truth else ROLES
+        raise repeat_refusal(what, columns, [role for role in roles if role not in member.roles])
 
 
 def _ids_kept(members: Collection[Member], known: Ids, paired: bool) -> Bools:

@@ -21,6 +21,8 @@ from surescore.messages import joined, listing, option
 
 _MOST_COLUMNS, _LONGEST_CELL = 40, 100
 """Of the columns that are read only to explain a repeated id. Free text explains nothing."""
+_FEW_VALUES = 20
+_MEANINGS = {"model": "different models", "run": "training runs", "attempt": "repeated tries"}
 
 
 def with_long_files_stacked(tables: Mapping[str, Table], request: Request) -> Mapping[str, Table]:
@@ -85,15 +87,16 @@ def _read_what_can_be(table: Table, names: Sequence[str]) -> list[LabelColumn]:
     return [column for half in halves for column in _read_what_can_be(table, half)]
 
 
-def repeat_refusal(what: str, columns: Sequence[LabelColumn], takes_tries: bool) -> InputError:
-    """`what` says which id repeats, and where."""
-    values = {str(column.origin.name): in_order(column.sample()) for column in columns[:3]}
+def repeat_refusal(what: str, columns: Sequence[LabelColumn], roles: Collection[str]) -> InputError:
+    """`what` says which id repeats, and where. `roles` are the arguments still unused."""
+    first, *others = columns
+    shown = [first, *(column for column in others[:2] if column.count_distinct() <= _FEW_VALUES)]
+    values = {str(column.origin.name): in_order(column.sample()) for column in shown}
     name, (value, *_) = next(iter(values.items()))
     differences = joined([f"{each!r} (with {listing(held)})" for each, held in values.items()])
-    tries = f" If they are repeated tries, give {option('attempt', name)}." * takes_tries
-    tries += f" If they are training runs, give {option('run', name)}."
+    mends = [f" If they are {_MEANINGS[role]}, give {option(role, name)}." for role in roles]
     return InputError(
         f"{what} They differ in {differences}. To keep one, choose as in "
         f"{option('where', f'{name}=={value}')}. If they are different items, add the column to "
-        f"{option('id')}.{tries}"
+        f"{option('id')}.{''.join(mends)}"
     )

@@ -19,7 +19,7 @@ from surescore.inputs.join.ids import combined_ids, fingerprints
 from surescore.inputs.join.long_tables import rows_of_each
 from surescore.inputs.join.names import Qualified, answer_names
 from surescore.inputs.lines import LINE, numbered
-from surescore.inputs.request import Request
+from surescore.inputs.request import Request, title_of
 from surescore.io.columns.column import LabelColumn, first_place
 from surescore.io.columns.rowwise import numbers_of, rows_at
 from surescore.io.tables import SAMPLE_ROWS, Loaded
@@ -50,6 +50,7 @@ class Member:
         self.models = dict(zip(numbers, request.models, strict=True))
         # Where there is no truth, the rows are those that any model has.
         self.sets_rows = request.has_truth if whole.has_truth else bool(self.models)
+        self._check_roles(whole)
         self.fetcher.load(
             [
                 *(("id", name) for name in ids),
@@ -76,6 +77,17 @@ class Member:
         """The numbers that its lines have in the table, unless it has them all."""
         if self.roles and self.fetcher.loaded.samples:
             self.notes = [n for n in self.notes if n.code != "repeated_id"] + self._repeated_ids()
+
+    def _check_roles(self, whole: Request) -> None:
+        """A column that tells an id's lines apart cannot also describe the one row they become."""
+        for role, typed in self.roles.items():
+            for key, name in self.labels.items():
+                is_other_use = key not in whole.where and key not in whole.search_names
+                if is_other_use and self.table.matching(name) == self.table.matching(typed):
+                    raise InputError(
+                        f"{typed!r} is given as {option(role)}, so it differs within an id and "
+                        f"cannot be {title_of(key)} too. Leave it out there."
+                    )
 
     def role(self, key: str) -> LabelColumn:
         return self.fetcher.labels(self.roles[key], option(key))

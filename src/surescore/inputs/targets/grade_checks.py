@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import reduce
 from math import inf
 from numbers import Real
+from operator import or_
 from typing import Any
 
 import numpy as np
 
 from surescore.aliases import Bools, Bounds, Floats
-from surescore.engines.partitioned import map_reduce
+from surescore.engines.partitioned import collect, map_reduce
 from surescore.errors import InputError
 from surescore.inputs.design.rows import refuse_cells, require_finite
 from surescore.inputs.gather import Answers, Gathered
@@ -22,6 +23,7 @@ _LARGEST_BOUND = 1e100
 """A variance needs the square of the range."""
 _MOST_STEPS = 11
 """So many distinct whole numbers look like a rating scale, such as 0 to 10."""
+_HEAD = 256
 _NARROW = 0.1
 """Numbers that span less of 0 to 1 may be small measurements, which that range would swamp."""
 
@@ -51,13 +53,12 @@ def scale_of(columns: Sequence[NumberColumn], request: Request, notes: list[Note
     """The bounds given, within which the grades must lie; or else 0 and 1, if they lie there."""
     for column in columns:
         require_finite(column)
-    least, most = reduce(_wider, (map_reduce(_ends, c.values, merge=_wider) for c in columns))
-    given = request.options.bounds
     for column in columns if request.tries_needed else ():
         if (partial := (column.values != 0) & (np.abs(column.values - 1) > 0)).any():
             mend = "pass@k and pass^k need a grade of 1 for a pass and 0 for a fail: give those."
             refuse_cells(column, partial, mend)
-    if given is not None:
+    least, most = reduce(_wider, [map_reduce(_ends, c.values, merge=_wider) for c in columns])
+    if (given := request.options.bounds) is not None:
         low, high = given
         for column in columns if least < low or most > high else ():
             if (outside := (column.values < low) | (column.values > high)).any():
@@ -73,7 +74,7 @@ def scale_of(columns: Sequence[NumberColumn], request: Request, notes: list[Note
             )
             notes.append(Note("assumed_bounds", text))
         return 0.0, 1.0
-    if _are_ratings(columns, most - least):
+    if least.is_integer() and most.is_integer() and _are_ratings(columns, most - least):
         text = (
             f"These look like ratings: a few whole numbers from {least:g} to {most:g}. Give the "
             f"ends of the scale in {option('bounds')}, or the intervals can run past them, and are "
@@ -93,17 +94,32 @@ def _wider(first: Bounds, second: Bounds) -> Bounds:
 
 def _are_ratings(columns: Sequence[NumberColumn], span: float) -> bool:
     """Whether they are a few whole numbers that lie close together, or repeat."""
-
-    def steps(values: Floats) -> Floats:
-        head = np.unique(values[:1000])
-        return head if len(head) > _MOST_STEPS + 1 else np.unique(values)[: _MOST_STEPS + 2]
-
-    seen = np.unique(
-        np.concatenate([map_reduce(steps, c.values, merge=np.union1d) for c in columns])
-    )
-    seen = seen[~np.isnan(seen)]
+    seen = {step for column in columns for own in collect(_steps, column.values) for step in own}
     repeat = span < _MOST_STEPS or 2 * len(seen) < sum(map(len, columns))
-    return len(seen) <= _MOST_STEPS and repeat and bool((seen % 1 == 0).all())
+    return len(seen) <= _MOST_STEPS and repeat and all(map(float.is_integer, seen))
+
+
+def _steps(values: Floats) -> set[float]:
+    """The distinct values, or enough of them to show that they are too many."""
+    seen = set(values[:_HEAD].tolist())
+    if len(values) > _HEAD and sum(step == step for step in seen) <= _MOST_STEPS:
+        seen = set(np.unique(values)[: _MOST_STEPS + 1].tolist())
+    return {step for step in seen if step == step}
+
+
+def check_graded(found: Gathered, paired: bool) -> None:
+    """Refuse what dropping rows could not mend."""
+    for column in found.each_try.values():
+        require_finite(column)
+    for model in found.models:
+        gaps = None if model.scores is None else model.scores.missing()
+        if gaps is not None and (gaps | found.unanswered.get(model.name, False)).all():
+            raise InputError(f"{model.name!r} has no grade in any row. Check it, or leave it out.")
+    if paired and found.unanswered and reduce(or_, found.unanswered.values()).all():
+        raise InputError(
+            f"No id is in all of {listing([model.name for model in found.models])}. Write the ids "
+            f"alike or, if these are separate samples, pass {option('paired', False)}."
+        )
 
 
 def note_unscored(models: Sequence[Answers], paired: bool) -> list[Note]:
@@ -150,12 +166,10 @@ def check_tries(found: Gathered, request: Request) -> None:
         items = counted(int(np.count_nonzero(short)), "item")
         said = f"{model.name!r} has fewer than {needed} tries of {items}: "
         said += _places(model.tries, short)
-        if request.options.missing == "error":
+        scores = np.where(short, np.nan, model.scores.values)
+        if (is_all := np.isnan(scores).all()) or request.options.missing == "error":
             fewest = model.tries.values.min(where=short, initial=needed)
-            raise InputError(
-                f"{said}. Add tries, ask for a k of at most {fewest:.0f}, or pass {drop} to leave "
-                "such items out."
-            )
+            or_drop = "" if is_all else f" Or pass {drop} to leave such items out."
+            raise InputError(f"{said}. Add tries, or ask for a k of at most {fewest:.0f}.{or_drop}")
         found.notes.append(Note("few_tries", f"{said}. They are left out of every metric."))
-        scores = NumberColumn(model.scores.origin, np.where(short, np.nan, model.scores.values))
-        found.models[at] = model._replace(scores=scores)
+        found.models[at] = model._replace(scores=NumberColumn(model.scores.origin, scores))

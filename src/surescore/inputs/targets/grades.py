@@ -23,7 +23,7 @@ from surescore.inputs.request import (
     check_model_count,
     distinct_names,
 )
-from surescore.inputs.targets.grade_checks import check_tries, note_unscored, scale_of
+from surescore.inputs.targets.grade_checks import check_graded, check_tries, note_unscored, scale_of
 from surescore.io.columns.column import Column, NumberColumn
 from surescore.io.columns.rowwise import numbers_of
 from surescore.io.tables import Header
@@ -36,6 +36,8 @@ def request_each_column(request: Request, tables: Sequence[Header]) -> None:
         known = f" The columns are {listing(tables[0].columns, 20)}." if tables else ""
         raise InputError(f"No numbers were given. Pass a column as {option('values')}.{known}")
     check_model_count(len(request.models))
+    if not tables:
+        return
     typed = [*distinct_names(request.options.id), *request.typed_names()]
     taken = {one for name in typed if "*" not in name for t in tables for one in t.matching(name)}
     models: list[ModelRequest] = []
@@ -54,6 +56,7 @@ def assemble_grades(found: Gathered, request: Request) -> Dataset:
     if "model" in found.labels:
         _cut_into_samples(found)
     lengths = {len(require_single(column)) for column in _columns(found)}
+    check_graded(found, options.paired)
     check_tries(found, request)
     if not options.paired:
         dropped = _keep_samples(found, request)

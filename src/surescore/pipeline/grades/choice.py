@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
+from surescore.data.columns import changed
 from surescore.data.dataset import Dataset
 from surescore.errors import InputError
 from surescore.messages import option
@@ -70,4 +71,4 @@ def grade_metrics(dataset: Dataset, options: Options) -> list[Metric]:
         metrics = [replace(each, better="higher" if each.of_pairs else better) for each in metrics]
     check_rules_fit(options.rules, metrics)  # Before the bounds, which may only be assumed.
     bounds = dataset.models[0].bounds
-    return [replace(m, bounds=bounds) if bounds and m.bounds[0] == -inf else m for m in metrics]
+    return [changed(m, bounds=bounds) if bounds and m.bounds[0] == -inf else m for m in metrics]

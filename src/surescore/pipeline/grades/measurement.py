@@ -15,9 +15,11 @@ _ROUNDING = 1e-12
 @dataclass(frozen=True)
 class GradeMeasurement(Measurement):
     def on(self, dataset: Dataset, cross_fitted: Dataset | None = None) -> Measured:
-        own = replace(self, metrics=[metric for metric in self.metrics if not metric.of_pairs])
+        own, of_pairs = self, [metric for metric in self.metrics if metric.of_pairs]
+        if of_pairs:
+            own = replace(self, metrics=[metric for metric in self.metrics if not metric.of_pairs])
         measured = own._on(dataset) if dataset.paired else on_separate_samples(own, dataset)
-        for metric in (metric for metric in self.metrics if metric.of_pairs):
+        for metric in of_pairs:
             for pair in self.pairs:
                 # Where lower is better, a model wins on the rows where its rival is higher.
                 order = pair[::-1] if self.options.better == "lower" else pair
