@@ -36,8 +36,8 @@ class Scenario:
     grade: object
     rows: int
     design: str = "plain"
-    """Or "weights", "groups", "unpaired", "tasks" or "tries", in which a grade is the chance
-    that a try passes."""
+    """Or "weights", "groups", "unpaired", "tasks", "tasks and groups"; or "tries", in which a
+    grade is the chance that a try passes."""
     alike: float = 0.7
     """The correlation of two models' skills."""
     task_shares: tuple = (0.6, 0.3, 0.1)
@@ -45,7 +45,7 @@ class Scenario:
     @property
     def metrics(self):
         more = {"tasks": ["mean_macro"], "tries": ["pass@3", "pass^3"]}
-        return more.get(self.design, ["mean", "win_rate"])
+        return more.get(self.design.split()[0], ["mean", "win_rate"])
 
     def random(self):
         return np.random.default_rng(zlib.crc32(f"{self.kind} {self.rows} {self.design}".encode()))
@@ -56,7 +56,7 @@ class Scenario:
     def grades(self, random, rows):
         def noise():
             own = random.normal(size=rows)
-            if self.design != "groups":
+            if "groups" not in self.design:
                 return own
             return (
                 0.4**0.5 * random.normal(size=rows // GROUP_ROWS).repeat(GROUP_ROWS)
@@ -64,7 +64,7 @@ class Scenario:
             )
 
         alike = 0 if self.design == "unpaired" else self.alike
-        shared = alike**0.5 * noise() + (self.design == "tasks") * 0.4 * (-1) ** self.tasks(rows)
+        shared = alike**0.5 * noise() + ("tasks" in self.design) * 0.4 * (-1) ** self.tasks(rows)
         return {
             name: self.grade(special.ndtr(shared + (1 - alike) ** 0.5 * noise() + skill))
             for name, skill in MODELS.items()
@@ -98,12 +98,14 @@ class Scenario:
             data = {name: random.random(len(item)) < own[item] for name, own in grades.items()}
             data |= {"item": item, "try": np.arange(len(item))}
             given = {"values": [*MODELS], "data": data, "id": "item", "attempt": "try"}
-        given |= {
+        designs = {
             "weights": {"sample_weight": random.lognormal(0, 0.7, self.rows)},
             "groups": {"groups": rows // GROUP_ROWS},
             "unpaired": {"paired": False},
             "tasks": {"by": self.tasks(self.rows)},
-        }.get(self.design, {})
+        }
+        for word in self.design.split():
+            given |= designs.get(word, {})
         return ss.means(**given, bounds=(0, 1), baseline="base", metrics=self.metrics)
 
 
@@ -132,20 +134,30 @@ def beside_student(scenario, samples):
     )
 
 
-def least_exact_coverage(grades, rows):
-    """Over every chance of the second of two grades, from the binomial distribution."""
+def least_exact_coverage(grades, rows, against=None):
+    """Over every chance of the second of two grades, from the binomial distribution.
+
+    With `against`, it is that of the difference from a model that always gets that grade.
+    """
+
+    def limits(own):
+        if against is None:
+            found = ss.means(own, bounds=(0, 1))["mean"]
+        else:
+            both = {"old": np.full(rows, against), "new": own}
+            found = ss.means(both, bounds=(0, 1)).get("mean", "new", "old")
+        return found.low, found.high
+
+    samples = (np.repeat(grades, [rows - count, count]) for count in range(rows + 1))
+    low, high = np.array([*map(limits, samples)]).T[:, :, None]
     counts, chance = np.arange(rows + 1)[:, None], np.linspace(0.001, 0.999, 999)
-    found = [
-        ss.means(np.repeat(grades, [rows - k, k]), bounds=(0, 1))["mean"] for k in range(rows + 1)
-    ]
-    low, high = np.array([(each.low, each.high) for each in found]).T[:, :, None]
-    truth = grades[0] + (grades[1] - grades[0]) * chance
+    truth = grades[0] + (grades[1] - grades[0]) * chance - (against or 0)
     covers = (low <= truth) & (truth <= high)
     return (stats.binom.pmf(counts, rows, chance) * covers).sum(axis=0).min()
 
 
 def _scenarios(shapes, plain_rows, other_rows, **more):
-    designs = ("weights", "groups", "unpaired", "tasks", "tries")
+    designs = ("weights", "groups", "unpaired", "tasks", "tasks and groups", "tries")
     sizes = [*product(plain_rows, ["plain"]), *product(other_rows, designs)]
     return [Scenario(*shape, *size, **more) for shape, size in product(shapes.items(), sizes)]
 
@@ -203,6 +215,8 @@ def main():
         [f"{a:.2g} and {b:.2g}", *(percent(least_exact_coverage((a, b), n)) for n in sizes)]
         for a, b in pairs
     ]
+    falls = (percent(least_exact_coverage((1.0, 0.0), n, against=1.0)) for n in sizes)
+    exact.append(["0 and 1, minus a model that always gets 1", *falls])
     print(
         table(["Design", "Metric", "Subject", "Mean coverage", "Worst", "Where"], lines),
         table(["Grades", "Rows", "Coverage", "Student's", "Width over Student's"], widths),

@@ -176,3 +176,13 @@ def test_the_range_for_a_new_slice_stays_within_bounds():
     grades = np.tile([5, 5, 4, 5, 5, 5, 3, 5, 1, 2], 6)[np.argsort(np.arange(60) % 10 // 2)]
     found = ss.means(grades, by=np.arange(60) // 12, bounds=(1, 5))["new_slice(mean)"]
     assert 1 <= found.low < found.high <= 5
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(24) // 2])
+def test_a_tiny_task_leaves_mean_macro_few_degrees_of_freedom(groups):
+    options = {"by": np.arange(24) < 4, "groups": groups, "metrics": "mean_macro"}
+    ours, students = (
+        ss.means(ARCHERS, method=method, **options).get("mean_macro", "wild", "steady")
+        for method in ("auto", "classic")
+    )
+    assert np.ptp(limits(ours)) >= 0.99 * np.ptp(limits(students))

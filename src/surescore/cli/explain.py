@@ -6,8 +6,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from surescore.metrics.mean_metric import NAMED, find_for_grades
 from surescore.metrics.registry import METRICS, find
-from surescore.names import SYNONYMS
+from surescore.names import SYNONYMS, main_name
 from surescore.render.terminal.page import Page
 
 _HEADINGS = {
@@ -39,6 +40,10 @@ def _list(page: Page) -> None:
             if metric.needs == needs:
                 page.paragraph(metric.doc.partition("\n")[0], bullet=metric.name.ljust(indent))
     page.gap()
+    page.paragraph("From grades, in means", "bold")
+    for metric in (*NAMED.values(), *map(find_for_grades, ("pass@3", "pass^3"))):
+        page.paragraph(metric.doc, bullet=metric.name.ljust(indent))
+    page.gap()
     page.paragraph(
         "Any f<beta> and top<k>_accuracy works: f2, top5_accuracy. So does any label metric "
         "in the top rows: precision@top500, recall@top1%, lift@top10%. A metric of one class is "
@@ -49,7 +54,8 @@ def _list(page: Page) -> None:
 
 
 def _explain(page: Page, name: str) -> None:
-    metric = find(name)
+    main = main_name(name)
+    metric = find_for_grades(main) if main in NAMED or main.startswith("pass") else find(name)
     page.paragraph(metric.name, "bold")
     for paragraph in inspect.cleandoc(metric.doc).split("\n\n"):
         page.paragraph(" ".join(paragraph.split()))
