@@ -28,6 +28,7 @@ nav:
       - guides/which-metric.md
       - guides/is-b-better.md
       - guides/luck.md
+      - guides/grades.md
       - guides/prompt-change.md
       - guides/which-algorithm.md
       - guides/threshold.md
@@ -59,6 +60,7 @@ nav:
       - examples.md
   - Evidence:
       - methods.md
+      - methods/grades.md
       - methods/slices.md
       - methods/runs-and-best.md
       - methods/distributions-and-sets.md

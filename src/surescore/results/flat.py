@@ -26,7 +26,8 @@ def flat(entries: Sequence[Entry], pos_label: Label | None) -> dict[str, float]:
         if label is not None and (label != pos_label or metric in unlabelled):
             parts.append(str(label))
         if has_several and model is not None:
-            parts.append(model if versus is None else f"{model} minus {versus}")
+            word = "minus" if estimate.chance is None else "against"  # A win rate is no difference.
+            parts.append(model if versus is None else f"{model} {word} {versus}")
         parts += [f"{column} {'missing' if value is None else value}" for column, value in pairs]
         key = wanted = "__".join(map(_words, parts))[:MAX_KEY]
         repeats = count(2)

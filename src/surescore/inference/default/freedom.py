@@ -13,7 +13,7 @@ def degrees_of_freedom(statistic: Statistic) -> Floats | float:
     if design.class_groups is None or design.n_groups is None:
         return row_freedom(statistic)
     if own.units is not None or own.classic == "t":  # Counts and means have the sign test.
-        return design.n_groups - 1.0
+        return min(design.n_groups - 1.0, statistic.freedom)
     # As in a two-sample t test, for a rare class in few groups.
     seen = of_rarer_class(own, np.where(design.class_groups > 0, design.class_groups, inf), inf)
     df: Floats = np.minimum(design.n_groups - 1, np.maximum(2 * seen - 2, 1))
@@ -23,7 +23,7 @@ def degrees_of_freedom(statistic: Statistic) -> Floats | float:
 def row_freedom(statistic: Statistic) -> float:
     """With no bounds on a model's numbers, only the rows seen show how far one can lie."""
     is_unbounded = any(one.classic == "t" and one.bounds[0] == -inf for one in _models(statistic))
-    return statistic.design.effective_n - 1 if is_unbounded else inf
+    return min(statistic.design.effective_n - 1, statistic.freedom) if is_unbounded else inf
 
 
 def even_freedom(statistic: Statistic) -> Floats:

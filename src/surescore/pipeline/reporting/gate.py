@@ -115,7 +115,7 @@ def check_rules_apply(rules: Sequence[Requirement], models: int, baseline: int |
         if rule.of_difference and models < 2:
             raise InputError(
                 f"The rule {rule.text!r} is about a difference, and there is one model. Compare "
-                "two, or leave out diff()."
+                f"two{', or leave out diff()' * ('diff' in rule.text.lower())}."
             )
         if rule.of_difference and models > 2 and baseline is None:
             raise InputError(
