@@ -44,6 +44,7 @@ class Sliced(NamedTuple):
         truth = (random.random(len(part)) < self.positive).astype(int)
         score = special.expit(skill * (truth - 0.5) + random.normal(size=len(part)))
         weight = random.lognormal(0, self.weight_spread, len(part))
+        part = pd.Categorical(part, ordered=True)
         return {"y_true": truth, "y_score": score, "part": part, "group": group, "weight": weight}
 
     def contrasts(self, random, metrics, times=1):
@@ -125,7 +126,7 @@ HELD_OUT = {
         Sliced((2000, 50), (2.5, 1.0)),
         Sliced((400, 400), (4.0, 3.2)),
         Sliced((600, 300, 150), (1.5, 1.2, 1.8), positive=0.06),
-        Sliced((60,) * 12, tuple(np.linspace(2.4, 1.2, 12))),
+        Sliced((60,) * 12, tuple(np.linspace(2.3, 1.2, 12).round(1).tolist())),
         Sliced((300, 200, 100), (2.0, 1.0, 1.5), weight_spread=1.0),
         Sliced((240, 160), (1.8, 1.2), groups=15, spanning=False, shared=0.8),
         Sliced((400, 400), (1.8, 1.3), groups=8, shared=0.9, tilt=0.15),
@@ -173,7 +174,7 @@ def new_slice_coverage(scenario, random, samples=SAMPLES):
         data = Sliced((scenario.rows,) * scenario.count, skills).draw(random)
         report = ss.evaluate(data=data, by="part", metrics=asked)
         limits = [(report[name].low, report[name].high) for name in asked]
-        right = np.bincount(data["part"], (data["y_score"] >= 0.5) == data["y_true"])
+        right = np.bincount(data["part"].codes, (data["y_score"] >= 0.5) == data["y_true"])
         low, high = np.array([*limits, _plug_in(right + 0.5, scenario.rows - right + 0.5)]).T
         covered.append(((low[:, None] <= truths) & (truths <= high[:, None])).mean(axis=1))
     return np.mean(covered, axis=0)
