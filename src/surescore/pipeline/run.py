@@ -23,7 +23,7 @@ from surescore.pipeline.diagnostics.decisions import (
 )
 from surescore.pipeline.diagnostics.groups import group_diagnostics
 from surescore.pipeline.diagnostics.sample import diagnostics, has_rare_positives
-from surescore.pipeline.diagnostics.scores import score_diagnostics
+from surescore.pipeline.diagnostics.scores import score_diagnostics, two_score_diagnostics
 from surescore.pipeline.diagnostics.top import top_diagnostics
 from surescore.pipeline.estimation.estimates import pairs_to_test
 from surescore.pipeline.estimation.folds import Splitting
@@ -133,6 +133,7 @@ def _deferred(dataset: Dataset, find: Lazy[Part]) -> Lazy[Part]:
 def _diagnose(context: DiagnosticContext, decided: Decided, sliced: Sliced) -> list[Note]:
     return [
         *score_diagnostics(context),
+        *two_score_diagnostics(context),
         *decision_diagnostics(context, decided.goal),
         *sliced.notes,
         *context.dataset.notes,

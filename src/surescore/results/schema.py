@@ -135,6 +135,8 @@ class Data(TypedDict, total=False):
     reference: list[dict[str, Label | None]]
     """For each column of `by`, the slice that gaps and ratios are from."""
     order: SliceOrder
+    rule_estimates: list[int | None]
+    """For each of the report's rules, the place among its estimates of the one that decides it."""
     rule_slices: list[RuleSlices]
     found: list[Found]
     search: SearchFacts

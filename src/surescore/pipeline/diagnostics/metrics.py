@@ -46,7 +46,7 @@ def metric_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
             yield Note(
                 "zero_probability",
                 f"{context.about(certain)} gave a true class the probability 0. Each such row "
-                "costs 36.04 in log_loss, and may outweigh the rest: look at brier.",
+                f"costs 36.04 in log_loss, and may outweigh the rest: {context.look_at('brier')}.",
             )
     functions = [m.name for m in metrics if isinstance(m, FunctionMetric) and m.needs == "scores"]
     if functions and len(classes) == 2 and dataset.positive is not None:

@@ -77,7 +77,7 @@ def _no_better_than_guessing(context: DiagnosticContext) -> Iterator[Note]:
             "no_better_than_majority",
             f"Always guessing {context.classes([int(shares.argmax())])} is right on "
             f"{percent(100 * shares.max())} of rows. {context.about(weak)} did not show a better "
-            "accuracy: look at balanced_accuracy or recall.",
+            f"accuracy: {context.look_at('balanced_accuracy', 'recall')}.",
         )
 
 
@@ -95,7 +95,7 @@ def _rewarded_for_skipping(context: DiagnosticContext) -> Iterator[Note]:
         yield Note(
             "skipping_helps",
             f"{context.about(skipping)} gave no valid answer more often than the others. On hard "
-            f"rows that can raise {joined(names, 3)}: judge by accuracy or recall.",
+            f"rows that can raise {joined(names, 3)}: {context.look_at('accuracy', 'recall')}.",
         )
 
 
@@ -184,11 +184,10 @@ def _rare_positives(context: DiagnosticContext) -> Iterator[Note]:
     flattering = any(metric.name in ("roc_auc", "accuracy") for metric in context.metrics)
     if positive is not None and flattering and has_rare_positives(design, positive):
         scored = context.summaries[0].model.is_scored
-        advice = (
-            "average precision, not ROC AUC" if scored else "precision and recall, not accuracy"
-        )
+        better = ["average_precision"] if scored else ["f1", "precision", "recall"]
+        advice = f"{'roc_auc' if scored else 'accuracy'} flatters, so {context.look_at(*better)}"
         share = percent(100 * design.shares[positive])
-        yield Note("rare_positives", f"Positives are rare ({share}): look at {advice}.")
+        yield Note("rare_positives", f"Positives are rare ({share}): {advice}.")
 
 
 def _classes_left_out(context: DiagnosticContext) -> Iterator[Note]:

@@ -14,10 +14,11 @@ from surescore.messages import Note, counted, option
 from surescore.pipeline.diagnostics.context import DiagnosticContext
 from surescore.render.digits import percent
 from surescore.summaries.model import Summaries
+from surescore.summaries.sums import weighted_sum
 from surescore.summaries.top_scores import is_top_tied
 
 _CELLS_CHECKED = 2**17
-_ROWS_CHECKED = 2000
+_ROWS_CHECKED, _FIRST_LOOK = 2000, 100
 _FEW_ROWS = 3
 """Fewer may all lean one way by chance."""
 _UNRELATED = 0.4
@@ -42,6 +43,35 @@ def score_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
             for code, text in check(context, summaries):
                 name = f" of {model.name!r}" * (len(context.summaries) > 1)
                 yield Note(code, text.replace("{of}", name, 1))
+
+
+def two_score_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
+    """A rater's yes or no is one point of a ROC curve. The area under it undersells the rater."""
+    positive = context.dataset.positive
+    if positive is None or not any(metric.ranking for metric in context.metrics):
+        return
+    for at, summaries in enumerate(context.summaries):
+        scores, rows = summaries.model.scores, summaries.rows
+        if (
+            scores is None
+            or scores.ndim > 1
+            or len(np.unique(spaced_rows(scores, _FIRST_LOOK))) > 2
+        ):
+            continue
+        low, high = scores.min(), scores.max()
+        negative, design = rows.truth != positive, summaries.design
+        if low == high or ((scores > low) & (scores < high)).any() or not design.shares.all():
+            continue
+        cleared = (
+            weighted_sum(negative & (scores == low), rows) / design.classes.weight[1 - positive]
+        )
+        floor = f"recall@specificity>={np.floor(1000 * cleared) / 1000:g}"
+        yield Note(
+            "two_scores",
+            f"{context.about([at])} gave only two distinct scores, which make one point and no "
+            "curve, so an area under it comes out low. To compare at that point, ask for "
+            f"{option('metrics', floor)}.",
+        )
 
 
 def _one_column(context: DiagnosticContext, summaries: Summaries) -> Iterator[tuple[str, str]]:

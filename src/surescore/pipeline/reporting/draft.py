@@ -7,7 +7,7 @@ from typing import Any
 from surescore.errors import warn
 from surescore.inference.anytime import ONLY_LOOK, Look
 from surescore.inference.differences import TestResult
-from surescore.messages import Note, joined, option
+from surescore.messages import Note, option
 from surescore.metrics.metric import Metric
 from surescore.names import main_name
 from surescore.pipeline.diagnostics.entries import entry_diagnostics
@@ -15,16 +15,16 @@ from surescore.pipeline.estimation.estimates import Findings, pairs_to_test
 from surescore.pipeline.estimation.looks import tests_at
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting import population, verdicts
+from surescore.pipeline.reporting.answer import Answer
+from surescore.pipeline.reporting.caveats import by_harm
 from surescore.pipeline.reporting.entries import Names, make_entries
 from surescore.pipeline.reporting.gate import Judged, judge
-from surescore.pipeline.reporting.gate_verdict import on_gate
-from surescore.pipeline.reporting.slice_verdicts import on_slices
-from surescore.results import Confusion, Curve, Entry, Report
+from surescore.results import Confusion, Curve, Entry, Report, Rule
 from surescore.results.schema import Data, Settings
-from surescore.statistics.statistic import Lazy
+from surescore.statistics.statistic import Lazy, once
 from surescore.version import __version__
 
-_NO_RULES = Judged([], None, [])
+_NO_RULES = Judged()
 
 
 @dataclass(kw_only=True)
@@ -80,9 +80,8 @@ class Draft:
         on_entries = list(entry_diagnostics(entries, len(models) > 1))
         if undefined := [note.text for note in on_entries if note.code == "undefined"]:
             warn(" ".join(undefined))
-        whose, on_rules = "", []
+        on_rules = []
         if baseline is None and any(rule.of_difference for rule in options.rules):
-            whose = f" for {models[1]} minus {models[0]}"
             text = (
                 f"The rules judge {models[1]} against {models[0]} only because it was given later. "
                 f"If it is the other way round, add "
@@ -90,8 +89,8 @@ class Draft:
             )
             on_rules.append(Note("assumed_baseline", text))
         data: Data = {**self.data, "models": list(models)}
-        if judged.slices:
-            data["rule_slices"] = judged.slices
+        if options.rules:
+            data |= _of_rules(judged, [*entries, *sliced])
         if pairs and (baseline is None or len(pairs) == 1):
             ranked = [each for each in self.metrics if each.better and not self._by_class(each)]
             ranked = [each for each in ranked if not each.of_pairs]
@@ -116,26 +115,35 @@ class Draft:
             asked = (f"{kind}({main_name(metric)})" for kind, metric in options.derived)
             settings["derived"] = list(dict.fromkeys(asked))
 
+        @once
+        def notes() -> list[Note]:
+            found = *self.notes, *self.diagnostics(), *on_rules, *self.findings.notes, *on_entries
+            return kept(by_harm(found))
+
         def verdict() -> str:
-            sentences = [
-                self._verdict(entries, baseline),
-                *on_slices(sliced, entries, data, settings),
-                on_gate(judged, options.rules, sliced, data, whose),
-            ]
-            return " ".join(filter(None, sentences))
+            return Answer(
+                options=options,
+                metrics=self.metrics,
+                topic=lambda metric: self._topic(metric, entries),
+                overall=entries,
+                sliced=sliced,
+                judged=judged,
+                data=data,
+                settings=settings,
+                notes=notes(),
+                also_tell=self.also_tell,
+            ).verdict(self.opening, self.remark)
 
         return Report(
             verdict=verdict,
             data=data,
             settings=settings,
             entries=[*entries, *sliced],
-            notes=lambda: kept(
-                [*self.notes, *self.diagnostics(), *on_rules, *self.findings.notes, *on_entries]
-            ),
+            notes=notes,
             confusions=self.confusions,
             curves=self.curves,
             tests=tests_at(self.look, tests),
-            rules=list(judged.rules),
+            rules=[Rule(each.rule.text, each.model, each.status) for each in judged.outcomes],
             status=judged.status,
             paths=self.paths,
             predictions=self.predictions,
@@ -166,41 +174,10 @@ class Draft:
             self.leaders.get(metric.name),
         )
 
-    def _verdict(self, entries: list[Entry], baseline: str | None) -> str:
-        first, *rest = self.metrics
-        told = [first, *(metric for metric in rest if metric.name in self.also_tell)]
-        topics = [self._topic(metric, entries) for metric in told]
-        if self.options.population:
-            sentences = [population.exact_verdict(topic) for topic in topics]
-        elif len(self.names.models) == 1:
-            sentences = [verdicts.on_one_model(topic) for topic in topics]
-        else:
-            sentences = [verdicts.on_several_models(topic, baseline) for topic in topics]
-        if len(self.names.models) > 1:
-            # Accuracy is no argument against a model where a note warns that it misleads.
-            codes = {note.code for note in (*self.notes, *self.diagnostics(), *self.findings.notes)}
-            misleads = "rare_positives" in codes
-            rest = [] if "different_tasks" in codes else rest
-            others = [
-                each
-                for each in rest
-                if each not in told and not (misleads and each.name == "accuracy")
-            ]
-            sentences.append(_dissent(topics[0], [self._topic(each, entries) for each in others]))
-        return " ".join(filter(None, map(str.strip, [self.opening, *sentences, self.remark])))
 
-
-def _dissent(first: verdicts.Topic, others: list[verdicts.Topic]) -> str:
-    """Where the model that leads on the first metric is shown to be worse."""
-    ranked = first.ranked()
-    if not ranked or ranked[0].label is not None:
-        return ""
-    leader = ranked[0].model
-    if any(each.outcome == "equal" for each in first.against(leader)):
-        return ""
-    worse = [
-        topic.name
-        for topic in others
-        if any(each.outcome == "worse" and each.label is None for each in topic.against(leader))
-    ]
-    return f"But {leader} is beaten on {joined(worse)}." if worse else ""
+def _of_rules(judged: Judged, entries: Sequence[Entry]) -> Data:
+    place = {id(entry): at for at, entry in enumerate(entries)}
+    data: Data = {"rule_estimates": [place.get(id(each.entry)) for each in judged.outcomes]}
+    if by_slice := [each.stored_slices() for each in judged.outcomes if each.rule.of_slices]:
+        data["rule_slices"] = by_slice
+    return data

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Iterable, Sequence
-from math import isclose, isfinite, isnan
+from math import inf, isclose, isfinite, isnan
 from typing import Any, NamedTuple
 
 from surescore.errors import InputError
@@ -11,13 +11,13 @@ from surescore.messages import listing, option
 from surescore.metrics.metric import Metric
 from surescore.names import DERIVED, main_name, split_derived
 from surescore.pipeline.reporting.population import ROUNDING
-from surescore.results import Entry, Estimate, Rule
+from surescore.results import Entry, Estimate
 from surescore.results.estimate import EXACT
 from surescore.results.records import Slice
 from surescore.results.schema import RuleSlices, StoredRequirement
 
 MOST_CHARACTERS = 1000
-_UNMET = ("fail", "undecided")
+_STATUSES = ("fail", "undecided", "pass")
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) *(%?)", re.ASCII | re.IGNORECASE)
@@ -55,18 +55,27 @@ class Requirement(NamedTuple):
         }
         return {**stored, "each": True} if self.each else stored
 
+    def _judged(self, estimate: Estimate) -> tuple[float, float, float]:
+        """Its lower limit, value and upper limit; for a gap those of its size, either way."""
+        low, value, high = estimate.low, estimate.value, estimate.high
+        if self.derived == "gap" and self.limit > 0:
+            return max(low, -high, 0), abs(value), max(-low, high)
+        return low, value, high
+
+    def slack(self, estimate: Estimate) -> list[float]:
+        """By how much its worst end, its value and its best end meet the rule."""
+        way = 1 if self.comparison[0] == ">" else -1
+        return [way * (each - self.limit) for each in self._judged(estimate)][::way]
+
     def status(self, estimate: Estimate) -> str:
-        meets = _COMPARISONS[self.comparison]
-        value, ends = estimate.value, (estimate.low, estimate.high)
-        if self.derived == "gap" and self.limit > 0:  # By its size, either way.
-            value, ends = abs(value), (max(ends[0], -ends[1], 0), max(-ends[0], ends[1]))
+        meets, (low, value, high) = _COMPARISONS[self.comparison], self._judged(estimate)
         if estimate.method == EXACT and not isnan(value):
             is_at = isclose(value, self.limit, rel_tol=ROUNDING)
             return "pass" if meets(self.limit if is_at else value, self.limit) else "fail"
         # An interval with no width says that nothing varied, not that nothing can.
         if not estimate.low < estimate.high:
             return "undecided"
-        return ("fail", "undecided", "pass")[sum(meets(end, self.limit) for end in ends)]
+        return _STATUSES[meets(low, self.limit) + meets(high, self.limit)]
 
 
 def parse_rules(require: Any) -> list[Requirement]:
@@ -144,11 +153,32 @@ def check_rules_fit(rules: Sequence[Requirement], metrics: Sequence[Metric]) -> 
             )
 
 
+class Outcome(NamedTuple):
+    """How one model fared under one rule."""
+
+    rule: Requirement
+    model: str | None
+    status: str
+    entry: Entry | None
+    """The estimate that decides it: of those with that status, the one that does worst."""
+    slices: dict[str, list[Slice]]
+    """By status."""
+
+    def stored_slices(self) -> RuleSlices:
+        fail, undecided = ([*map(dict, self.slices[status])] for status in _STATUSES[:2])
+        return {"rule": self.rule.text, "model": self.model, "fail": fail, "undecided": undecided}
+
+
 class Judged(NamedTuple):
-    rules: list[Rule]
-    status: str | None
-    slices: list[RuleSlices]
-    """For each rule that covers slices, those that do not pass."""
+    outcomes: Sequence[Outcome] = ()
+
+    @property
+    def deciding(self) -> Outcome:
+        return min(self.outcomes, key=lambda each: _STATUSES.index(each.status))
+
+    @property
+    def status(self) -> str | None:
+        return self.deciding.status if self.outcomes else None
 
 
 def judge(
@@ -157,34 +187,35 @@ def judge(
     baseline: str | None,
     strict: Sequence[Entry] = (),
 ) -> Judged:
-    """How each model fares under each rule, and the status of them all.
+    """How each model fares under each rule.
 
     All slices pass at the plain level only if each truly does. But among many, one may fail by
     luck, so a failure must hold in `strict` too.
     """
-    judged, unmet = [], []
+    outcomes = []
     for rule in rules:
         stricter = {_place(each): each.estimate for each in strict if rule.covers(each)}
-        by_model: dict[str | None, dict[str, dict[Slice, None]]] = {}
+        by_model: dict[str | None, list[tuple[str, Entry]]] = {}
         for entry in filter(rule.covers, entries):
             if baseline is None or entry.model != baseline:
                 status = rule.status(entry.estimate)
                 if status == "fail":
                     status = rule.status(stricter.get(_place(entry), entry.estimate))
-                by_model.setdefault(entry.model, {}).setdefault(status, {})[entry.slice] = None
-        for model, by_status in (by_model or {None: {"undecided": {}}}).items():
-            judged.append(Rule(rule.text, model, _worst(list(by_status))))
-            if rule.of_slices:
-                failed, undecided = ([*map(dict, by_status.get(s, ()))] for s in _UNMET)
-                unmet.append(
-                    RuleSlices(rule=rule.text, model=model, fail=failed, undecided=undecided)
-                )
-    return Judged(judged, _worst([each.status for each in judged]) if rules else None, unmet)
+                by_model.setdefault(entry.model, []).append((status, entry))
+        outcomes += [_outcome(rule, *each) for each in (by_model or {None: []}).items()]
+    return Judged(outcomes)
+
+
+def _outcome(rule: Requirement, model: str | None, found: list[tuple[str, Entry]]) -> Outcome:
+    def badness(each: tuple[str, Entry]) -> tuple[int, float]:
+        worst, value, _ = rule.slack(each[1].estimate)
+        slack = value if isnan(worst) or each[0] == "fail" else worst
+        return _STATUSES.index(each[0]), -inf if isnan(slack) else slack
+
+    status, entry = min(found, key=badness, default=("undecided", None))
+    slices = {own: list({e.slice: None for s, e in found if s == own}) for own in _STATUSES}
+    return Outcome(rule, model, status, entry, slices)
 
 
 def _place(entry: Entry) -> tuple[object, ...]:
     return entry.model, entry.label, entry.slice
-
-
-def _worst(statuses: list[str]) -> str:
-    return next((status for status in _UNMET if status in statuses), "pass")

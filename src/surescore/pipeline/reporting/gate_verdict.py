@@ -1,64 +1,102 @@
-"""What the gate decided, in words: which rules and slices, and what a pass does not cover."""
+"""What the gate decided, in words: on which rules, what would settle it, and what it leaves out."""
 
 from collections.abc import Iterator, Sequence
+from math import isfinite
 
-from surescore.messages import counted, joined, listing
-from surescore.pipeline.reporting.gate import Judged, Requirement
+from surescore.messages import joined
+from surescore.pipeline.reporting.gate import Judged, Outcome
+from surescore.pipeline.reporting.verdicts import HOPELESS_GROWTH, Topic, with_interval
 from surescore.results import Entry
 from surescore.results.records import slice_text
-from surescore.results.schema import Data
-
-_MANY_DROPPED = 0.05
-"""From this share of the rows up, a pass says that it covers only those that were kept."""
+from surescore.results.schema import Data, Settings
 
 
-def on_gate(
-    judged: Judged, rules: Sequence[Requirement], entries: Sequence[Entry], data: Data, whose: str
-) -> str:
-    """`whose` says of which difference, where no baseline makes that plain."""
+def on_decision(judged: Judged, data: Data, settings: Settings, follows: str) -> str:
+    """With the deciding estimate, unless the text that `follows` gives it."""
     if judged.status is None:
         return ""
+    whose, models = "", data["models"]
+    if settings["baseline"] is None and any(each.rule.of_difference for each in judged.outcomes):
+        whose = f" for {models[1]} minus {models[0]}"
+    size = _size(judged.deciding, follows, is_one=len({o.model for o in judged.outcomes}) == 1)
     if judged.status == "pass":
-        if limits := list(_not_covered(rules, entries, data, {r.model for r in judged.rules})):
-            return f"The gate passes{whose}, but only for what it covers. {' '.join(limits)}"
-        scope = "" if any(rule.of_slices for rule in rules) else " on the rows as a whole"
-        return f"The gate passes{whose}: every rule is met{scope}."
-    places: dict[str, dict[str, None]] = {
-        r.rule: {} for r in judged.rules if r.status == judged.status
-    }
-    for unmet in judged.slices:
-        for each in unmet["fail" if judged.status == "fail" else "undecided"]:
-            places.get(unmet["rule"], {})[slice_text(tuple(each.items()))] = None
+        scope = "" if any(o.rule.of_slices for o in judged.outcomes) else " on the rows as a whole"
+        rules = list({each.rule.text: None for each in judged.outcomes})
+        met = f"{rules[0]} is met" if len(rules) == 1 else f"all {len(rules)} rules are met"
+        return f"The gate passes{whose}: {met}{scope}.{size}"
+    places: dict[str, dict[str, None]] = {}
+    for each in judged.outcomes:
+        if each.status == judged.status:
+            named = filter(None, map(slice_text, each.slices[each.status]))
+            places.setdefault(each.rule.text, {}).update(dict.fromkeys(named))
     texts = joined(
         [f"{rule} in {joined([*own], 3)}" if own else rule for rule, own in places.items()]
     )
     if judged.status == "fail":
-        return f"The gate fails{whose} on {texts}."
-    return f"The gate is undecided{whose}: {texts} is neither shown nor ruled out."
+        return f"The gate fails{whose} on {texts}.{size}"
+    verb = "is" if len(places) == 1 else "are"
+    return f"The gate is undecided{whose}: {texts} {verb} neither shown nor ruled out.{size}"
 
 
-def _not_covered(
-    rules: Sequence[Requirement], entries: Sequence[Entry], data: Data, models: set[str | None]
-) -> Iterator[str]:
+def _size(outcome: Outcome, follows: str, is_one: bool) -> str:
+    if (entry := outcome.entry) is None:
+        return ""
+    signed = (outcome.rule.of_difference and not entry.is_win_rate) or outcome.rule.derived in (
+        "gap",
+        "trend",
+    )
+    size = with_interval(entry.estimate, signed=signed)
+    if size in follows or (entry.estimate.low != entry.estimate.low and not entry.slice):
+        return ""
+    name = f"diff({entry.metric})" if entry.versus and not entry.is_win_rate else entry.metric
+    name += "" if entry.label is None else f" of {entry.label}"
+    name += f" for {entry.model}" * (not is_one or entry.model in follows)
+    return f" {name}{f' in {slice_text(entry.slice)}' * bool(entry.slice)} is {size}."
+
+
+def rows_to_decide(judged: Judged, topic: Topic) -> str:
+    """How much more data would settle an undecided gate 4 times in 5, were all as it looks."""
+    if judged.status != "undecided" or not topic.size:
+        return ""
+    needs = []
+    for outcome in judged.outcomes:
+        if outcome.status == "undecided":
+            if (entry := outcome.entry) is None:
+                return ""
+            worst, value, best = outcome.rule.slack(entry.estimate)
+            level, margin = entry.estimate.level, value - worst if value > 0 else best - value
+            if not (isfinite(margin) and margin > 0):
+                return ""
+            error = margin / topic.look.quantile(level)
+            growth = topic.look.growth_to_detect(value, error, level) if value else float("inf")
+            needs.append((value <= 0, growth, entry))
+    failing = [each for each in needs if each[0]]
+    # One failure settles it, and a pass needs every rule.
+    _, growth, entry = (min if failing else max)(failing or needs, key=lambda each: each[1])
+    if growth > HOPELESS_GROWTH:
+        return "So near its limit, the rule may never be settled."
+    more = topic.to_grow(entry, max(growth, 1.5))
+    return f"If that holds, about {more} would make the gate {'fail' if failing else 'pass'}."
+
+
+def not_covered(judged: Judged, sliced: Sequence[Entry], data: Data) -> Iterator[str]:
+    """A plain rule's pass says nothing of the slices."""
+    rules = list({each.rule: None for each in judged.outcomes})
     held = {(rule.name, rule.of_difference) for rule in rules if rule.each}
     plain = [r for r in rules if not r.derived and (r.name, r.of_difference) not in held]
-    if plain and (data.get("slices") or data.get("found")):
-        broken = [
-            (rule, slice_text(entry.slice))
-            for rule in plain
-            for entry in filter(rule._replace(each=True).covers, entries)
-            if rule.status(entry.estimate) == "fail" and entry.model in models
-        ]
-        rule = broken[0][0] if broken else plain[0]
-        where = list({place: None for own, place in broken if own is rule})
-        left, _, _ = rule.text.rpartition(rule.comparison)
-        yield (
-            f"{rule.text} is met on all rows together{f', not in {joined(where, 3)}' * bool(where)}"
-            f": to hold every slice, write each({left.strip()}){rule.text[len(left) :]}."
-        )
-    dropped, rows = data.get("dropped", 0), data.get("rows") or 0
-    if dropped and dropped >= _MANY_DROPPED * (dropped + rows):
-        yield f"It rests on {counted(rows, 'row')}; {dropped:,} with a missing value were dropped."
-    sizes = zip(data.get("labels", ()), data.get("class_rows", ()), strict=False)
-    if empty := [label for label, size in sizes if not size]:
-        yield f"No row is truly {listing(empty, 3)}."
+    if judged.status != "pass" or not plain or not (data.get("slices") or data.get("found")):
+        return
+    models = {each.model for each in judged.outcomes}
+    broken = [
+        (rule, slice_text(entry.slice))
+        for rule in plain
+        for entry in filter(rule._replace(each=True).covers, sliced)
+        if entry.model in models and rule.status(entry.estimate) == "fail"
+    ]
+    rule = broken[0][0] if broken else plain[0]
+    where = list({place: None for own, place in broken if own is rule})
+    left = rule.text.rpartition(rule.comparison)[0]
+    found = (
+        f"But {rule.text} is broken in {joined(where, 3)}" if where else "Slices were not judged"
+    )
+    yield f"{found}: to hold every slice, write each({left.strip()}){rule.text[len(left) :]}."

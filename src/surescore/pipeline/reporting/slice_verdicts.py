@@ -9,8 +9,7 @@ from surescore.aliases import Label
 from surescore.inference.multiplicity import holm
 from surescore.messages import counted, joined
 from surescore.pipeline.reporting.verdicts import with_interval
-from surescore.render import digits
-from surescore.results import Entry, Estimate
+from surescore.results import Entry
 from surescore.results.estimate import EXACT, lead
 from surescore.results.records import slice_text
 from surescore.results.schema import Data, Settings
@@ -25,8 +24,8 @@ def on_slices(
     listed = {tuple(facts["slice"].items()) for facts in data.get("slices", ())}
     differences = [e for e in entries if e.metric == first and e.versus and e.slice in listed]
     yield _on_falls(differences, overall, settings)
-    yield _on_gaps(entries, data, settings["level"])
-    yield _on_trends(entries, data, settings)
+    patterns = _on_gaps(entries, data, settings["level"]), _on_trends(entries, data, settings)
+    yield from patterns if any(patterns) or differences else [_on_weak(entries, data, settings)]
     for entry in entries:
         if entry.metric in settings.get("derived", ()) and entry.metric.startswith("new_slice("):
             yield _on_new_slice(entry, data)
@@ -47,11 +46,6 @@ def _size(entry: Entry) -> float:
     return float(np.nan_to_num(abs(entry.estimate - entry.metric.startswith("ratio("))))
 
 
-def _shown(estimate: Estimate, *, signed: bool = False) -> str:
-    is_exact = estimate.method == EXACT
-    return (digits.with_interval if is_exact else with_interval)(estimate, signed=signed)
-
-
 def _whose(entry: Entry, data: Data) -> str:
     """`fpr`, or `fpr of cat for new`, from `gap(fpr)`."""
     of_class = "" if entry.label is None else f" of {entry.label}"
@@ -60,7 +54,7 @@ def _whose(entry: Entry, data: Data) -> str:
 
 
 def _on_falls(differences: Sequence[Entry], overall: Sequence[Entry], settings: Settings) -> str:
-    """Where the model on trial lost; or, with no baseline, the one that leads on all rows."""
+    """Where the model on trial lost; or, if it is behind and no baseline was named, won."""
     first = settings["metrics"][0]
     if len({each.versus for each in differences}) != 1:
         return ""
@@ -70,15 +64,34 @@ def _on_falls(differences: Sequence[Entry], overall: Sequence[Entry], settings: 
     for entry in _surely(differences, settings["level"]):
         if entry.model in ahead:
             is_behind = ahead[entry.model].outcome in ("worse", "lower")
-            entry = entry.reversed() if is_behind and settings["baseline"] is None else entry
-            falls += [entry] * (sign * lead(entry.estimate) < 0)
+            way = -sign if is_behind and settings["baseline"] is None else sign
+            falls += [entry] * (way * lead(entry.estimate) < 0)
     if not falls:
         return ""
-    fall = min(falls, key=lambda each: sign * each.estimate)
+    fall = max(falls, key=lambda each: abs(lead(each.estimate)))
     others = list({slice_text(each.slice): None for each in falls if each.slice != fall.slice})
     return (
         f"In {slice_text(fall.slice)}, {fall.model} is {fall.outcome} than {fall.versus}: "
-        f"{_shown(fall.estimate, signed=True)}{f'; also in {joined(others, 3)}' * bool(others)}."
+        f"{with_interval(fall.estimate, signed=True)}{f'; also in {joined(others, 3)}' * bool(others)}."
+    )
+
+
+def _on_weak(entries: Sequence[Entry], data: Data, settings: Settings) -> str:
+    """The slices in which one model is worse than in the rest, on the first metric."""
+    first = settings["metrics"][0]
+    weak = {
+        tuple(facts["slice"].items())
+        for facts in data.get("slices", ())
+        for flag in facts["flags"]
+        if (flag["metric"], flag["label"], flag["outcome"]) == (first, None, "worse")
+    }
+    if not (own := [each for each in entries if each.metric == first and each.slice in weak]):
+        return ""
+    own.sort(key=lambda each: each.estimate, reverse=settings["directions"][first] == "lower")
+    others = [slice_text(each.slice) for each in own[1:]]
+    return (
+        f"In {slice_text(own[0].slice)} it is worse than in the rest: "
+        f"{with_interval(own[0].estimate)}{f'; also in {joined(others, 3)}' * bool(others)}."
     )
 
 
@@ -102,7 +115,7 @@ def _on_gaps(entries: Sequence[Entry], data: Data, level: float) -> str:
     shown = _surely(gaps, level)
     gap = shown[0] if shown else max(gaps, key=lambda e: max(-e.estimate.low, e.estimate.high))
     is_gap = gap.metric.startswith("gap")
-    size = f"{'gap' if is_gap else 'ratio'} of {_shown(gap.estimate, signed=is_gap)}"
+    size = f"{'gap' if is_gap else 'ratio'} of {with_interval(gap.estimate, signed=is_gap)}"
     place, reference = slice_text(gap.slice), _reference(gap, data)
     if not shown and gap.estimate.method == EXACT:
         return "There is no gap between the slices."
@@ -128,7 +141,7 @@ def _on_trends(entries: Sequence[Entry], data: Data, settings: Settings) -> str:
     if not (told := shown or asked):
         return ""
     trend, order = told[0], data["order"]
-    change = f"{_shown(trend.estimate, signed=True)} a {order['step']}"
+    change = f"{with_interval(trend.estimate, signed=True)} a {order['step']}"
     if not shown:
         return f"No trend in {_whose(trend, data)} over {order['column']} was shown: {change}."
     slices = [each["slice"] for each in data["slices"] if [*each["slice"]] == [order["column"]]]
@@ -147,7 +160,7 @@ def _on_new_slice(entry: Entry, data: Data) -> str:
     if isnan(entry.estimate):
         return f"{entry.metric} is undefined: {entry.estimate.reason}."
     column = ":".join(data["slices"][0]["slice"])
-    expected = _shown(entry.estimate)
+    expected = with_interval(entry.estimate)
     return f"In a {column} not seen, expect {_whose(entry, data)} to be {expected}."
 
 
@@ -169,7 +182,7 @@ def _on_search(entries: Sequence[Entry], data: Data) -> str:
     worst = found[0]
     key = (metric, worst["model"], worst["versus"], tuple(worst["slice"].items()))
     estimate = next(e.estimate for e in entries if (e.metric, e.model, e.versus, e.slice) == key)
-    size = _shown(estimate, signed=worst["versus"] is not None)
+    size = with_interval(estimate, signed=worst["versus"] is not None)
     if worst["versus"] is None:
         what = f"{metric} is {worst['outcome']} than in the rest"
     else:

@@ -8,8 +8,9 @@ from surescore.inference.anytime import ONLY_LOOK, Look
 from surescore.messages import counted, joined
 from surescore.render import digits
 from surescore.results import Entry, Estimate
+from surescore.results.estimate import EXACT
 
-_HOPELESS_GROWTH = 1000
+HOPELESS_GROWTH = 1000
 
 
 class Topic(NamedTuple):
@@ -26,6 +27,13 @@ class Topic(NamedTuple):
     look: Look = ONLY_LOOK
     picked: Entry | None = None
     """The leader, allowing for its having been picked."""
+    more: Callable[[Entry, float], str] | None = None
+    """What would make an estimate's sample so many times as telling, if not just more units."""
+
+    def to_grow(self, entry: Entry, growth: float) -> str:
+        if self.more:
+            return self.more(entry, growth)
+        return counted(rounded_up((growth - 1) * self.size), f"more {self.unit}")
 
     @property
     def differences(self) -> list[Entry]:
@@ -43,6 +51,8 @@ class Topic(NamedTuple):
 
 
 def with_interval(estimate: Estimate, *, signed: bool = False) -> str:
+    if estimate.method == EXACT:
+        return digits.with_interval(estimate, signed=signed)
     if isnan(estimate.low):  # A threshold, which must keep every digit.
         return str(estimate)
     places = digits.decimals(estimate)
@@ -97,27 +107,29 @@ def could_be_best(topic: Topic) -> list[str | None]:
 
 
 def _on_two(topic: Topic) -> str:
-    leader, other = topic.ranked()
-    (lead,) = topic.against(leader.model)
-    places = digits.shared_decimals([leader.estimate, other.estimate])
+    """The model on trial comes first, so that the difference has the sign that the tables give."""
+    (gap,) = topic.differences
+    own = {each.model: each for each in topic.ranked()}
+    trial, other = own[gap.model], own[gap.versus]
+    places = digits.shared_decimals([trial.estimate, other.estimate])
     while (
-        round(leader.estimate, places) == round(other.estimate, places)
-        and lead.estimate
+        round(trial.estimate, places) == round(other.estimate, places)
+        and gap.estimate
         and places < 8
     ):
         places += 1
-    first, second = (digits.number(each.estimate, places) for each in (leader, other))
+    first, second = (digits.number(each.estimate, places) for each in (trial, other))
     facts = (
-        f"{first} against {second}, a difference of {with_interval(lead.estimate, signed=True)}, "
-        f"{p_text(lead.estimate.p_value, lead.estimate.level)}."
+        f"{first} against {second}, a difference of {with_interval(gap.estimate, signed=True)}, "
+        f"{p_text(gap.estimate.p_value, gap.estimate.level)}."
     )
-    if lead.outcome == "can't tell":
+    if gap.outcome == "can't tell":
         which = "better" if topic.better else "higher"
         return (
-            f"Can't tell whether {leader.model} or {other.model} is {which} on {topic.name}: "
-            f"{facts} {rows_to_settle(topic, lead)}"
+            f"Can't tell whether {trial.model} or {other.model} is {which} on {topic.name}: "
+            f"{facts} {rows_to_settle(topic, gap)}"
         )
-    return f"{leader.model} is {lead.outcome} than {other.model} on {topic.name}: {facts}"
+    return f"{trial.model} is {gap.outcome} than {other.model} on {topic.name}: {facts}"
 
 
 def on_leader(topic: Topic) -> str:
@@ -189,11 +201,10 @@ def rows_to_settle(topic: Topic, difference: Entry, *, named: bool = False) -> s
     look, is_known = topic.look, estimate and isfinite(error)
     growth = look.growth_to_detect(estimate, error, level) if is_known else None
     if growth is None or growth > _HOPELESS_GROWTH:
-        added = look.growth_to_halve(estimate.level) - 1
-        more = counted(rounded_up(added * topic.size), f"more {topic.unit}")
+        more = topic.to_grow(difference, look.growth_to_halve(estimate.level))
         return f"So small a gap may never be settled; about {more} would halve the interval."
     # The sign test's least p-value, not the error, can be what leaves it open.
-    more = counted(rounded_up(max(growth - 1, 0.5) * topic.size), f"more {topic.unit}")
+    more = topic.to_grow(difference, max(growth, 1.5))
     between = f" between {difference.model} and {difference.versus}" if named else ""
     return f"About {more} would settle a gap of this size{between}."
 

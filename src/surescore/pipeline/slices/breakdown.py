@@ -93,7 +93,9 @@ class Breakdown:
         judged = sum(part.groups >= 2 * FEWEST for part in parts)
         flagger = Flagger(self._datasets, self._measurement, self._whole, self._names, judged)
         flags = list(chain.from_iterable(map(flagger.flags, slicers, by_column)))
-        sliced = Sliced(notes=list(slice_notes(parts, flags, self._datasets[0], self._whole)))
+        sliced = Sliced(
+            notes=list(slice_notes(parts, flags, self._datasets[0], self._whole, self._metrics))
+        )
         sliced.data["slices"] = list(map(self._facts, parts, flags))
 
         values = reference_values(self._options.reference or {}, self._slicings)

@@ -16,6 +16,7 @@ from surescore.metrics.losses import LossMetric
 from surescore.metrics.metric import Metric
 from surescore.metrics.numbers import NumberMetric
 from surescore.metrics.of_counts import AnswerMetric
+from surescore.pipeline.diagnostics.context import look_at
 from surescore.pipeline.estimation.estimates import Estimates, Findings
 from surescore.pipeline.estimation.measurement import Measured, Measurement
 from surescore.pipeline.reporting.entries import Names, outcome
@@ -27,6 +28,7 @@ FEWEST = 10
 """The rows, or groups, that a slice needs of each of two classes; or twice as many in all."""
 
 _SMALL_SHARE = 0.05
+_FREE_OF_BASE_RATE = ("recall", "specificity", "fpr", "fnr", "roc_auc")
 
 
 class Flagger:
@@ -127,11 +129,14 @@ def slice_notes(
     flags: Sequence[list[SliceFlag]],
     dataset: Dataset,
     whole: Measured,
+    metrics: Sequence[Metric],
 ) -> Iterator[Note]:
     yield from _on_flags(parts, flags, len(dataset.models) > 1)
     yield from _on_small(parts, dataset)
     if dataset.prevalence is None:
-        yield from _on_base_rates([p for p, own in zip(parts, flags, strict=True) if own], whole)
+        yield from _on_base_rates(
+            [p for p, own in zip(parts, flags, strict=True) if own], whole, metrics
+        )
     if alone := [slice_text(part.name) for part in parts if part.is_one_group]:
         yield Note(
             "slice_is_one_group",
@@ -175,7 +180,9 @@ def _on_small(parts: Sequence[SliceResult], dataset: Dataset) -> Iterator[Note]:
         )
 
 
-def _on_base_rates(flagged: Sequence[SliceResult], whole: Measured) -> Iterator[Note]:
+def _on_base_rates(
+    flagged: Sequence[SliceResult], whole: Measured, metrics: Sequence[Metric]
+) -> Iterator[Note]:
     usual = np.array(whole.summaries[0].class_rows()) / whole.summaries[0].design.n
     unlike = [
         slice_text(part.name)
@@ -187,6 +194,5 @@ def _on_base_rates(flagged: Sequence[SliceResult], whole: Measured) -> Iterator[
         yield Note(
             "slice_base_rate",
             f"The share of positives is unusual in {joined(unlike)}, which alone moves precision, "
-            "accuracy and losses. To judge the model there, look at roc_auc, recall and "
-            "specificity.",
+            f"accuracy and losses. To judge the model there, {look_at(_FREE_OF_BASE_RATE, metrics)}.",
         )

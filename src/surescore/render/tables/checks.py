@@ -5,11 +5,13 @@ from math import isnan
 from typing import Any
 
 from surescore.messages import joined
+from surescore.names import split_derived
 from surescore.render import digits
 from surescore.render.contents import Contents
 from surescore.render.subsets import preferred
 from surescore.render.tables import cells
 from surescore.render.tables.model import (
+    Cell,
     Column,
     DisplayTable,
     Room,
@@ -42,6 +44,7 @@ def rule_tables(report: Report, room: Room) -> list[DisplayTable]:
     columns = together(
         words("rule", (rule.rule for rule in shown)),
         words("model", (rule.model for rule in shown)),
+        Column("estimate", [_deciding(report, rule) for rule in shown]),
         Column("status", [cells.toned(rule.status) for rule in shown], "words"),
         words("in", (_unmet_slices(report, rule) for rule in shown)),
     )
@@ -50,6 +53,17 @@ def rule_tables(report: Report, room: Room) -> list[DisplayTable]:
         meaning = "A rule passes if the value meets it."
     cut = left_out(len(shown), len(rules), "results")
     return [DisplayTable.of("Rules", columns, meaning, cut)] if rules else []
+
+
+def _deciding(report: Report, rule: Rule) -> Cell:
+    """The estimate that decides the rule, where the report says which it is."""
+    places = dict(zip(report.rules, report.data.get("rule_estimates", ()), strict=False))
+    if (place := places.get(rule)) is None or not 0 <= place < len(report.entries):
+        return Cell()
+    entry = report.entries[place]
+    is_change = split_derived(entry.metric, ("gap", "trend"))[0] or entry.versus
+    signed = bool(is_change) and not entry.is_win_rate
+    return cells.estimate_cells("", [entry.estimate], signed=signed)[0]
 
 
 def _unmet_slices(report: Report, rule: Rule) -> str | None:

@@ -22,10 +22,10 @@ def tables_of(contents: Contents, room: Room) -> list[DisplayTable]:
     """The tables that follow the verdict and what was counted."""
     report = contents.report
     return [
+        *checks.rule_tables(report, room),
         # A plan's one number is its verdict.
         *(checks.premise_tables(report) or overall_tables(contents, room)),
         *leader_tables(contents, room),
-        *checks.rule_tables(report, room),
         *(() if lists_classes(contents) else class_tables(contents, room)),
         *slice_tables(contents, room),
         # A comparison is about the differences; a matrix for each model would bury them.

@@ -143,11 +143,12 @@ def pair_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     if len(pairs) < len(contents.models):
         return []
     place = {model: at for at, model in enumerate(contents.order)}
+    # As in the leaderboard, each is a model minus one that is ahead of it.
     pairs = [
-        pair if place[str(pair.model)] < place[str(pair.versus)] else pair.reversed()
+        pair if place[str(pair.model)] > place[str(pair.versus)] else pair.reversed()
         for pair in pairs
     ]
-    pairs.sort(key=lambda pair: (place[str(pair.model)], place[str(pair.versus)]))
+    pairs.sort(key=lambda pair: (place[str(pair.versus)], place[str(pair.model)]))
     shown = pairs[: room.rows]
     columns = [
         words("model", (pair.model for pair in shown)),
