@@ -36,10 +36,11 @@ class Answer:
         # Where there are rules, it is they that more rows should settle.
         quiet = [topic._replace(size=0) for topic in topics] if self.options.rules else topics
         estimates = " ".join(map(str.strip, [opening, *map(self._on_topic, quiet)]))
+        ruled = {m.name: self.topic(m) for m in (self.metrics if self.options.rules else told)}
         sentences = [
             gate_verdict.on_decision(self.judged, self.data, self.settings, estimates),
             estimates,
-            gate_verdict.rows_to_decide(self.judged, topics[0]),
+            gate_verdict.rows_to_decide(self.judged, ruled),
             *gate_verdict.not_covered(self.judged, self.sliced, self.data),
             *self._dissent(topics[0], told),
             *on_slices(self.sliced, self.overall, self.data, self.settings),

@@ -1,6 +1,6 @@
 """What the gate decided, in words: on which rules, what would settle it, and what it leaves out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import isfinite
 
 from surescore.messages import joined
@@ -50,12 +50,13 @@ def _size(outcome: Outcome, follows: str, is_one: bool) -> str:
         return ""
     name = f"diff({entry.metric})" if entry.versus and not entry.is_win_rate else entry.metric
     name += "" if entry.label is None else f" of {entry.label}"
-    name += f" for {entry.model}" * (not is_one or entry.model in follows)
+    name += f" for {entry.model}" * (not is_one or str(entry.model) in follows)
     return f" {name}{f' in {slice_text(entry.slice)}' * bool(entry.slice)} is {size}."
 
 
-def rows_to_decide(judged: Judged, topic: Topic) -> str:
+def rows_to_decide(judged: Judged, topics: Mapping[str, Topic]) -> str:
     """How much more data would settle an undecided gate 4 times in 5, were all as it looks."""
+    topic = next(iter(topics.values()))
     if judged.status != "undecided" or not topic.size:
         return ""
     needs = []
@@ -68,6 +69,9 @@ def rows_to_decide(judged: Judged, topic: Topic) -> str:
             if not (isfinite(margin) and margin > 0):
                 return ""
             error = margin / topic.look.quantile(level)
+            if entry.versus and not entry.slice and entry.label is None:
+                # Part of a difference's margin is for an unseen row, and fades faster.
+                error = min(error, topics[entry.metric].error_of(entry))
             growth = topic.look.growth_to_detect(value, error, level) if value else float("inf")
             needs.append((value <= 0, growth, entry))
     failing = [each for each in needs if each[0]]

@@ -72,8 +72,12 @@ def _on_falls(differences: Sequence[Entry], overall: Sequence[Entry], settings: 
     others = list({slice_text(each.slice): None for each in falls if each.slice != fall.slice})
     return (
         f"In {slice_text(fall.slice)}, {fall.model} is {fall.outcome} than {fall.versus}: "
-        f"{with_interval(fall.estimate, signed=True)}{f'; also in {joined(others, 3)}' * bool(others)}."
+        f"{with_interval(fall.estimate, signed=True)}{_also_in(others)}."
     )
+
+
+def _also_in(others: Sequence[str]) -> str:
+    return f"; also in {joined(others, 3)}" if others else ""
 
 
 def _on_weak(entries: Sequence[Entry], data: Data, settings: Settings) -> str:
@@ -91,7 +95,7 @@ def _on_weak(entries: Sequence[Entry], data: Data, settings: Settings) -> str:
     others = [slice_text(each.slice) for each in own[1:]]
     return (
         f"In {slice_text(own[0].slice)} it is worse than in the rest: "
-        f"{with_interval(own[0].estimate)}{f'; also in {joined(others, 3)}' * bool(others)}."
+        f"{with_interval(own[0].estimate)}{_also_in(others)}."
     )
 
 

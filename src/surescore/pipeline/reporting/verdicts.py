@@ -200,7 +200,7 @@ def rows_to_settle(topic: Topic, difference: Entry, *, named: bool = False) -> s
         level = 1 - (1 - level) * estimate.p_value / estimate.p_adjusted
     look, is_known = topic.look, estimate and isfinite(error)
     growth = look.growth_to_detect(estimate, error, level) if is_known else None
-    if growth is None or growth > _HOPELESS_GROWTH:
+    if growth is None or growth > HOPELESS_GROWTH:
         more = topic.to_grow(difference, look.growth_to_halve(estimate.level))
         return f"So small a gap may never be settled; about {more} would halve the interval."
     # The sign test's least p-value, not the error, can be what leaves it open.

@@ -194,5 +194,5 @@ def _on_base_rates(
         yield Note(
             "slice_base_rate",
             f"The share of positives is unusual in {joined(unlike)}, which alone moves precision, "
-            f"accuracy and losses. To judge the model there, {look_at(_FREE_OF_BASE_RATE, metrics)}.",
+            f"accuracy and losses. To judge it there, {look_at(_FREE_OF_BASE_RATE, metrics)}.",
         )

@@ -101,7 +101,8 @@ def _gap_tables(
     cut: str,
 ) -> list[DisplayTable]:
     """One for each metric and model."""
-    keys, tables = list(product(measures, contents.candidates_first)), []
+    keys = list(product(measures, contents.candidates_first))
+    tables: list[DisplayTable] = []
     for measure, model in keys[: max(room.tables, _ALWAYS_SHOWN)]:
         own = [each.gaps.get((measure, model), {}) for each in shown]
         of_model = f" of {model}" * (len(contents.models) > 1)

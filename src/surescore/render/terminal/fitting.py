@@ -7,7 +7,7 @@ from surescore.render.tables.model import Cell, Column, DisplayTable
 from surescore.render.terminal.page import GAP, table_width
 from surescore.results.text import printable, width
 
-_NAME_WIDTHS = (60, 44, 36, 30, 24, 20, 16)
+_NAME_WIDTHS = (60, 44, 36, 30, 24, 20, len("average_precision"))
 _FEW_ROWS = 5
 """So many rows fit a screen even in two blocks, which read better than folded rows."""
 
