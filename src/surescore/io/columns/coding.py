@@ -108,6 +108,12 @@ def _code_integers(array: Ints) -> Coded:
 
 
 def _code_floats(array: NDArray[Any]) -> Coded:
+    if np.isnan(array[:: len(array) // 8 + 1]).any() and len(rows := (array == array).nonzero()[0]):
+        own, known = _code_floats(array[rows])  # Many gaps need no sort.
+        kind: Any = np.uint8 if len(known) < 256 else np.intp
+        codes: Ints = np.full(len(array), len(known), kind)
+        codes[rows] = own
+        return codes, [*known, np.nan]
     with np.errstate(invalid="ignore"):
         whole = array.astype(np.int32)
     if (whole == array).all():
