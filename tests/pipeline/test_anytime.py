@@ -35,7 +35,8 @@ def level_after(units, planned=500):
 
 
 def limits(entries):
-    return [(each.estimate, each.estimate.low, each.estimate.high) for each in entries]
+    own = (each for each in entries if not each.metric.startswith("best("))
+    return [(each.estimate, each.estimate.low, each.estimate.high) for each in own]
 
 
 def test_the_check_value():
