@@ -41,6 +41,8 @@ class Powered(NamedTuple):
     """The proxy's weight, times the share of rows that have no truth."""
     down: Floats
     up: Floats
+    uneven: Floats
+    """What the default adds to the variance for groups of unequal size."""
     sure: Confidence
 
 
@@ -61,15 +63,17 @@ def powered(correction: Correction, weight: Floats, level: float) -> Powered:
     statistic, effects = correction.corrected(weight)
     pseudo, sure = allowance(statistic, level)
     trust = weight * correction.unlabelled
-    return Powered(statistic, effects, trust, pseudo.down, pseudo.up, sure)
+    uneven = pseudo.variance - statistic.influence().variance()
+    return Powered(statistic, effects, trust, pseudo.down, pseudo.up, uneven, sure)
 
 
 def powered_interval(own: Powered) -> Interval:
     statistic = own.statistic
     share: Any = _outward(OUTWARD_SHARE, own.trust)
-    if statistic.worst_case().extreme:
+    if statistic.worst_case().extreme:  # As much less as in the default.
         share = share - (OUTWARD_SHARE - EXTREME_SHARE)
-    uncertainty = Uncertainty(own.effects.variance(), own.down, own.up, statistic.bias(), share)
+    variance = own.effects.variance() + own.uneven
+    uncertainty = Uncertainty(variance, own.down, own.up, statistic.bias(), share)
     low, high, _ = one_more_row(statistic.value, uncertainty, own.sure, statistic.bounds)
     return Interval(low, high, METHOD)
 
@@ -80,7 +84,8 @@ def powered_test(first: Powered, second: Powered, level: float) -> TestResult:
     step = np.abs([first.down, first.up, second.down, second.up]).max(axis=0)
     step = step * (_OF_SCORES if a.worst_case().pairing == "scaled" else 1)
     shift = (2 * _outward(0.5, np.maximum(first.trust, second.trust)) - 1) * step
-    error = np.sqrt(first.effects.minus(second.effects).variance() + step**2)
+    variance = first.effects.minus(second.effects).variance() + first.uneven + second.uneven
+    error = np.sqrt(variance + step**2)
     units = design.n_groups or design.n
     sure = confidence(level, np.minimum(np.minimum(first.sure.df, second.sure.df), units - 1))
     value = a.value - b.value
