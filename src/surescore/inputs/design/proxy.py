@@ -13,7 +13,7 @@ from surescore.engines.partitioned import as_partitioned, is_partitioned
 from surescore.errors import InputError
 from surescore.inputs.design.rows import check_aligned, require_finite, require_single
 from surescore.inputs.gather import Answers, Gathered
-from surescore.inputs.request import ModelRequest, Request, entries
+from surescore.inputs.request import Request, entries
 from surescore.io.columns.coding import recoded
 from surescore.io.columns.column import LabelColumn, NumberColumn, Origin, first_place
 from surescore.io.partitioned.labels import stand_in
@@ -25,11 +25,9 @@ LABELLED = "proxy:labelled"
 """The key among `Gathered.labels` of the column that is 1 where the truth is given."""
 
 
-def with_a_proxy_each(
-    models: list[ModelRequest], request: Request, tables: Sequence[Header]
-) -> list[ModelRequest]:
-    """The columns of grades, each with its proxy: by name if that is a dict, else in order."""
-    given, specs = request.options.proxy, []
+def request_a_proxy_each(request: Request, tables: Sequence[Header]) -> None:
+    """Give each column of grades its proxy: by name if those are a dict, else in order."""
+    given, models, specs = request.options.proxy, request.models, []
     for name, spec in entries(given, has_data=bool(tables)):
         matches = [one for t in tables if isinstance(spec, str) for one in t.matching(spec)]
         is_pattern = name is None and len(matches) > 1 and "*" in spec
@@ -48,7 +46,7 @@ def with_a_proxy_each(
             f"{option('values')} has {counted(len(models), 'column')} and {option('proxy')} has "
             f"{len(specs):,}. Give a proxy for each, in the same order."
         )
-    return [model._replace(proxy=spec) for model, spec in zip(models, specs, strict=True)]
+    request.models = [m._replace(proxy=spec) for m, spec in zip(models, specs, strict=True)]
 
 
 def fill_from_proxy(found: Gathered, request: Request) -> None:
