@@ -71,6 +71,7 @@ EXAMPLES = {
     "better": "lower",
     "require": lambda verb: "mean>=0.1" if verb is ss.means else "recall>=0.1",
     "anytime": True,
+    "proxy": lambda verb: ["b", "a"] if verb is ss.means else "said_b",
     "save_rows": "rows.csv",
     "level": 0.9,
     "method": "bootstrap" if SWEEPING else "classic",

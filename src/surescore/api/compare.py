@@ -22,6 +22,7 @@ def compare(
     *,
     y_score: Any = None,
     data: Any = None,
+    proxy: Any = None,
     baseline: str | None = None,
     counts: Any = None,
     target: str | None = None,

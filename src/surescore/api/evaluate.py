@@ -15,6 +15,7 @@ def evaluate(
     *,
     y_score: Any = None,
     data: Any = None,
+    proxy: Any = None,
     counts: Any = None,
     target: str | None = None,
     separator: str | None = None,
@@ -70,6 +71,9 @@ def evaluate(
             Scores between 0 and 1 count as probabilities.
         data: A frame (lazy ones and Spark's too), a DuckDB relation, or a path, folder, glob or
             list of paths.
+        proxy: A cheap stand-in for the truth on every row, such as a judge's verdict. `y_true` is
+            then given on a random few rows, and missing on the rest. The results are those of the
+            truth, however biased the proxy, and narrower the more often it agrees.
         counts: A confusion matrix (rows true, columns predicted, negative first), or a column
             that says how many identical rows each row stands for.
         target: What the truth is: "classes", "numbers", "distributions" or "sets". By default it

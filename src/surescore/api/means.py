@@ -19,6 +19,7 @@ def means(
     values: Any = None,
     *,
     data: Any = None,
+    proxy: Any = None,
     bounds: tuple[float, float] | None = None,
     id: str | Sequence[str] | None = None,
     model: str | None = None,
@@ -63,6 +64,8 @@ def means(
         bounds: The least and greatest possible value. Intervals stay inside, and allow for an
             unseen extreme. Values all within 0 to 1 get (0, 1), unless this is (-inf, inf).
         attempt: The column that numbers repeated tries of one `id`. Each item counts once.
+        proxy: For each column of values, a cheap stand-in on every row, such as a judge's grade.
+            The values are then given on a random few rows, the same in every column.
         paired: Whether each row holds the columns' numbers for the same case.
         better: "higher" or "lower", if one is.
         metrics: "mean"; "mean_macro", in which each slice of the first `by` column counts the

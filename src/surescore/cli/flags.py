@@ -104,6 +104,13 @@ FLAGS = {
         "Or the column that says how many identical rows each row stands for.",
     ),
     "values": _words(_INPUT, "COLUMN", "The numbers to average: a column for each model."),
+    "proxy": _words(
+        _INPUT,
+        "COLUMN",
+        "A cheap stand-in for the truth, such as a judge's verdict, where only a random few rows "
+        "have the truth. In means, one for each column of values. In plan, a report "
+        "that was made with one.",
+    ),
     "x": _flag(str, _INPUT, "COLUMN", "One column: numbers or categories."),
     "y": _flag(str, _INPUT, "COLUMN", "The other column."),
     "x_kind": _flag(_KINDS, _INPUT, "WORD", "Whether to take --x as categories or as numbers."),

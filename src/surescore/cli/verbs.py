@@ -29,7 +29,7 @@ VERBS = {
 EXIT_STATUSES = {None: 0, "pass": 0, "fail": 1, "undecided": 3}
 
 _Parameter = inspect.Parameter
-_COLUMN_LISTS = ("y_true", "y_pred", "y_score", "values", "id")
+_COLUMN_LISTS = ("y_true", "y_pred", "y_score", "values", "proxy", "id")
 _TABLE_FILE = re.compile(r"(?i)^~|\.(csv|tsv|txt|parquet|pq|jsonl?|ndjson|xlsx|eval|gz)$")
 _NAMED_TABLE = re.compile(r"[^-=][^=]*=.*;.*", re.DOTALL)
 _START_OF_A_REPORT = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"verdict"')

@@ -60,6 +60,8 @@ class Rows(Partitionable):
     """How many rows of the population a weight of 1 stands for."""
     shares: Floats | None = field(default=None, metadata=PER_ROW)
     """For distributions, a column for each class: float64, and each row sums to 1."""
+    proxy: Ints | None = field(default=None, metadata=PER_ROW)
+    """The class codes that a cheap stand-in for the truth gives."""
     n_labels: int = 0
     """For packed sets, how many labels there are."""
 
@@ -143,6 +145,9 @@ class Model:
     """The model that this is a training run of."""
     runs: "tuple[Model, ...] | None" = field(default=None, metadata=PER_ROW)
     """For a recipe, its training runs. Set after thresholds are applied."""
+    proxy: Floats | None = field(default=None, metadata=PER_ROW)
+    """A cheap stand-in for the grades, in float64."""
+    proxy_bounds: Bounds | None = None
     negated: bool = False
     """Whether low scores were positive. `scores` and `threshold` then have the other sign."""
 
@@ -218,6 +223,8 @@ class Dataset:
     """The rows that choose the threshold: some, but not all."""
     lines: dict[str, Floats] | None = field(default=None, metadata=PER_ROW)
     """For `save_rows`, each row's line in each table that was read: from 0, or NaN for none."""
+    labelled: Bools | None = field(default=None, metadata=PER_ROW)
+    """With a proxy, the rows whose truth, or grades, are known. The others' must not be read."""
     is_ordered: bool = False
     """Whether `labels` or an ordered type gave the order of the classes, with none left out."""
     target: Target = "classes"

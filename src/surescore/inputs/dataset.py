@@ -10,6 +10,7 @@ from surescore.errors import InputError
 from surescore.inputs.design.completion import leave_out_rows
 from surescore.inputs.design.conditions import request_condition, request_where
 from surescore.inputs.design.costs import request_costs
+from surescore.inputs.design.proxy import fill_from_proxy, request_a_proxy_each
 from surescore.inputs.design.search_columns import request_search
 from surescore.inputs.design.shares import shares_as_weights
 from surescore.inputs.design.slices import request_crossed, request_slices
@@ -97,6 +98,8 @@ def assemble(found: Gathered, request: Request) -> Dataset:
     settle_numbers(found, request)
     if request.target in ("classes", "sets"):
         request.target = settle_target(found, request)
+    if request.options.proxy is not None:
+        fill_from_proxy(found, request)
     is_shares = request.options.population and shares_as_weights(found)
     is_one_hot = request.target == "classes" and "y_true" in found.amounts
     dataset = (assemble_by_class if is_one_hot else _ASSEMBLERS[request.target])(found, request)
@@ -130,6 +133,8 @@ def _request(
         target,
     )
     request.labels |= given(model=options.model, run=options.run, attempt=options.attempt)
+    if options.proxy is not None and target != "grades":
+        request.labels["proxy"] = options.proxy
     if options.by is not None:
         request_slices(request, options.by, has_data=options.data is not None)
     if options.tune_on is not None:
@@ -180,6 +185,8 @@ def _fit_to_tables(request: Request, tables: Sequence[Header]) -> None:
     """Settle what depends on how many columns the names stand for."""
     if request.target == "grades":
         request_each_column(request, tables)
+        if request.options.proxy is not None:
+            request_a_proxy_each(request, tables)
     else:
         request_truth(request, tables)
     request_crossed(request, tables)

@@ -39,12 +39,14 @@ class Answers(NamedTuple):
     """The scale of scores of which only sums were kept. `scores` then has headers but no rows."""
     tries: NumberColumn | None = None
     """With `attempt`, how many tries each score is the mean of."""
+    proxy: NumberColumn | None = None
 
     @property
     def columns(self) -> dict[str, Column]:
         """Those that have a value for each row, by field."""
         scores = None if self.summed else self.scores
-        return given(predicted=self.predicted, scores=scores, marks=self.marks, tries=self.tries)
+        more = given(marks=self.marks, tries=self.tries, proxy=self.proxy)
+        return given(predicted=self.predicted, scores=scores) | more
 
 
 @dataclass(slots=True)
@@ -94,7 +96,7 @@ def gather(request: Request, table: Table | None) -> Gathered:
     fetcher = Fetcher(table)
     models = request.models or default_models([table] if table else [])
     if table is not None:
-        scores = [spec for model in models for spec in (model.y_score, model.marks)]
+        scores = [spec for model in models for spec in (model.y_score, model.marks, model.proxy)]
         scores += request.amounts.values()
         scores += [one for spec in scores if isinstance(spec, Mapping) for one in spec.values()]
         fetcher.load(
@@ -115,7 +117,7 @@ def gather(request: Request, table: Table | None) -> Gathered:
     }
     answers = []
     unnamed, scores_as = ("values",) * 2 if request.target == "grades" else ("model", "y_score")
-    for number, (name, y_pred, y_score, marks) in enumerate(models, 1):
+    for number, (name, y_pred, y_score, marks, proxy) in enumerate(models, 1):
         fallback = unnamed if len(models) == 1 else f"{unnamed}_{number}"
         of = "" if len(models) == 1 else f" of {name or fallback}"
         predicted = None if y_pred is None else fetcher.labels(y_pred, option("y_pred") + of, True)
@@ -125,7 +127,8 @@ def gather(request: Request, table: Table | None) -> Gathered:
         lead = marked if request.target == "numbers" else scored if predicted is None else predicted
         name = name or (lead is not None and lead.origin.name) or None
         name = name or next((spec for spec in (marks, y_score) if isinstance(spec, str)), fallback)
-        answers.append(Answers(name, predicted, scored, marked))
+        judged = None if proxy is None else fetcher.numbers(proxy, option("proxy") + of)
+        answers.append(Answers(name, predicted, scored, marked, proxy=judged))
     found = Gathered(
         labels, amounts, answers, notes, table.paths if table else (), kept=fetcher.kept
     )

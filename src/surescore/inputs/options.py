@@ -23,6 +23,7 @@ class InputOptions:
     y_pred: Any = None
     y_score: Any = None
     values: Any = None
+    proxy: Any = None
     data: Any = None
     sheet: Any = None
     id: Any = None

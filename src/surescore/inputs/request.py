@@ -21,6 +21,8 @@ class ModelRequest(NamedTuple):
     y_score: Any
     marks: Any = None
     """In place of `y_pred` for multi-label data, whose predictions are read as numbers."""
+    proxy: Any = None
+    """Of a column of grades."""
 
 
 class Condition(NamedTuple):
@@ -78,6 +80,8 @@ class Request:
         specs += distinct_names(self.labels.get("y_true"))
         for model in self.models:
             specs += [*distinct_names(model.y_pred), *(names_in(model.y_score) or ())]
+        if self.target == "grades":
+            specs += [spec for _, spec in entries(self.options.proxy, has_data=True)]
         if not self.models:
             specs += ["y_pred", "y_score"]
         return list(dict.fromkeys(spec for spec in specs if isinstance(spec, str)))

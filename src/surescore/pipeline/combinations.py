@@ -58,17 +58,8 @@ RESTRICTIONS = (
     Restriction(
         (
             *("y_pred", "y_score", "data", "sheet", "id", "model", "counts", "labels", "pos_label"),
-            *(
-                *_ROW_COLUMNS,
-                "target",
-                "separator",
-                "run",
-                "anytime",
-                "threshold",
-                "tune_on",
-                "cost",
-            ),
-            *("low_is_positive", "prevalence"),
+            *(*_ROW_COLUMNS, "target", "separator", "threshold", "tune_on", "cost"),
+            *("low_is_positive", "prevalence", "run", "proxy", "anytime"),
         ),
         "with",
         (REPORTS,),
@@ -76,7 +67,7 @@ RESTRICTIONS = (
         "They hold no rows. Give it when each report is made.",
     ),
     Restriction(
-        (*_ROW_COLUMNS, "separator", "threshold", "tune_on"),
+        (*_ROW_COLUMNS, "separator", "proxy", "threshold", "tune_on"),
         "with",
         (MATRIX,),
         "refused",
@@ -216,6 +207,27 @@ RESTRICTIONS = (
         ("population",),
         "refused",
         "No more rows arrive for a whole population. Leave one out.",
+    ),
+    Restriction(
+        ("proxy",),
+        "with",
+        ("sample_weight", "ignore_label", "fold", "attempt", "prevalence", "population", UNPAIRED),
+        "refused",
+        "It takes the labelled rows for a plain random sample of one test set. Leave one out.",
+    ),
+    Restriction(
+        ("proxy",),
+        "with",
+        (GOAL, "cost", "run", "search", "save_rows", MACRO_MEAN, WIN_RATE),
+        "refused",
+        "That needs the truth on every row. Run it on the labelled rows alone.",
+    ),
+    Restriction(
+        ("proxy",),
+        "with",
+        (BOOTSTRAP, FUNCTION, "method"),
+        "refused",
+        "It has a method of its own, for the built-in metrics. Leave one out.",
     ),
     Restriction(
         ("threshold",),

@@ -7,7 +7,7 @@ from typing import Any
 
 from surescore.inputs.design.selection import ignored_labels
 from surescore.inputs.options import checked_choice
-from surescore.inputs.request import entries
+from surescore.inputs.request import distinct_names, entries
 from surescore.names import OF_SLICES, split_derived
 from surescore.pipeline import checks
 from surescore.pipeline import combinations as known
@@ -139,6 +139,9 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
 _DESCRIPTIONS: dict[str, Callable[[Any], Any]] = {
     "tune_on": _as_text,
     "cost": _as_text,
+    "proxy": lambda given: (
+        (not isinstance(given, str) and distinct_names(given)) or _as_text(given)
+    ),
     "where": lambda given: [_as_text(each) for _, each in entries(given, has_data=True)],
     "ignore_label": ignored_labels,
     "low_is_positive": bool,

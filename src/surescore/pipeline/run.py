@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from surescore.data.dataset import Dataset, Rows
+from surescore.data.proxy import labelled_rows
 from surescore.data.take import require_in_memory
 from surescore.inference.anytime import look_at
 from surescore.messages import Note, option
@@ -34,6 +35,8 @@ from surescore.pipeline.grades.measurement import GradeMeasurement
 from surescore.pipeline.metric_choice import choose_metrics, preset
 from surescore.pipeline.options import Options
 from surescore.pipeline.premises import with_premises
+from surescore.pipeline.proxy.account import add_proxy, check_labelled
+from surescore.pipeline.proxy.measurement import GradesWithProxy, WithProxy
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.reporting.entries import Names
 from surescore.pipeline.reporting.gate import check_rules_apply, check_rules_fit
@@ -67,6 +70,9 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
 
     kind = GradeMeasurement if dataset.target == "grades" else Measurement
     kind = OverRuns if has_runs else kind
+    if has_proxy := dataset.labelled is not None:
+        check_labelled(dataset)
+        kind = GradesWithProxy if dataset.target == "grades" else WithProxy
     measured = [at_prevalence(metric, dataset.prevalence) for metric in metrics]
     measurement = kind(measured, pairs_to_test(len(models), baseline), options.effort, splitting)
     picked_by = metrics_to_pick_by(measured, dataset, options)
@@ -76,7 +82,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     sliced = _sliced(decided, measurement, whole, names)
     data |= sliced.data
 
-    context = DiagnosticContext(dataset, whole.summaries, metrics, whole.findings)
+    context = DiagnosticContext(labelled_rows(dataset), whole.summaries, metrics, whole.findings)
     context = of_each_run(context, measurement) if has_runs else context
     draft = Draft(
         options=options,
@@ -107,6 +113,8 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
         _add_classification(draft, context, decided.goal)
     if has_runs:
         add_runs(draft, dataset)
+    if has_proxy:
+        add_proxy(draft, dataset)
     return draft
 
 

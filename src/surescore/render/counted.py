@@ -53,6 +53,13 @@ def _rows(data: Data) -> Iterator[str]:
         if data.get("weighted"):
             text += f", weighted{columns.get('sample_weight', '')}"
         yield text
+    if proxy := data.get("proxy"):
+        yield f"A proxy{columns.get('proxy', '')} on all, the truth on {proxy['labelled']:,}"
+        yield (
+            "Counts and curves are of the labelled rows"
+            if "labels" in data
+            else "Counts are of the labelled rows"
+        )
     if data.get("dropped"):
         yield f"{counted(data['dropped'], 'row')} dropped for a missing value"
     if data.get("folds"):

@@ -101,6 +101,32 @@ class Residuals(TypedDict):
     """Prediction minus truth."""
 
 
+class ProxyEstimate(TypedDict):
+    """What the true labels alone, and the proxy alone, would say in place of one estimate."""
+
+    metric: str
+    model: str
+    versus: str | None
+    label: Label | None
+    labels_alone: list[float | None]
+    """The value and its limits."""
+    proxy_alone: float | None
+    worth: int
+    """How many true labels alone would give as narrow an interval."""
+
+
+class ProxyFacts(TypedDict, total=False):
+    labelled: int
+    """The rows that have the truth, of which the classes, slices and curves are counted."""
+    groups: int | None
+    """The groups that they are in."""
+    agreement: dict[str, float]
+    """By model, the share of them on which the proxy is the truth."""
+    correlation: dict[str, float | None]
+    """By model, between grades and their proxy."""
+    estimates: list[ProxyEstimate]
+
+
 class Data(TypedDict, total=False):
     """What was counted. Each verb gives the keys that apply to it."""
 
@@ -142,6 +168,7 @@ class Data(TypedDict, total=False):
     search: SearchFacts
     saved_rows: dict[str, str | int]
     """The "path" and "rows" of `save_rows`, and for several models the rows of each `change`."""
+    proxy: ProxyFacts
     tuning_rows: int | None
     runs: dict[str, int]
     """By model, how many training runs its estimates are the mean of."""
@@ -177,6 +204,7 @@ class Settings(TypedDict, total=False):
     version: str
     command: str
     level: float
+    proxy: str | list[str] | dict[str, str]
     anytime: bool | int
     """True or the rows planned, if the results hold however often one looks."""
     method: str

@@ -16,6 +16,7 @@ from surescore.metrics.labels import ONE_SIDED
 from surescore.metrics.of_counts import AnswerMetric, ClassMetric
 from surescore.metrics.registry import find
 from surescore.pipeline import checks
+from surescore.pipeline.proxy.pilot import Pilot
 from surescore.render.digits import level_percent
 from surescore.results import Entry, Estimate, Report
 from surescore.results.schema import Settings
@@ -35,6 +36,7 @@ def plan(
     prevalence: float | None = None,
     correlation: float | None = None,
     disagreement: float | None = None,
+    proxy: Report | str | None = None,
     level: float = 0.95,
 ) -> Report:
     """How many rows do I need? The metric `rows` holds the answer.
@@ -56,6 +58,8 @@ def plan(
             By default 0, which is cautious: similar models need fewer rows.
         disagreement: For accuracy, the share of rows on which just one model is right. In place
             of `correlation`.
+        proxy: A report made with `proxy`, or its saved file. The metric `more_labels` then holds
+            how many more of its rows to label. Its share of positives is the default.
         level: The confidence level.
     """
     level, power = checks.checked_share("level", level), checks.checked_share("power", power)
@@ -72,6 +76,9 @@ def plan(
             f"Give either {option('margin')}, the half-width that you want of the interval, or "
             f"{option('difference')}, the gap between two models that you want to detect."
         )
+    pilot = None if proxy is None else Pilot(proxy, name, difference is not None)
+    if pilot and prevalence is None:
+        prevalence = pilot.prevalence
     scenario, notes = _scenario(name, expected, prevalence)
     with np.errstate(all="ignore"):
         if margin is not None:
@@ -102,18 +109,22 @@ def plan(
     }
     given |= {"power": power, "correlation": correlation, "disagreement": disagreement}
     premises = {key: None if value is None else float(value) for key, value in given.items()}
+    answers, verdict = {"rows": rows}, f"{counted(rows, unit)} {purpose}."
+    if pilot:
+        answers["more_labels"], advice = pilot.advice(rows)
+        verdict += f" {advice}"
     return Report(
-        verdict=f"{counted(rows, unit)} {purpose}.",
+        verdict=verdict,
         data={"rows": None},
         settings={
             "verb": "plan",
             "level": level,
-            "metrics": ["rows"],
+            "metrics": list(answers),
             "planned": name,
             **cast(Settings, premises),
             "version": __version__,
         },
-        entries=[Entry("rows", None, Estimate(rows, level=level))],
+        entries=[Entry(key, None, Estimate(n, level=level)) for key, n in answers.items()],
         notes=notes,
     )
 

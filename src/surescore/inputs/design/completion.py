@@ -6,6 +6,7 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.inputs.design.conditions import rows_holding
+from surescore.inputs.design.proxy import labelled_in
 from surescore.inputs.design.rows import (
     build_rows,
     check_aligned,
@@ -91,6 +92,7 @@ def shared_fields(
         "fold_names": fold_names,
         "audit": found.audit,
         "slicings": cut,
+        "labelled": labelled_in(found),
         "searched": to_search,
         "tuning": None if tune_on is None else tuning_rows(tune_on, request.conditions["tune_on"]),
     }

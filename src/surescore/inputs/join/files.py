@@ -192,6 +192,7 @@ def _check_request(request: Request, tables: Sequence[Qualified]) -> None:
         named += [("y_pred", model.y_pred)]
         several += [
             ("y_pred", model.marks),
+            ("proxy", model.proxy),
             ("y_score" if request.has_truth else "values", model.y_score),
         ]
     named += [(key, name) for key, spec in several for name in names_in(spec) or [spec]]
@@ -237,7 +238,10 @@ def _answers(name: str, model: ModelRequest, member: Member, found: Gathered) ->
         scores = member.rows.aligned(member.fetcher.numbers(model.y_score, option("y_score")))
     if model.marks is not None:
         marks = member.rows.aligned(member.fetcher.numbers(model.marks, option("y_pred")))
-    return Answers(name, predicted, scores, marks)
+    if model.proxy is None:
+        return Answers(name, predicted, scores, marks)
+    proxy = member.rows.aligned(member.fetcher.numbers(model.proxy, option("proxy")))
+    return Answers(name, predicted, scores, proxy=proxy)
 
 
 def audit_notes(dataset: Dataset) -> Dataset:

@@ -50,6 +50,7 @@ class Member:
         self.models = dict(zip(numbers, request.models, strict=True))
         # Where there is no truth, the rows are those that any model has.
         self.sets_rows = request.has_truth if whole.has_truth else bool(self.models)
+        self.sets_rows |= "proxy" in self.labels  # The truth's file may hold the labelled ids only.
         self._check_roles(whole)
         self.fetcher.load(
             [
@@ -57,7 +58,7 @@ class Member:
                 *(self.labels | self.roles).items(),
                 *(("y_pred", model.y_pred) for model in request.models),
             ],
-            [*self.amounts.values(), *(s for m in request.models for s in (m.y_score, m.marks))],
+            [*self.amounts.values(), *(s for m in request.models for s in m[2:])],
             check_ids=self.sets_rows and "groups" not in whole.labels,
         )
         refuse_own_answers(self.fetcher, request, request.models)

@@ -13,6 +13,7 @@ from surescore.data.dataset import Dataset, Model
 from surescore.engines.partitioned import collect, map_partitions, part_numbers, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.design.completion import keep_complete_rows, shared_fields
+from surescore.inputs.design.proxy import proxy_fields
 from surescore.inputs.design.rows import check_aligned, require_single, select_rows
 from surescore.inputs.gather import Gathered
 from surescore.inputs.join.long_tables import rows_of_each
@@ -76,7 +77,8 @@ def assemble_grades(found: Gathered, request: Request) -> Dataset:
         if bounds and options.bounds is not None:  # Rounding may have carried some just outside.
             grades = np.clip(grades, *bounds)
         tries = None if answers.tries is None else answers.tries.values
-        models.append(Model(answers.name, scores=grades, bounds=bounds, tries=tries))
+        proxy = proxy_fields(answers, bounds)
+        models.append(Model(answers.name, scores=grades, bounds=bounds, tries=tries, **proxy))
     fields = shared_fields(found, request, np.zeros_like(column.values, dtype=np.uint8), 1)
     if fields["slicings"]:
         fields["rows"] = replace(fields["rows"], task=fields["slicings"][0].codes)

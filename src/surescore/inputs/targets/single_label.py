@@ -66,6 +66,7 @@ def assemble_classes(found: Gathered, request: Request) -> Dataset:
     truth = truth.narrowed(index.has)
     codes = naming.truth_codes(truth, index)
     _note_tidied(truth, index, found)
+    proxy = naming.truth_codes(found.labels["proxy"], index) if "proxy" in found.labels else None
 
     merge = None
     if _needs_two_classes(found, classes, positive) and positive is not None and len(classes) > 2:
@@ -83,15 +84,19 @@ def assemble_classes(found: Gathered, request: Request) -> Dataset:
     if merge and positive is not None:
         codes, chosen = shaped_like(map_partitions(recoded, codes, merge), codes), classes[positive]
         classes, positive = [f"not {chosen}", chosen], 1
+        proxy = None if proxy is None else recoded(proxy, merge)
 
     costs = row_costs(found, request, codes, classes, positive) if request.has_costs else None
+    fields = shared_fields(found, request, codes, len(classes), costs)
+    if proxy is not None:
+        fields["rows"] = replace(fields["rows"], proxy=proxy)
     return Dataset(
         models=tuple(models),
         classes=tuple(classes),
         positive=positive,
         is_ordered=is_ordered,
         dropped=dropped,
-        **shared_fields(found, request, codes, len(classes), costs),
+        **fields,
     )
 
 

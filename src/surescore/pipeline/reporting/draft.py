@@ -57,6 +57,8 @@ class Draft:
     """A sentence to end the verdict."""
     predictions: Any = None
     look: Look = ONLY_LOOK
+    more: Callable[[Entry, float], str] | None = None
+    """As in `verdicts.Topic`."""
 
     def report(self) -> Report:
         options, models = self.options, self.names.models
@@ -172,6 +174,7 @@ class Draft:
             "group" if groups else "row",
             self.look,
             self.leaders.get(metric.name),
+            self.more,
         )
 
 

@@ -116,6 +116,8 @@ _NO_DIFFERENCE = "it is undefined or infinite for one of the two models"
 
 
 def _reason(metric: Metric, code: int | None, names: Names) -> str:
+    if names.class_rows and not any(names.class_rows):
+        return "no row has a true label"
     if code is None:
         return metric.undefined
     label = listing([names.classes[code]])

@@ -118,7 +118,9 @@ class Slicer:
             rows = replace(datasets[0].rows, group=None, n_groups=0, owners=None)
             datasets = [replace(each, rows=rows) for each in datasets]
         elif datasets[0].slicings:
-            effects = group_effects(datasets[-1], measurement.metrics if datasets[0].paired else ())
+            # With separate samples or a proxy, a metric's influence is not the estimate's.
+            is_known = datasets[0].paired and datasets[0].labelled is None
+            effects = group_effects(datasets[-1], measurement.metrics if is_known else ())
         measured = measurement.on(*datasets)
         summaries = measured.summaries[0]
         design = summaries.design
@@ -176,8 +178,8 @@ class _PartitionedSlicer(Slicer):
 def _at_once(datasets: list[Dataset], measurement: Measurement) -> list[Metric]:
     """The metrics that can be worked out for all slices together."""
     dataset, rows = datasets[0], datasets[0].rows
-    runs = dataset.models[0].runs
-    plain = all(each is None for each in (rows.total_weight, rows.group, dataset.fold, runs))
+    unusual = rows.total_weight, rows.group, rows.proxy, dataset.fold, dataset.models[0].runs
+    plain = all(each is None for each in unusual)
     simple = len(datasets) == len(dataset.models) == 1 and measurement.options.method == "auto"
     if not (plain and simple and rows.n_classes == 2 and dataset.positive is not None):
         return []

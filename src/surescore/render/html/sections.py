@@ -15,6 +15,7 @@ from surescore.render.tables.confusion import confusion_tables
 from surescore.render.tables.leaders import leader_tables
 from surescore.render.tables.model import AMPLE, DisplayTable, figures
 from surescore.render.tables.overall import of_one_model, overall_tables, pair_tables, side_by_side
+from surescore.render.tables.proxy import proxy_tables
 from surescore.render.tables.residuals import residual_tables
 from surescore.render.tables.slices import slice_tables
 
@@ -61,6 +62,7 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
             narrowed([*overall, *leader_tables(contents, AMPLE, every=True), *rules]),
             _each_collapsed(pair_tables(contents, AMPLE)),
         ),
+        Section("proxy", "Proxy", "What does the proxy add?", proxy_tables(contents, AMPLE)),
         Section("folds", "Folds", "How much does it vary between splits?", gallery.of("folds")),
         Section(
             "errors",

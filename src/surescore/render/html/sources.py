@@ -21,6 +21,7 @@ class Source(NamedTuple):
 
 _JASA = "Journal of the American Statistical Association"
 SOURCES = {
+    "angelopoulos": Source("Angelopoulos AN, Duchi JC, Zrnic T", 2023, "arXiv:2311.01453"),
     "brown": Source("Brown LD, Cai TT, DasGupta A", 2001, "Statistical Science"),
     "clopper": Source("Clopper CJ, Pearson ES", 1934, "Biometrika"),
     "cochran": Source("Cochran WG", 1950, "Biometrika"),
@@ -64,6 +65,7 @@ IN_TEXT = {key: source.in_text for key, source in SOURCES.items()}
 # What each estimate's `method`, and each test's name, is called. A key in braces is cited.
 INTERVALS = {
     "one_more_row": "surescore's own “one more row” method",
+    "prediction_powered": "prediction-powered inference ({angelopoulos}) with one more row",
     "wilson": "Wilson's score method ({wilson})",
     "clopper_pearson": "the exact binomial method ({clopper})",
     "jeffreys": "the Jeffreys method ({brown})",

@@ -10,6 +10,7 @@ from surescore.render.tables.confusion import confusion_tables
 from surescore.render.tables.leaders import leader_tables
 from surescore.render.tables.model import DisplayTable, Room
 from surescore.render.tables.overall import lists_classes, overall_tables
+from surescore.render.tables.proxy import proxy_tables
 from surescore.render.tables.residuals import residual_tables
 from surescore.render.tables.slices import slice_tables
 from surescore.results import Report
@@ -26,6 +27,7 @@ def tables_of(contents: Contents, room: Room) -> list[DisplayTable]:
         # A plan's one number is its verdict.
         *(checks.premise_tables(report) or overall_tables(contents, room)),
         *leader_tables(contents, room),
+        *proxy_tables(contents, room),
         *(() if lists_classes(contents) else class_tables(contents, room)),
         *slice_tables(contents, room),
         # A comparison is about the differences; a matrix for each model would bury them.
