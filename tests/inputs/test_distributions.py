@@ -187,3 +187,15 @@ def test_an_accumulator_agrees_or_says_why_not():
         ss.Accumulator().update(SHARES, y_score=SCORES)
     with refused("y_true holds lists", "Accumulator"):
         ss.Accumulator().update([{"a"}, set()], [{"a"}, {"b"}])
+
+
+def test_each_of_two_one_hot_columns_keeps_values_of_its_own():
+    truth, risk = np.array([0, 0, 0, 1, 1, 0]), np.array([0.1, 0.6, 0.3, 0.8, 0.4, 0.7])
+    scores = np.column_stack([1 - risk, risk])
+    report = ss.evaluate(np.eye(2)[truth], y_score=scores, metrics=["f1", "average_precision"])
+    for label, own in enumerate(scores.T):
+        assert report.get("f1", label=label) == pytest.approx(
+            sk.f1_score(truth == label, own > 0.5)
+        )
+        expected = sk.average_precision_score(truth == label, own)
+        assert report.get("average_precision", label=label) == pytest.approx(expected)

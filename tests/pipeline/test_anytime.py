@@ -86,7 +86,7 @@ def test_a_gap_that_one_look_would_settle_is_left_open():
     assert ss.compare([1] * 100, answers, **given).status == "pass"
     report = ss.compare([1] * 100, answers, **given, anytime=True)
     assert (report.status, report.entries[-1].outcome) == ("undecided", "can't tell")
-    more = int(re.search(r"About (\d+) more rows", report.verdict)[1])
+    more = int(re.search(r"about (\d+) more rows", report.verdict)[1])
     # The gap of 0.12 has a standard deviation of 0.43 a row.
     margin = stats.norm.isf((1 - level_after(100 + more)) / 2)
     power = stats.norm.cdf(0.12 / 0.43 * np.sqrt(100 + more) - margin)

@@ -176,10 +176,10 @@ def test_a_rule_on_slices(right, rows, rule, status, named):
 def test_a_pass_says_what_it_does_not_cover():
     report = accuracy_by_part((3000, 700), (3000, 1000), require="accuracy>=0.8", labels=[0, 1])
     assert report.status == "pass"
-    assert "not in part=b: to hold every slice, write each(accuracy)>=0.8" in report.verdict
-    assert "No row is truly 0" in report.verdict
+    assert "broken in part=b: to hold every slice, write each(accuracy)>=0.8" in report.verdict
+    assert "the class 0 had no rows" in report.verdict
     few = ss.evaluate([0, 1] * 500, [0, 1] * 25 + [None] * 950, missing="drop", require="f1>=0.8")
-    assert "950 with a missing value were dropped" in few.verdict
+    assert "950 of 1,000 rows were dropped" in few.verdict
 
 
 @pytest.mark.parametrize("baseline", ["old", None])

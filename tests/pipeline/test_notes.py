@@ -89,11 +89,16 @@ CASES = [
     ),
     (
         "rare_positives",
-        "precision and recall",
+        "look at f1 or recall",
         counts([[900, 10], [40, 50]]),
         counts([[890, 10], [40, 60]]),
     ),
-    ("rare_positives", "average precision", scores(sample_weight=50 - 49 * TRUTH), scores()),
+    (
+        "rare_positives",
+        "look at average_precision",
+        scores(sample_weight=50 - 49 * TRUTH),
+        scores(),
+    ),
     (
         "classes_left_out",
         "2 was left out of precision_macro",

@@ -58,7 +58,7 @@ def test_a_rule_that_is_accepted_has_a_metric_and_a_finite_limit(text):
 def test_a_rule_means_what_it_says(name, of_difference, sign, number, space):
     subject = f"diff({space}{name}{space})" if of_difference else name
     texts = [space.join([subject, sign, str(number), end]) for end in ("", "%")]
-    assert [rule[1:] for rule in parse_rules(texts)] == [
+    assert [rule[1:5] for rule in parse_rules(texts)] == [
         (name, of_difference, sign, float(number / Decimal(scale))) for scale in (1, 100)
     ]
 

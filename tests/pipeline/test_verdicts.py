@@ -61,9 +61,13 @@ def test_one_model(table, metric, pattern):
         ),
     ],
 )
-def test_the_better_of_two_is_named_first(metric, start, order):
-    answers = dict([("good", GOOD), ("poor", POOR)][::order])
-    assert ss.compare(TRUTH, answers, metrics=metric).verdict.startswith(start)
+def test_the_later_of_two_is_named_first_so_that_the_sign_is_the_tables(metric, start, order):
+    answers = dict([("poor", POOR), ("good", GOOD)][::order])
+    report = ss.compare(TRUTH, answers, metrics=metric)
+    assert report.verdict.startswith(start if order == 1 else "poor is worse than good")
+    difference = f"{report.entries[-1].estimate:+.2f}"
+    assert difference in report.verdict
+    assert difference in repr(report).splitlines()[-3]
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "f1", "mcc"])
@@ -71,7 +75,7 @@ def test_an_open_question_says_how_many_rows_would_settle_it(metric):
     """With that many, a gap of this size stands 2.8 standard errors from zero: 80% power."""
     answers = {"good": GOOD, "near": NEAR}
     verdict = ss.compare(TRUTH, answers, metrics=metric).verdict
-    assert verdict.startswith(f"Can't tell whether good or near is better on {metric}")
+    assert verdict.startswith(f"Can't tell whether near or good is better on {metric}")
     times = round(
         1 + int(re.search(r"About ([\d,]+) more rows", verdict)[1].replace(",", "")) / 200
     )
@@ -145,3 +149,66 @@ def test_one_model_without_a_finite_value_does_not_stop_the_verdict(metric):
 
 def test_a_metric_of_each_class_points_to_its_average():
     assert "such as f1_macro" in draw(4).compare(metrics="f1").verdict
+
+
+def rare(rows=3000):
+    random = np.random.default_rng(0)
+    truth = (random.random(rows) < 0.03).astype(int)
+    shared = random.normal(size=rows)
+    return truth, {
+        name: 1 / (1 + np.exp(4 - skill * truth - shared - random.normal(size=rows) / 3))
+        for name, skill in (("champion", 1.9), ("challenger", 2.1))
+    }
+
+
+def test_an_undecided_gate_opens_the_verdict_and_more_rows_are_for_its_rule():
+    truth, models = rare()
+    options = {"y_score": models, "baseline": "champion"}
+    gain = ss.compare(truth, **options).get("average_precision", "challenger", "champion")
+    options["require"] = f"diff(average_precision)>={gain - 0.02:.3f}"
+    report = ss.compare(truth, **options)
+    assert report.verdict.startswith("The gate is undecided: diff(average_precision)")
+    assert "roc_auc" not in report.verdict
+    assert report.entries[report.data["rule_estimates"][0]].estimate == gain
+    (more,) = re.findall(r"bout ([\d,]+) more rows", report.verdict)
+    times = round(1 + int(more.replace(",", "")) / len(truth))
+    statuses = [
+        ss.compare(truth, **options, counts=[n] * len(truth)).status for n in (times // 5, times)
+    ]
+    assert statuses == ["undecided", "pass"]
+
+
+def test_the_estimate_of_a_rule_on_another_metric_follows_the_decision():
+    report = ss.evaluate(counts=[[90, 10], [30, 70]], metrics="f1", require="recall>=0.85")
+    assert report.verdict.startswith("The gate fails on recall>=0.85. recall is 0.70 (0.6")
+
+
+def test_a_note_against_the_headline_is_in_the_verdict_and_says_how_to_get_a_better_metric():
+    truth, models = rare()
+    report = ss.evaluate(truth, y_score=models["champion"], metrics="clinical")
+    assert "positives are rare, which flatters roc_auc" in report.verdict
+    assert "ask for metrics='average_precision'" in report.notes[0].text
+    other = ss.evaluate(truth, y_score=models["champion"], metrics=["average_precision", "roc_auc"])
+    assert "Take care" not in other.verdict
+
+
+def test_a_raters_yes_or_no_is_not_said_to_lose_on_auc_without_a_warning():
+    random = np.random.default_rng(0)
+    truth = random.integers(2, size=600)
+    rater = (2.6 * truth + random.normal(size=600) > 1.3) * 1.0
+    models = {"rater": rater, "model": 2.2 * truth + random.normal(size=600)}
+    report = ss.compare(truth, y_score=models)
+    assert "roc_auc is unfair to scores with only two values" in report.verdict
+    floor = re.search("recall@specificity>=[.0-9]+[0-9]", dict(report.notes)["two_scores"])[0]
+    fair = ss.compare(truth, y_score=models, metrics=floor)
+    assert fair.get(floor, "rater") == pytest.approx(rater[truth == 1].mean())
+    assert fair.get(floor, "rater") > fair.get(floor, "model")
+
+
+def test_notes_come_in_order_of_harm():
+    data = {"y_true": TRUTH, "y_pred": [*GOOD[:-30], *[None] * 30], "age": np.arange(200)}
+    data["patient"] = np.arange(200) // 4
+    report = ss.evaluate(data=data, by="age", missing="drop")
+    codes = [note.code for note in report.notes]
+    assert codes[:2] == ["repeated_id", "dropped"]
+    assert codes.index("cut_into_quartiles") > 1

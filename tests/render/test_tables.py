@@ -61,10 +61,10 @@ def test_one_model_has_a_row_for_each_metric_and_a_confusion_matrix():
     report = ss.evaluate(counts=[[17, 3], [2, 8]], metrics="f1", require="f1>=0.4")
     assert markdown(report).startswith("### Status: pass\n")
     assert table_rows(markdown(report)) == [
+        ["rule", "model", "estimate", "status"],
+        ["f1>=0.4", "model", "0.76 (0.50, 0.92)", "pass"],
         ["metric", "estimate", "95% interval", "no skill"],
         ["f1", "0.76", "(0.50, 0.92)", "0.5"],
-        ["rule", "model", "status"],
-        ["f1>=0.4", "model", "pass"],
         ["true \\ predicted", "0", "1"],
         ["0", "17 (56.7%)", "3 (10.0%)"],
         ["1", "2 (6.7%)", "8 (26.7%)"],
@@ -73,7 +73,7 @@ def test_one_model_has_a_row_for_each_metric_and_a_confusion_matrix():
 
 def test_two_models_stand_side_by_side_with_the_later_minus_the_earlier():
     report = report_of("two_models")
-    heading, first, *_ = table_rows(markdown(report))
+    heading, first, *_ = table_rows(markdown(report))[len(report.rules) + 1 :]
     assert heading == ["metric", "old", "new", "no skill", "difference", "p", "outcome"]
     difference = report.get("roc_auc", "new", versus="old")
     assert float(first[4].split()[0]) == pytest.approx(difference, abs=0.005)

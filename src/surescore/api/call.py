@@ -43,8 +43,12 @@ class Call:
         self.options = Options.checked(verb, **passed)
         self.given = {name for name in passed if not _changes_nothing(name, passed[name])}
         self.given.update(circumstances)
-        self._logs = _logs_in(self.inputs.data, verb) if "data" in passed else None
         self._add_circumstances()
+        self._logs = None
+        if "data" in passed:
+            known.check_combination(self.given, unless="id")  # A log brings its own.
+            if logs := _logs_in(self.inputs.data, verb):
+                self._logs, self.given = logs, self.given | {"id"}
         known.check_combination(self.given)
 
     def run(self, read: Reader) -> Report:
@@ -82,8 +86,6 @@ class Call:
             ("y_true", "y_pred", "y_score", "values", "data")
         ):
             given.add(known.MATRIX)
-        if self._logs:
-            given.add("id")
         if (options.metrics or options.rules) and known.REPORTS not in given:
             named = names_numbers(options.metrics, [rule.metric for rule in options.rules])
             inputs.may_be_numbers = named is not False

@@ -311,6 +311,15 @@ RESTRICTIONS = (
     Restriction(("memory_limit",), "without", ("data",), "noted", "Arrays are already in memory."),
 )
 MAY_BE_IDLE = frozenset(name for r in RESTRICTIONS if r.outcome == "noted" for name in r.options)
+_MAY_BE_REFUSED = frozenset(
+    name
+    for each in RESTRICTIONS
+    if each.outcome == "refused"
+    for name in (
+        each.options if each.when == "without" else min(each.options, each.others, key=len)
+    )
+)
+"""Most calls give none of these, and so need no look through the table."""
 
 
 class _Spelling(dict[str, str]):
@@ -329,8 +338,13 @@ def broken(given: Set[str], outcome: str) -> Iterator[tuple[str, str, Restrictio
             yield from ((name, others, each) for name in each.options if name in given)
 
 
-def check_combination(given: Set[str]) -> None:
+def check_combination(given: Set[str], unless: str | None = None) -> None:
+    """`unless` is an option that may yet turn out to be given."""
+    if given.isdisjoint(_MAY_BE_REFUSED):
+        return
     for name, others, each in broken(given, "refused"):
+        if each.when == "without" and unless in each.others:
+            continue
         first = _Spelling()[name]
         raise InputError(
             f"{first.capitalize() if ' ' in first else first} cannot be used {each.when} {others}. "

@@ -184,7 +184,7 @@ def _rare_positives(context: DiagnosticContext) -> Iterator[Note]:
     flattering = any(metric.name in ("roc_auc", "accuracy") for metric in context.metrics)
     if positive is not None and flattering and has_rare_positives(design, positive):
         scored = context.summaries[0].model.is_scored
-        better = ["average_precision"] if scored else ["f1", "precision", "recall"]
+        better = ["average_precision"] if scored else ["f1", "recall"]
         advice = f"{'roc_auc' if scored else 'accuracy'} flatters, so {context.look_at(*better)}"
         share = percent(100 * design.shares[positive])
         yield Note("rare_positives", f"Positives are rare ({share}): {advice}.")

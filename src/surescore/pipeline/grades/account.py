@@ -22,7 +22,7 @@ from surescore.summaries.sums import dot, weighted_sum
 _MUCH_WIDER = 1.5
 
 
-def add_account(draft: Draft, context: DiagnosticContext) -> None:
+def add_grades(draft: Draft, context: DiagnosticContext) -> None:
     dataset, own, data = context.dataset, context.summaries, draft.data
     if not dataset.paired:
         own = [summarise(each.rows, each.models, None, ())[0] for each in samples_of(dataset)]

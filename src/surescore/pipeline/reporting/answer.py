@@ -37,13 +37,16 @@ class Answer:
         quiet = [topic._replace(size=0) for topic in topics] if self.options.rules else topics
         estimates = " ".join(map(str.strip, [opening, *map(self._on_topic, quiet)]))
         ruled = {m.name: self.topic(m) for m in (self.metrics if self.options.rules else told)}
+        decision = gate_verdict.on_decision(self.judged, self.data, self.settings)
+        more = gate_verdict.rows_to_decide(self.judged, ruled)
+        name, size = gate_verdict.deciding_estimate(self.judged, self.data)
+        on_parts = on_slices(self.sliced, self.overall, self.data, self.settings)
         sentences = [
-            gate_verdict.on_decision(self.judged, self.data, self.settings, estimates),
-            estimates,
-            gate_verdict.rows_to_decide(self.judged, ruled),
+            decision,
+            *([estimates, more] if size in estimates else [f"{name} is {size}.", more, estimates]),
             *gate_verdict.not_covered(self.judged, self.sliced, self.data),
             *self._dissent(topics[0], told),
-            *on_slices(self.sliced, self.overall, self.data, self.settings),
+            *(each for each in on_parts if not (size and each.endswith(f": {size}."))),
             remark,
             on_caveats(self.notes, self.data, [metric.name for metric in told]),
         ]

@@ -12,10 +12,10 @@ _NOT_WHAT_THEY_SEEM = "the scores may not be what they were taken for"
 
 _OVERTURNING = {
     "answers_are_truth": (_ANY, "the answers seem to be the truth itself"),
-    "scores_reversed": (_ANY, "the scores may be the wrong way round"),
     "scores_contradict": (_ANY, _NOT_WHAT_THEY_SEEM),
     "scores_sorted": (_ANY, _NOT_WHAT_THEY_SEEM),
     "scores_one_sided": (_ANY, _NOT_WHAT_THEY_SEEM),
+    "scores_reversed": (_ANY, "the scores may be the wrong way round"),
     "looks_like_sets": (_ANY, "the labels look like sets, but were taken as classes"),
     "items_differ": (_ANY, "the models were not given the same items"),
     "groups_split": (_ANY, "groups lie on both sides of a split, which flatters the results"),
@@ -51,6 +51,8 @@ def by_harm(notes: Iterable[Note]) -> list[Note]:
 def on_caveats(notes: Sequence[Note], data: Data, metrics: Sequence[str]) -> str:
     """`metrics` are those that the verdict gives."""
     clauses = list(_on_rows(data))
+    if len(data["models"]) > 2:  # Of many, one that is poor by luck says nothing of the leader.
+        notes = [note for note in notes if note.code != "scores_reversed"]
     for against, words in (_OVERTURNING[n.code] for n in notes if n.code in _OVERTURNING):
         clauses += [words.format(name) for name in metrics if re.match(against, name)][:1]
     return f"Take care: {'; '.join(dict.fromkeys(clauses))}." if clauses else ""

@@ -1,29 +1,27 @@
 """What the gate decided, in words: on which rules, what would settle it, and what it leaves out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import isfinite
+from math import isfinite, isnan
 
 from surescore.messages import joined
-from surescore.pipeline.reporting.gate import Judged, Outcome
+from surescore.pipeline.reporting.gate import Judged
 from surescore.pipeline.reporting.verdicts import HOPELESS_GROWTH, Topic, with_interval
 from surescore.results import Entry
 from surescore.results.records import slice_text
 from surescore.results.schema import Data, Settings
 
 
-def on_decision(judged: Judged, data: Data, settings: Settings, follows: str) -> str:
-    """With the deciding estimate, unless the text that `follows` gives it."""
+def on_decision(judged: Judged, data: Data, settings: Settings) -> str:
     if judged.status is None:
         return ""
     whose, models = "", data["models"]
     if settings["baseline"] is None and any(each.rule.of_difference for each in judged.outcomes):
         whose = f" for {models[1]} minus {models[0]}"
-    size = _size(judged.deciding, follows, is_one=len({o.model for o in judged.outcomes}) == 1)
     if judged.status == "pass":
         scope = "" if any(o.rule.of_slices for o in judged.outcomes) else " on the rows as a whole"
         rules = list({each.rule.text: None for each in judged.outcomes})
         met = f"{rules[0]} is met" if len(rules) == 1 else f"all {len(rules)} rules are met"
-        return f"The gate passes{whose}: {met}{scope}.{size}"
+        return f"The gate passes{whose}: {met}{scope}."
     places: dict[str, dict[str, None]] = {}
     for each in judged.outcomes:
         if each.status == judged.status:
@@ -33,25 +31,24 @@ def on_decision(judged: Judged, data: Data, settings: Settings, follows: str) ->
         [f"{rule} in {joined([*own], 3)}" if own else rule for rule, own in places.items()]
     )
     if judged.status == "fail":
-        return f"The gate fails{whose} on {texts}.{size}"
+        return f"The gate fails{whose} on {texts}."
     verb = "is" if len(places) == 1 else "are"
-    return f"The gate is undecided{whose}: {texts} {verb} neither shown nor ruled out.{size}"
+    return f"The gate is undecided{whose}: {texts} {verb} neither shown nor ruled out."
 
 
-def _size(outcome: Outcome, follows: str, is_one: bool) -> str:
-    if (entry := outcome.entry) is None:
-        return ""
-    signed = (outcome.rule.of_difference and not entry.is_win_rate) or outcome.rule.derived in (
-        "gap",
-        "trend",
-    )
-    size = with_interval(entry.estimate, signed=signed)
-    if size in follows or (entry.estimate.low != entry.estimate.low and not entry.slice):
-        return ""
-    name = f"diff({entry.metric})" if entry.versus and not entry.is_win_rate else entry.metric
+def deciding_estimate(judged: Judged, data: Data) -> tuple[str, str]:
+    """Its name, and its value with its interval. Both are empty if there is none."""
+    if not judged.outcomes or (entry := judged.deciding.entry) is None:
+        return "", ""
+    is_difference = bool(entry.versus) and not entry.is_win_rate
+    name = f"diff({entry.metric})" if is_difference else entry.metric
     name += "" if entry.label is None else f" of {entry.label}"
-    name += f" for {entry.model}" * (not is_one or str(entry.model) in follows)
-    return f" {name}{f' in {slice_text(entry.slice)}' * bool(entry.slice)} is {size}."
+    name += f" for {entry.model}" * (len(data["models"]) > 1)
+    name += f" in {slice_text(entry.slice)}" * bool(entry.slice)
+    signed = is_difference or judged.deciding.rule.derived in ("gap", "trend")
+    return name, "undefined" if isnan(entry.estimate) else with_interval(
+        entry.estimate, signed=signed
+    )
 
 
 def rows_to_decide(judged: Judged, topics: Mapping[str, Topic]) -> str:
