@@ -27,7 +27,7 @@ SEEDS = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class TestSet:
+class Sampled:
     rows: int
     skill: float = 1.0
     prevalence: float = 0.4
@@ -74,7 +74,7 @@ class TestSet:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Runs(TestSet):
+class Runs(Sampled):
     runs: tuple[int, int] = (3, 3)
     spread: float = 0.1
     seeds: str = "normal"
@@ -112,7 +112,7 @@ class Runs(TestSet):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Best(TestSet):
+class Best(Sampled):
     models: int = 50
     spread: float = 0.0
     """The range of skills, which are evenly spaced."""
