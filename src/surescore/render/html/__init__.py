@@ -9,6 +9,7 @@ from surescore.errors import InputError
 from surescore.render.contents import Contents
 from surescore.render.counted import what_was_counted
 from surescore.render.html import first_screen, glossary, methods, sections
+from surescore.render.html.fitting import narrowed, with_ideals
 from surescore.render.html.pictures import Gallery
 from surescore.render.html.templating import asset, render
 from surescore.render.tables.model import BRIEF
@@ -26,13 +27,16 @@ def page(report: Report) -> str:
             "This report holds differences, but not the models' own estimates, which a page is "
             "built around. Make the report again, or save it as a table."
         )
+    first, below = first_screen.of(contents, gallery), sections.of(contents, gallery)
+    tables = [first.rules, first.numbers, *(table for each in below for table in each.tables)]
     return render(
         "page.html",
         report=report,
         counted=what_was_counted(report),
-        first=first_screen.of(contents, gallery),
-        sections=sections.of(contents, gallery),
+        first=first,
+        sections=below,
         glossary=glossary.meanings(contents),
+        terms=glossary.terms(contents, filter(None, tables)),
         methods=methods.of(report),
         provenance=methods.provenance(report),
         policy=_policy(script),
@@ -46,7 +50,7 @@ def notebook_view(report: Report) -> str:
         "notebook.html",
         report=report,
         counted=what_was_counted(report),
-        tables=tables_of(Contents(report), BRIEF),
+        tables=narrowed([*map(with_ideals, tables_of(Contents(report), BRIEF))]),
         notes=notes_of(report),
     )
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from surescore.messages import Note
 from surescore.render import digits
 from surescore.render.contents import Contents, Measure, is_threshold
+from surescore.render.html.fitting import with_ideals
 from surescore.render.html.glossary import meaning
 from surescore.render.html.pictures import Gallery, Picture
 from surescore.render.tables import checks, overall
@@ -21,6 +22,8 @@ _RELUCTANCE = {"accuracy": 1} | dict.fromkeys(
     ("error_rate", "log_loss", "brier", "calibration_intercept", "observed_expected", "kappa"), 2
 )
 _CLAUSE_END = re.compile(r"\. |: (?=[-+]?\d)")
+_CAUTION = " Take care: "
+_OF_RULES = ("model", "estimate", "in")
 _SUBJECTS = {
     "evaluate": "Model evaluation",
     "compare": "Model comparison",
@@ -37,6 +40,8 @@ class FirstScreen(NamedTuple):
     headline: str
     """The verdict's first clause; `detail` is the rest."""
     detail: str
+    caution: str
+    """The verdict's end, which says what could overturn it."""
     rules: DisplayTable | None
     numbers: DisplayTable | None
     picture: Picture | None
@@ -45,19 +50,30 @@ class FirstScreen(NamedTuple):
     warnings: Sequence[Note]
     other_notes: Sequence[Note]
 
+    @property
+    def gate(self) -> list[dict[str, str]]:
+        """Each row of the rules, by heading. A column that would be empty is not in the table."""
+        columns = self.rules.columns if self.rules else []
+        headings, blank = [each.heading for each in columns], dict.fromkeys(_OF_RULES, "")
+        rows = self.rules.rows if self.rules else []
+        return [blank | dict(zip(headings, map(str, row), strict=True)) for row in rows]
+
 
 def of(contents: Contents, gallery: Gallery) -> FirstScreen:
     report = contents.report
-    end = _CLAUSE_END.search(report.verdict, 20)
-    cut = end.end() if end else len(report.verdict)
+    verdict, sign, caution = report.verdict.partition(_CAUTION)
+    end = _CLAUSE_END.search(verdict, 20)
+    cut = end.end() if end else len(verdict)
+    numbers = next(iter(checks.premise_tables(report)), None) or _key_numbers(contents)
     lead = next(iter(contents.estimates), None)
     explained = meaning(report, lead.metric) if lead else ""
     return FirstScreen(
         subject=_SUBJECTS.get(report.settings.get("verb", ""), "Report"),
-        headline=report.verdict[:cut].rstrip(),
-        detail=report.verdict[cut:],
+        headline=verdict[:cut].rstrip(),
+        detail=verdict[cut:],
+        caution=(sign + caution).lstrip(),
         rules=next(iter(checks.rule_tables(report, BRIEF._replace(rows=MOST_RULES))), None),
-        numbers=next(iter(checks.premise_tables(report)), None) or _key_numbers(contents),
+        numbers=numbers and with_ideals(numbers),
         picture=_picture(contents, gallery),
         lead=(contents.full_title(Measure(lead.metric)), explained) if lead and explained else None,
         warnings=report.notes[:MOST_WARNINGS],

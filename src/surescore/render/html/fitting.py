@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from math import ceil
 
+from surescore.render.contents import CALIBRATED
 from surescore.render.tables.model import Column, DisplayTable
 
 _MOST_INTERVALS = 7
 """The most columns of intervals that fit side by side on paper."""
 _LINE_CHARACTERS = 135
+_MATRIX_CHARACTERS = 70
 _TALL = 24
+_IDEALS = CALIBRATED | {"mean_error": 0}
 
 
 def narrowed(tables: Sequence[DisplayTable]) -> list[DisplayTable]:
@@ -25,18 +28,37 @@ def narrowed(tables: Sequence[DisplayTable]) -> list[DisplayTable]:
     return narrow
 
 
+def with_ideals(table: DisplayTable) -> DisplayTable:
+    """A metric that is best at some value says which, so that "lower" can be read."""
+
+    def named(name: str) -> str:
+        return f"{name} (ideal {_IDEALS[name]})" if name in _IDEALS else name
+
+    names, *rest = table.columns
+    if names.heading == "metric":
+        names = names._replace(cells=[cell._replace(text=named(cell.text)) for cell in names.cells])
+    elif names.heading == "model":
+        rest = [column._replace(heading=named(column.heading)) for column in rest]
+    return table._replace(columns=[names, *rest])
+
+
 def shape(table: DisplayTable) -> list[str]:
     """The classes that the style sheet lays it out by.
 
-    "tall" scrolls under its headings, and "dense" has each interval under its estimate. On a phone,
-    "stacked" gives each row's name a line of its own, and "cards" also labels each cell.
+    "tall" scrolls under its headings, "dense" has each interval under its estimate, and "upright"
+    has its headings on end. On a phone, "stacked" gives each row's name a line of its own, and
+    "cards" also labels each cell.
     """
     rest = table.columns[1:]
+    headings = [column.heading for column in rest]
     is_tall = len(table.columns[0].cells) > _TALL
     characters = sum(_longest(column) + 2 for column in table.columns)
     classes = {
         "tall": is_tall,
         "dense": characters > _LINE_CHARACTERS or (table.is_matrix and len(rest) > 3),
+        "upright": table.is_matrix
+        and sum(map(len, headings)) > _MATRIX_CHARACTERS
+        and len(rest) > 5,
     }
     if len(rest) > 2 and not table.is_matrix:
         fits_a_line = len(rest) <= (5 if max(map(_longest, rest)) < 7 else 4)

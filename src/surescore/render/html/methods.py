@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from surescore.messages import counted, joined
-from surescore.render.contents import assumed_prevalence
+from surescore.render.contents import Contents, assumed_prevalence
 from surescore.render.digits import level_percent
+from surescore.render.html import study
 from surescore.render.html.luck import on_luck
 from surescore.render.html.sources import (
     IN_TEXT,
@@ -16,6 +17,7 @@ from surescore.render.html.sources import (
     Source,
 )
 from surescore.results import Entry, Estimate, Report, Test
+from surescore.results.records import slice_text
 
 _ONE_MORE_ROW = (
     "The “one more row” method is closed-form: each limit allows for one further observation, "
@@ -32,13 +34,16 @@ class Methods(NamedTuple):
 
 def of(report: Report) -> Methods:
     used = {entry.estimate.method for entry in report.entries}
+    contents = Contents(report)
     sentences = [
+        *study.on_models(contents),
         *_design(report),
         *_threshold(report),
-        *_intervals(report),
+        *_intervals(contents),
         *([_ONE_MORE_ROW] if "one_more_row" in used else []),
         *on_luck(report),
         *_tests(report),
+        *study.on_grades(report),
         *_particulars(report),
         f"The analysis used surescore {report.settings.get('version', '')}".rstrip() + ".",
     ]
@@ -77,14 +82,7 @@ def _design(report: Report) -> Iterator[str]:
         yield f"The results rest on separate samples of {counted(rows, 'row')} in all."
     elif rows:
         yield f"The results rest on {counted(rows, 'row')}."
-    if proxy := data.get("proxy"):
-        yield (
-            f"The truth was known for {proxy['labelled']:,} of them, taken to be a random sample, "
-            "and a proxy for all. Where it narrowed the interval, the proxy was used to correct "
-            "the estimate from that sample, so that its own errors cause no bias."
-        )
-    if data.get("dropped"):
-        yield f"{counted(data['dropped'], 'row')} with a missing value had been left out."
+    yield from study.on_left_out(report)
     if share := assumed_prevalence(report):
         yield (
             f"The two classes were reweighted to a prevalence of {share}, which was taken as known."
@@ -94,11 +92,7 @@ def _design(report: Report) -> Iterator[str]:
     if settings.get("population"):
         yield from ["Rows were weighted."] * bool(data.get("weighted"))
         return
-    if groups := data.get("groups"):
-        yield (
-            f"Rows were clustered in {counted(groups, 'group')}, which were taken as the "
-            "independent units."
-        )
+    yield from study.on_unit(report)
     if data.get("weighted"):
         yield "Rows were weighted by their sampling weights, and the intervals allow for that."
     if data.get("folds"):
@@ -149,26 +143,30 @@ def _threshold(report: Report) -> Iterator[str]:
         yield f"Thresholds were chosen {aim} by cross-fitting: no row helped to choose its own."
 
 
-def _intervals(report: Report) -> Iterator[str]:
-    level = level_percent(report.settings.get("level") or 0.95)
+def _intervals(contents: Contents) -> Iterator[str]:
+    report, level = contents.report, level_percent(contents.level)
     with_limits = [each for each in report.entries if each.estimate.low <= each.estimate.high]
-    if own := _by_method(each for each in with_limits if each.versus is None):
+    if own := _by_method(contents, (each for each in with_limits if each.versus is None)):
         yield f"Two-sided {level} confidence intervals were computed {own}."
-    if differences := _by_method(each for each in with_limits if each.versus is not None):
+    if differences := _by_method(contents, (each for each in with_limits if each.versus)):
         pairing = "unpaired" if report.settings.get("paired") is False else "paired"
         how = "by the same method" if differences == own else differences
         yield f"Differences were {pairing}, and tested {how}."
 
 
-def _by_method(entries: Iterable[Entry]) -> str:
-    """`by Wilson's method for recall; and by DeLong's for roc_auc`."""
+def _by_method(contents: Contents, entries: Iterable[Entry]) -> str:
+    """`by Wilson's method for recall; and by DeLong's for ROC AUC`."""
     metrics: dict[str, dict[str, None]] = {}
     for entry in entries:
         if entry.estimate.method:
             metrics.setdefault(entry.estimate.method, {})[entry.metric] = None
     parts = [
         f"by {_called(method, INTERVALS, 'method')}"
-        + (f" for {joined(list(names), len(names))}" if len(metrics) > 1 else "")
+        + (
+            f" for {joined([study.in_prose(contents, name) for name in names], len(names))}"
+            if len(metrics) > 1
+            else ""
+        )
         for method, names in metrics.items()
     ]
     return "; ".join(parts)
@@ -203,10 +201,6 @@ def _particulars(report: Report) -> Iterator[str]:
         yield f"The variance of ROC AUC builds on DeLong's ({IN_TEXT['delong']})."
     if report.data.get("groups") and used & {("roc_auc", "one_more_row"), ("roc_auc", "delong")}:
         yield f"For ROC AUC, DeLong's components were summed by group ({IN_TEXT['obuchowski']})."
-    if report.data.get("multi_label"):
-        yield "Each row had a set of labels, and the row was the unit, not the label."
-    if report.data.get("target") == "distributions":
-        yield "The truth was each class's share; all metrics but losses used the likeliest class."
     if report.data.get("target") == "numbers":
         yield from _of_numbers(used)
     if "roc_auc_ovo" in metrics:
@@ -229,10 +223,12 @@ def _particulars(report: Report) -> Iterator[str]:
             "Limits for predictive values follow from those of the likelihood ratios "
             f"({IN_TEXT['mercaldo']})."
         )
-    if report.data.get("slices"):
+    if slices := report.data.get("slices"):
+        columns = list({" and ".join(f"“{name}”" for name in s["slice"]): None for s in slices})
         yield (
-            "A slice was flagged only if it differed from the other rows after Bonferroni's "
-            "adjustment for the number of slices, metrics and models."
+            f"Results were also sliced by {', and by '.join(columns)}. A slice was flagged only if it "
+            "differed from the other rows after Bonferroni's adjustment for the number of slices, "
+            "metrics and models."
         )
     if planned := report.settings.get("anytime"):
         size = "500 independent units" if planned is True else counted(planned, "row")
@@ -241,16 +237,18 @@ def _particulars(report: Report) -> Iterator[str]:
             f"sample, by an asymptotic confidence sequence ({IN_TEXT['waudby_smith']}) tuned for "
             f"{size}."
         )
+    if references := [slice_text((*each.items(),)) for each in report.data.get("reference", ())]:
+        yield f"Gaps and ratios were taken from the reference slice {joined(references)}."
     if any(metric.startswith("trend(") for metric in metrics):
         yield "A trend is the least-squares slope of the slices' values on their position."
     if search := report.data.get("search"):
         yield (
-            f"{search['slices']:,} slices of one or two conditions were screened on each of two "
+            f"We screened {search['slices']:,} slices of one or two conditions on each of two "
             "random halves of the data. The weakest were tested and estimated on the other half, "
             "at error rates that summed to the one allowed."
         )
-    if report.rules:
-        yield "A rule passed only if the whole interval met it."
+    if rules := list({rule.rule: None for rule in report.rules}):
+        yield f"We required {joined(rules, len(rules))}. A rule passed only if the whole interval met it."
     if report.data.get("rule_slices"):
         yield (
             "A rule on slices passed only if it did in each, and failed only after Bonferroni's "
@@ -259,7 +257,6 @@ def _particulars(report: Report) -> Iterator[str]:
 
 
 def _of_numbers(used: set[tuple[str, str | None]]) -> Iterator[str]:
-    yield "The outcome was numeric, and an error was the prediction minus the true value."
     if any(metric == "r2" for metric, _ in used):
         yield "R² was one minus the mean squared error over the variance of the true values."
     if used & {("rmse", "one_more_row"), ("rmse", "t")}:

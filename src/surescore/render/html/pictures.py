@@ -44,8 +44,8 @@ class Gallery:
         return [*pictures[:1], *(picture._replace(reading="") for picture in pictures[1:])]
 
     def _picture(self, kind: str, choice: dict[str, Any]) -> Picture:
-        plots, report = self._plots, self._report
-        drawn = Markup(plots.svg(plots.draw(report, kind, **choice)))
+        report = self._report
+        drawn, told = self._plots.for_page(report, kind, **choice)
         is_idle = kind in ("differences", "slices") and report.settings.get("population")
         reading = "" if is_idle else _READINGS.get(kind, "")
-        return Picture(kind, drawn, plots.describe(report, kind, **choice), reading)
+        return Picture(kind, Markup(drawn), told, reading)

@@ -1,12 +1,18 @@
 """The published works that the methods paragraph can cite."""
 
+import tomllib
 from typing import NamedTuple
+
+from surescore.render.html.templating import asset
 
 
 class Source(NamedTuple):
     authors: str
     year: int
+    title: str
     journal: str
+    place: str = ""
+    """The volume and pages."""
 
     @property
     def in_text(self) -> str:
@@ -16,50 +22,11 @@ class Source(NamedTuple):
         return f"{who} {self.year}"
 
     def __str__(self) -> str:
-        return f"{self.authors} ({self.year}). {self.journal}."
+        where = ", ".join(filter(None, (self.journal, self.place)))
+        return f"{self.authors} ({self.year}). {self.title}. {where}."
 
 
-_JASA = "Journal of the American Statistical Association"
-SOURCES = {
-    "angelopoulos": Source("Angelopoulos AN, Duchi JC, Zrnic T", 2023, "arXiv:2311.01453"),
-    "brown": Source("Brown LD, Cai TT, DasGupta A", 2001, "Statistical Science"),
-    "clopper": Source("Clopper CJ, Pearson ES", 1934, "Biometrika"),
-    "cochran": Source("Cochran WG", 1950, "Biometrika"),
-    "delong": Source("DeLong ER, DeLong DM, Clarke-Pearson DL", 1988, "Biometrics"),
-    "demsar": Source("Demšar J", 2006, "Journal of Machine Learning Research"),
-    "donner": Source("Donner A, Zou GY", 2012, "Statistical Methods in Medical Research"),
-    "efron": Source("Efron B", 1979, "The Annals of Statistics"),
-    "friedman": Source("Friedman M", 1937, _JASA),
-    "hand": Source("Hand DJ, Till RJ", 2001, "Machine Learning"),
-    "hesterberg": Source("Hesterberg TC", 2015, "The American Statistician"),
-    "higgins": Source(
-        "Higgins JPT, Thompson SG, Spiegelhalter DJ",
-        2009,
-        "Journal of the Royal Statistical Society A",
-    ),
-    "holm": Source("Holm S", 1979, "Scandinavian Journal of Statistics"),
-    "iman": Source("Iman RL, Davenport JM", 1980, "Communications in Statistics"),
-    "katz": Source("Katz D, Baptista J, Azen SP, Pike MC", 1978, "Biometrics"),
-    "koopman": Source("Koopman PAR", 1984, "Biometrics"),
-    "kraskov": Source("Kraskov A, Stögbauer H, Grassberger P", 2004, "Physical Review E"),
-    "leiner": Source("Leiner J, Duan B, Wasserman L, Ramdas A", 2025, _JASA),
-    "mcnemar": Source("McNemar Q", 1947, "Psychometrika"),
-    "mercaldo": Source("Mercaldo ND, Lau KF, Zhou XH", 2007, "Statistics in Medicine"),
-    "nadeau": Source("Nadeau C, Bengio Y", 2003, "Machine Learning"),
-    "newcombe_auc": Source("Newcombe RG", 2006, "Statistics in Medicine"),
-    "newcombe_difference": Source("Newcombe RG", 1998, "Statistics in Medicine"),
-    "obuchowski": Source("Obuchowski NA", 1997, "Biometrics"),
-    "ross": Source("Ross BC", 2014, "PLOS ONE"),
-    "spiegelhalter": Source("Spiegelhalter DJ", 1986, "Statistics in Medicine"),
-    "tango": Source("Tango T", 1998, "Statistics in Medicine"),
-    "vickers": Source("Vickers AJ, Elkin EB", 2006, "Medical Decision Making"),
-    "waudby_smith": Source(
-        "Waudby-Smith I, Arbour D, Sinha R, Kennedy EH, Ramdas A", 2024, "The Annals of Statistics"
-    ),
-    "welch": Source("Welch BL", 1947, "Biometrika"),
-    "wilcoxon": Source("Wilcoxon F", 1945, "Biometrics Bulletin"),
-    "wilson": Source("Wilson EB", 1927, _JASA),
-}
+SOURCES = {key: Source(**each) for key, each in tomllib.loads(asset("sources.toml")).items()}
 IN_TEXT = {key: source.in_text for key, source in SOURCES.items()}
 
 # What each estimate's `method`, and each test's name, is called. A key in braces is cited.

@@ -13,6 +13,7 @@ from surescore.results.text import printable
 
 _LONGEST_UNBROKEN = 24
 _UP_TO_A_JOINT = re.compile(r".*?\S{6}[_@](?=\w)|.+")
+_UP_TO_A_CUT = re.compile(r".*?\S{16}(?=\S{9})|.+")
 
 
 def render(template: str, **context: Any) -> str:
@@ -46,7 +47,8 @@ def _spelt_out(value: object) -> object:
 
 
 def _breakable(text: str) -> Markup:
-    """A long name may wrap at its joints, so that it is not cut in the middle of a word."""
+    """A long name may wrap at its joints, and is cut in the middle only where it has none."""
     text = printable(text)
     is_long = max(map(len, text.split(" "))) > _LONGEST_UNBROKEN
-    return Markup("<wbr>").join(_UP_TO_A_JOINT.findall(text) if is_long else [text])
+    pieces = _UP_TO_A_JOINT.findall(text) if is_long else [text]
+    return Markup("<wbr>").join(part for piece in pieces for part in _UP_TO_A_CUT.findall(piece))

@@ -20,8 +20,10 @@ from surescore.render.plots import (
     estimates,
     information,
     layout,
+    notebook,
     ranks,
     residuals,
+    risks,
     subsets,
     threshold,
     trend,
@@ -31,7 +33,16 @@ from surescore.render.plots.look import own_settings
 from surescore.render.plots.request import CannotDraw, PlotRequest
 from surescore.results import Report
 
-__all__ = ["KINDS", "check_kind", "describe", "draw", "file_content", "kinds_for", "svg"]
+__all__ = [
+    "KINDS",
+    "check_kind",
+    "describe",
+    "draw",
+    "file_content",
+    "for_page",
+    "kinds_for",
+    "svg",
+]
 
 KINDS: dict[str, Callable[[PlotRequest], layout.Plot]] = {
     "intervals": estimates.intervals,
@@ -42,8 +53,8 @@ KINDS: dict[str, Callable[[PlotRequest], layout.Plot]] = {
     "pr": curves.pr,
     "gain": curves.gain,
     "threshold": threshold.threshold,
-    "calibration": curves.calibration,
-    "decision": curves.decision,
+    "calibration": risks.calibration,
+    "decision": risks.decision,
     "slices": subsets.slices,
     "trend": trend.trend,
     "folds": subsets.folds,
@@ -60,11 +71,19 @@ def draw(report: Report, kind: str, ax: Axes | None = None, **choice: Any) -> Fi
     plot = _planned(report, kind, choice, one_panel=ax is not None)
     with own_settings():
         if ax is None:
-            return layout.in_new_figure(plot.panels)
+            notebook.show_later(new := layout.in_new_figure(plot.panels))
+            return new
         layout.in_axes(plot.panels[0], ax)
     figure = ax.figure.figure  # A subfigure's own figure is the whole.
     assert isinstance(figure, Figure)
     return figure
+
+
+def for_page(report: Report, kind: str, **choice: Any) -> tuple[str, str]:
+    """The plot as SVG that a phone can show, and its description."""
+    plot = _planned(report, kind, choice)
+    with own_settings():
+        return svg(layout.in_new_figure(plot.panels, layout.NARROW)), plot.description
 
 
 def kinds_for(report: Report) -> list[str]:

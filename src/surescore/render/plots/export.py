@@ -23,6 +23,13 @@ _ROOT_STYLE = f"{_PAGE_FONTS}; stroke-linejoin: round; stroke-linecap: butt"
 class PlotFigure(Figure):
     """A figure that a notebook displays although pyplot knows nothing of it."""
 
+    was_shown = False
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        """IPython asks this first, whichever of its formatters then makes the picture."""
+        self.was_shown = True
+        return {}
+
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         return _saved(self, "png", dpi=200), {"width": round(self.get_figwidth() * 100)}
 

@@ -13,9 +13,12 @@ from surescore.render.plots.export import PlotFigure
 from surescore.render.plots.lettering import SMALL, TITLE, strong, width, wrapped
 
 WIDTH = 346.0
-"""The width of a figure, in points: a phone's width, and near a journal's column."""
+"""The width of a figure, in points: near a journal's column."""
+NARROW = 272.0
+"""The width for a page, at which a phone shows the smallest text at over 11 pixels."""
 MARGIN = 6.0
 _GAP = 14.0
+_LABELS = 60.0
 _LINE = 1.3
 _KEY = 44.0
 """What a legend's entry takes beside its text, in points."""
@@ -46,23 +49,28 @@ def room(ax: Axes) -> float:
     return _points(ax, ax.bbox.width)
 
 
-def in_new_figure(panels: Sequence[Panel]) -> PlotFigure:
+def square(ax: Axes) -> float:
+    """The height that makes new axes about square, once their labels have taken their room."""
+    return room(ax) - _LABELS
+
+
+def in_new_figure(panels: Sequence[Panel], across: float = WIDTH) -> PlotFigure:
     """A figure as tall as its contents need. No layout engine runs, so saving it is quick."""
-    figure = PlotFigure(figsize=(WIDTH / 72, 4), dpi=144)
+    figure = PlotFigure(figsize=(across / 72, 4), dpi=144)
     FigureCanvasAgg(figure)
     placed, depth = [], MARGIN
     for panel in panels:
-        ax = figure.add_axes((MARGIN / WIDTH, 0.2, 1 - 2 * MARGIN / WIDTH, 0.6))
+        ax = figure.add_axes((MARGIN / across, 0.2, 1 - 2 * MARGIN / across, 0.6))
         look.dress(ax)
         painted = panel.paint(ax)
         left, right, below = _overhang(ax)
-        start, span = (MARGIN + left) / WIDTH, 1 - (2 * MARGIN + left + right) / WIDTH
+        start, span = (MARGIN + left) / across, 1 - (2 * MARGIN + left + right) / across
         ax.set_position((start, 0.2, span, 0.6))
-        depth += _add_titles(ax, panel, left, WIDTH - 2 * MARGIN) + painted.height
+        depth += _add_titles(ax, panel, left, across - 2 * MARGIN) + painted.height
         placed.append((ax, start, span, depth, painted.height))
-        depth += below + _add_legend(ax, painted, left, below, WIDTH - 2 * MARGIN) + _GAP
+        depth += below + _add_legend(ax, painted, left, below, across - 2 * MARGIN) + _GAP
     total = depth - _GAP + MARGIN
-    figure.set_size_inches(WIDTH / 72, total / 72)
+    figure.set_size_inches(across / 72, total / 72)
     for ax, start, span, bottom, height in placed:
         ax.set_position((start, 1 - bottom / total, span, height / total))
     return figure

@@ -10,7 +10,7 @@ from matplotlib.textpath import text_to_path
 from surescore.results.text import printable
 
 TITLE, TEXT, SMALL = 11.5, 10.0, 9.0
-"""Sizes in points. On a phone, a point of the figure is about a pixel."""
+"""Sizes in points."""
 
 _BOLD, _HINTING = 1.15, 1.03
 """How much wider text may get when it is bold, and when its letters are fitted to pixels."""

@@ -1,6 +1,7 @@
 """The request for a plot: a report, narrowed by metric, model and label."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 from surescore.aliases import Label
@@ -8,6 +9,7 @@ from surescore.errors import InputError
 from surescore.messages import listing, suggestion
 from surescore.names import main_name
 from surescore.render import digits
+from surescore.render.by_class import with_classes
 from surescore.render.contents import Contents, Measure, short_names
 from surescore.render.plots.look import PENS, Pen
 from surescore.results import Estimate, Report
@@ -40,6 +42,10 @@ class PlotRequest:
         self.one_panel = one_panel
         self.most_panels = 1 if one_panel else max(len(self.chosen_models), USUAL_PANELS)
         self._names = short_names(self.contents.models, LONGEST_NAME)
+
+    @cached_property
+    def by_class(self) -> Contents:
+        return with_classes(self.contents)
 
     def on_limits(self, text: str) -> str:
         """Words on the intervals, which exact values do not have."""

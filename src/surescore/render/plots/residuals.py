@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 
 from surescore.messages import option
 from surescore.render.plots import heat, look
-from surescore.render.plots.layout import Painted, Panel, Plot
+from surescore.render.plots.layout import Painted, Panel, Plot, square
 from surescore.render.plots.request import LONGEST_NAME, CannotDraw, PlotRequest, left_out
 from surescore.render.tables.residuals import edge_text
 from surescore.results.schema import Histogram
 from surescore.results.text import shortened
 
-_SQUARE, _OBLONG, _FAINTEST = 250.0, 150.0, 0.3
+_FAINTEST = 0.3
 _USUAL_MODELS = 2
 
 
@@ -63,7 +63,7 @@ def _paint(grid: Histogram, x: str, y: str, is_square: bool, ax: Axes) -> Painte
     ax.locator_params("y", nbins=5)
     for axis, edges in (ax.xaxis, x_edges), (ax.yaxis, y_edges):
         axis.set_major_formatter(partial(_tick, (edges[1] - edges[0]) / 1000))
-    return Painted(_SQUARE if is_square else _OBLONG)
+    return Painted(square(ax) * (1 if is_square else 0.6))
 
 
 def _tick(negligible: float, value: float, _place: object = None) -> str:

@@ -11,10 +11,11 @@ from matplotlib.lines import Line2D
 from surescore.aliases import Floats, Label
 from surescore.messages import counted, option
 from surescore.render import digits
-from surescore.render.contents import Measure, short_names, threshold_of
+from surescore.render.by_class import class_metric
+from surescore.render.contents import Contents, Measure, short_names, threshold_of
 from surescore.render.plots import look
 from surescore.render.plots.request import LONGEST_NAME, CannotDraw, PlotRequest, left_out
-from surescore.results import Curve
+from surescore.results import Curve, Estimate
 from surescore.results.text import shortened
 
 MOST_BANDS, HIGHLIGHTED = 3, 3
@@ -23,7 +24,7 @@ _COLUMNS = {
     "pr": "recall precision precision_low precision_high chance",
     "gain": "selection_rate recall recall_low recall_high",
     "threshold": "threshold recall recall_low recall_high",
-    "calibration": "predicted observed observed_low observed_high",
+    "calibration": "predicted observed observed_low observed_high rows",
     "decision": "threshold net_benefit net_benefit_low net_benefit_high treat_all",
 }
 Keys = list[tuple[Artist, str]]
@@ -86,15 +87,16 @@ def weakest_first(
     request: PlotRequest, curves: list[Curve], metric: str
 ) -> tuple[list[Curve], str]:
     """One model's curves from its weakest class up, and the metric that ordered them."""
-    model = curves[0].model
-    by_class = (each.metric for each in request.contents.estimates if each.label is not None)
-    known = list(dict.fromkeys(by_class))
-    if not known:
+    contents = request.by_class
+    if not (known := class_metric(contents, metric)):
         return curves, ""
-    metric = next(name for name in (metric, "f1", known[0]) if name in known)
-    strength = request.contents.strength(Measure(metric))
-    ordered = sorted(curves, key=lambda each: strength(request.estimate(metric, model, each.label)))
-    return ordered, request.contents.name(metric)
+    strength = contents.strength(Measure(known))
+    ordered = sorted(curves, key=lambda curve: strength(_value(contents, known, curve)))
+    return ordered, known
+
+
+def _value(contents: Contents, metric: str, curve: Curve) -> Estimate | None:
+    return contents.estimates.get(Measure(metric, curve.label), {}).get(curve.model)
 
 
 def of_class(label: Label | None) -> str:
@@ -166,10 +168,10 @@ def _of_models(request: PlotRequest, curves: Sequence[Curve], metric: str) -> Ch
 
 
 def _of_classes(request: PlotRequest, curves: list[Curve], metric: str) -> Chart:
-    named, rest, ranked_by = curves, [], ""
+    ordered, ranked_by = weakest_first(request, curves, metric)
+    named, rest = curves, []
     if len(curves) > len(look.PENS):
-        curves, ranked_by = weakest_first(request, curves, metric)
-        named, rest = curves[:HIGHLIGHTED], curves[HIGHLIGHTED:]
+        named, rest = ordered[:HIGHLIGHTED], ordered[HIGHLIGHTED:]
     names = short_names((curve.label for curve in named if curve.label is not None), LONGEST_NAME)
     series = [
         _series(request, curve, names.get(curve.label, "all classes"), pen, metric)
@@ -177,7 +179,15 @@ def _of_classes(request: PlotRequest, curves: list[Curve], metric: str) -> Chart
     ]
     kind, kinds = request.contents.class_nouns
     others = counted(len(rest), f"other {kind}", f"other {kinds}")
-    others += f", no weaker by {ranked_by}" if ranked_by else ""
+    if ranked_by:
+        by = request.contents.name(ranked_by)
+        others += f", no weaker by {by}"
+        series = [
+            each._replace(name=f"{each.name} (weakest by {by})")
+            if each.curve is ordered[0]
+            else each
+            for each in series
+        ]
     return Chart(series, rest, others, f" by {kind}{request.of_model(curves[0].model)}")
 
 

@@ -1,7 +1,7 @@
 """The plots `slices` and `folds`: one metric over parts of the rows."""
 
 from functools import partial
-from math import nan
+from math import isnan, nan
 
 from surescore.messages import counted, option
 from surescore.render import digits
@@ -33,11 +33,19 @@ def slices(request: PlotRequest) -> Plot:
 
 
 def _of_measure(request: PlotRequest, every: list[Subset], measure: Measure) -> Plot:
-    parts, models = most_telling(every, MOST_SLICES), request.models(measure)
+    models = request.models(measure)
     shown = models[: request.most_panels]
+    measurable = [
+        part
+        for part in every
+        if not all(isnan(part.estimates.get((measure, model), nan)) for model in shown)
+    ]
+    parts = most_telling(measurable, MOST_SLICES)
     rows = {model: _slice_rows(request, parts, measure, model) for model in shown}
     span = span_of([row for each in rows.values() for row in each])
     cut = left_out(len(parts), len(every), "slices, the most telling")
+    if empty := len(every) - len(measurable):
+        cut += f" It is undefined in {empty:,}."
     cut += left_out(len(shown), len(models), "models")
     key = request.on_limits(f"Lines are {request.level} intervals. ") + "The upright is all rows."
     if any(part.too_small for part in parts):

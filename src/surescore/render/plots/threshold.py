@@ -10,8 +10,7 @@ from matplotlib.ticker import NullFormatter
 from surescore.messages import listing
 from surescore.render import digits
 from surescore.render.plots import look, series
-from surescore.render.plots.curves import OBLONG
-from surescore.render.plots.layout import Painted, Panel, Plot
+from surescore.render.plots.layout import Painted, Panel, Plot, square
 from surescore.render.plots.lettering import plain_number
 from surescore.render.plots.request import CannotDraw, PlotRequest, left_out
 from surescore.results import Curve
@@ -34,7 +33,7 @@ def threshold(request: PlotRequest) -> Plot:
     told = []
     for curve in shown:
         at, metrics = series.operating_point(request, curve), _metrics(request, curve)
-        names = {metric: request.contents.name(metric) for metric in metrics}
+        names = {metric: request.contents.word(metric) for metric in metrics}
         title = f"Metrics{series.of_class(curve.label)} by threshold{request.of_model(curve.model)}"
         side = "below" if request.contents.low_is_positive else "above"
         key = f"Scores at or {side} it are positive."
@@ -88,4 +87,4 @@ def _paint(curve: Curve, names: dict[str, str], at: int | None, ax: Axes) -> Pai
             ax.set_xticks([], minor=True)
     ax.set(xlabel="Threshold (log scale)" if is_log else "Threshold", ylim=(-0.015, 1.015))
     look.grid(ax)
-    return Painted(OBLONG - 30, keys)
+    return Painted(0.65 * square(ax), keys)
