@@ -65,7 +65,7 @@ def of(contents: Contents, gallery: Gallery) -> FirstScreen:
     end = _CLAUSE_END.search(verdict, 20)
     cut = end.end() if end else len(verdict)
     numbers = next(iter(checks.premise_tables(report)), None) or _key_numbers(contents)
-    lead = next(iter(contents.estimates), None)
+    lead = _lead(contents)
     explained = meaning(report, lead.metric) if lead else ""
     return FirstScreen(
         subject=_SUBJECTS.get(report.settings.get("verb", ""), "Report"),
@@ -79,6 +79,17 @@ def of(contents: Contents, gallery: Gallery) -> FirstScreen:
         warnings=report.notes[:MOST_WARNINGS],
         other_notes=report.notes[MOST_WARNINGS:],
     )
+
+
+def _lead(contents: Contents) -> Measure | None:
+    """The first measure; with rules, that which the verdict names first, since it decides."""
+    verdict = contents.report.verdict * bool(contents.report.rules)
+    places = {
+        each: found.start()
+        for each in contents.measures
+        if (found := _named(contents, each, verdict))
+    }
+    return min(places, key=places.__getitem__) if places else next(iter(contents.estimates), None)
 
 
 def _picture(contents: Contents, gallery: Gallery) -> Picture | None:
@@ -99,15 +110,15 @@ def _plotted_metrics(contents: Contents, kind: str) -> list[str]:
     measures = [each for each in key_measures(contents) if each.label is None]
     if len(contents.models) > 2:
         rules = " ".join(rule.rule for rule in contents.report.rules)
-        measures[1:] = [each for each in measures[1:] if _is_named(contents, each, rules)]
+        measures[1:] = [each for each in measures[1:] if _named(contents, each, rules)]
     if kind == "differences":
         return [each.metric for each in measures if each in contents.differences]
     return [each.metric for each in measures if _has_interval(contents, each)]
 
 
-def _is_named(contents: Contents, measure: Measure, text: str) -> bool:
+def _named(contents: Contents, measure: Measure, text: str) -> re.Match[str] | None:
     names = "|".join(map(re.escape, (measure.metric, contents.name(measure.metric))))
-    return bool(re.search(rf"(?<![\w@])({names})(?![\w@])", text))
+    return re.search(rf"(?<![\w@])({names})(?![\w@])", text)
 
 
 def _has_interval(contents: Contents, measure: Measure) -> bool:
@@ -134,10 +145,12 @@ def key_measures(contents: Contents) -> list[Measure]:
         measures = [each for each in measures if None not in contents.estimates[each]]
     # A threshold is no measure of merit, and the verdict gives it.
     measures = [each for each in measures if not is_threshold(each.metric)] or measures
+    lead = _lead(contents)
+    measures = sorted(measures, key=lambda each: each != lead)
     said = " ".join([contents.report.verdict, *(rule.rule for rule in contents.report.rules)])
 
     def precedence(measure: Measure) -> tuple[bool, int]:
-        return not _is_named(contents, measure, said), _RELUCTANCE.get(measure.metric, 0)
+        return not _named(contents, measure, said), _RELUCTANCE.get(measure.metric, 0)
 
     kept = [*measures[:1], *sorted(measures[1:], key=precedence)][:MOST_ROWS]
     return [each for each in measures if each in kept]

@@ -226,9 +226,9 @@ def _particulars(report: Report) -> Iterator[str]:
     if slices := report.data.get("slices"):
         columns = list({" and ".join(f"“{name}”" for name in s["slice"]): None for s in slices})
         yield (
-            f"Results were also sliced by {', and by '.join(columns)}. A slice was flagged only if it "
-            "differed from the other rows after Bonferroni's adjustment for the number of slices, "
-            "metrics and models."
+            f"Results were also sliced by {', and by '.join(columns)}. A slice was flagged only "
+            "if it differed from the other rows after Bonferroni's adjustment for the number of "
+            "slices, metrics and models."
         )
     if planned := report.settings.get("anytime"):
         size = "500 independent units" if planned is True else counted(planned, "row")
@@ -248,7 +248,8 @@ def _particulars(report: Report) -> Iterator[str]:
             "at error rates that summed to the one allowed."
         )
     if rules := list({rule.rule: None for rule in report.rules}):
-        yield f"We required {joined(rules, len(rules))}. A rule passed only if the whole interval met it."
+        yield f"We required {joined(rules, len(rules))}."
+        yield "A rule passed only if the whole interval met it."
     if report.data.get("rule_slices"):
         yield (
             "A rule on slices passed only if it did in each, and failed only after Bonferroni's "

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from surescore.render.by_class import with_classes
@@ -62,6 +63,7 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
     is_of_list = any(_OF_THE_LIST.search(each.metric) for each in contents.estimates)
     by_slice = slice_tables(contents, AMPLE)
     slice_plots = gallery.of("trend") or gallery.for_each(two, "slices")
+    curves = partial(_curves, contents, gallery)
     sections = [
         Section(
             "results",
@@ -82,20 +84,20 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
             "curves",
             "Curves",
             on_curves(contents, is_of_list),
-            gallery.of(*["gain"] * is_of_list, "roc", "pr"),
+            curves(*["gain"] * is_of_list, "roc", "pr"),
         ),
         Section(
             "threshold",
             "Threshold",
             on_threshold(contents),
-            [*checks.threshold_tables(contents, AMPLE), *gallery.of("decision")],
+            [*checks.threshold_tables(contents, AMPLE), *curves("decision")],
             slider=slider.of(contents),
         ),
         Section(
             "calibration",
             "Calibration",
             on_calibration(contents),
-            [*gallery.of("calibration"), *_calibration_tables(contents)],
+            [*curves("calibration"), *_calibration_tables(contents)],
         ),
         _classes(contents, gallery),
         Section(
@@ -115,6 +117,17 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
     # A search that found nothing has only its answer.
     searched = "slices" * ("search" in report.data)
     return [each for each in sections if each.blocks or each.slider or each.anchor == searched]
+
+
+def _curves(contents: Contents, gallery: Gallery, *kinds: str) -> list[Picture]:
+    """Curves by class fill a plot for each model, and those stand side by side."""
+    pictures = []
+    for kind in kinds:
+        held = [each for each in contents.report.curves if each.kind == kind]
+        by_class = {each.model for each in held if each.label is not None}
+        models = [model for model in contents.foremost(2) if model in by_class]
+        pictures += gallery.for_each(models, kind) or gallery.of(kind)
+    return pictures
 
 
 def _classes(contents: Contents, gallery: Gallery) -> Section:

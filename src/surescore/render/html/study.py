@@ -94,7 +94,7 @@ def _on_truth(report: Report) -> Iterator[str]:
         yield f"{outcome} was numeric, and an error was the prediction minus the true value."
     elif data.get("multi_label"):
         count = counted(data.get("all_labels", len(labels)), "label")
-        yield f"{outcome} was a set out of {count}; one that was only predicted was a false positive."
+        yield f"{outcome} was a set out of {count}, and one only predicted was a false positive."
     elif target == "distributions":
         yield (
             f"{outcome} was a distribution over {len(labels):,} classes; all metrics but losses "
@@ -126,7 +126,8 @@ def on_unit(report: Report) -> Iterator[str]:
             "independent units."
         )
     elif data.get("rows") and not data.get("tasks"):
-        yield f"The row was taken as the independent unit{', not the label' * bool(data.get('multi_label'))}."
+        other = ", not the label" * bool(data.get("multi_label"))
+        yield f"The row was taken as the independent unit{other}."
 
 
 def on_left_out(report: Report) -> Iterator[str]:
@@ -159,7 +160,7 @@ def _on_answers(report: Report) -> Iterator[str]:
     fates = {
         "missing": f"Missing answers {{}} {missing}.",
         "invalid": "Answers that were empty or matched no class {} counted as wrong.",
-        "tidied": "Answers that matched a class but for case and outer space {} counted as that class.",
+        "tidied": "Answers that differed from a class only in case or space {} counted as it.",
         "repeated": "Identical repeated answers {} counted once.",
         "unknown": "Answers to unknown ids {} were left out.",
     }

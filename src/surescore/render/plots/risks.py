@@ -16,7 +16,7 @@ from surescore.results import Curve, Report
 
 _STRIP, _BARS = 0.14, 25
 """The histogram of risks: its height as a share of the axis, and its bars."""
-_USUAL_THRESHOLD = 0.5
+_FEWEST_JOINED, _USUAL_THRESHOLD = 5, 0.5
 
 
 def calibration(request: PlotRequest) -> Plot:
@@ -34,15 +34,12 @@ def decision(request: PlotRequest) -> Plot:
 
 
 def _paint_calibration(report: Report, chart: Chart, ax: Axes) -> Painted:
+    reach = max(_reach(each.curve) for each in chart.series)
+    end = 1.25 * reach if 0 < reach < 0.6 else 1.0
     firm = chart._replace(
-        series=[each._replace(curve=_large_blocks(each.curve)) for each in chart.series],
-        background=[*map(_large_blocks, chart.background)],
+        series=[each._replace(curve=_joined_blocks(each.curve, end)) for each in chart.series],
+        background=[_joined_blocks(each, end) for each in chart.background],
     )
-    reach = max(
-        *(each.curve[name].max() for each in firm.series for name in ("predicted", "observed")),
-        *(_holding_nearly_all(each.curve) for each in chart.series),
-    )
-    end = 1.0 if not 0 < reach < 0.6 else 1.25 * reach
     for curve, _, pen, _ in firm.banded:
         shade(ax, pen, curve["predicted"], curve["observed_low"], curve["observed_high"])
     keys = trace_chart(ax, firm, "predicted", "observed", dotted=True)
@@ -54,7 +51,7 @@ def _paint_calibration(report: Report, chart: Chart, ax: Axes) -> Painted:
         keys.append((ax.plot([], [], color=look.MUTED, **faint)[0], "Too few rows to join"))
     depth = _STRIP * end * _paint_risks(report, chart.banded, end, ax)
     ax.set(xlim=(-0.015 * end, 1.015 * end), ylim=(-0.015 * end - depth, 1.015 * end))
-    ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= end])
+    ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= 1.001 * end])
     strip = " (bars: the rows)" * bool(depth)
     ax.set(xlabel=f"Predicted probability{strip}", ylabel="Observed share of positives")
     for axis in ax.xaxis, ax.yaxis:
@@ -63,16 +60,24 @@ def _paint_calibration(report: Report, chart: Chart, ax: Axes) -> Painted:
     return Painted(square(ax) * (1 + depth / end), keys)
 
 
-def _large_blocks(curve: Curve) -> Curve:
-    """An isotonic fit has blocks of a few rows, which would make its line and band all spikes."""
-    kept = curve["rows"] >= np.sqrt(curve["rows"].sum())
+def _joined_blocks(curve: Curve, end: float) -> Curve:
+    """An isotonic fit has blocks of a few rows, which would make its line and band all spikes.
+
+    The large ones are kept, and the largest in each eighth of the axis, so that no bend is skipped.
+    """
+    rows, eighth = curve["rows"], (8 * curve["predicted"] / end).astype(int)
+    largest = np.zeros(eighth.max() + 1)
+    np.maximum.at(largest, eighth, rows)
+    kept = rows >= np.minimum(np.sqrt(rows.sum()), largest[eighth].clip(_FEWEST_JOINED))
     points = {name: column[kept] for name, column in curve.items()}
     return Curve(curve.kind, curve.model, curve.label, points) if kept.sum() > 1 else curve
 
 
-def _holding_nearly_all(curve: Curve) -> float:
+def _reach(curve: Curve) -> float:
+    """How far the axes must go to hold all but a few of the rows."""
     rows = curve["rows"].cumsum()
-    return float(curve["predicted"][rows.searchsorted(0.995 * rows[-1])])
+    last = rows.searchsorted(0.995 * rows[-1])
+    return float(max(curve["predicted"][last], curve["observed"][last]))
 
 
 def _paint_risks(report: Report, shown: list[Series], end: float, ax: Axes) -> bool:

@@ -1,4 +1,4 @@
-"""The answers on all the rows: results, folds, errors and checks."""
+"""The answers on all the rows: results, a proxy, folds, errors and checks."""
 
 from collections.abc import Iterator
 from math import isnan
@@ -14,6 +14,7 @@ from surescore.render.html.answers.wording import (
     values,
 )
 from surescore.results import Estimate
+from surescore.results.estimate import EXACT
 
 _MOST_METRICS = 8
 _TESTED = {
@@ -71,7 +72,8 @@ def _on_many(contents: Contents, measure: Measure) -> Iterator[str]:
     ]
     role = "is the baseline" if settings.get("baseline") == reference else "leads"
     test = " by Nemenyi's test" * (settings.get("verb") == "rank")
-    yield f"On {contents.title(measure)}, {reference} {role}. Against it{test}, {'; '.join(clauses)}."
+    yield f"On {contents.title(measure)}, {reference} {role}."
+    yield f"Against it{test}, {'; '.join(clauses)}."
     if (best := contents.leaders.get(measure.metric)) and not contents.is_exact:
         expected = digits.with_interval(best.estimate)
         yield f"Since {best.model} was picked on these rows, expect {expected} of it on new ones."
@@ -94,21 +96,36 @@ def _on_skill(contents: Contents) -> Iterator[str]:
             yield f"The model is {way} than no skill on {joined(names, _MOST_METRICS)}."
 
 
+def on_proxy(contents: Contents) -> Iterator[str]:
+    facts = contents.report.data["proxy"]
+    own = facts["estimates"][0]
+    title = contents.title(Measure(own["metric"], own["label"])) + for_model(contents, own["model"])
+    labels = counted(facts["labelled"], "true label")
+    if own["worth"] > facts["labelled"]:
+        yield f"With the proxy, {labels} tell as much about {title} as {own['worth']:,} alone would."
+    else:
+        yield f"The proxy adds nothing to what the {labels} tell about {title}."
+    if own["proxy_alone"] is not None:
+        alone = digits.with_interval(Estimate(own["proxy_alone"], method=EXACT))
+        yield f"Taken at its word it would give {alone}, with whatever bias it has."
+
+
 def on_folds(contents: Contents) -> Iterator[str]:
     records = contents.report.data.get("fold_values") or ()
     for model in two_models(contents):
         for record in [each for each in records if each.get("model") == model][:1]:
             title = contents.title(Measure(record["metric"], record.get("label")))
             known = sorted(value for value in record["values"] if value is not None)
-            ends = [digits.with_interval(Estimate(end), 2) for end in known[:1] + known[-1:]]
+            ends = [
+                digits.with_interval(Estimate(end, method=EXACT), 2)
+                for end in known[:1] + known[-1:]
+            ]
             span = f"runs from {' to '.join(ends)}" if ends else "is undefined"
             folds = counted(len(record["values"]), "fold")
             yield f"Over {folds}, {title}{for_model(contents, model)} {span}."
 
 
 def on_errors(contents: Contents) -> Iterator[str]:
-    if not contents.report.data.get("residuals"):
-        return
     bias = Measure("mean_error")
     for measure in [each for each in contents.measures if each != bias][:1]:
         yield f"{values(contents, measure)}."
@@ -146,5 +163,5 @@ def on_checks(contents: Contents) -> Iterator[str]:
         if test.versus and (len(contents.models) <= 2 or test.p_adjusted is not None)
     ]
     if p_values:
-        shown = sum(p < alpha for p in p_values)
-        yield f"A difference was shown by {shown or 'none'} of {counted(len(p_values), 'test')} of pairs."
+        shown = sum(p < alpha for p in p_values) or "none"
+        yield f"A difference was shown by {shown} of {counted(len(p_values), 'test')} of pairs."

@@ -68,7 +68,10 @@ def _on_mistakes(matrix: Confusion, whose: str) -> str:
             size = f"{digits.percent(matrix.cell_percent[cell])} of the total weight"
         return f"{true} {what} ({size})"
 
-    if not (named := [told(cell) for cell in commonest_mistakes(matrix, _MOST)[0]]):
+    cells, shares = commonest_mistakes(matrix, _MOST)[0], matrix.cell_percent
+    if len(matrix) > 2:  # Beside the commonest, a stray row is not worth naming.
+        cells = cells[shares[cells] >= shares[cells].max(initial=0) / 10]
+    if not (named := [told(cell) for cell in cells]):
         return f"No prediction{whose} is wrong."
     then = f", then {joined(named[1:])}" if named[1:] else ""
     return f"The commonest mistake{whose} is {named[0]}{then}."
@@ -77,17 +80,19 @@ def _on_mistakes(matrix: Confusion, whose: str) -> str:
 def on_slices(contents: Contents) -> Iterator[str]:
     slices = slices_of(contents.report)
     if measures := measures_of(slices):
-        yield from _on_falls(contents, slices, measures[0])
         yield from _on_trends(contents)
+        yield from _on_falls(contents, slices, measures[0])
         yield from (gaps := list(_on_gaps(contents, slices)))
         yield from _on_flags(contents, slices, measures[0], is_told=bool(gaps))
+        if "order" in contents.report.data and not _trends(contents):
+            yield f"No trend over {contents.report.data['order']['column']} was shown."
         if small := [each.name for each in slices if each.too_small]:
             yield f"Too small to judge: {joined(small, _MOST)}."
     yield from _on_search(contents)
 
 
 def _on_falls(contents: Contents, slices: list[Subset], measure: Measure) -> Iterator[str]:
-    """Where a model fell behind the one to beat; or, of many with no baseline, passed the leader."""
+    """Where a model fell behind the one to beat; of many with no baseline, passed the leader."""
     models, title = contents.order, contents.title(measure)
     reference = models[0] if len(models) == 2 else str(contents.anchor)
     tested = [
@@ -124,17 +129,20 @@ def _told(contents: Contents, entry: Entry) -> str:
     return contents.title(measure) + for_model(contents, entry.model)
 
 
+def _trends(contents: Contents) -> list[Entry]:
+    """Those that were shown."""
+    across = contents.across_slices.values()
+    return [e for e in across if e.metric.startswith("trend(") and e.outcome not in UNSHOWN]
+
+
 def _on_trends(contents: Contents) -> Iterator[str]:
-    data, across = contents.report.data, contents.across_slices.values()
-    trends = [each for each in across if each.metric.startswith("trend(")]
-    shown = [each for each in trends if each.outcome not in UNSHOWN]
+    data, shown = contents.report.data, _trends(contents)
     for trend in [each for each in shown if each.metric == shown[0].metric][:2]:
         way = "rises" if trend.estimate > 0 else "falls"
         change = f"{digits.with_interval(trend.estimate, signed=True)} a {data['order']['step']}"
         yield f"{_told(contents, trend)} {way} with {data['order']['column']}: {change}."
-    if trends and not shown:
-        yield f"No trend over {data['order']['column']} was shown."
-    for new in [each for each in across if each not in trends and contents.is_wanted(each)][:1]:
+    unseen = (each for each in contents.across_slices.values() if each.metric.startswith("new_"))
+    for new in [each for each in unseen if contents.is_wanted(each)][:1]:
         expected = digits.with_interval(new.estimate)
         yield f"In a slice not yet seen, expect {_told(contents, new)} to be {expected}."
 
@@ -156,7 +164,8 @@ def _on_gaps(contents: Contents, slices: list[Subset]) -> Iterator[str]:
         )
         yield from [f"In all, {len(shown):,} of {len(gaps):,} gaps were shown."] * (len(shown) > 1)
     elif gaps:
-        yield f"No gap from the reference was shown{', which does not rule one out' * (not contents.is_exact)}."
+        doubt = ", which does not rule one out" * (not contents.is_exact)
+        yield f"No gap from the reference was shown{doubt}."
 
 
 def _on_flags(
@@ -170,7 +179,8 @@ def _on_flags(
         if way != "better"
     )
     for (model, way, places), titles in sorted(alike.items(), key=lambda x: x[0][1] != "worse")[:2]:
-        yield f"In {places}, {subject(contents, model)} is {way} on {joined(titles, _MOST)} than on the other rows."
+        whom, metrics = subject(contents, model), joined(titles, _MOST)
+        yield f"In {places}, {whom} is {way} on {metrics} than on the other rows."
     if alike or is_told:
         return
     if not contents.is_exact:
