@@ -60,7 +60,7 @@ def test_the_slider_and_the_plots_mark_a_low_threshold():
     report = low(threshold=600.5)
     (track,) = slider.of(Contents(report)).tracks
     assert track.stops[track.start].counts == [*map(str, report.confusion().ravel())]
-    assert float(track.stops[0].threshold) < float(track.stops[-1].threshold)
+    assert float(track.stops[1].threshold) < float(track.stops[-1].threshold)
     assert f"with recall {report['recall']:.2f} and" in describe(report, "roc")
 
 

@@ -5,6 +5,7 @@ import pickle
 import re
 import subprocess
 import sys
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import matplotlib
@@ -41,7 +42,11 @@ def reports(names):
     )
     ranked = ss.rank({"task": range(9), **{name: random.random(9) for name in names}}, task="task")
     related = ss.dependence(*names[:2], data={names[0]: words[codes], names[1]: random.random(180)})
-    return {kind: each for each in (related, ranked, compared) for kind in plots.kinds_for(each)}
+    columns = {"y": random.random(180), names[0]: np.datetime64("2024-01") + codes}
+    columns |= {f"{name} model": random.random(180) for name in names[:2]}
+    numbers = ss.compare("y", [*columns][2:], data=columns, by=names[0], metrics="mae")
+    every = numbers, related, ranked, compared
+    return {kind: each for each in every for kind in plots.kinds_for(each)}
 
 
 @pytest.fixture(scope="module")
@@ -112,6 +117,30 @@ def test_pyplot_is_left_alone():
 def test_a_figure_displays_in_a_notebook_and_pickles(long):
     figure = pickle.loads(pickle.dumps(long["ranks"].plot("ranks")))
     assert figure._repr_png_()[0].startswith(b"\x89PNG")
+
+
+def test_a_notebook_shows_each_plot_of_a_loop_once(long, monkeypatch):
+    shown, at_end = [], []
+    events = Mock(callbacks={"post_execute": at_end}, register=lambda _, call: at_end.append(call))
+    ipython = Mock(get_ipython=lambda: Mock(events=events), display=Mock(display=shown.append))
+    first = long["ranks"].plot("ranks")
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "IPython", ipython)
+        figures = [long["ranks"].plot("ranks") for _ in range(3)]
+        long["ranks"].plot("ranks", first.axes[0])
+        plots.for_page(long["ranks"], "ranks")
+        figures[-1]._repr_mimebundle_()  # As the cell's own result.
+        (end_cell,) = at_end
+        end_cell()
+        end_cell()
+    assert shown == figures[:2]
+
+
+def test_a_notebook_prints_a_refusal_without_our_frames():
+    with pytest.raises(ss.InputError) as refusal:
+        ss.evaluate([0, 1], [0])
+    lines = ["ss.evaluate([0, 1], [0])", f"InputError: {refusal.value}"]
+    assert refusal.value._render_traceback_() == lines
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from support.every_report import NAMES, report_of, scored
 import surescore as ss
 from surescore.pipeline.checks import METHODS
 from surescore.render.html import methods
+from surescore.render.html.sources import SOURCES
 from surescore.results import Entry, Estimate
 
 
@@ -66,3 +67,35 @@ def test_a_method_of_a_later_version_is_named_as_it_is():
     entry = Entry("f1", "new", Estimate(0.5, 0.4, 0.6, method="newer"))
     report = replace(report_of("one_model"), entries=[entry])
     assert "by the method “newer”" in methods.of(report).paragraph
+
+
+@pytest.mark.parametrize(
+    ("name", "phrases"),
+    [
+        ("two_models", ["2 models, “old” and “new”", "positive class was “1”", "ROC AUC, average"]),
+        ("clinical", ["positive predictive value", "sensitivity at specificity ≥ 0.9", "row was"]),
+        ("numbers", ["was numeric", "mean absolute error", "least-squares slope"]),
+        ("sets", ["a set out of 3 labels", "unit, not the label", "micro-averaged F1"]),
+        ("distributions", ["a distribution over 3 classes"]),
+        ("grades", ["run from 1 to 5", "A win rate is", "data fission"]),
+        ("gaps", ["the reference slice", "We screened", "We required gap(accuracy)<=0.05"]),
+        ("runs", ["matched no class (47 in all) counted as wrong", "randomness of training"]),
+        ("proxy", ["truth was known for 150", "errors in the proxy"]),
+    ],
+)
+def test_the_paragraph_says_what_was_evaluated_and_how_it_counted(name, phrases):
+    paragraph = methods.of(report_of(name)).paragraph
+    assert [phrase for phrase in phrases if phrase not in paragraph] == []
+
+
+def test_the_paragraph_says_how_missing_answers_counted():
+    items = [*range(20), *range(17)]
+    table = {"id": items, "who": ["a"] * 20 + ["b"] * 17, "y": [at % 2 for at in items]}
+    report = ss.compare("y", "said", data=table | {"said": table["y"]}, model="who", id="id")
+    assert "Missing answers (3 in all) counted as wrong." in methods.of(report).paragraph
+
+
+def test_a_reference_has_its_title_volume_and_pages():
+    assert str(SOURCES["hand"]).endswith("problems. Machine Learning, 45, 171\u2013186.")
+    for source in SOURCES.values():
+        assert re.fullmatch(r"\d+, \S+", source.place) or source.journal.startswith("arXiv:")

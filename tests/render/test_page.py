@@ -10,7 +10,8 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
-from support.every_report import ESCAPE_SPELT_OUT, NAMES, ODD_TEXTS, report_of, scored
+from sklearn.metrics import confusion_matrix
+from support.every_report import ESCAPE_SPELT_OUT, NAMES, ODD_TEXTS, long_names, report_of, scored
 from support.reports import quietly
 from support.sweep import swept
 
@@ -21,7 +22,14 @@ from surescore.render.html import notebook_view, page, slider
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 740}
 PAPER = {"width": 688, "height": 1000}  # A4, less the margins.
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+CUT_TABLES = """[...document.querySelectorAll('.frame')]
+    .filter(frame => frame.scrollWidth > frame.clientWidth).map(frame => frame.ariaLabel)"""
+SMALLEST_IN_PLOTS = """Math.min(99, ...[...document.querySelectorAll('.plot text')]
+    .map(text => [parseFloat(getComputedStyle(text).fontSize), text.getScreenCTM()])
+    .map(([size, scale]) => size * Math.hypot(scale.a, scale.b)))"""
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
 SLOW = ["twelve_models", "class_scores", "sliced", "cross_validate", "one_model", "reports"]
+SLOW += ["clinical"]
 PAGES = [*(name for name in NAMES if name not in SLOW), *swept(*SLOW)]
 
 
@@ -95,9 +103,13 @@ def test_the_page_opens_cleanly_and_fits_a_desktop_a_phone_and_paper(name, opene
         tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert tab.evaluate(OVERFLOW) == 0
         assert tab.eval_on_selector(".key .frame", "key => key.scrollWidth <= key.clientWidth")
+        assert tab.evaluate(SMALLEST_IN_PLOTS) >= 11
         tab.set_viewport_size(PAPER)
         tab.emulate_media(media="print")
         assert tab.evaluate(OVERFLOW) == 0
+        assert tab.evaluate(CUT_TABLES) == []
+        assert all(tab.locator(".answer").all_inner_texts())
+        assert tab.locator("#x, body script:not([id])").count() == 1  # No label became an element.
 
 
 def test_the_first_screen_holds_the_answer(opened):
@@ -106,7 +118,12 @@ def test_the_first_screen_holds_the_answer(opened):
         assert tab.text_content("#status") == report.status
         assert "400 rows" in tab.inner_text(".counted")
         assert "no skill" in tab.inner_text(".key thead")
-        assert tab.locator(".key tbody th").all_inner_texts()[-1] == "f1"  # The rule names it.
+        assert tab.locator(".key tbody th").all_inner_texts()[0] == "f1"  # The rule names it.
+        difference = report.get("f1", "new", versus="old")
+        assert f"{difference:+.2f} (" in tab.inner_text(".gate")
+        parts = [".gate", "h1", ".key", "nav"]
+        tops = [tab.locator(part).bounding_box()["y"] for part in parts]
+        assert tops == sorted(tops)
         assert tab.locator("header [data-plot=differences] svg").is_visible()
         assert tab.locator("header").bounding_box()["height"] <= DESKTOP["height"]
 
@@ -137,6 +154,53 @@ def test_the_slider_shows_what_python_gives_at_that_threshold(opened):
             assert slider_counts(tab) == own
         tab.press("#slider-range", "End")
         assert slider_counts(tab)[1::2] == [0, 0]
+        assert tab.inner_text("#slider label") == "No row is flagged"
+
+
+def test_a_typed_threshold_outlasts_a_change_of_model_and_the_plot_follows(opened):
+    columns, drawn = scored(), set()
+    with opened(page_of("two_models"), PHONE) as tab:
+        start = tab.get_attribute(".cursor", "d")
+        tab.fill("#slider-typed", "0.2")
+        for model in ("old", "new"):
+            tab.select_option("#slider select", model)
+            cells = confusion_matrix(columns["truth"], columns[model] >= 0.2)
+            assert slider_counts(tab) == cells.ravel().tolist()
+            assert len(tab.inner_text("#slider-threshold")) <= 6
+            assert tab.get_attribute(".cursor", "d") != start
+            drawn.add(tab.locator(".sweep g:visible").inner_html())
+        assert len(drawn) == 2
+
+
+@pytest.mark.parametrize("low", [False, True])
+def test_every_stop_is_short_and_flags_the_rows_that_it_counts(low):
+    columns = scored()
+    report = ss.evaluate("truth", y_score="new", data=columns, threshold=0.35, low_is_positive=low)
+    (track,) = slider.of(Contents(report)).tracks
+    assert track.stops[track.start].threshold == "0.35"
+    stops = [stop for stop in track.stops if stop.threshold]
+    assert len(stops) == len(track.stops) - 1
+    for stop in stops:
+        lead = (columns["new"] - float(stop.threshold)) * (-1 if low else 1)
+        assert (lead >= 0).sum() == int(stop.counts[1]) + int(stop.counts[3])
+        assert len(stop.threshold) <= 9
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
+def test_a_table_is_copied_a_row_to_a_line(viewport, opened):
+    with opened(page_of("two_models"), viewport, permissions=CLIPBOARD) as tab:
+        tab.eval_on_selector(".key tbody", "rows => getSelection().selectAllChildren(rows)")
+        tab.keyboard.press("Control+C")
+        lines = tab.evaluate("navigator.clipboard.readText()").strip().splitlines()
+        assert [line.count("\t") for line in lines] == [4] * 6
+        assert re.match(r"f1\t0\.\d+ \(0\.\d+, 0\.\d+\)\t", lines[0])
+
+
+def test_a_notebook_of_1000_pixels_shows_the_last_column(opened):
+    names = long_names("model", 2)
+    report = ss.compare("truth", y_score=names, data=scored(models=names), metrics="clinical")
+    with opened(notebook_view(report), {"width": 1000, "height": 800}) as tab:
+        assert tab.evaluate(CUT_TABLES) == []
 
 
 def test_a_thinned_slider_keeps_the_chosen_threshold_and_counts_rows_not_weights(monkeypatch):
@@ -146,8 +210,8 @@ def test_a_thinned_slider_keeps_the_chosen_threshold_and_counts_rows_not_weights
     report = ss.evaluate("truth", threshold="f1", **asked)
     (track,) = slider.of(Contents(report)).tracks
     assert len(track.stops) <= 11
-    assert float(track.stops[track.start].threshold) == report.settings["thresholds"]["new"]
-    for stop in track.stops:
+    assert track.stops[track.start].exact == report.settings["thresholds"]["new"]
+    for stop in track.stops[:-1]:
         matrix = quietly(ss.evaluate, "truth", threshold=float(stop.threshold), **asked).confusion()
         assert stop.counts == [f"{count:,}" for count in matrix.ravel()]
 
@@ -180,6 +244,16 @@ def test_odd_names_appear_as_typed_and_do_nothing(view, name, typed, opened):
     with opened(view(name)) as tab:
         assert set(tab.locator("th").all_inner_texts()) >= set(typed)
         assert tab.locator("#x").count() == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["numbers", "sets", "distributions", "grades", "gaps", "runs", "proxy"]
+)
+def test_odd_names_are_escaped_in_every_table_plot_and_sentence(name):
+    for html in page_of(name), notebook_view(report_of(name)):
+        assert "&lt;script&gt;alert(1)&lt;/script&gt;" in html
+        for raw in "<script>alert", "</script><!--", "<b id=x>", "\x1b", "\u202e":
+            assert raw not in html
 
 
 def test_the_slider_names_odd_classes_as_typed(opened):

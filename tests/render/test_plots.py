@@ -1,13 +1,16 @@
 """What each kind of plot draws."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from support.every_report import report_of
+from support.reports import quietly
 
 import surescore as ss
-from surescore.render.plots import describe
+from surescore.render.plots import describe, for_page
 from surescore.results import Entry, Estimate, Report
 
 RANDOM = np.random.default_rng(0)
@@ -178,6 +181,47 @@ def test_calibration_and_decision(pair):
     assert has_line(ax, curve.threshold, curve.net_benefit)
     assert has_line(ax, curve.threshold, curve.treat_all)
     assert legend(ax)[-2:] == ["Treat all", "Treat none"]
+
+
+def test_the_risks_of_a_rare_outcome_fill_their_plots():
+    report = report_of("clinical")
+    assert report.plot("decision").axes[0].get_xlim()[1] < 0.4
+    curve, (ax,) = report.curve("calibration"), report.plot("calibration").axes
+    joined = np.isin(curve.predicted, ax.lines[0].get_xdata())
+    assert curve.rows[joined].min() >= 5 > curve.rows[~joined].min()
+    assert curve.rows[joined].sum() > 0.85 * curve.rows.sum()
+
+
+def test_the_bars_under_the_calibration_curve_count_the_rows():
+    scores = risks(2)
+    (ax,) = ss.evaluate(TRUTH, y_score=scores).plot("calibration").axes
+    (bars,) = (each for each in ax.collections if each.get_gid() == "risks")
+    heights = np.array([top[1] - foot[1] for foot, top in bars.get_segments()])
+    rows = np.histogram(scores, 25, (0, 1))[0]
+    assert heights / heights.max() == pytest.approx(rows / rows.max(), abs=0.05)
+
+
+def test_plots_use_the_words_of_the_tables():
+    for kind in "roc", "pr", "gain", "threshold":
+        drawn = " ".join(for_page(report_of("clinical"), kind)).lower()
+        assert "sensitivity" in drawn
+        assert not re.search("recall|precision", drawn)
+
+
+def test_the_weakest_class_is_named_though_no_metric_is_by_class():
+    keys = legend(report_of("many_scores").plot("roc", model="new").axes[0])
+    assert keys[0] == "AdenocarcinomaL (weakest by f1)"
+
+
+def test_empty_slices_leave_room_for_those_that_can_be_measured():
+    site = np.r_[np.arange(25).repeat(40), [25] * 24]
+    truth = np.r_[[0] * 1000, [0, 1] * 12]
+    asked = {"y_score": RANDOM.random(1024), "metrics": "roc_auc"}
+    report = quietly(ss.evaluate, truth, by=[f"site {n}" for n in site], **asked)
+    (ax,) = report.plot("slices").axes
+    assert len(xs(ax, "estimate")) == 2
+    assert "It is undefined in 25." in describe(report, "slices")
+    assert "site 25" in str(report)
 
 
 def test_slices(pair):

@@ -65,7 +65,7 @@ def of(contents: Contents, gallery: Gallery) -> FirstScreen:
     end = _CLAUSE_END.search(verdict, 20)
     cut = end.end() if end else len(verdict)
     numbers = next(iter(checks.premise_tables(report)), None) or _key_numbers(contents)
-    lead = _lead(contents)
+    lead = lead_measure(contents)
     explained = meaning(report, lead.metric) if lead else ""
     return FirstScreen(
         subject=_SUBJECTS.get(report.settings.get("verb", ""), "Report"),
@@ -81,7 +81,7 @@ def of(contents: Contents, gallery: Gallery) -> FirstScreen:
     )
 
 
-def _lead(contents: Contents) -> Measure | None:
+def lead_measure(contents: Contents) -> Measure | None:
     """The first measure; with rules, that which the verdict names first, since it decides."""
     verdict = contents.report.verdict * bool(contents.report.rules)
     places = {
@@ -145,7 +145,7 @@ def key_measures(contents: Contents) -> list[Measure]:
         measures = [each for each in measures if None not in contents.estimates[each]]
     # A threshold is no measure of merit, and the verdict gives it.
     measures = [each for each in measures if not is_threshold(each.metric)] or measures
-    lead = _lead(contents)
+    lead = lead_measure(contents)
     measures = sorted(measures, key=lambda each: each != lead)
     said = " ".join([contents.report.verdict, *(rule.rule for rule in contents.report.rules)])
 

@@ -17,7 +17,7 @@ _FALLBACKS = {
 _DIRECTIONS = {"higher": "Higher is better.", "lower": "Lower is better."}
 _SCALES = {
     "mcc": "It runs from -1 to 1: 1 is perfect, and 0 is guessing.",
-    "pearson": "It runs from -1 to 1, and is blind to a constant bias.",
+    "pearson": "1 is a perfect straight line, whatever its slope, and 0 is none.",
     "r2": "1 is perfect, 0 is as good as always predicting the mean, and below 0 is worse.",
     "lift": "1 is guessing.",
     "roc_auc": "1 is perfect, and 0.5 is guessing.",
@@ -49,6 +49,7 @@ _TERMS = {
     "gap": (r"^gap$", "A slice's value minus the reference slice's. 0 is no gap."),
     "ratio": (r"^ratio$", "A slice's value over the reference slice's. 1 is no gap."),
     "best": (r"^best\(", "What to expect of the leader on new rows: some of its lead was luck."),
+    "proxy": (r"^proxy alone$", "A cheap stand-in for the truth on every row, such as a judge."),
     "too small": (
         r"^too small",
         "The slice has too few rows, or groups, to be set against the rest.",
@@ -82,7 +83,7 @@ def meaning(report: Report, metric: str) -> str:
 def meanings(contents: Contents) -> dict[str, str]:
     """A sentence on each metric in the report, by the name under which it is shown."""
     said = {}
-    metrics = (each.metric for each in (*contents.estimates, *contents.win_rates))
+    metrics = [each.metric for each in contents.estimates] + [e.metric for e in contents.win_rates]
     for measure in dict.fromkeys(map(Measure, metrics)):
         sentence = meaning(contents.report, measure.metric)
         direction = _DIRECTIONS.get(contents.direction(measure) or "", "")

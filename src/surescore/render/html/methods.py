@@ -82,6 +82,12 @@ def _design(report: Report) -> Iterator[str]:
         yield f"The results rest on separate samples of {counted(rows, 'row')} in all."
     elif rows:
         yield f"The results rest on {counted(rows, 'row')}."
+    if proxy := data.get("proxy"):
+        yield (
+            f"The truth was known for {proxy['labelled']:,} of them, taken to be a random sample, "
+            "and a proxy for all. Where it narrowed the interval, the proxy was used to correct "
+            "the estimate from that sample, so that its own errors cause no bias."
+        )
     yield from study.on_left_out(report)
     if share := assumed_prevalence(report):
         yield (

@@ -8,7 +8,13 @@ from typing import NamedTuple
 from surescore.render.by_class import with_classes
 from surescore.render.contents import Contents
 from surescore.render.html import slider
-from surescore.render.html.answers.overall import on_checks, on_errors, on_folds, on_results
+from surescore.render.html.answers.overall import (
+    on_checks,
+    on_errors,
+    on_folds,
+    on_proxy,
+    on_results,
+)
 from surescore.render.html.answers.scores import IDEAL, on_calibration, on_curves, on_threshold
 from surescore.render.html.answers.subsets import on_classes, on_slices
 from surescore.render.html.first_screen import MOST_RULES, key_measures
@@ -20,6 +26,7 @@ from surescore.render.tables.confusion import confusion_tables
 from surescore.render.tables.leaders import leader_tables
 from surescore.render.tables.model import AMPLE, DisplayTable, figures
 from surescore.render.tables.overall import of_one_model, overall_tables, pair_tables, side_by_side
+from surescore.render.tables.proxy import proxy_tables
 from surescore.render.tables.residuals import residual_tables
 from surescore.render.tables.slices import slice_tables
 
@@ -72,6 +79,7 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
             narrowed(results),
             _each_collapsed(pair_tables(contents, AMPLE)),
         ),
+        Section("proxy", "Proxy", on_proxy(contents), proxy_tables(contents, AMPLE)),
         Section("folds", "Folds", on_folds(contents), gallery.of("folds")),
         Section(
             "errors",

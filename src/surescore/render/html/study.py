@@ -104,7 +104,8 @@ def _on_truth(report: Report) -> Iterator[str]:
         yield f"{outcome} had {counted(len(labels), 'class', 'classes')}."
     if positive is not None:
         rows = class_rows(data).get(positive)
-        size = f" ({counted(rows, 'row')})" if rows is not None else ""
+        noun = "labelled row" if "proxy" in data else "row"
+        size = "" if rows is None else f" ({counted(rows, noun)})"
         yield f"The positive class was “{positive}”{size}."
     if bounds := data.get("bounds"):
         yield f"Each row had a grade, taken to run from {bounds[0]:g} to {bounds[-1]:g}."

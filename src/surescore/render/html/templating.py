@@ -13,7 +13,7 @@ from surescore.results.text import printable
 
 _LONGEST_UNBROKEN = 24
 _UP_TO_A_JOINT = re.compile(r".*?\S{6}[_@](?=\w)|.+")
-_UP_TO_A_CUT = re.compile(r".*?\S{16}(?=\S{9})|.+")
+_UP_TO_A_CUT = re.compile(r".*?\S{20}(?=\S{16})|.+")
 
 
 def render(template: str, **context: Any) -> str:

@@ -13,6 +13,7 @@ from surescore.render.html.answers.wording import (
     two_models,
     values,
 )
+from surescore.render.html.first_screen import lead_measure
 from surescore.results import Estimate
 from surescore.results.estimate import EXACT
 
@@ -34,6 +35,8 @@ _AUDITED = {
 
 def on_results(contents: Contents) -> Iterator[str]:
     measures = [each for each in contents.measures if each in contents.differences]
+    lead = lead_measure(contents)
+    measures.sort(key=lambda each: each != lead)
     if len(contents.models) > 2 and measures:
         yield from _on_many(contents, measures[0])
     elif measures:
@@ -50,14 +53,16 @@ def _on_two(contents: Contents, measures: list[Measure]) -> Iterator[str]:
     first, second = contents.order
     pairs = ((contents.against(each, first).get(second), each) for each in measures)
     by_outcome = grouped((pair and pair.outcome, contents.title(each)) for pair, each in pairs)
+    is_open = next(iter(by_outcome)) == "can't tell"
     unsettled = by_outcome.pop("can't tell", [])
     shown = [f"{way} on {joined(names, _MOST_METRICS)}" for way, names in by_outcome.items() if way]
     if not shown:
         yield f"No difference between {second} and {first} was shown on any metric."
         return
-    yield f"Against {first}, {second} is {'; '.join(shown)}."
+    sentences = [f"Against {first}, {second} is {'; '.join(shown)}."]
     if unsettled:
-        yield f"No difference was shown on {joined(unsettled, _MOST_METRICS)}."
+        sentences.append(f"No difference was shown on {joined(unsettled, _MOST_METRICS)}.")
+    yield from reversed(sentences) if is_open else sentences  # The verdict's metric comes first.
 
 
 def _on_many(contents: Contents, measure: Measure) -> Iterator[str]:
@@ -89,8 +94,11 @@ def _on_skill(contents: Contents) -> Iterator[str]:
             return "no better" if contents.is_exact else "not shown to be better"
         return "better" if (low > chance) == (direction == "higher") else "worse"
 
-    found = ((each, *contents.estimates[each].values()) for each in contents.measures)
-    by_standing = grouped((standing(each, own), contents.title(each)) for each, own, *_ in found)
+    by_standing = grouped(
+        (standing(each, own), contents.title(each))
+        for each in contents.measures
+        for own in contents.estimates[each].values()
+    )
     for way, names in by_standing.items():
         if way:
             yield f"The model is {way} than no skill on {joined(names, _MOST_METRICS)}."
@@ -102,9 +110,9 @@ def on_proxy(contents: Contents) -> Iterator[str]:
     title = contents.title(Measure(own["metric"], own["label"])) + for_model(contents, own["model"])
     labels = counted(facts["labelled"], "true label")
     if own["worth"] > facts["labelled"]:
-        yield f"With the proxy, {labels} tell as much about {title} as {own['worth']:,} alone would."
+        yield f"With the proxy, {labels} tell as much of {title} as {own['worth']:,} alone would."
     else:
-        yield f"The proxy adds nothing to what the {labels} tell about {title}."
+        yield f"The proxy adds nothing to what the {labels} tell of {title}."
     if own["proxy_alone"] is not None:
         alone = digits.with_interval(Estimate(own["proxy_alone"], method=EXACT))
         yield f"Taken at its word it would give {alone}, with whatever bias it has."

@@ -9,9 +9,11 @@ from surescore.render import digits
 from surescore.render.by_class import curves_in_order
 from surescore.render.contents import CALIBRATED, MISCALIBRATED, Contents, Measure, threshold_of
 from surescore.render.html.answers.wording import class_name, subject, two_models, values
+from surescore.render.tables.cells import no_skill_text
 from surescore.results import Curve, Estimate
 
 IDEAL = CALIBRATED | {"ece": 0}
+_AREAS = ("roc_auc", "average_precision")
 _MOST_FOUND = 0.8
 _MOST_NUMBERS = 4
 
@@ -23,8 +25,13 @@ def _first_of_each(contents: Contents, kind: str) -> list[Curve]:
 
 
 def on_curves(contents: Contents, with_gain: bool) -> Iterator[str]:
-    for measure in [each for each in contents.measures if each.metric.startswith("roc_auc")][:1]:
-        yield f"{values(contents, measure)}, where guessing gets 0.5 and a perfect order 1."
+    areas = [each for each in contents.measures if each.metric.startswith(_AREAS)]
+    if any(note.code == "rare_positives" for note in contents.report.notes):
+        areas.sort(key=lambda each: each.metric.startswith("roc_auc"))
+    for measure in areas[:1]:
+        chance = no_skill_text(measure.metric, contents.estimates[measure].values())
+        guess = f" and guessing {chance}" * bool(chance)
+        yield f"{values(contents, measure)}, where a perfect order gets 1{guess}."
     for curve in _first_of_each(contents, "gain") if with_gain else ():
         at = np.abs(curve.selection_rate - 0.1).argmin()
         top, found = (
@@ -48,7 +55,7 @@ def _positives(curve: Curve) -> str:
 
 def on_threshold(contents: Contents) -> Iterator[str]:
     report, positive = contents.report, contents.report.data.get("pos_label")
-    matrices = {matrix.model: matrix for matrix in report.confusions if positive in matrix.labels}
+    matrices = {matrix.model: matrix for matrix in report.confusions}
     cuts = {model: threshold_of(report, model) for model in two_models(contents)}
     if "runs" in report.data and report.settings.get("threshold_rule"):
         yield f"Each run has its own threshold, chosen by {report.settings['threshold_rule']}."
@@ -61,7 +68,7 @@ def on_threshold(contents: Contents) -> Iterator[str]:
         whom = subject(contents, model)
         if cut in (np.inf, -np.inf):
             yield f"The threshold that was chosen lets {whom} flag no row."
-        elif (matrix := matrices.get(model)) is None:
+        elif positive is None or (matrix := matrices.get(model)) is None:
             yield f"{where}, {whom} decides on each {contents.class_nouns[0]} by itself."
         else:
             place = matrix.labels.index(positive)
@@ -77,7 +84,11 @@ def on_threshold(contents: Contents) -> Iterator[str]:
 
 def on_calibration(contents: Contents) -> Iterator[str]:
     measures = [each for each in contents.estimates if each.metric in IDEAL]
-    for model in two_models(contents) if measures else ():
+    if not any(each.metric in CALIBRATED for each in measures):
+        yield from (f"{values(contents, each)}, where 0 is ideal." for each in measures[:1])
+        yield from _on_reliability(contents)
+        return
+    for model in two_models(contents):
         own = [(each, contents.estimates[each][model]) for each in measures]
         faults = {each: fault for each, one in own if (fault := _fault(contents, each, one))}
         numbers = [
@@ -89,12 +100,8 @@ def on_calibration(contents: Contents) -> Iterator[str]:
         finding = "were not shown to be off"
         if faults:
             finding = f"are {joined(list(dict.fromkeys(faults.values())))}"
-        elif not any(each.metric in CALIBRATED for each in measures):
-            finding = "were measured, not tested"
         whose = f" of {model}" * (len(contents.models) > 1)
         yield f"The risks{whose} {finding}: {'; '.join(numbers[:_MOST_NUMBERS])}."
-    if not any(each.metric in CALIBRATED for each in measures):
-        yield from _on_reliability(contents)
 
 
 def _fault(contents: Contents, measure: Measure, own: Estimate) -> str | None:
@@ -107,7 +114,7 @@ def _fault(contents: Contents, measure: Measure, own: Estimate) -> str | None:
 
 def _on_reliability(contents: Contents) -> Iterator[str]:
     """Where the curve's band lies furthest from the diagonal."""
-    yield "This was not tested: add calibration_slope and calibration_intercept to the metrics."
+    yield "Calibration was not tested: add calibration_slope and calibration_intercept for that."
     for curve in _first_of_each(contents, "calibration"):
         ends = ("", "") if contents.is_exact else ("_low", "_high")
         low, high = (curve[f"observed{end}"] for end in ends)

@@ -22,7 +22,7 @@ from surescore.render.subsets import Subset, classes_of, found_of, measures_of, 
 from surescore.results import Confusion, Entry
 from surescore.results.records import slice_text
 
-_MOST = 3
+_MOST, _ROUNDING = 3, 1e-12
 _FALLS = ("worse", "lower")
 
 
@@ -129,10 +129,17 @@ def _told(contents: Contents, entry: Entry) -> str:
     return contents.title(measure) + for_model(contents, entry.model)
 
 
+def _is_shown(contents: Contents, entry: Entry) -> bool:
+    """Of a gap, a ratio or a trend. An exact one has no outcome, only its value."""
+    if contents.is_exact:
+        return abs(entry.estimate - entry.metric.startswith("ratio(")) > _ROUNDING
+    return entry.outcome not in UNSHOWN
+
+
 def _trends(contents: Contents) -> list[Entry]:
     """Those that were shown."""
     across = contents.across_slices.values()
-    return [e for e in across if e.metric.startswith("trend(") and e.outcome not in UNSHOWN]
+    return [e for e in across if e.metric.startswith("trend(") and _is_shown(contents, e)]
 
 
 def _on_trends(contents: Contents) -> Iterator[str]:
@@ -150,7 +157,7 @@ def _on_trends(contents: Contents) -> Iterator[str]:
 def _on_gaps(contents: Contents, slices: list[Subset]) -> Iterator[str]:
     # A gap and its ratio are one test.
     gaps = [(s.name, own.get("gap") or own["ratio"]) for s in slices for own in s.gaps.values()]
-    if shown := [(name, gap) for name, gap in gaps if gap.outcome not in UNSHOWN]:
+    if shown := [(name, gap) for name, gap in gaps if _is_shown(contents, gap)]:
         is_ratio = shown[0][1].metric.startswith("ratio(")
         alike = [each for each in shown if each[1].metric == shown[0][1].metric]
         name, gap = max(alike, key=lambda each: abs(each[1].estimate - is_ratio))
@@ -162,7 +169,8 @@ def _on_gaps(contents: Contents, slices: list[Subset]) -> Iterator[str]:
             f"{_told(contents, gap)} is {way} in {name} than in {slice_text((*reference.items(),))}"
             f", a {'ratio' if is_ratio else 'gap'} of {size}."
         )
-        yield from [f"In all, {len(shown):,} of {len(gaps):,} gaps were shown."] * (len(shown) > 1)
+        if len(shown) > 1 and not contents.is_exact:
+            yield f"In all, {len(shown):,} of {len(gaps):,} gaps were shown."
     elif gaps:
         doubt = ", which does not rule one out" * (not contents.is_exact)
         yield f"No gap from the reference was shown{doubt}."
@@ -183,9 +191,10 @@ def _on_flags(
         yield f"In {places}, {whom} is {way} on {metrics} than on the other rows."
     if alike or is_told:
         return
-    if not contents.is_exact:
-        way = "be worse than" if contents.direction(measure) else "differ from"
-        yield f"No slice was shown to {way} the other rows."
+    if not contents.is_exact and any(map(contents.direction, measures_of(slices))):
+        yield "No slice was shown to be worse than the other rows."
+    elif not contents.is_exact:
+        yield "No slice is called worse, since neither higher nor lower is known to be better."
     model = contents.candidates_first[0]
     judged = [each for each in slices if not each.too_small]
     if len(ranked := _weakest_first(contents, judged, measure, model)) > 1:
