@@ -67,6 +67,6 @@ def test_the_plot_the_page_and_the_methods(tmp_path):
     assert axes[0].get_xlim() == axes[0].get_ylim()
     assert "an error was the prediction minus the true value" in methods.of(report).paragraph
     ss.evaluate("y", "a", data=DATA).save(tmp_path / "report.html")
-    assert "Where are the predictions off?" in (tmp_path / "report.html").read_text()
+    assert "their mean error is" in (tmp_path / "report.html").read_text()
     with refused("needs predicted numbers"):
         ss.evaluate("y", "a", data=DATA, curves=False).plot("residuals")

@@ -143,6 +143,92 @@ def _plan():
     return ss.plan("accuracy", expected=0.9, difference=0.02)
 
 
+def _clinical():
+    """An outcome of 7%, and risks that are too extreme."""
+    rng = np.random.default_rng(0)
+    logit = rng.normal(-3, 1, 1500)
+    truth = np.where(rng.random(1500) < 1 / (1 + np.exp(-logit)), "sick", "well")
+    risks = 1 / (1 + np.exp(-(1.7 * logit + 1.6)))
+    return ss.evaluate(truth, y_score=risks, pos_label="sick", metrics="clinical", threshold=0.1)
+
+
+def _many_scores():
+    """Of twelve classes the last is the weakest, and is mostly taken for the first."""
+    rng, names = np.random.default_rng(0), [f"Adenocarcinoma{n}" for n in "ABCDEFGHIJKL"]
+    truth = np.arange(480) % 12
+    logits = rng.normal(size=(2, 480, 12)) + 4 * np.eye(12)[truth]
+    logits[:, truth == 11] += 3 * (np.eye(12)[0] - np.eye(12)[11])
+    scores = dict(zip(("old", "new"), logits, strict=True))
+    return ss.compare(np.array(names)[truth], y_score=scores, labels=names, logits=True)
+
+
+# In those that follow, models, classes, columns and slices all have odd names.
+ODD, ODDER, ODDEST = ODD_TEXTS[:3]
+
+
+def _numbers():
+    rng = np.random.default_rng(0)
+    truth, month = rng.normal(50, 10, 360), np.arange(360) % 6
+    columns = {ODDEST: truth, ESCAPE: np.datetime64("2024-01") + month}
+    columns[ODD] = truth + rng.normal(3, 4, 360)
+    columns[ODDER] = truth + rng.normal(0, 1 + month)
+    return ss.compare(ODDEST, [ODD, ODDER], data=columns, by=ESCAPE)
+
+
+def _sets():
+    rng = np.random.default_rng(0)
+    held = rng.random((120, 3)) < 0.5
+    said = held ^ (rng.random((120, 3)) < [0.4, 0.1, 0.1])
+    tags = np.array([ODD, ODDER, ODDEST])
+    return ss.evaluate(*([tags[row].tolist() for row in rows] for rows in (held, said)))
+
+
+def _distributions():
+    rng = np.random.default_rng(0)
+    votes = rng.dirichlet([1, 1, 1], 60)
+    scores = 0.6 * votes + 0.4 * rng.dirichlet([1, 1, 1], 60)
+    return ss.evaluate(votes, y_score=scores, labels=[ODD, ODDER, ODDEST])
+
+
+def _grades():
+    """With win rates, and the best of three."""
+    rng = np.random.default_rng(0)
+    grades = {name: rng.binomial(4, 0.7 - at / 9, 90) + 1 for at, name in enumerate(ODD_TEXTS[:3])}
+    metrics = ["mean", "win_rate", "best(mean)"]
+    return ss.means(grades, bounds=(1, 5), better="higher", metrics=metrics)
+
+
+def _gaps():
+    """With a search, and a rule on every slice."""
+    rng = np.random.default_rng(0)
+    truth, site = np.arange(900) % 2, np.array([ODD, ODDER, ESCAPE])[np.arange(900) % 3]
+    kind = rng.choice([ODD, ODDEST], 900)
+    wrong = rng.random(900) < 0.05 + 0.2 * (site == ODD) + 0.3 * (kind == ODDEST)
+    columns = {"truth": truth, "said": truth ^ wrong, ODDEST: site, ODDER: kind}
+    options = {"by": ODDEST, "reference": {ODDEST: ODDER}, "search": [ODDER]}
+    rule = "gap(accuracy)<=0.05"
+    return ss.evaluate("truth", "said", data=columns, metrics="accuracy", require=rule, **options)
+
+
+def _runs():
+    """From a long table, in which answers are untidy or invalid."""
+    rng, item = np.random.default_rng(0), np.arange(360) % 60
+    truth = np.array(["yes", "no", ODDEST])[item % 3]
+    said = np.where(rng.random(360) < 0.8, truth, rng.choice(["Yes ", ODD], 360))
+    columns = {"truth": truth, "said": said, "item": item, ODD: np.arange(360) // 60 % 3}
+    columns["recipe"] = np.repeat([ODD, ODDER], 180)
+    return ss.compare("truth", "said", data=columns, model="recipe", id="item", run=ODD)
+
+
+def _proxy():
+    rng = np.random.default_rng(0)
+    truth = rng.random(600) < 0.4
+    judge, said = (truth ^ (rng.random(600) < wrong) for wrong in (0.05, 0.2))
+    known, judge, said = (np.where(each, ODD, ODDER).tolist() for each in (truth, judge, said))
+    columns = {"truth": known[:150] + [None] * 450, ODDEST: judge, ESCAPE: said}
+    return ss.evaluate("truth", ESCAPE, data=columns, proxy=ODDEST, pos_label=ODD)
+
+
 _MAKERS = {
     make.__name__.lstrip("_"): make
     for make in (
@@ -163,6 +249,15 @@ _MAKERS = {
         _means,
         _dependence,
         _plan,
+        _clinical,
+        _many_scores,
+        _numbers,
+        _sets,
+        _distributions,
+        _grades,
+        _gaps,
+        _runs,
+        _proxy,
     )
 }
 NAMES = list(_MAKERS)

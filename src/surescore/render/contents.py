@@ -8,12 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Ints, Label
-from surescore.names import split_average, split_derived
+from surescore.names import main_name, split_average, split_derived
 from surescore.results import Confusion, Entry, Estimate, Report
 from surescore.results.text import shortened
 
 CALIBRATED = {"calibration_slope": 1, "calibration_intercept": 0, "observed_expected": 1}
 """What a perfectly calibrated model gets."""
+MISCALIBRATED = {
+    "calibration_slope": ("too extreme", "too timid"),
+    "calibration_intercept": ("too high on the whole", "too low on the whole"),
+    "observed_expected": ("too high on the whole", "too low on the whole"),
+}
+"""What the risks are, when each is surely under, and surely over, that value."""
 
 _BITS = (
     "mutual_info",
@@ -76,6 +82,12 @@ class Contents:
         """The metric as the user typed it, with its unit."""
         typed = shortened((self.report.settings.get("shown") or {}).get(metric, metric), 44)
         return f"{typed} ({_UNITS[metric]})" if metric in _UNITS else typed
+
+    def word(self, metric: str) -> str:
+        """As `name`, also where the user typed it only as part of another: `sensitivity_macro`."""
+        typed = (self.report.settings.get("shown") or {}).values()
+        stems = (split_average(each.partition("@")[0].strip())[0] for each in typed)
+        return next((stem for stem in stems if main_name(stem) == metric), metric)
 
     def title(self, measure: Measure) -> str:
         """`f1`, or `f1 of cat`."""

@@ -105,7 +105,7 @@ def most_telling(slices: Sequence[Subset], most: int) -> list[Subset]:
     """
     ordered = sorted((s for s in slices if s.position is not None), key=lambda s: s.position or 0)
     others = [each for each in slices if each.position is None]
-    kept = preferred(others, most, lambda each: (not _stands_out(each), -(each.rows or 0)))
+    kept = preferred(others, most, lambda s: (not _stands_out(s), s.too_small, -(s.rows or 0)))
     shown = {*ordered[-max(most, _MOST_IN_ORDER) :], *kept}
     return [each for each in slices if each in shown]
 

@@ -10,17 +10,11 @@ from surescore.metrics.calibration import CalibrationMetric
 from surescore.pipeline.diagnostics.context import DiagnosticContext
 from surescore.pipeline.thresholds.tuning import Goal
 from surescore.render import digits
+from surescore.render.contents import MISCALIBRATED
 from surescore.results import Test
 from surescore.statistics.scores.calibration import spiegelhalter
 
 _SATURATED = 36
-
-# What it means to be surely under, and surely over, the ideal value.
-_FAULTS = {
-    "calibration_slope": ("too extreme", "too timid"),
-    "calibration_intercept": ("too high on the whole", "too low on the whole"),
-    "observed_expected": ("too high on the whole", "too low on the whole"),
-}
 
 
 def decision_diagnostics(context: DiagnosticContext, goal: Goal | None) -> Iterator[Note]:
@@ -88,11 +82,11 @@ def calibration_remark(context: DiagnosticContext) -> str:
         return ""
     faults: dict[str, dict[str, None]] = {}
     for metric in context.metrics:
-        if isinstance(metric, CalibrationMetric) and metric.name in _FAULTS:
+        if isinstance(metric, CalibrationMetric) and metric.name in MISCALIBRATED:
             for model, summaries in enumerate(context.summaries):
                 limits = context.findings.of(metric, model).limits
                 if limits.high[0] < metric.ideal or limits.low[0] > metric.ideal:
-                    fault = _FAULTS[metric.name][bool(limits.low[0] > metric.ideal)]
+                    fault = MISCALIBRATED[metric.name][bool(limits.low[0] > metric.ideal)]
                     faults.setdefault(fault, {})[summaries.model.name] = None
     several = len(context.summaries) > 1
     return " ".join(
