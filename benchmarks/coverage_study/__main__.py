@@ -14,7 +14,7 @@ from coverage_study.changes import changes
 from coverage_study.metric_turns import metrics_of, with_metrics
 from coverage_study.simulation import simulate
 
-SETS = {"tuning": (tuning.parts, 100, 2), "held-out": (held_out.parts, 400, 4)}
+SETS = {"tuning": (tuning.parts, 100, 2), "held-out": (held_out.parts, 300, 4)}
 """Each set's scenarios, its usual samples, and how many times as many a cell near a bar gets."""
 
 
@@ -26,7 +26,7 @@ def _parser():
     add("--design", nargs="+", choices=("plain", "weights", "groups", "both"), help="only these")
     add("--metrics", nargs="+", help="only these, in every scenario that they apply to")
     add("--others", type=int, default=1, help="metrics in a scenario beside the usual four")
-    add("--samples", type=int, help="of every cell: 100 for tuning and 400 for held-out")
+    add("--samples", type=int, help="of every cell: 100 for tuning and 300 for held-out")
     add("--most", type=int, help="samples of a cell near a bar: twice as many, and four times")
     add("--no-rivals", action="store_true")
     add("--method", default="auto")

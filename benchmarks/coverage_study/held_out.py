@@ -47,7 +47,7 @@ def parts():
         ],
         "rare class": [
             of(30, size=14, mix="few", prevalence=0.05, effect="t3"),
-            of(60, size=8, mix="pure", prevalence=0.1, sizes="lognormal"),
+            of(75, size=7, mix="pure", prevalence=0.09, sizes="two kinds"),
             of(150, size=5, mix="pure", prevalence=0.05, effect="lognormal"),
         ],
         "uneven gain": [

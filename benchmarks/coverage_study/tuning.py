@@ -231,6 +231,7 @@ def parts():
             Scenario(Margins(15, "power law", effect="rare bad", spread=0.8), 100),
             Scenario(Margins(20, "geometric", effect="rare bad"), 45),
             Scenario(Margins(30, effect="rare bad", spread=0.7), 25),
+            Scenario(Margins(8, "lognormal", "pure", prevalence=0.1), 60),
         ],
         **tuning_shapes.parts(),
         "weighted": weighted,

@@ -11,6 +11,7 @@ from scipy import stats
 
 import surescore as ss
 from surescore.inference.default import freedom, intervals, limits, paired, pseudo_observation
+from surescore.statistics import means
 from surescore.statistics.counts.class_averages import _Average
 from surescore.statistics.counts.entropy import Information
 from surescore.statistics.counts.function import CountFunction
@@ -92,6 +93,16 @@ CASES = {
     "a rare class in few groups": (
         [(freedom, "of_rarer_class", lambda *_: np.inf)],
         covers(normal(200, 0.6, 2, 0.06, "groups", 0.1), "roc_auc", "no gain", 60),
+    ),
+    "a class's groups as uneven as all": (
+        [(means, "each_class_as_uneven", lambda design: design.each_class)],
+        covers(
+            Scenario(Margins(8, "lognormal", "pure", prevalence=0.1), 60),
+            "net_benefit",
+            "better",
+            60,
+            0.92,
+        ),
     ),
     "an unseen heavy row": (
         [(pseudo_observation, "heavy_row", lambda *_: 1.0)],

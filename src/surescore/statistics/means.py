@@ -7,7 +7,7 @@ import numpy as np
 from surescore.aliases import Bounds, Floats
 from surescore.statistics.by_row import kept_values, without_each_group
 from surescore.statistics.statistic import Lazy, Pairing, Statistic, WorstCase, once
-from surescore.summaries.design import Strata
+from surescore.summaries.design import Design, Strata
 from surescore.summaries.influence import Influence
 from surescore.summaries.means import MeanSummary
 from surescore.summaries.model import Summaries
@@ -39,7 +39,7 @@ def mean_statistic(
         return Influence(found.row_variance * unbiased, found.groups, values)
 
     def worst_case() -> WorstCase:
-        strata = design.each_class if by_class else design.all_rows
+        strata = each_class_as_uneven(design) if by_class else design.all_rows
         case = one_more_of_mean(mean.value, design.total, strata, *extremes())
         pairing: Pairing = "opposed" if all_or_nothing else "scaled"
         gap = None if apart is None else apart * _share(strata, design.total)
@@ -56,6 +56,13 @@ def mean_statistic(
         classic_influence=classic_influence,
         no_skill=no_skill,
     )
+
+
+def each_class_as_uneven(design: Design) -> Strata:
+    """A mean moves with a class's size, whose few groups may have missed the large ones."""
+    own = design.each_class
+    uneven = np.maximum(own.unevenness, design.all_rows.unevenness)
+    return own._replace(group_rows=own.group_rows * uneven / own.unevenness, unevenness=uneven)
 
 
 def one_more_of_mean(

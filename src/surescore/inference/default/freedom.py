@@ -12,11 +12,12 @@ def degrees_of_freedom(statistic: Statistic) -> Floats | float:
     design, own = statistic.design, _models(statistic)[0]
     if design.class_groups is None or design.n_groups is None:
         return row_freedom(statistic)
-    if own.units is not None or own.classic == "t":  # Counts and means have the sign test.
-        return min(design.n_groups - 1.0, statistic.freedom)
+    most = min(design.n_groups - 1.0, statistic.freedom)
+    if own.units is not None or (own.classic == "t" and own.worst_case().fall.shape[1] == 1):
+        return most  # Counts have the sign test, and a mean of one stratum rests on no class.
     # As in a two-sample t test, for a rare class in few groups.
     seen = of_rarer_class(own, np.where(design.class_groups > 0, design.class_groups, inf), inf)
-    df: Floats = np.minimum(design.n_groups - 1, np.maximum(2 * seen - 2, 1))
+    df: Floats = np.minimum(most, np.maximum(2 * seen - 2, 1))
     return df
 
 
