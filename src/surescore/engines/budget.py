@@ -39,6 +39,11 @@ class Budget(NamedTuple):
         roomy = self.memory // (_ROW_IN_A_PART * _ON_THREADS_AT_LEAST)
         return self.n_jobs or min(available_threads(), max(roomy, 2))
 
+    @property
+    def for_waiting_parts(self) -> int:
+        """The bytes that parts may keep between passes before they go to disk."""
+        return self.memory // 3
+
     def rows_in_memory(self, width: int) -> int:
         """The most rows, of this many columns, that are read whole."""
         # A matrix of class scores is worked on a few columns at a time.

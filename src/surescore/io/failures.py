@@ -4,7 +4,7 @@ import errno
 import os
 import sys
 
-from surescore.engines.disk import scratch_failure
+from surescore.engines.shelf import scratch_failure
 
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # DuckDB and Polars give no code, only the system's own words.

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,7 +19,7 @@ from surescore.io.files.database import Database, File, outside_failure
 from surescore.io.files.delimited import DelimitedTable
 from surescore.io.files.encoding import in_utf8
 from surescore.io.files.file_table import FileTable
-from surescore.io.files.json_records import JsonTable
+from surescore.io.files.json_records import json_tables
 from surescore.io.files.parquet import Keys, parquet_tables
 from surescore.io.files.stack import FileStack
 from surescore.io.files.workbook import SheetTable
@@ -51,7 +52,7 @@ def open_files(
 def _opened(
     paths: Mapping[str, Keys], database: Database, wanted: Sequence[str], sheet: Any
 ) -> list[FileTable]:
-    found: list[File | FileTable] = []
+    found: list[tuple[str, Any]] = []
     for path in paths:
         name = "standard input" if path == "-" else path
         try:
@@ -61,16 +62,19 @@ def _opened(
             unread = InputError(f"{name} cannot be read: {cause}. Check or copy it again.")
             raise outside_failure(error) or unread from error
     tables: list[FileTable] = []
-    for is_parquet, run in groupby(found, lambda one: isinstance(one, File)):
-        files: list[Any] = list(run)
-        tables += parquet_tables(files, paths) if is_parquet else files
+    for form, run in groupby(found, itemgetter(0)):
+        files = [file for _, file in run]
+        if form == "parquet":
+            tables += parquet_tables(files, paths)
+        else:
+            tables += json_tables(files) if form == "json" else files
     for table in tables:
         table.paths = (table.file.path,)
     return tables
 
 
-def _open(file: File, wanted: Sequence[str], sheet: Any) -> FileTable | File:
-    """A Parquet file comes back as it is, to be opened with its neighbours."""
+def _open(file: File, wanted: Sequence[str], sheet: Any) -> tuple[str, FileTable | File]:
+    """Its format, and its table; or the file itself, if it is to be opened with its neighbours."""
     start = _start(file.path, 8)
     suffix = os.path.splitext(file.name.lower().removesuffix(".gz"))[1]
     if start.startswith(b"PK\3\4"):
@@ -79,9 +83,9 @@ def _open(file: File, wanted: Sequence[str], sheet: Any) -> FileTable | File:
                 f"{file.name} is a zip archive, not a table. Unpack the table in it, or save the "
                 "data as CSV or Parquet."
             )
-        return SheetTable(file, wanted, sheet)
+        return "xlsx", SheetTable(file, wanted, sheet)
     if start.startswith(b"PAR1") or suffix in (".parquet", ".pq"):
-        return file
+        return "parquet", file
     if (text := in_utf8(file)) is None:
         raise InputError(f"{file.name} is not a table that can be read, nor text. {_FORMATS}")
     file = text
@@ -91,8 +95,8 @@ def _open(file: File, wanted: Sequence[str], sheet: Any) -> FileTable | File:
     if suffix in (".json", ".jsonl", ".ndjson") or (
         start[:1] in b"{[" and suffix not in (".csv", ".tsv")
     ):
-        return JsonTable(file)
-    return DelimitedTable(file, wanted)
+        return "json", file
+    return "csv", DelimitedTable(file, wanted)
 
 
 def _start(path: str, size: int = _CHUNK) -> bytes:

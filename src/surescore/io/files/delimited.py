@@ -2,24 +2,39 @@
 
 import csv
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import duckdb
 
+from surescore.cached import cached_property
 from surescore.errors import InputError
 from surescore.io.files.csv_scan import Lines, Run, last_rows, rows_of
 from surescore.io.files.database import MAX_LINE, File, Query
-from surescore.io.files.file_table import FileTable
+from surescore.io.files.file_table import cast_to_number
 from surescore.io.files.layout import HEAD_ROWS, find_layout, records
 from surescore.io.files.staging import Staged
-from surescore.io.files.totals import MARKS, find_total
+from surescore.io.files.text_table import TextTable
+from surescore.io.files.totals import IS_SUMMARY, find_total
 from surescore.messages import counted, listing
 
 _ENOUGH_ROWS = 200
+_STARTS_PLAINLY = "t0 BETWEEN '!' AND '~'"
+_MARKS = ("starts_empty", "spans_lines")
 
 
-class DelimitedTable(FileTable):
+class _Marked(NamedTuple):
+    """A file's count of rows, and the first of each kind that may be no data."""
+
+    rows: int
+    spanning: int | None
+    named: int | None
+    unnamed: int | None
+    header: int | None
+
+
+class DelimitedTable(TextTable):
     """Every cell is text. Blank rows are passed over; no other row ever is."""
 
     # A single column is read with the first, so that its decimal commas stay whole.
@@ -39,6 +54,7 @@ class DelimitedTable(FileTable):
         self.columns = layout.names
         self.kinds = ["text"] * len(layout.names)
         self.decimal_comma = layout.decimal_comma
+        self.likeness = layout.separator, layout.names, layout.decimal_comma
         self._is_tidy = not layout.is_regular
         self._scanned: File | None = None
 
@@ -69,7 +85,7 @@ class DelimitedTable(FileTable):
     def _line(self, number: int) -> str:
         return f"line {number:,} of {self.name}"
 
-    def place(self, row: int) -> str:
+    def own_place(self, row: int) -> str:
         for line, found in self._runs_and_rows():
             if row < (rows := found.rows if isinstance(found, Run) else 1):
                 return self._line(line + row)
@@ -108,55 +124,82 @@ class DelimitedTable(FileTable):
                 writer.writerow(cells[:width] + [""] * (width - len(cells)))
         return copy
 
-    def scan(self, positions: Sequence[int]) -> Query:
+    def _scanned_path(self) -> str:
         if self._scanned is None:
             self._scanned = self._tidy_copy() if self._is_tidy else self._from_header()
+        return self._scanned.literal_path
+
+    @cached_property
+    def _has_quotes(self) -> bool:
+        with open(self.file.path, "rb", buffering=0) as stream:
+            return any(b'"' in block for block in iter(partial(stream.read, 2**16), b""))
+
+    def scan(self, positions: Sequence[int]) -> Query:
         cells = [f"t{at}" for at in range(len(self.columns))]
-        selected = ", ".join(f"nullif(trim(t{at}), '') AS c{at}" for at in positions)
+        selected = ", ".join(f"t{at}, nullif(trim(t{at}), '') AS c{at}" for at in positions)
         # Only a row whose first cell is empty needs a look at its other cells.
         first = f"coalesce(nullif(trim(t0), ''), ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
+        first = f"if({_STARTS_PLAINLY}, rtrim(t0), {first})"
+        spans_lines = f"contains(concat({', '.join(cells)}), chr(10))"
+        spans_lines = spans_lines if any(one._has_quotes for one in self.members) else "false"
         query = f"""
-            SELECT {selected}, {first} AS first_cell, t0 IS NULL AS starts_empty,
-                contains(concat({", ".join(cells)}), chr(10)) AS spans_lines
+            SELECT {selected}, file_index::INTEGER AS file, {first} AS first_cell,
+                t0 IS NULL AS starts_empty, {spans_lines} AS spans_lines
             FROM read_csv(
-                $path, columns = $columns, delim = $separator, header = true, auto_detect = false,
+                $paths, columns = $columns, delim = $separator, header = true, auto_detect = false,
                 quote = '"', escape = '"', strict_mode = true, hive_partitioning = false,
                 compression = 'none', max_line_size = {MAX_LINE}, buffer_size = {2 * MAX_LINE})
-            WHERE trim(first_cell, ' \t') <> ''
+            WHERE if({_STARTS_PLAINLY}, true, trim(first_cell, ' \t') <> '')
         """
         return query, {
-            "path": self._scanned.literal_path,
+            "paths": [member._scanned_path() for member in self.members],
             "columns": dict.fromkeys(cells, "VARCHAR"),
             "separator": self.layout.separator,
         }
 
+    def as_number(self, at: int) -> str:
+        return cast_to_number(f"t{at}", self.decimal_comma)  # The cast passes over spaces itself.
+
     def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
-        selected = {**selected, **MARKS, "spans_lines": "spans_lines"}
+        selected = {**selected, "is_summary": IS_SUMMARY, **{name: name for name in _MARKS}}
         try:
             return super().stage(selected, positions, on_disk)
         except (duckdb.InvalidInputException, duckdb.NotImplementedException):
-            if self._is_tidy:
+            if self._is_tidy or len(self.members) > 1:
                 raise
             self._is_tidy, self._scanned = True, None  # mends what is harmless and names the rest
             return super().stage(selected, positions, on_disk)
 
     def check_rows(self, staged: Staged, labels: Sequence[int], numbers: Sequence[int]) -> None:
-        if staged.first(self.run, "1", "spans_lines"):
-            self._refuse_stray_quotes()
-        tail = last_rows(self.file.path, self.layout, min(staged.rows, _ENOUGH_ROWS))
-        if (summary := find_total(self, staged, sorted({*labels, *numbers}), tail)) is not None:
-            raise InputError(
-                f"{self.place(summary)} looks like a total or an average of the rows above it. "
-                "Remove it, or if it is an ordinary row, move it to the top."
-            )
         names: dict[str, Any] = {f"name{at}": self.columns[at] for at in labels}
         # A file that was pasted on brings its byte-order mark along.
         is_header = " AND ".join(
             f"lower(ltrim(label{at}, chr(65279))) = lower($name{at})" for at in labels
         )
-        if len(names) > 1 and (repeats := staged.first(self.run, "place", is_header, **names)):
+        if len(names) < 2:
+            names, is_header = {}, "false"
+        [(sql, parameters)] = staged.queries(0, staged.rows)
+        firsts = ", ".join(
+            f"min(place) FILTER ({mark}) - min(place)"
+            for mark in ("spans_lines", "is_summary", "starts_empty", is_header)
+        )
+        query = f"SELECT file, count(*), {firsts} FROM ({sql}) GROUP BY file ORDER BY file"
+        for file, *found in self.run(query, parameters | names).fetchall():
+            self.members[file]._check_own_rows(sorted({*labels, *numbers}), _Marked(*found))
+
+    def _check_own_rows(self, used: Sequence[int], marked: _Marked) -> None:
+        if marked.spanning is not None:
+            self._refuse_stray_quotes()
+        tail = partial(last_rows, self.file.path, self.layout)
+        summary = find_total(self, marked.rows, marked.named, marked.unnamed, used, tail)
+        if summary is not None:
             raise InputError(
-                f"{self.place(int(repeats[0][0]))} repeats the header. Remove it, or pass "
+                f"{self.place(summary)} looks like a total or an average of the rows above it. "
+                "Remove it, or if it is an ordinary row, move it to the top."
+            )
+        if marked.header is not None:
+            raise InputError(
+                f"{self.place(marked.header)} repeats the header. Remove it, or pass "
                 "the files that were pasted together one by one."
             )
 

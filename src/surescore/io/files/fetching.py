@@ -51,8 +51,11 @@ def fetched(
     if plain:
         selected = f"SELECT {', '.join(plain)} FROM ({sql})"
         columns |= _arrays(cursor, selected, parameters)
-    for name in texts:
-        columns[name] = _coded(cursor, f"SELECT {name} AS cell FROM ({sql})", parameters)
+    heads = f"SELECT {', '.join(texts)} FROM ({sql}) LIMIT {_HEAD}"
+    for name, cells in _arrays(cursor, heads, parameters).items() if texts else ():
+        head = Texts(np.arange(len(cells)), cells.tolist()).each_once()
+        rest = f"SELECT {name} AS cell FROM ({sql})"
+        columns[name] = head if len(cells) < _HEAD else _coded(cursor, rest, parameters, head)
     for name in lists:
         columns[name] = _lists(cursor, f"SELECT {name} AS cell FROM ({sql})", parameters)
     return columns
@@ -68,16 +71,18 @@ def _column(cursor: duckdb.DuckDBPyConnection, sql: str, parameters: Any = None)
     return array
 
 
-def _coded(cursor: duckdb.DuckDBPyConnection, sql: str, parameters: dict[str, Any]) -> Texts:
-    head = f"SELECT DISTINCT cell FROM (FROM ({sql}) LIMIT {_HEAD}) WHERE cell NOTNULL"
-    texts = _column(cursor, head, parameters).tolist()
+def _coded(
+    cursor: duckdb.DuckDBPyConnection, sql: str, parameters: dict[str, Any], head: Texts
+) -> Texts:
+    texts: list[str | None] = [text for text in head.texts if text is not None]
     if len(texts) > _HEAD // 2:  # coding ids would save nothing
         texts = _column(cursor, sql, parameters).tolist()
         return Texts(np.arange(len(texts)), texts)
     if len(texts) <= _FEW:
-        code = "if(cell ISNULL, 0, coalesce(list_position($texts::VARCHAR[], cell), 255))"
-        query = f"SELECT {code}::UTINYINT FROM ({sql})"
-        codes = _column(cursor, query, parameters | {"texts": texts})
+        given = {f"text{code}": text for code, text in enumerate(texts, 1)}
+        cases = " ".join(f"WHEN cell = ${name} THEN {at}" for at, name in enumerate(given, 1))
+        query = f"SELECT CASE {cases} WHEN cell ISNULL THEN 0 ELSE 255 END::UTINYINT FROM ({sql})"
+        codes = _column(cursor, query, parameters | given)
         if codes.max(initial=0) < 255:
             return Texts(codes, [None, *texts])
     known = f"SELECT DISTINCT cell FROM ({sql}) WHERE cell NOTNULL"

@@ -15,6 +15,7 @@ from surescore.io.tables import Header
 
 Kind = Literal["text", "string", "number", "list"]
 """What a column holds. "text" is untyped, as in a CSV; "string" is typed as text."""
+_INF = "'inf'::DOUBLE"
 
 
 class FileTable(Header):
@@ -41,6 +42,10 @@ class FileTable(Header):
     def sources(self, rows: int) -> list[tuple[str, int]]:
         """The files that hold the table's `rows`, each with how many of them."""
         return [(self.name, rows)]
+
+    def pieces(self) -> Sequence["FileTable"]:
+        """Shorter tables to read in its place, if one of its files needs a reading of its own."""
+        return []
 
     def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
         """What the format says of a column of labels: an `Origin`'s `typing` and `levels`."""
@@ -95,11 +100,16 @@ class FileTable(Header):
     def as_number(self, at: int) -> str:
         if self.kinds[at] in ("number", "list"):
             return f"c{at}"
-        text = f"translate(c{at}, ',.', '.?')" if self.decimal_comma else f"c{at}"
-        text = f"if(contains(c{at}, '_'), NULL, {text})"  # DuckDB would read 0_5 as 5.
-        # Infinity marks text that is no plain number, for a second look.
-        other = f"if(c{at} IS NULL OR c{at} IN ('NA', 'null', 'NULL', 'None'), 'nan', 'inf')"
-        return f"coalesce(try_cast({text} AS DOUBLE), {other}::DOUBLE)"
+        return cast_to_number(f"c{at}", self.decimal_comma)
+
+
+def cast_to_number(cell: str, decimal_comma: bool) -> str:
+    """Infinity marks text that is no plain number, for a second look."""
+    text = f"translate({cell}, ',.', '.?')" if decimal_comma else cell
+    other = f"if(trim({cell}) NOT IN ('', 'NA', 'null', 'NULL', 'None'), {_INF}, 'nan'::DOUBLE)"
+    # DuckDB would read 0_5 as 5. And it looks for repeats among expressions in quadratic time,
+    # but not within an `if`.
+    return f"if(contains({cell}, '_'), {_INF}, coalesce(try_cast({text} AS DOUBLE), {other}))"
 
 
 def selecting(selected: Mapping[str, str], query: Query) -> Query:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -12,55 +13,56 @@ from surescore.aliases import Label
 from surescore.errors import InputError
 from surescore.io.columns.column import Typing
 from surescore.io.files.database import MAX_LINE, File, Query
-from surescore.io.files.file_table import FileTable, Kind
+from surescore.io.files.file_table import Kind
+from surescore.io.files.json_survey import SOURCE, Survey, surveyed
+from surescore.io.files.text_table import TextTable
 from surescore.io.nested import Fields, leaves
 
-_SOURCE = (
-    "read_json_objects($path, format = 'auto', compression = 'uncompressed', "
-    f"hive_partitioning = false, maximum_object_size = {MAX_LINE})"
-)
 _SHAPE = 'Write one object a row, like {"y_true": 1, "y_pred": 0}.'
 
 
-class JsonTable(FileTable):
+def json_tables(files: Sequence[File]) -> list["JsonTable"]:
+    """One query surveys them all. If that fails, each looks for the fault in itself."""
+    surveys: Sequence[Survey | None] = [None] * len(files)
+    if len(files) > 1:
+        with suppress(duckdb.Error):
+            surveys = surveyed(files)
+    return list(map(JsonTable, files, surveys))
+
+
+class JsonTable(TextTable):
     """Nested fields are columns named like `meta.site`."""
 
     row_marks = (b"{",)
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, survey: Survey | None) -> None:
         super().__init__(file)
         self._by_line = True
-        records, structure = self._survey()
+        records, structure = self._survey(survey)
         if records == 1 and isinstance(structure, dict) and self._unwrap():
             records, structure = self._survey()
         if not records:
             raise InputError(f"{self.name} has no rows. Check the step that wrote it.")
         if not isinstance(structure, dict):
-            query = f"SELECT json_type(json) FROM {_SOURCE}"
-            types = self.run(query, {"path": self.file.literal_path}).fetchall()
+            query = f"SELECT json_type(json) FROM {SOURCE}"
+            types = self.run(query, {"paths": [self.file.literal_path]}).fetchall()
             row = next((row for row, (type_,) in enumerate(types) if type_ != "OBJECT"), 0)
             raise InputError(f"{self.place(row)} is not an object with keys. {_SHAPE}")
         self._fields = list(leaves(structure.items(), _within))
         self.columns = [field.name for field in self._fields]
         self.kinds = [_kind(field.type) for field in self._fields]
+        self.likeness = [
+            (field.keys, kind, field.type == "VARCHAR", field.holds_records)
+            for field, kind in zip(self._fields, self.kinds, strict=True)
+        ]
 
-    def _survey(self) -> tuple[int, Any]:
+    def _survey(self, known: Survey | None = None) -> tuple[int, Any]:
         """The number of records, and the keys and types of all of them."""
-        # One record of each shape is enough, and merging all of them would hold them in memory.
-        query = f"""
-            SELECT sum(records), json_group_structure(example), max(longest) FROM (
-                SELECT count(*) AS records, min(json::VARCHAR)::JSON AS example,
-                    max(strlen(json)) AS longest
-                FROM {_SOURCE}
-                GROUP BY json_structure(json) ORDER BY records DESC, example)
-        """
         try:
-            [(records, structure, longest)] = self.run(
-                query, {"path": self.file.literal_path}
-            ).fetchall()
-            if records and longest > MAX_LINE:  # DuckDB lets twice its limit pass
+            records, structure, longest = known or surveyed([self.file])[0]
+            if longest > MAX_LINE:  # DuckDB lets twice its limit pass
                 raise self._too_long()
-            return records, json.loads(structure or "null")
+            return records, json.loads(structure)
         except (duckdb.Error, RecursionError) as error:
             raise self.damaged(error) from error
 
@@ -86,9 +88,10 @@ class JsonTable(FileTable):
             pointers.append("".join("/" + k.replace("~", "~0").replace("/", "~1") for k in keys))
             cast = "::BOOLEAN" if type_ == "BOOLEAN" else ""
             selected.append(f"cells[{number}]{cast} AS c{at}")
-        cells = f"SELECT json_extract_string(json, $pointers) AS cells FROM {_SOURCE}"
-        parameters = {"path": self.file.literal_path, "pointers": pointers}
-        return f"SELECT {', '.join(selected)} FROM ({cells})", parameters
+        cells = f"SELECT json_extract_string(json, $pointers) AS cells, file_index FROM {SOURCE}"
+        paths = [member.file.literal_path for member in self.members]
+        query = f"SELECT {', '.join(selected)}, file_index::INTEGER AS file FROM ({cells})"
+        return query, {"paths": paths, "pointers": pointers}
 
     def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
         return ("plain", ()) if self._fields[at].type == "VARCHAR" else super().declared(at)
@@ -112,7 +115,7 @@ class JsonTable(FileTable):
         first = next(self._lines(), (0, ""))[1]
         return first.startswith("{") and first != "{"
 
-    def place(self, row: int) -> str:
+    def own_place(self, row: int) -> str:
         if self._by_line and self._is_json_lines():
             lines = (number for number, text in self._lines())
             if line := next(islice(lines, row, None), None):

@@ -64,8 +64,10 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[i
 
 def find_layout(head: str, wanted: Sequence[str], separators: str) -> Layout | None:
     """The reading of a file's start that names the most wanted columns, in the evenest rows."""
-    best, best_fit = None, (-1, 0.0)
-    for separator in separators:
+    best, best_fit = None, (-1, 0.0, 0)
+    # All that do not occur give one reading, which is seldom the best.
+    absent = [separator for separator in separators if separator not in head]
+    for separator in [*(one for one in separators if one not in absent), *absent[:1]]:
         rows: list[tuple[int, list[str]]] = []
         with suppress(csv.Error):  # the wrong separator, or a fault that reading will name
             rows.extend(islice(records(io.StringIO(head, newline=""), separator), HEAD_ROWS))
@@ -74,7 +76,7 @@ def find_layout(head: str, wanted: Sequence[str], separators: str) -> Layout | N
         at, named = find_header([cells for _, cells in rows], wanted)
         width = len(rows[at][1])
         even = sum(len(cells) == width for _, cells in rows[at:]) / len(rows)
-        fit = (named, even if width > 1 and separator != " " else 0)
+        fit = (named, even if width > 1 and separator != " " else 0, -separators.index(separator))
         if fit > best_fit:
             best, best_fit = _layout(head, separator, rows[at:]), fit
         if 2 * named > len(wanted) and fit[1] == 1:
@@ -102,6 +104,8 @@ def _layout(head: str, separator: str, rows: Sequence[tuple[int, list[str]]]) ->
 
 
 def _has_decimal_commas(cells: Sequence[str], separator: str) -> bool:
+    if separator != ";" and "," not in "".join(cells):
+        return False
     has_points = any(map(_DECIMAL_POINT.fullmatch, cells))
     if any(map(_DECIMAL_COMMA.fullmatch, cells)):
         return separator in ";\t" or not has_points

@@ -1,7 +1,9 @@
-"""The used columns of one file, or of several like Parquet files, a stretch of rows at a time."""
+"""The used columns of one file, or of several like files, a stretch of rows at a time."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import duckdb
@@ -20,6 +22,22 @@ class Unread(Exception):
 
     def __init__(self, table: FileTable, error: duckdb.Error) -> None:
         self.table, self.error = table, error
+
+
+class _Uneven(Exception):
+    """Each file spells its numbers in its own way."""
+
+
+def readers_of(
+    table: FileTable, at: Mapping[Use, int], on_disk: bool, only_sliced: Collection[str]
+) -> list["FileReader"]:
+    """One, unless some file of the table must be mended, blamed or parsed on its own."""
+    try:
+        return [FileReader(table, at, on_disk, only_sliced)]
+    except (Unread, _Uneven):
+        if not (pieces := table.pieces()):
+            raise
+    return [reader for piece in pieces for reader in readers_of(piece, at, on_disk, only_sliced)]
 
 
 class FileReader:
@@ -42,7 +60,9 @@ class FileReader:
         self.spelled: set[Use] = set()
         with self._reading():
             self._stage(on_disk)
-            self.spelled = set(filter(self._spells_numbers, at))
+            self.spelled = self._spelling_numbers()
+            if self.spelled and table.pieces():
+                raise _Uneven
             if self.spelled:
                 self._stage(on_disk)
         self.rows = self._staged.rows
@@ -74,10 +94,10 @@ class FileReader:
             selected[self._name(use)] = value
         self._staged = self.table.stage(selected, sorted(set(self.at.values())), on_disk)
 
-    def _spells_numbers(self, use: Use) -> bool:
-        if use[0] != "number" or self.kind(use) in ("number", "list"):
-            return False
-        return bool(self._staged.first(self.table.run, "1", f"isinf({self._name(use)})"))
+    def _spelling_numbers(self) -> set[Use]:
+        cast = [u for u in self.at if u[0] == "number" and self.kind(u) not in ("number", "list")]
+        found = self._staged.largest(self.table.run, [f"isinf({self._name(u)})" for u in cast])
+        return set(compress(cast, found))
 
     def kind(self, use: Use) -> str:
         return self.table.kinds[self.at[use]]
@@ -93,25 +113,25 @@ class FileReader:
         typed = self.kind(use) == "text" and use[1] not in untyped
         return texts.labels(typed, self._decoders[use])
 
-    def width(self, use: Use) -> int:
-        """About how many numbers a row the column holds."""
-        name = self._name(use)
-        if use in self.spelled:
-            length = f"len(regexp_split_to_array({name}, '[,; ]+'))"
-            condition = f"ltrim({name}) LIKE '[%'"
-        elif use[0] == "number" and self.kind(use) == "list":
-            length, condition = f"len({name})", f"{name} NOTNULL"
-        elif use[0] == "label" and self.kind(use) != "number" and use not in self._known:
-            with self._reading():
-                found = self._staged.first(
-                    self.table.run, f"strlen({name})", f"{name} NOTNULL", 1000
-                )
-            return text_width(np.concatenate(found).mean() if found else 0)
-        else:
-            return 1
+    def width(self, uses: Sequence[Use]) -> int:
+        """About how many numbers a row these columns hold."""
+        lengths = [
+            f"if(ltrim({name}) LIKE '[%', len(regexp_split_to_array({name}, '[,; ]+')), 1)"
+            for name in map(self._name, self.spelled)
+        ]
         with self._reading():
-            found = self._staged.first(self.table.run, length, condition)
-        return int(found[0][0]) if found else 1
+            spelled = sum(self._staged.largest(self.table.run, lengths))
+            return spelled + sum(self._width(use) for use in uses if use not in self.spelled)
+
+    def _width(self, use: Use) -> int:
+        name, first = self._name(use), partial(self._staged.first, self.table.run)
+        if use[0] == "number" and self.kind(use) == "list":
+            found = first(f"len({name})", f"{name} NOTNULL")
+            return int(found[0][0]) if found else 1
+        if use[0] == "label" and self.kind(use) != "number" and use not in self._known:
+            found = first(f"strlen({name})", f"{name} NOTNULL", 1000)
+            return text_width(np.concatenate(found).mean() if found else 0)
+        return 1
 
     def sample(self, use: Use, most: int) -> Ints:
         name = self._name(use)

@@ -18,7 +18,8 @@ from surescore.io.files.fetching import Texts
 from surescore.io.files.file_table import FileTable, selecting
 from surescore.io.files.in_parts import read_in_parts
 from surescore.io.files.provenance import PROVENANCE, provenance_column
-from surescore.io.files.reader import FileReader, Unread
+from surescore.io.files.reader import FileReader, Unread, readers_of
+from surescore.io.files.text_table import in_runs
 from surescore.io.label_numbers import LEADING_ROWS, numbers_among
 from surescore.io.partitioned.table import Use, uses_of
 from surescore.io.tables import SAMPLE_ROWS, Loaded, Table, chained
@@ -56,22 +57,24 @@ class FileStack(Table):
             raise failure.table.damaged(failure.error) from failure.error
 
     def _read(self, uses: list[Use], samples: Collection[str], added: set[str]) -> Loaded:
-        positions = [_positions(file, uses, samples) for file in self.files]
+        runs = list(in_runs(self.files))
+        positions = [_positions(run, uses, samples) for run in runs]
         on_disk = self._may_be_large(len(uses))
         readers = [
-            FileReader(file, at, on_disk, self.only_sliced)
-            for file, at in with_progress(
-                zip(self.files, positions, strict=True), len(positions), "Reading the files"
+            reader
+            for run, at in with_progress(
+                zip(runs, positions, strict=True), len(runs), "Reading the files"
             )
+            for reader in readers_of(run, at, on_disk, self.only_sliced)
         ]
         untyped = [
             name
             for role, name in uses
             if role == "label" and all(one.kind((role, name)) == "text" for one in readers)
         ]
-        self.sizes = [reader.rows for reader in readers]
+        self.scanned = [(reader.table, reader.rows) for reader in readers]
         filled = [reader for reader in readers if reader.rows]
-        width = sum(filled[0].width(use) for use in uses) if filled else 0
+        width = filled[0].width(uses) if filled else 0
         if self.workspace is None or sum(one.rows for one in filled) <= self._room(width):
             loaded = _read_whole(filled or readers[:1], uses, untyped)
         else:
@@ -80,7 +83,7 @@ class FileStack(Table):
         for reader in readers:
             reader.check_rows()
         for name in added:
-            files = [source for one in readers for source in one.table.sources(one.rows)]
+            files = [source for table, rows in self.scanned for source in table.sources(rows)]
             loaded.labels[name] = provenance_column(name, files, loaded.columns[0])
         for name in samples:
             sample = np.zeros(0, np.uint64)

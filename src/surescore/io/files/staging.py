@@ -1,6 +1,6 @@
 """A file's used columns, kept so that any stretch of rows is one query away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from surescore.io.files.database import Database, Query, literal_path
@@ -47,6 +47,14 @@ class Staged(NamedTuple):
             if not (most := most - len(array)):
                 break
         return arrays
+
+    def largest(self, run: Callable[..., Any], values: Sequence[str]) -> list[int]:
+        """The most that each of these counts or conditions reaches, all in one pass."""
+        found = [[0] * len(values)]
+        selected = ", ".join(f"max({value})" for value in values)
+        for sql, parameters in self.queries(0, self.rows) if values else ():
+            found += run(f"SELECT {selected} FROM ({sql})", parameters).fetchall()
+        return [max(int(one or 0) for one in own) for own in zip(*found, strict=True)]
 
 
 def _stretches(

@@ -1,12 +1,11 @@
 """Rows that sum up other rows, which must not be counted among them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import isclose
 from statistics import median
 
 from surescore.io.files.file_table import FileTable
-from surescore.io.files.staging import Staged
 from surescore.io.text.spelling import as_number
 
 Rows = Sequence[Sequence[str]]
@@ -20,30 +19,36 @@ _SUMMARY = f"(?i)({_SUMMARIES}){_END}"
 _SOME_TOTAL = f"(?i){_START}({_TOTALS}){_END}"
 _HINT = rf"(?i){_START}({_SUMMARIES}|all)( \S+){{0,2}}{_END}"
 _ROWS_TO_A_RARE_ONE = 100
+_A_GLANCE, _ENOUGH_ROWS = 6, 200
 _TOWERING = 4
 """Times the largest number above. In a small table of counts, less could be a sum by chance."""
 _SUM_OF_ROUNDED = 0.002
 
-MARKS = {
-    "is_summary": f"if(first_cell < 'A', false, regexp_full_match(first_cell, '{_SUMMARY}'))",
-    "is_blank": "starts_empty",
-}
-"""What `find_total` needs among the staged columns."""
+IS_SUMMARY = f"if(first_cell < 'A', false, regexp_full_match(first_cell, '{_SUMMARY}'))"
 
 
-def find_total(table: FileTable, staged: Staged, used: Sequence[int], tail: Rows) -> int | None:
-    """The first row that looks like a total, given the last few. Few files are read again."""
-    [(sql, parameters)] = staged.queries(0, rows := staged.rows)
-    query = f"SELECT min(place) FILTER (is_summary), min(place) FILTER (is_blank) FROM ({sql})"
-    [(named, unnamed)] = table.run(query, parameters).fetchall()
+def find_total(
+    table: FileTable,
+    rows: int,
+    named: int | None,
+    unnamed: int | None,
+    used: Sequence[int],
+    tail: Callable[[int], Rows],
+) -> int | None:
+    """The first row that looks like a total, given a way to the last few. Few files are read again.
+
+    `named` is the first row that meets `IS_SUMMARY`, and `unnamed` the first that starts empty.
+    """
     # A class called "average" shows earlier too.
     if named and named >= max(rows - 2, (rows + 1) // 2):
-        return int(named)
+        return named
     if named and (subtotal := _subtotal(table, rows)) is not None:
         return subtotal
-    if len(tail) > 3 and _ends_in_total(table, used, tail, unnamed == rows - 1):
-        return rows - 1
-    return None
+    is_unnamed = unnamed == rows - 1
+    if len(few := tail(min(rows, _A_GLANCE))) <= 3 or not (is_unnamed or _stands_out(used, few)):
+        return None
+    is_total = _ends_in_total(table, used, tail(min(rows, _ENOUGH_ROWS)), is_unnamed)
+    return rows - 1 if is_total else None
 
 
 def _subtotal(table: FileTable, rows: int) -> int | None:
@@ -70,31 +75,44 @@ def _ends_in_total(table: FileTable, used: Sequence[int], tail: Rows, is_unnamed
     if is_emptier and any(re.fullmatch(_SOME_TOTAL, cell) for cell in new):
         return True
     is_named = is_unnamed or any(re.fullmatch(_HINT, cell) for cell in new)
-    return any(_sums_up(table, at, [row[at] for row in tail], is_named) for at in used)
+    suspects = [at for at in used if as_number(last[at]) and (is_named or _towers(at, tail, True))]
+    found = zip(suspects, _above_last(table, suspects), strict=True)
+    return any(sums and _sums_up(last[at], *sums, is_named) for at, sums in found)
 
 
-def _sums_up(table: FileTable, at: int, cells: Sequence[str], is_named: bool) -> bool:
-    """Whether the last of a column's cells is the sum of all above, or if named, their mean."""
-    if not (number := as_number(cells[-1])):
-        return False
-    others = [as_number(cell) or 0 for cell in cells[:-1]]
-    towers = min(others) >= 0 and number >= _TOWERING * max(others) > 0
-    if not (is_named or towers) or (found := _above_last(table, at)) is None:
-        return False
-    total, count = found
-    decimals = re.search(r"[.,](\d+)$", cells[-1])
+def _stands_out(used: Sequence[int], tail: Rows) -> bool:
+    """A last row that does not, even among a few, is no total."""
+    is_hinted = any(re.fullmatch(_HINT, cell) for cell in tail[-1])
+    return is_hinted or any(_towers(at, tail, False) for at in used)
+
+
+def _towers(at: int, tail: Rows, over_something: bool) -> bool:
+    *others, number = (as_number(row[at]) or 0 for row in tail)
+    is_above = min(others) >= 0 and number > 0 and number >= _TOWERING * max(others)
+    return is_above and (any(others) or not over_something)
+
+
+def _sums_up(cell: str, total: float, count: int, is_named: bool) -> bool:
+    """Whether a column's last cell is the sum of all above, or if named, their mean."""
+    number = as_number(cell) or 0
+    decimals = re.search(r"[.,](\d+)$", cell)
     digit = 10.0 ** -len(decimals[1]) if decimals else 0
     is_mean = isclose(number, total / count, rel_tol=1e-6, abs_tol=digit)
     return isclose(number, total, rel_tol=_SUM_OF_ROUNDED, abs_tol=digit) or (is_named and is_mean)
 
 
-def _above_last(table: FileTable, at: int) -> tuple[float, int] | None:
-    """The sum and count of a column's numbers but the last. None if all are the same."""
-    scan, parameters = table.scan([at])
+def _above_last(table: FileTable, columns: Sequence[int]) -> Sequence[tuple[float, int] | None]:
+    """The sum and count of each column's numbers but the last. None if all are the same."""
+    if not columns:
+        return []
+    scan, parameters = table.scan(columns)
+    numbers = ", ".join(map(table.as_number, columns))
     query = f"""
-        SELECT sum(number) - arg_max(number, place), count(*) - 1
-        FROM (SELECT row_number() OVER () AS place, {table.as_number(at)} AS number FROM ({scan}))
-        WHERE isfinite(number) HAVING min(number) < max(number)
+        SELECT at_, sum(number) - arg_max(number, place), count(*) - 1
+        FROM (
+            SELECT place, unnest({list(columns)}) AS at_, unnest(numbers) AS number
+            FROM (SELECT row_number() OVER () AS place, [{numbers}] AS numbers FROM ({scan})))
+        WHERE isfinite(number) GROUP BY at_ HAVING min(number) < max(number)
     """
-    found: tuple[float, int] | None = table.run(query, parameters).fetchone()
-    return found
+    found = {at: (total, count) for at, total, count in table.run(query, parameters).fetchall()}
+    return [found.get(at) for at in columns]

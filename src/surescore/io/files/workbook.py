@@ -37,6 +37,7 @@ class SheetTable(DelimitedTable):
         with open(copy.path, "w", encoding="utf-8", newline="") as text:
             csv.writer(text).writerows(rows)
         super().__init__(copy, wanted)
+        self.likeness = self  # Its error cells are its own.
         self._errors: dict[int, tuple[int, str]] = {}
         """The line and text of the first error cell, by the column's position."""
         if book.archive.has_errors:

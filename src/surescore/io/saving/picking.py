@@ -84,7 +84,7 @@ def picked(table: Table, lines: str, database: Database) -> Picked:
 def _from_files(table: FileStack, lines: str, database: Database) -> Picked:
     keys: dict[str, int] = {}
     untyped, pieces, start = set(), [], 0
-    for file, size in zip(table.files, table.sizes, strict=True):
+    for file, size in table.scanned:
         names = distinct_names(file.columns)
         untyped |= {name for name, kind in zip(names, file.kinds, strict=True) if kind == "text"}
         cells = [f"c{at} AS k{keys.setdefault(name, len(keys))}" for at, name in enumerate(names)]
