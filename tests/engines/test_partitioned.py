@@ -17,6 +17,7 @@ VALUES = np.random.default_rng(0).normal(size=100)
 @pytest.fixture
 def engine(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(Budget, "for_waiting_parts", 0)
     with Workspace(Budget()) as workspace:
         yield workspace.disk
 

@@ -37,7 +37,7 @@ def table():
 
 
 def read(data):
-    with Workspace(Budget(memory=10**7)) as workspace:
+    with Workspace(Budget(memory=10**6)) as workspace:
         read_dataset("y", y_score="s", data=data, workspace=workspace)
 
 

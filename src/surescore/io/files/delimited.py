@@ -1,12 +1,15 @@
 """CSV, TSV and the like. DuckDB reads a regular file in place, and any other from a tidy copy."""
 
 import csv
+import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TextIO
 
 import duckdb
+import numpy as np
 
 from surescore.cached import cached_property
 from surescore.errors import InputError
@@ -20,8 +23,12 @@ from surescore.io.files.totals import IS_SUMMARY, find_total
 from surescore.messages import counted, listing
 
 _ENOUGH_ROWS = 200
-_STARTS_PLAINLY = "t0 BETWEEN '!' AND '~'"
 _MARKS = ("starts_empty", "spans_lines")
+
+
+def _trimmed(cell: str) -> str:
+    """NULL if blank. Most cells start plainly, which spares them one of `nullif`'s two trims."""
+    return f"if({cell} BETWEEN '!' AND '~', rtrim({cell}), nullif(trim({cell}), ''))"
 
 
 class _Marked(NamedTuple):
@@ -129,27 +136,40 @@ class DelimitedTable(TextTable):
             self._scanned = self._tidy_copy() if self._is_tidy else self._from_header()
         return self._scanned.literal_path
 
+    def _blocks(self) -> Iterator[bytes]:
+        with open(self.file.path, "rb", buffering=0) as stream:
+            yield from iter(partial(stream.read, 2**16), b"")
+
     @cached_property
     def _has_quotes(self) -> bool:
-        with open(self.file.path, "rb", buffering=0) as stream:
-            return any(b'"' in block for block in iter(partial(stream.read, 2**16), b""))
+        return any(b'"' in block for block in self._blocks())
+
+    def rows_at_most(self, enough: int) -> int:
+        if (size := os.path.getsize(self.file.path)) < enough // 8:
+            return size
+        ends = np.ones(2, np.int64)
+        for block in self._blocks():
+            letters = np.frombuffer(block, np.uint8)
+            ends += [np.count_nonzero(letters == end) for end in b"\r\n"]
+            if ends.max() > enough:
+                break
+        return int(ends.max())
 
     def scan(self, positions: Sequence[int]) -> Query:
         cells = [f"t{at}" for at in range(len(self.columns))]
-        selected = ", ".join(f"t{at}, nullif(trim(t{at}), '') AS c{at}" for at in positions)
+        selected = "".join(f", {_trimmed(f't{at}')} AS c{at}" for at in positions)
         # Only a row whose first cell is empty needs a look at its other cells.
-        first = f"coalesce(nullif(trim(t0), ''), ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
-        first = f"if({_STARTS_PLAINLY}, rtrim(t0), {first})"
+        first = f"coalesce({_trimmed('t0')}, ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
         spans_lines = f"contains(concat({', '.join(cells)}), chr(10))"
         spans_lines = spans_lines if any(one._has_quotes for one in self.members) else "false"
         query = f"""
-            SELECT {selected}, file_index::INTEGER AS file, {first} AS first_cell,
+            SELECT *{selected}, file_index::INTEGER AS file, {first} AS first_cell,
                 t0 IS NULL AS starts_empty, {spans_lines} AS spans_lines
             FROM read_csv(
                 $paths, columns = $columns, delim = $separator, header = true, auto_detect = false,
                 quote = '"', escape = '"', strict_mode = true, hive_partitioning = false,
                 compression = 'none', max_line_size = {MAX_LINE}, buffer_size = {2 * MAX_LINE})
-            WHERE if({_STARTS_PLAINLY}, true, trim(first_cell, ' \t') <> '')
+            WHERE if(t0 BETWEEN '!' AND '~', true, trim(first_cell, ' \t') <> '')
         """
         return query, {
             "paths": [member._scanned_path() for member in self.members],
@@ -162,6 +182,8 @@ class DelimitedTable(TextTable):
 
     def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
         selected = {**selected, "is_summary": IS_SUMMARY, **{name: name for name in _MARKS}}
+        # Planning takes as long as reading thousands of rows, so numbers get no trimmed column.
+        positions = sorted(set(map(int, re.findall(r"\bc(\d+)", " ".join(selected.values())))))
         try:
             return super().stage(selected, positions, on_disk)
         except (duckdb.InvalidInputException, duckdb.NotImplementedException):

@@ -1,9 +1,7 @@
 """What all file formats share: one pass through DuckDB, casting each column by its role."""
 
-import os
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any, Literal
 
 from surescore.aliases import Label
@@ -23,8 +21,6 @@ class FileTable(Header):
 
     kinds: Sequence[Kind]
     decimal_comma = False
-    row_marks: tuple[bytes, ...] = (b"\n", b"\r")
-    """Every row but one has one of these."""
 
     def __init__(self, file: File) -> None:
         self.file = file
@@ -71,17 +67,9 @@ class FileTable(Header):
     def damaged(self, error: Exception) -> InputError:
         return unreadable(self.file, error)
 
+    @abstractmethod
     def rows_at_most(self, enough: int) -> int:
         """Without parsing the file, and counting no further than `enough`."""
-        if (size := os.path.getsize(self.file.path)) < enough // 8:
-            return size
-        marks = [1] * len(self.row_marks)
-        with open(self.file.path, "rb") as stream:
-            for block in iter(partial(stream.read, 2**20), b""):
-                marks = [n + block.count(m) for n, m in zip(marks, self.row_marks, strict=True)]
-                if max(marks) > enough:
-                    break
-        return max(marks)
 
     def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
         """Expressions of these columns, by the name that they are to have."""

@@ -33,8 +33,6 @@ def json_tables(files: Sequence[File]) -> list["JsonTable"]:
 class JsonTable(TextTable):
     """Nested fields are columns named like `meta.site`."""
 
-    row_marks = (b"{",)
-
     def __init__(self, file: File, survey: Survey | None) -> None:
         super().__init__(file)
         self._by_line = True
@@ -48,6 +46,7 @@ class JsonTable(TextTable):
             types = self.run(query, {"paths": [self.file.literal_path]}).fetchall()
             row = next((row for row, (type_,) in enumerate(types) if type_ != "OBJECT"), 0)
             raise InputError(f"{self.place(row)} is not an object with keys. {_SHAPE}")
+        self._records = records
         self._fields = list(leaves(structure.items(), _within))
         self.columns = [field.name for field in self._fields]
         self.kinds = [_kind(field.type) for field in self._fields]
@@ -92,6 +91,9 @@ class JsonTable(TextTable):
         paths = [member.file.literal_path for member in self.members]
         query = f"SELECT {', '.join(selected)}, file_index::INTEGER AS file FROM ({cells})"
         return query, {"paths": paths, "pointers": pointers}
+
+    def rows_at_most(self, enough: int) -> int:
+        return self._records
 
     def declared(self, at: int) -> tuple[Typing, Sequence[Label]]:
         return ("plain", ()) if self._fields[at].type == "VARCHAR" else super().declared(at)

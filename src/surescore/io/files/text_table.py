@@ -1,10 +1,10 @@
 """Text files, of which neighbours that are laid out alike are scanned by one query."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from itertools import groupby
-from typing import Self
+from typing import Any
 
 import numpy as np
 
@@ -20,12 +20,12 @@ _PIECES = 32
 class TextTable(FileTable):
     """One file, or a run of them. `scan` also gives `file`, the member that a row is from."""
 
-    likeness: Hashable
+    likeness: object
     """Equal for files whose cells mean the same."""
 
     def __init__(self, file: File) -> None:
         super().__init__(file)
-        self.members: Sequence[Self] = [self]
+        self.members: Sequence[Any] = [self]
         self._edges = np.zeros(1, np.int64)
 
     @abstractmethod

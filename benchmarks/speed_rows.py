@@ -1,0 +1,28 @@
+"""What a row of the speed benchmark is, and the data that most rows use."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+MILLION = 1_000_000
+Work = Callable[[], Any]
+Pair = tuple[Work, Work]
+
+
+class Row(NamedTuple):
+    name: str
+    peer: str
+    target: float
+    """The least ratio of the peer's time to ours."""
+    prepare: Callable[[], Pair]
+    """Makes the data, and returns our work and the peer's. Both return the same numbers."""
+
+
+def binary(rows: int, models: int = 1) -> Iterator[np.ndarray]:
+    """The truth, half positive, then each model's probabilities."""
+    random = np.random.default_rng(0)
+    truth = random.integers(0, 2, rows)
+    yield truth
+    for _ in range(models):
+        yield 1 / (1 + np.exp(0.6 - 1.2 * truth - random.normal(size=rows)))
