@@ -26,11 +26,6 @@ _ENOUGH_ROWS = 200
 _MARKS = ("starts_empty", "spans_lines")
 
 
-def _trimmed(cell: str) -> str:
-    """NULL if blank. Most cells start plainly, which spares them one of `nullif`'s two trims."""
-    return f"if({cell} BETWEEN '!' AND '~', rtrim({cell}), nullif(trim({cell}), ''))"
-
-
 class _Marked(NamedTuple):
     """A file's count of rows, and the first of each kind that may be no data."""
 
@@ -157,19 +152,21 @@ class DelimitedTable(TextTable):
 
     def scan(self, positions: Sequence[int]) -> Query:
         cells = [f"t{at}" for at in range(len(self.columns))]
-        selected = "".join(f", {_trimmed(f't{at}')} AS c{at}" for at in positions)
+        selected = "".join(f", nullif(trim(t{at}), '') AS c{at}" for at in positions)
         # Only a row whose first cell is empty needs a look at its other cells.
-        first = f"coalesce({_trimmed('t0')}, ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
+        first = f"coalesce(nullif(trim(t0), ''), ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
+        starts_plainly = "t0 BETWEEN '!' AND '~'"  # and then one trim does the work of four
         spans_lines = f"contains(concat({', '.join(cells)}), chr(10))"
         spans_lines = spans_lines if any(one._has_quotes for one in self.members) else "false"
         query = f"""
-            SELECT *{selected}, file_index::INTEGER AS file, {first} AS first_cell,
+            SELECT *{selected}, file_index::INTEGER AS file,
+                if({starts_plainly}, rtrim(t0), {first}) AS first_cell,
                 t0 IS NULL AS starts_empty, {spans_lines} AS spans_lines
             FROM read_csv(
                 $paths, columns = $columns, delim = $separator, header = true, auto_detect = false,
                 quote = '"', escape = '"', strict_mode = true, hive_partitioning = false,
                 compression = 'none', max_line_size = {MAX_LINE}, buffer_size = {2 * MAX_LINE})
-            WHERE if(t0 BETWEEN '!' AND '~', true, trim(first_cell, ' \t') <> '')
+            WHERE if({starts_plainly}, true, trim(first_cell, ' \t') <> '')
         """
         return query, {
             "paths": [member._scanned_path() for member in self.members],

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from itertools import groupby
-from typing import Any
+from typing import Self
 
 import numpy as np
 
@@ -20,12 +20,13 @@ _PIECES = 32
 class TextTable(FileTable):
     """One file, or a run of them. `scan` also gives `file`, the member that a row is from."""
 
+    members: Sequence[Self]
     likeness: object
     """Equal for files whose cells mean the same."""
 
     def __init__(self, file: File) -> None:
         super().__init__(file)
-        self.members: Sequence[Any] = [self]
+        self.members = [self]
         self._edges = np.zeros(1, np.int64)
 
     @abstractmethod
