@@ -10,30 +10,19 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import rapidstats.metrics
+import speed_files
 from sklearn import metrics as sk
+from speed_rows import MILLION, Pair, Row, Work, binary
 
 import surescore as ss
-
-MILLION = 1_000_000
-Work = Callable[[], Any]
-Pair = tuple[Work, Work]
-
-
-class Row(NamedTuple):
-    name: str
-    peer: str
-    target: float
-    """The least ratio of the peer's time to ours."""
-    prepare: Callable[[], Pair]
-    """Makes the data, and returns our work and the peer's. Both return the same numbers."""
 
 
 def _on_labels(function: Callable[..., float], **options: Any) -> Callable[..., float]:
@@ -54,15 +43,6 @@ SKLEARN = {
     "mcc": _on_labels(sk.matthews_corrcoef),
 }
 FROM_SCORES = ("roc_auc", "average_precision", "log_loss", "brier")
-
-
-def binary(rows: int, models: int = 1) -> Iterator[np.ndarray]:
-    """The truth, half positive, then each model's probabilities."""
-    random = np.random.default_rng(0)
-    truth = random.integers(0, 2, rows)
-    yield truth
-    for _ in range(models):
-        yield 1 / (1 + np.exp(0.6 - 1.2 * truth - random.normal(size=rows)))
 
 
 def one_metric(metric: str, rows: int, peer: Callable[..., float] | None = None) -> Pair:
@@ -266,6 +246,7 @@ ROWS = [
     Row("run, 5e5 lines", "ours, as rows", 1 / 2, partial(over_runs, as_models=False)),
     Row("best of 3", "ours, without", 1 / 2, partial(best_of, 3)),
     Row("best of 10", "ours, without", 1 / 2, partial(best_of, 10)),
+    *speed_files.ROWS,
     Row("command, start to end", "import sklearn", 1.5, command_start),
     Row("ten times the rows", "ours, 1e6 rows", 1 / 13, ten_times_the_rows),
 ]
