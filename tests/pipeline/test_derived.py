@@ -283,3 +283,51 @@ def test_compas_in_one_command(shared, tmp_path, capsys):
     for race, rate in rates.drop("Caucasian").items():
         gap = ss.load(saved).get("gap(fpr)", slice={"race": race})
         assert gap == pytest.approx(rate - rates["Caucasian"])
+
+
+@pytest.mark.parametrize("rule", ["each(accuracy)>=0.5", "gap(accuracy)<=0.5"])
+@pytest.mark.parametrize("by", ["part", "part:odd"])
+def test_a_slice_whose_rows_were_all_dropped_leaves_its_rule_undecided(rule, by):
+    frame = pd.DataFrame(answers((190, 190, 0), (200, 200, 5))).assign(odd=np.arange(405) % 2)
+    frame["y_pred"] = frame.y_pred.where(frame.part != "c")
+    options = {"data": frame, "metrics": "accuracy", "missing": "drop", "require": rule}
+    report = quietly(ss.evaluate, by=by, **options)
+    assert report.status == "undecided"
+    assert report.data["rule_slices"][0]["undecided"] == [{"part": "c"}]
+    assert f"{rule} in part=c is neither" in report.verdict
+    assert "part=c" in notes(report)["slice_dropped"]
+    assert quietly(ss.evaluate, by={"size": np.arange(405.0) / 7}, **options).status == "pass"
+
+
+def test_rules_and_gaps_can_name_a_function():
+    def hits(y_true, y_pred):
+        return np.mean(y_true == y_pred)
+
+    options = {"metrics": [hits, "gap(hits)"], "require": "each(hits)>=0.7", "resamples": 100}
+    report = accuracy_by_part((30, 90), (80, 100), **options)
+    assert report.get("gap(hits)", slice={"part": "a"}) == pytest.approx(30 / 80 - 0.9)
+    assert report.data["rule_slices"][0]["fail"] == [{"part": "a"}]
+
+
+def test_the_verdict_names_the_fall_of_a_model_that_is_behind_on_the_whole_too():
+    old, new = answers((180, 180), (200, 200)), answers((180, 120), (200, 200))
+    models = {"old": old["y_pred"], "new": new["y_pred"]}
+    report = quietly(
+        ss.compare, old["y_true"], models, by={"part": old["part"]}, metrics="accuracy"
+    )
+    assert "In part=b, new is worse than old: -0.30" in report.verdict
+
+
+def test_the_verdict_warns_of_tries_that_were_left_out():
+    tries = {"item": [1, 1, 2, 2, 3, 3], "try": [1, 2] * 3, "ok": [1, None, 0, 1, 1, None]}
+    report = ss.means("ok", data=tries, id="item", attempt="try", missing="drop")
+    assert "Take care: tries with no grade were left out" in report.verdict
+
+
+def test_each_column_has_its_own_table_of_gaps_and_a_rules_metric_is_shown_by_slice():
+    frame = pd.DataFrame(answers((70, 90), (100, 100))).assign(odd=np.arange(200) % 2)
+    text = str(quietly(ss.evaluate, data=frame, by=["part", "part:odd"], metrics="gap(accuracy)"))
+    assert all(f"\n{start} " in text for start in ("part ", "part & odd", "b & 1"))
+    frame = frame.assign(y_true=frame.odd, score=np.arange(200) * 0.618 % 1)
+    text = str(quietly(ss.evaluate, y_score="score", data=frame, by="part", require="npv>=0.1"))
+    assert "npv" in next(line for line in text.splitlines() if line.startswith("slice"))

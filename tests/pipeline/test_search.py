@@ -144,3 +144,65 @@ def test_too_few_rows_are_said_to_be_so():
 def test_refusals(options, message):
     with refused(message):
         ss.evaluate(**{"data": table()[0], "metrics": "accuracy"} | options)
+
+
+def searched(report):
+    return report.data["search"]["columns"]
+
+
+def test_it_passes_over_what_follows_from_the_truth_and_the_answers():
+    frame, weak, random = table(rows=1000, error=1)
+    frame = frame[["y_true", "y_pred", "age"]].assign(
+        always_fails=weak,
+        status=np.where(frame.y_true == frame.y_pred, "fine", "bad"),
+        cell=2 * frame.y_true + frame.y_pred,
+        risk=(frame.y_pred + random.random(1000)) / 2,
+    )
+    fit = ["age", "always_fails"]
+    assert searched(ss.evaluate(data=frame, search=True)) == fit
+    assert searched(ss.evaluate(data=frame, search=["risk"])) == ["risk"]
+    scored = frame.drop(columns="y_pred").assign(points=(frame.risk * 100).round())
+    assert searched(ss.evaluate(y_score="risk", data=scored, search=True)) == fit
+
+
+def test_it_passes_over_a_grade_in_other_words_and_an_items_own_text():
+    grade = np.random.default_rng(0).integers(1, 6, 200)
+    long = pd.DataFrame({"name": np.repeat(["old", "new"], 100), "item": [*range(100)] * 2})
+    long = long.assign(
+        grade=grade, question="Why " + long["item"].astype(str), odd=long["item"] % 2
+    )
+    assert searched(ss.means("grade", data=long, model="name", id="item", search=True)) == ["odd"]
+    one = long[["grade", "odd"]].assign(stars=["*" * each for each in grade], fine=grade > 3)
+    assert searched(ss.means("grade", data=one, search=True)) == ["odd"]
+
+
+def test_a_metric_of_numbers_leaves_search_and_crossed_slices_working():
+    frame, weak, random = table()
+    frame["y_pred"] = frame.y_true + random.normal(size=len(frame)) * (1 + 2 * weak)
+    report = ss.evaluate(data=frame, metrics="mae", by="c0:c3", search=True)
+    assert found(report) == [PLANTED]
+    assert len(report.data["slices"]) == 16
+
+
+def test_the_verdict_counts_only_the_findings_that_go_its_way():
+    old, new = np.random.default_rng(0).normal(size=(2, 1000))
+    report = ss.means(
+        {"old": old, "new": new + np.tile([2, 0, 0, -1], 250)}, search={"part": [*"abcd"] * 250}
+    )
+    assert "1 slice in which new is higher than old, part=a" in report.verdict
+    assert "It has 1 other finding." in report.verdict
+
+
+def test_with_no_errors_what_could_be_missed_is_still_several_of_them():
+    frame, _, _ = table()
+    report = ss.evaluate(data=frame.assign(y_pred=frame.y_true), metrics="accuracy", search=True)
+    assert all(share * len(frame) * gap > 8 for share, gap in report.data["search"]["could_miss"])
+
+
+def test_the_task_is_searched_though_it_is_part_of_the_id():
+    rows = pd.MultiIndex.from_product([["old", "new"], [*"ab"], range(50)]).to_frame(
+        index=False, name=["name", "task", "item"]
+    )
+    rows["ok"] = np.random.default_rng(0).integers(2, size=200)
+    report = ss.means("ok", data=rows, model="name", id=["task", "item"], search=True)
+    assert searched(report) == ["task"]

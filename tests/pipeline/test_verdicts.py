@@ -206,7 +206,7 @@ def test_a_raters_yes_or_no_is_not_said_to_lose_on_auc_without_a_warning():
 
 
 def test_notes_come_in_order_of_harm():
-    data = {"y_true": TRUTH, "y_pred": [*GOOD[:-30], *[None] * 30], "age": np.arange(200)}
+    data = {"y_true": TRUTH, "y_pred": [*GOOD[:-30], *[None] * 30], "age": np.arange(200) / 2}
     data["patient"] = np.arange(200) // 4
     report = ss.evaluate(data=data, by="age", missing="drop")
     codes = [note.code for note in report.notes]

@@ -133,6 +133,7 @@ def _keep_samples(found: Gathered, request: Request) -> int:
     if not any(column.finite for column in samples):
         unused = reduce(operator.and_, (np.isnan(column.values) for column in samples))
         if unused.any():
+            found.undropped = found.labels if dropped else {}
             found.keep(numbers_of(~unused))
     return dropped
 
