@@ -180,6 +180,8 @@ class Slicing:
     order: Order | None = None
     crossed: tuple[str, ...] = ()
     """The columns, if there are several. Each value is then a tuple."""
+    lost: tuple[tuple[str, Label], ...] = ()
+    """The column and value of each slice whose rows were all dropped for missing values."""
 
     def slice(self, code: int) -> tuple[tuple[str, Label | None], ...]:
         value = self.values[code]

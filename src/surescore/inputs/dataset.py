@@ -168,16 +168,15 @@ def _read(request: Request, workspace: Workspace | None) -> Dataset:
 def _assembled(
     request: Request, tables: Sequence[Header], fetch: Callable[[Request], Gathered]
 ) -> Dataset:
+    _fit_to_tables(request, tables)
     if request.options.target == "numbers":
         request = as_numbers(request, tables)
-    else:
-        _fit_to_tables(request, tables)
-        if likely := likely_numbers(request, tables):
-            try:
-                return assemble(fetch(likely), likely)
-            except InputError:  # The first rows may be left out, and the others hold classes.
-                if not request.where and request.options.ignore_label is None:
-                    raise
+    elif likely := likely_numbers(request, tables):
+        try:
+            return assemble(fetch(likely), likely)
+        except InputError:  # The first rows may be left out, and the others hold classes.
+            if not request.where and request.options.ignore_label is None:
+                raise
     return assemble(fetch(request), request)
 
 
@@ -187,7 +186,7 @@ def _fit_to_tables(request: Request, tables: Sequence[Header]) -> None:
         request_each_column(request, tables)
         if request.options.proxy is not None:
             request_a_proxy_each(request, tables)
-    else:
+    elif request.options.target != "numbers":
         request_truth(request, tables)
     request_crossed(request, tables)
     if request.is_searched:

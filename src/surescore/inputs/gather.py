@@ -75,6 +75,8 @@ class Gathered:
     """With `attempt`, each model's scores before they were averaged, in no order."""
     lines: dict[str, NumberColumn] = field(default_factory=dict)
     """See `Dataset.lines`."""
+    undropped: dict[str, LabelColumn] = field(default_factory=dict)
+    """`labels` as they were before rows with a missing value were dropped, if any were."""
 
     @property
     def columns(self) -> list[Column]:

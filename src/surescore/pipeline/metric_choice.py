@@ -9,7 +9,7 @@ from surescore.data.dataset import Dataset, Model
 from surescore.data.packed_sets import MOST_LISTED
 from surescore.errors import InputError
 from surescore.messages import listing, option
-from surescore.metrics.function_metric import function_metric
+from surescore.metrics.function_metric import FunctionMetric, function_metric
 from surescore.metrics.losses import LossMetric
 from surescore.metrics.metric import Metric, Needs
 from surescore.metrics.registry import METRICS, find, find_for_labels, for_one_hot
@@ -50,6 +50,8 @@ def choose_metrics(
     chosen: dict[str, Metric] = {}
     shown = {}
     for each in [*_expanded(wanted, dataset, models), *required]:
+        if isinstance(each, str) and isinstance(chosen.get(each.strip().lower()), FunctionMetric):
+            continue  # A rule, or a gap, names the user's function.
         metric = (
             _from_function(each, dataset, chosen)
             if callable(each)

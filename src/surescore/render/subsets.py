@@ -31,6 +31,8 @@ class Subset:
     gaps: dict[tuple[Measure, str | None], dict[str, Entry]] = field(default_factory=dict)
     """Its "gap" from the reference and its "ratio" to it."""
     is_reference: bool = False
+    pairs: Slice = ()
+    """The columns and values that make a slice of `by`."""
     position: float | None = None
     """Its place among ordered slices."""
 
@@ -47,7 +49,7 @@ def slices_of(report: Report) -> list[Subset]:
             for flag in facts["flags"]
         }
         sizes = facts.get("rows"), facts.get("groups"), facts.get("too_small", False)
-        subset = slices[pairs] = Subset(slice_text(pairs), *sizes, flags=flags)
+        subset = slices[pairs] = Subset(slice_text(pairs), *sizes, flags=flags, pairs=pairs)
         subset.is_reference = facts["slice"] in report.data.get("reference", ())
         if order and [*facts["slice"]] == [order["column"]]:
             subset.position = next(positions, None)

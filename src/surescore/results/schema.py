@@ -158,6 +158,8 @@ class Data(TypedDict, total=False):
     audit: dict[str, dict[str, int]]
     """By model, how many answers a join found missing, repeated, tidied, invalid or unknown."""
     slices: list[SliceFacts]
+    dropped_slices: list[dict[str, Label | None]]
+    """Those whose rows were all dropped for missing values."""
     reference: list[dict[str, Label | None]]
     """For each column of `by`, the slice that gaps and ratios are from."""
     order: SliceOrder

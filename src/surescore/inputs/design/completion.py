@@ -65,6 +65,7 @@ def keep_complete_rows(found: Gathered, missing: str) -> int:
     rows, dropped, notes = select_rows(required, sizes, missing)
     if rows is not None:
         found.notes += notes
+        found.undropped = found.labels if dropped else {}
         found.keep(rows)
     return dropped
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from surescore.aliases import Floats, Ints
+from surescore.aliases import Floats
 from surescore.data.dataset import Slicing
 from surescore.errors import InputError
+from surescore.inputs.design.lookalikes import Outcomes
 from surescore.inputs.design.slices import slicing_of
 from surescore.inputs.gather import Gathered
 from surescore.inputs.join.names import Qualified
-from surescore.inputs.request import Request, check_distinct, entries, names_in
-from surescore.io.columns.rowwise import spaced_rows
+from surescore.inputs.request import Request, check_distinct, distinct_names, entries, names_in
 from surescore.io.tables import Header, Table
 from surescore.io.text.dates import has_dates
 from surescore.io.text.spelling import as_number
@@ -27,7 +27,7 @@ _ROWS_LOOKED_AT = 1000
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _OUTCOME = re.compile(
     r"y|pred(s|icted|ictions?)?|prob(a|s|ability|abilities)?|logits?|confidence|labels?|target|"
-    r"truth|(in)?correct|wrong|errors?|loss|residuals?"
+    r"truth|(in)?correct|wrong|err(ors?)?|loss|resid(uals?)?"
 )
 
 
@@ -71,7 +71,10 @@ def _used(request: Request, headers: Sequence[Header]) -> set[str]:
     """The columns that must never be searched."""
     answers = [spec for model in request.models for spec in model[1:]] or ["y_pred", "y_score"]
     truth = request.labels.get("y_true", request.amounts.get("y_true"))
-    return _columns([truth, request.options.id, *answers], headers)
+    ids = distinct_names(request.options.id)
+    if len(ids) > 1:  # As in logs, whose ids start again in each task.
+        ids = [name for name in ids if name != "task"]
+    return _columns([truth, *ids, *answers], headers)
 
 
 def _unused(request: Request, headers: Sequence[Header], used: set[str]) -> list[tuple[str, str]]:
@@ -110,8 +113,7 @@ def _describes_rows(head: Sequence[Any]) -> bool:
 def searched(found: Gathered, request: Request, count: Floats | None) -> tuple[Slicing, ...]:
     """A slicing for each column to search. A note names those that `search=True` passed over."""
     is_listed = request.options.search is not True
-    outcomes = [found.labels.get("y_true"), *(model.predicted for model in found.models)]
-    made, skipped = [], [*request.unsearched]
+    outcomes, made, skipped = Outcomes(found), [], [*request.unsearched]
     for number, (key, given) in enumerate(request.search_names.items(), 1):
         column = found.labels[key]
         name = given or column.origin.name or f"column_{number}"
@@ -121,8 +123,11 @@ def searched(found: Gathered, request: Request, count: Floats | None) -> tuple[S
                 f"{option('search')} names {name!r}, which has over {MOST_VALUES} values, such as "
                 f"{listing(column.lowest(3))}. Is it an id? Merge its values into fewer."
             )
-        if slicing and not any(
-            each is not None and _are_alike(slicing.codes, each.codes) for each in outcomes
+        if slicing is None or outcomes.include(slicing.codes):
+            skipped.append(name)
+        elif is_listed or not (
+            # An item's text repeats in a long table, and is only now seen to be its own.
+            2 * len(slicing.values) > len(column) or outcomes.are_tied_to(slicing.codes, column)
         ):
             made.append(slicing)
         else:
@@ -139,9 +144,3 @@ def searched(found: Gathered, request: Request, count: Floats | None) -> tuple[S
         )
         found.notes.append(Note("not_searched", text))
     return tuple(made)
-
-
-def _are_alike(first: Ints, second: Ints) -> bool:
-    """Whether one column is the other under other names."""
-    own, other = (spaced_rows(codes, _ROWS_LOOKED_AT).tolist() for codes in (first, second))
-    return 1 < len(set(own)) == len(set(other)) == len(set(zip(own, other, strict=True)))

@@ -29,7 +29,7 @@ from surescore.io.columns.rowwise import looked_up, tallied
 from surescore.io.partitioned.labels import PartitionedLabels
 from surescore.io.tables import Header
 from surescore.io.text.dates import months_of
-from surescore.io.text.spelling import Key, loose_key
+from surescore.io.text.spelling import Key, exact_key, loose_key
 from surescore.messages import Note, listing, option
 
 MAX_SLICES = 10_000
@@ -73,8 +73,9 @@ def slicings(found: Gathered, request: Request, count: Floats | None) -> tuple[S
     groups = found.labels["groups"].origin.name if "groups" in found.labels else None
     for key, given in request.slice_names.items():
         unnamed = "slice" if len(request.slice_names) == 1 else re.sub("by:", "slice_", key)
-        room, own = MAX_SLICES - sum(len(slicing.values) for slicing in made), []
-        for column in (found.labels[each] for each in request.crossed.get(key, [key])):
+        room, own, lost = MAX_SLICES - sum(len(slicing.values) for slicing in made), [], []
+        for each in request.crossed.get(key, [key]):
+            column = found.labels[each]
             name = (key not in request.crossed and given) or column.origin.name or unnamed
             # Sites that are groups, or of which a new one is to be foreseen, are no measurements.
             are_codes = (request.options.by_codes and not made) or name == groups
@@ -82,10 +83,24 @@ def slicings(found: Gathered, request: Request, count: Floats | None) -> tuple[S
             if (slicing := slicing or slicing_of(name, column, count, room, notes)) is None:
                 raise _too_many(name, column.lowest(3))
             own.append(slicing)
-        made.append(reduce(partial(_crossed, room), own))
+            lost += _lost(slicing, column, found.undropped.get(each))
+        made.append(replace(reduce(partial(_crossed, room), own), lost=tuple(lost)))
     check_distinct([":".join(sorted(each.crossed)) or each.name for each in made])
     found.notes += dict.fromkeys(notes)
     return tuple(made)
+
+
+def _lost(
+    slicing: Slicing, column: LabelColumn, undropped: LabelColumn | None
+) -> list[tuple[str, Label]]:
+    """The values whose rows were all dropped. Numbers and dates that were cut have none."""
+    if undropped is None or undropped.is_wide:
+        return []
+    held = {exact_key(value) for value in slicing.values if value is not None}
+    if not all(exact_key(value) in held for value in column.distinct()):
+        return []
+    gone = [v for v in category_table(undropped)[1] if v is not None and exact_key(v) not in held]
+    return [(slicing.name, value) for value in gone]
 
 
 def _crossed(room: int, first: Slicing, second: Slicing) -> Slicing:

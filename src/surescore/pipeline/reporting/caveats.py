@@ -18,6 +18,7 @@ _OVERTURNING = {
     "scores_reversed": (_ANY, "the scores may be the wrong way round"),
     "looks_like_sets": (_ANY, "the labels look like sets, but were taken as classes"),
     "items_differ": (_ANY, "the models were not given the same items"),
+    "unscored_tries": (_ANY, "tries with no grade were left out, which can flatter a model"),
     "groups_split": (_ANY, "groups lie on both sides of a split, which flatters the results"),
     "repeated_id": (_ANY, "if rows that share an id are alike, the intervals are too narrow"),
     "two_scores": ("roc_auc|gini|average_precision", "{} is unfair to scores with only two values"),
@@ -30,7 +31,7 @@ _OVERTURNING = {
 """By code, the worst first: the metrics that a note is against, and what the verdict says of it."""
 
 _ON_WHAT_WAS_COUNTED = (
-    *("dropped", "join_gaps", "unscored", "unscored_tries", "outside_labels", "undefined"),
+    *("dropped", "slice_dropped", "join_gaps", "unscored", "outside_labels", "undefined"),
     *("assumed_baseline", "missing_as_class", "padding_as_class", "matched_by_order"),
     *("class_never_found", "no_better_than_majority", "floor_missed", "slice_worse"),
 )

@@ -78,7 +78,8 @@ class Draft:
             found = {tuple(each["slice"].items()) for each in self.data.get("found", ())}
             found -= {tuple(each["slice"].items()) for each in self.data.get("slices", ())}
             listed = [*entries, *(each for each in sliced if each.slice not in found)]
-            judged = judge(options.rules, listed, baseline, self.strict)
+            dropped = [tuple(each.items()) for each in self.data.get("dropped_slices", ())]
+            judged = judge(options.rules, listed, baseline, self.strict, dropped)
         on_entries = list(entry_diagnostics(entries, len(models) > 1))
         if undefined := [note.text for note in on_entries if note.code == "undefined"]:
             warn(" ".join(undefined))

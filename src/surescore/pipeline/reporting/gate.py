@@ -186,11 +186,12 @@ def judge(
     entries: Sequence[Entry],
     baseline: str | None,
     strict: Sequence[Entry] = (),
+    dropped: Sequence[Slice] = (),
 ) -> Judged:
     """How each model fares under each rule.
 
     All slices pass at the plain level only if each truly does. But among many, one may fail by
-    luck, so a failure must hold in `strict` too.
+    luck, so a failure must hold in `strict` too. A slice that was `dropped` is undecided.
     """
     outcomes = []
     for rule in rules:
@@ -202,11 +203,14 @@ def judge(
                 if status == "fail":
                     status = rule.status(stricter.get(_place(entry), entry.estimate))
                 by_model.setdefault(entry.model, []).append((status, entry))
-        outcomes += [_outcome(rule, *each) for each in (by_model or {None: []}).items()]
+        unseen = dropped if rule.of_slices else ()
+        outcomes += [_outcome(rule, *each, unseen) for each in (by_model or {None: []}).items()]
     return Judged(outcomes)
 
 
-def _outcome(rule: Requirement, model: str | None, found: list[tuple[str, Entry]]) -> Outcome:
+def _outcome(
+    rule: Requirement, model: str | None, found: list[tuple[str, Entry]], unseen: Sequence[Slice]
+) -> Outcome:
     def badness(each: tuple[str, Entry]) -> tuple[int, float]:
         worst, value, _ = rule.slack(each[1].estimate)
         slack = value if isnan(worst) or each[0] == "fail" else worst
@@ -214,6 +218,9 @@ def _outcome(rule: Requirement, model: str | None, found: list[tuple[str, Entry]
 
     status, entry = min(found, key=badness, default=("undecided", None))
     slices = {own: list({e.slice: None for s, e in found if s == own}) for own in _STATUSES}
+    slices["undecided"] += unseen
+    if unseen and status == "pass":
+        return Outcome(rule, model, "undecided", None, slices)
     return Outcome(rule, model, status, entry, slices)
 
 

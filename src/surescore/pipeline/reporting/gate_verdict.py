@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from math import isfinite, isnan
 
-from surescore.messages import joined
+from surescore.messages import joined, option
+from surescore.names import OF_SLICES
 from surescore.pipeline.reporting.gate import Judged
 from surescore.pipeline.reporting.verdicts import HOPELESS_GROWTH, Topic, with_interval
 from surescore.results import Entry
@@ -18,7 +19,8 @@ def on_decision(judged: Judged, data: Data, settings: Settings) -> str:
     if settings["baseline"] is None and any(each.rule.of_difference for each in judged.outcomes):
         whose = f" for {models[1]} minus {models[0]}"
     if judged.status == "pass":
-        scope = "" if any(o.rule.of_slices for o in judged.outcomes) else " on the rows as a whole"
+        is_sliced = any(o.rule.each or o.rule.derived in OF_SLICES for o in judged.outcomes)
+        scope = "" if is_sliced else " on the rows as a whole"
         rules = list({each.rule.text: None for each in judged.outcomes})
         met = f"{rules[0]} is met" if len(rules) == 1 else f"all {len(rules)} rules are met"
         return f"The gate passes{whose}: {met}{scope}."
@@ -100,4 +102,5 @@ def not_covered(judged: Judged, sliced: Sequence[Entry], data: Data) -> Iterator
     found = (
         f"But {rule.text} is broken in {joined(where, 3)}" if where else "Slices were not judged"
     )
-    yield f"{found}: to hold every slice, write each({left.strip()}){rule.text[len(left) :]}."
+    name = "" if data.get("slices") else f"name the columns in {option('by')} and "
+    yield f"{found}: to hold every slice, {name}write each({left.strip()}){rule.text[len(left) :]}."

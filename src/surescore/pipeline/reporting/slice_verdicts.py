@@ -54,18 +54,18 @@ def _whose(entry: Entry, data: Data) -> str:
 
 
 def _on_falls(differences: Sequence[Entry], overall: Sequence[Entry], settings: Settings) -> str:
-    """Where the model on trial lost; or, if it is behind and no baseline was named, won."""
+    """Where the model on trial lost. If it is behind and no baseline was named, the models may be
+    the other way round, so where it won comes first."""
     first = settings["metrics"][0]
     if len({each.versus for each in differences}) != 1:
         return ""
     sign = -1 if settings["directions"][first] == "lower" else 1
     ahead = {e.model: e for e in overall if e.metric == first and e.versus and e.label is None}
-    falls = []
-    for entry in _surely(differences, settings["level"]):
-        if entry.model in ahead:
-            is_behind = ahead[entry.model].outcome in ("worse", "lower")
-            way = -sign if is_behind and settings["baseline"] is None else sign
-            falls += [entry] * (way * lead(entry.estimate) < 0)
+    shown = [each for each in _surely(differences, settings["level"]) if each.model in ahead]
+    falls = [each for each in shown if sign * lead(each.estimate) < 0]
+    is_behind = any(each.outcome in ("worse", "lower") for each in ahead.values())
+    if is_behind and settings["baseline"] is None:
+        falls = [each for each in shown if sign * lead(each.estimate) > 0] or falls
     if not falls:
         return ""
     fall = max(falls, key=lambda each: abs(lead(each.estimate)))
@@ -191,8 +191,10 @@ def _on_search(entries: Sequence[Entry], data: Data) -> str:
         what = f"{metric} is {worst['outcome']} than in the rest"
     else:
         what = f"{worst['model']} is {worst['outcome']} than {worst['versus']}"
+    alike = sum(all(each[k] == worst[k] for k in ("model", "outcome")) for each in found)
+    others = len(found) - alike
     return (
-        f"A search of {columns} confirmed {counted(len(found), 'slice')} in which {what}, "
-        f"{'most of all ' * (len(found) > 1)}{_text(worst['slice'])}: {size} in "
+        f"A search of {columns} confirmed {counted(alike, 'slice')} in which {what}, "
+        f"{'most of all ' * (alike > 1)}{_text(worst['slice'])}: {size} in "
         f"{counted(worst['rows'], 'row')}."
-    )
+    ) + f" It has {counted(others, 'other finding')}." * bool(others)

@@ -9,7 +9,7 @@ import numpy as np
 from surescore.data.dataset import Dataset, Slicing
 from surescore.errors import InputError
 from surescore.inference.across_slices import FEWEST_FOR_A_NEW_SLICE
-from surescore.messages import Note, option
+from surescore.messages import Note, joined, option
 from surescore.metrics.metric import Metric
 from surescore.names import main_name
 from surescore.pipeline.estimation.measurement import Measured, Measurement
@@ -20,6 +20,7 @@ from surescore.pipeline.slices.flags import FEWEST, Flagger, slice_notes
 from surescore.pipeline.slices.slicer import Slicer, SliceResult
 from surescore.progress import with_progress
 from surescore.results import Entry
+from surescore.results.records import slice_text
 from surescore.results.schema import Data, SliceFacts, SliceFlag
 
 
@@ -97,6 +98,12 @@ class Breakdown:
             notes=list(slice_notes(parts, flags, self._datasets[0], self._whole, self._metrics))
         )
         sliced.data["slices"] = list(map(self._facts, parts, flags))
+        if lost := list({(each,): None for slicing in self._slicings for each in slicing.lost}):
+            sliced.data["dropped_slices"] = [dict(each) for each in lost]
+            text = (
+                f"Not judged, as all their rows were dropped: {joined([*map(slice_text, lost)])}."
+            )
+            sliced.notes.append(Note("slice_dropped", text))
 
         values = reference_values(self._options.reference or {}, self._slicings)
         references = [reference_of(own, values) if self._has_gaps else None for own in by_column]

@@ -6,7 +6,7 @@ That half had no say in the choice, so its tests hold and its estimates are not 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from math import log, sqrt
+from math import hypot, inf, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -197,8 +197,11 @@ class Search:
         error = max(float(each.high[0] - each.low[0]) for each in widths) / 2
         in_slice = error / normal_quantile(self._level) / sqrt(share * (1 - share) / 2)
         hurdle = max(sqrt(2 * log(tried)), normal_quantile(1 - (1 - self._level) / 4))
-        gap = (hurdle + _POWER_QUANTILE) * in_slice
-        return gap if gap < self._metric.bounds[1] - self._metric.bounds[0] else None
+        reach, span = hurdle + _POWER_QUANTILE, self._metric.bounds[1] - self._metric.bounds[0]
+        # However rare errors are elsewhere, it takes several in the slice to show anything.
+        units = (self._design.n_groups or self._design.n) * share
+        gap = hypot(reach * in_slice, span * reach**2 / units if span < inf else 0)
+        return gap if gap < span else None
 
 
 def _among(dataset: Dataset, rows: Bools) -> Dataset:

@@ -1,7 +1,7 @@
 """Tables of slices: each one's results, gaps from a reference, trends, and a search's finds."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import groupby, product
 
 from surescore.names import split_derived
 from surescore.render import digits
@@ -28,6 +28,7 @@ from surescore.render.tables.model import (
     words,
 )
 from surescore.results import Entry
+from surescore.results.records import slice_text
 
 _ALWAYS_SHOWN = 6
 """So many metrics were most likely named one by one, so they all get room."""
@@ -41,17 +42,20 @@ def slice_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     is_ordered = any(each.position is not None for each in slices)
     which = "the latest" if is_ordered else "the flagged ones and then the largest"
     cut = left_out(len(shown), len(slices), f"slices, {which}")
-    leading = [
-        words("slice", (each.name for each in shown)),
-        counts("rows", (each.rows for each in shown)),
-        counts("groups", (None if room.terse else each.groups for each in shown)),
-    ]
+    leading = [words("slice", (each.name for each in shown)), *_sizes(shown, room)]
     with_gaps = [m for m in every if any((m, contents.models[0]) in s.gaps for s in slices)]
-    gaps = _gap_tables(contents, room, shown, with_gaps, leading, cut)
+    gaps = _gap_tables(contents, room, shown, with_gaps, cut)
     if len(contents.models) == 1:  # Its table of gaps has the values too.
         every = [each for each in every if each not in with_gaps]
     plain = _plain_tables(contents, room, shown, every, leading, cut) if every else []
     return [*tables, *gaps, *plain, *_across_tables(contents, room)]
+
+
+def _sizes(shown: Sequence[Subset], room: Room) -> list[Column]:
+    return [
+        counts("rows", (each.rows for each in shown)),
+        counts("groups", (None if room.terse else each.groups for each in shown)),
+    ]
 
 
 def _plain_tables(
@@ -69,7 +73,8 @@ def _plain_tables(
         small = words("size", ("too small" * each.too_small for each in shown))
         return of_models(contents, room, shown, measures, [*leading, small], cut)
     most = len(measures) if len(measures) <= _ALWAYS_SHOWN else room.slice_metrics
-    kept = preferred(measures, most, lambda each: each not in flagged)
+    ruled = {rule["metric"] for rule in contents.report.settings.get("requirements", ())}
+    kept = preferred(measures, most, lambda each: (each.metric not in ruled, each not in flagged))
     fewer = left_out(len(kept), len(measures), "metrics")
     table = of_metrics(contents, room, shown, kept, leading, cut, fewer)
     findings = [_finding(contents, each, room.terse) for each in shown]
@@ -95,15 +100,16 @@ def _finding(contents: Contents, subset: Subset, terse: bool) -> Cell:
 def _gap_tables(
     contents: Contents,
     room: Room,
-    shown: Sequence[Subset],
+    slices: Sequence[Subset],
     measures: Sequence[Measure],
-    leading: Sequence[Column],
     cut: str,
 ) -> list[DisplayTable]:
-    """One for each metric and model."""
+    """One for each metric, model and column of `by`, which has its own reference."""
     keys = list(product(measures, contents.candidates_first))
+    kept = keys[: max(room.tables, _ALWAYS_SHOWN)]
+    by_column = [list(own) for _, own in groupby(slices, lambda each: [*dict(each.pairs)])]
     tables: list[DisplayTable] = []
-    for measure, model in keys[: max(room.tables, _ALWAYS_SHOWN)]:
+    for (measure, model), shown in product(kept, by_column):
         own = [each.gaps.get((measure, model), {}) for each in shown]
         of_model = f" of {model}" * (len(contents.models) > 1)
         title = contents.full_title(measure) + of_model
@@ -115,23 +121,24 @@ def _gap_tables(
         )
         said = [next(iter(each.values())).outcome if each else "reference" for each in own]
         outcomes = Column("outcome", list(map(cells.toned, said)), "words")
-        sizes = () if tables else leading[1:]
+        sizes = _sizes(shown, room) if len(tables) < len(by_column) else ()
         columns = [_names(shown), *together(*sizes, values, gaps, ratios, outcomes)]
         tables.append(DisplayTable.of(f"Gaps in {title}", columns))
     if tables:
         meaning = "Gaps, ratios and outcomes are against the reference."
         meaning += " Outcomes allow for the number of slices." * (not contents.is_exact)
-        fewer = left_out(len(tables), len(keys), "tables of gaps")
+        fewer = left_out(len(kept), len(keys), "tables of gaps")
         tables[-1] = DisplayTable.of(tables[-1].title, tables[-1].columns, meaning, cut, fewer)
     return tables
 
 
 def _names(shown: Sequence[Subset]) -> Column:
-    """Under their column's name if they share one, which leaves room for the numbers."""
-    columns, _, values = zip(*(each.name.partition("=") for each in shown), strict=True)
-    if len(set(columns)) == 1 and not any("=" in value for value in values):
-        return words(columns[0], values)
-    return words("slice", (each.name for each in shown))
+    """Their values under their columns' names, which leaves room for the numbers."""
+    values = (
+        " & ".join(slice_text((pair,)).removeprefix(f"{pair[0]}=") for pair in each.pairs)
+        for each in shown
+    )
+    return words(" & ".join(dict(shown[0].pairs)), values)
 
 
 def _across_tables(contents: Contents, room: Room) -> list[DisplayTable]:
