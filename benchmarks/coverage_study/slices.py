@@ -117,7 +117,7 @@ TUNING = {
         Sliced((100,) * 4, (2, 1.7, 1.4, 1.1), groups=20),
         Sliced((150,) * 3, (1.5,) * 3, groups=12, shared=1.0, tilt=0.3),
     ],
-    "new_slice": [Sites(8, 100, 1.5, 0.15), Sites(15, 300, 1.5, 0.4)],
+    "new_slice": [Sites(8, 100, 1.5, 0.15), Sites(15, 300, 1.5, 0.4), Sites(10, 120, 3.2, 0.4)],
     "search": [Haystack(), Haystack(planted=3)],
 }
 HELD_OUT = {
@@ -137,7 +137,8 @@ HELD_OUT = {
         Sites(8, 60, 1.2, 0.0),
         Sites(8, 200, 1.8, 0.1),
         Sites(8, 1500, 1.5, 0.35),
-        Sites(10, 120, 3.2, 0.4),
+        Sites(9, 160, 3.0, 0.5),
+        Sites(20, 80, 2.6, 0.3),
         Sites(12, 400, 1.4, 0.2, tail=3),
         Sites(30, 150, 1.6, 0.15),
     ],

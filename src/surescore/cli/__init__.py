@@ -1,5 +1,6 @@
 """The `surescore` command. This file imports little, so that Ctrl-C is in hand from the start."""
 
+import gc
 import os
 import sys
 
@@ -25,6 +26,8 @@ def main(words: "Sequence[str] | None" = None) -> int:
     """Run the command on these words, or on the process's own, and return its exit status."""
     with _CtrlC(ends_process=words is None) as ctrl_c:
         try:
+            if words is None:  # Until a verb starts: the imports make little garbage to look for.
+                gc.disable()
             from surescore.cli.app import run
 
             ctrl_c.at_once = False

@@ -1,5 +1,6 @@
 """Each verb as a command. Its flags are read off its signature, so the two cannot drift apart."""
 
+import gc
 import glob
 import inspect
 import os
@@ -85,6 +86,9 @@ def command(name: str, typed: Sequence[str]) -> Callable[..., int]:
         plot: Sequence[str] = (),
         **flags: Any,
     ) -> int:
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
         files = restored(list(words)) if reads_files else []
         keywords = {flag: _keyword(flag, restored(value)) for flag, value in flags.items()}
         outputs = Outputs.checked(json, restored(list(output)), restored(list(plot)), files)

@@ -80,23 +80,26 @@ _OFF_THE_BOUND = 1 / 6
 """A value at a bound is moved this share of its interval inward: half a row, for a proportion."""
 
 
-def new_slice(slices: BySlice, bounds: Bounds, level: float) -> BySlice:
+def new_slice(slices: BySlice, rows: Floats, bounds: Bounds, level: float) -> BySlice:
     """The mean of a normal random-effects model, and its prediction interval. One component.
 
     Higgins, Thompson and Spiegelhalter plug in the spread between slices, and cover too seldom when
     it comes out as zero. Here it has a flat prior, which gives nearly their t where it is large.
     """
     least, most = bounds
-    margin = _OFF_THE_BOUND * (slices.high - slices.low)
-    inside = np.clip(slices.value, least + margin, most - margin)
+    inward = (slices.value <= least) * 1.0 - (slices.value >= most)
+    inside = slices.value + np.where(
+        inward, inward * _OFF_THE_BOUND * (slices.high - slices.low), 0
+    )
     value, low, high = (_unbounded(each, bounds) for each in (inside, slices.low, slices.high))
-    sides = np.array([value - low, high - value])
-    is_finite = np.isfinite(sides)
-    error = np.where(is_finite, sides, 0).sum(axis=0) / is_finite.sum(axis=0)
-    is_known = np.isfinite(value) & (error > 0)
+    # The longer side allows for an unseen row, and would hide the spread between slices.
+    error = np.fmin(value - low, high - value)
+    is_known = np.isfinite(value + error) & (error > 0)
     if is_known.sum() < FEWEST_FOR_A_NEW_SLICE:
         return BySlice(*np.full((3, 1), np.nan))
-    value, variance = value[is_known], (error[is_known] / normal_quantile(level)) ** 2
+    # A slice's own error goes with its value, and as its weight would pull the mean one way.
+    value, rows = value[is_known], rows[is_known]
+    variance = np.median((error[is_known] / normal_quantile(level)) ** 2 * rows) / rows
 
     between = _SPREADS**2 * (value.var() + variance.min())
     weights = 1 / (between[:, None] + variance)

@@ -136,8 +136,8 @@ class AcrossSlices:
 
     def new_slice(self) -> Iterator[Entry]:
         by_component = [
-            across_slices.new_slice(BySlice(*own), self._metric.bounds, self._level)
-            for own in np.array(self._own).transpose(2, 0, 1)
+            across_slices.new_slice(BySlice(*own), rows, self._metric.bounds, self._level)
+            for own, rows in zip(np.array(self._own).transpose(2, 0, 1), self._n.T, strict=True)
         ]
         value, low, high = np.hstack(by_component)
         limits, untested = Interval(low, high, "random_effects"), np.full((3, len(value)), nan)
