@@ -331,3 +331,12 @@ def test_each_column_has_its_own_table_of_gaps_and_a_rules_metric_is_shown_by_sl
     frame = frame.assign(y_true=frame.odd, score=np.arange(200) * 0.618 % 1)
     text = str(quietly(ss.evaluate, y_score="score", data=frame, by="part", require="npv>=0.1"))
     assert "npv" in next(line for line in text.splitlines() if line.startswith("slice"))
+
+
+def test_the_verdicts_words_on_slices_are_about_the_metric_that_it_leads_with():
+    truth, part = np.arange(800) % 2, {"part": np.repeat([*"ab"], 400)}
+    flawed = truth | (np.arange(800) >= 600)
+    report = ss.evaluate(truth, flawed, by=part, require="fpr<=0.9")
+    assert "In part=b it is worse than in the rest: 0.50" in report.verdict
+    report = ss.compare(truth, {"old": truth, "new": flawed}, by=part, require="fpr<=0.9")
+    assert "In part=b, new is worse than old: +0.50" in report.verdict

@@ -66,7 +66,7 @@ def test_compare_finds_where_the_new_model_lost_not_where_both_are_weak():
     report = ss.compare("y_true", ["y_pred", "new"], data=frame, metrics="accuracy", search=True)
     assert found(report) == [{"c0": "d"}]
     assert report.get("accuracy", "new", "y_pred", slice={"c0": "d"}).high < 0
-    assert "new is worse than y_pred, c0=d" in report.verdict
+    assert "new is worse than y_pred on accuracy, c0=d" in report.verdict
 
 
 def test_on_noise_it_says_what_it_could_have_missed():
@@ -189,7 +189,7 @@ def test_the_verdict_counts_only_the_findings_that_go_its_way():
     report = ss.means(
         {"old": old, "new": new + np.tile([2, 0, 0, -1], 250)}, search={"part": [*"abcd"] * 250}
     )
-    assert "1 slice in which new is higher than old, part=a" in report.verdict
+    assert "1 slice in which new is higher than old on mean, part=a" in report.verdict
     assert "It has 1 other finding." in report.verdict
 
 
