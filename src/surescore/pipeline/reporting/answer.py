@@ -40,7 +40,7 @@ class Answer:
         decision = gate_verdict.on_decision(self.judged, self.data, self.settings)
         more = gate_verdict.rows_to_decide(self.judged, ruled)
         name, size = gate_verdict.deciding_estimate(self.judged, self.data)
-        on_parts = on_slices(self.sliced, self.overall, self.data, self.settings)
+        on_parts = on_slices(self.sliced, self.overall, self.data, self.settings, told[0].name)
         sentences = [
             decision,
             *([estimates, more] if size in estimates else [f"{name} is {size}.", more, estimates]),

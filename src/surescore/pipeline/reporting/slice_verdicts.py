@@ -16,16 +16,17 @@ from surescore.results.schema import Data, Settings
 
 
 def on_slices(
-    entries: Sequence[Entry], overall: Sequence[Entry], data: Data, settings: Settings
+    entries: Sequence[Entry], overall: Sequence[Entry], data: Data, settings: Settings, first: str
 ) -> Iterator[str]:
+    """`first` is the metric that the verdict leads with."""
     if not (entries or "search" in data):
         return
-    first = settings["metrics"][0]
     listed = {tuple(facts["slice"].items()) for facts in data.get("slices", ())}
     differences = [e for e in entries if e.metric == first and e.versus and e.slice in listed]
-    yield _on_falls(differences, overall, settings)
+    yield _on_falls(differences, overall, settings, first)
     patterns = _on_gaps(entries, data, settings["level"]), _on_trends(entries, data, settings)
-    yield from patterns if any(patterns) or differences else [_on_weak(entries, data, settings)]
+    is_told = any(patterns) or differences
+    yield from patterns if is_told else [_on_weak(entries, data, settings, first)]
     for entry in entries:
         if entry.metric in settings.get("derived", ()) and entry.metric.startswith("new_slice("):
             yield _on_new_slice(entry, data)
@@ -53,10 +54,11 @@ def _whose(entry: Entry, data: Data) -> str:
     return entry.metric[entry.metric.index("(") + 1 : -1] + of_class + of_model
 
 
-def _on_falls(differences: Sequence[Entry], overall: Sequence[Entry], settings: Settings) -> str:
+def _on_falls(
+    differences: Sequence[Entry], overall: Sequence[Entry], settings: Settings, first: str
+) -> str:
     """Where the model on trial lost. If it is behind and no baseline was named, the models may be
     the other way round, so where it won comes first."""
-    first = settings["metrics"][0]
     if len({each.versus for each in differences}) != 1:
         return ""
     sign = -1 if settings["directions"][first] == "lower" else 1
@@ -80,9 +82,8 @@ def _also_in(others: Sequence[str]) -> str:
     return f"; also in {joined(others, 3)}" if others else ""
 
 
-def _on_weak(entries: Sequence[Entry], data: Data, settings: Settings) -> str:
+def _on_weak(entries: Sequence[Entry], data: Data, settings: Settings, first: str) -> str:
     """The slices in which one model is worse than in the rest, on the first metric."""
-    first = settings["metrics"][0]
     weak = {
         tuple(facts["slice"].items())
         for facts in data.get("slices", ())
@@ -190,7 +191,7 @@ def _on_search(entries: Sequence[Entry], data: Data) -> str:
     if worst["versus"] is None:
         what = f"{metric} is {worst['outcome']} than in the rest"
     else:
-        what = f"{worst['model']} is {worst['outcome']} than {worst['versus']}"
+        what = f"{worst['model']} is {worst['outcome']} than {worst['versus']} on {metric}"
     alike = sum(all(each[k] == worst[k] for k in ("model", "outcome")) for each in found)
     others = len(found) - alike
     return (
