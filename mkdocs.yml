@@ -1,5 +1,5 @@
 site_name: surescore
-site_description: Classification metrics with confidence intervals and paired tests
+site_description: Metrics of models and graded runs, with confidence intervals and paired tests
 # Plain file names, so that site/index.html works without a server.
 use_directory_urls: false
 exclude_docs: /hooks/

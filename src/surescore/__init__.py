@@ -1,4 +1,4 @@
-"""How good is a classifier, how sure is that, and is B really better than A?"""
+"""How good is a model, how sure is that, and is B really better than A?"""
 
 from importlib import import_module
 

@@ -3,10 +3,14 @@ import inspect
 import io
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import surescore
@@ -187,6 +191,28 @@ def test_version_and_help(run):
     assert all(verb in run("--help") for verb in [*verbs.VERBS, "show", "metrics"])
     for verb in verbs.VERBS:
         assert "--json" in run(f"{verb} --help")
+
+
+def test_the_examples_of_the_help_and_the_first_page_run(run):
+    random = np.random.default_rng(0)
+    table = {name: random.integers(2, size=60) for name in ["y_true", "guess", "old", "new"]}
+    table |= {name: random.random(60) for name in ["risk", "price", "forecast", "age"]}
+    table |= {name: random.integers(1, 6, 60) for name in ["prompt_a", "prompt_b", "site"]}
+    table |= {name: random.choice(["a", "a;b", "c"], 60) for name in ["tags", "found"]}
+    rows = pd.DataFrame(table | {"label": table["y_true"], "patient": np.arange(60) // 2})
+    rows["case"] = rows.index
+    rows[["risk", "price"]].to_csv("results.csv", index_label="dataset")
+    readme = (Path(__file__).parents[2] / "README.md").read_text("utf-8")
+    shown = re.findall(r"\| `(surescore .*)`", readme)
+    for text in run("--help"), *(run(f"{verb} --help") for verb in verbs.VERBS):
+        shown += re.findall(r"^  (surescore .*?) *$", text, re.M)
+    on_tables = [line for line in shown if "/ " not in line]  # The guide runs those on logs.
+    assert len(on_tables) > 20
+    for line in on_tables:
+        labels = rows["label"].map(["well", "sick"].__getitem__) if "sick" in line else rows.label
+        for file in {*re.findall(r"\w+\.csv", line)} - {"results.csv"}:
+            rows.assign(label=labels).to_csv(file, index=False)
+        assert main(shlex.split(line)[1:]) in (0, 3), line
 
 
 def test_every_flag_belongs_to_a_verb():

@@ -2,11 +2,13 @@ import io
 import re
 from math import inf, nan
 
+import numpy as np
 import pytest
 from rich.cells import cell_len
 from support.every_report import NAMES
 from support.every_report import report_of as made_by_a_verb
 
+import surescore as ss
 from surescore import results
 from surescore.messages import Note
 from surescore.render.contents import short_names
@@ -409,3 +411,20 @@ def test_multi_label_has_labels_and_positives():
     found = lines(report_of([Entry("f1", "m", around(0.5), label=x) for x in "ab"], data))
     assert "Sets over 2 labels." in found[1]
     assert found[3].split() == ["label", "positives", "f1"]
+
+
+@pytest.mark.parametrize("models", [1, 2])
+@pytest.mark.parametrize("truth", ["two classes", "scores", "ten classes", "numbers"])
+def test_the_default_report_fits_a_screen(truth, models):
+    random = np.random.default_rng(0)
+    true = random.integers(10 if truth == "ten classes" else 2, size=600)
+    if truth == "numbers":
+        true = random.normal(size=600)
+    if truth in ("numbers", "scores"):
+        answers = true + random.normal(size=(2, 600))
+    else:
+        answers = np.where(random.random((2, 600)) < 0.8, true, random.permutation(true))
+    given = dict(zip(["old", "new"], answers, strict=True)) if models == 2 else answers[0]
+    verb = ss.compare if models == 2 else ss.evaluate
+    report = verb(true, **{"y_score" if truth == "scores" else "y_pred": given})
+    assert written(report, Page(80)).plain_text().count("\n") < 42

@@ -18,9 +18,12 @@ from surescore.version import __version__
 
 BAD_INPUT = 2
 
-_HELP = """How good is a classifier, how sure is that, and is B really better than A?
+_HELP = """How good is a model, how sure is that, and is B really better than A?
 
-Files come first, then flags: surescore evaluate test.csv --y-true label --y-score risk
+Files come first, then flags:
+  surescore evaluate test.csv --y-true label --y-score risk
+  surescore compare test.csv --y-true label --y-pred old new
+  surescore means grades.csv --values prompt_a prompt_b
 
 Exit status: 0 done or pass, 1 fail, 2 bad input, 3 undecided."""
 

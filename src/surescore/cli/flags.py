@@ -7,10 +7,16 @@ from cyclopts import Group, Parameter
 STANDARD_INPUT = "\0-"
 """Stands in for a bare `-` during parsing. No real argument can hold a NUL."""
 
-_INPUT = Group("Input", sort_key=1)
-_QUESTION = Group("Question", sort_key=2)
-_INTERVALS = Group("Intervals", sort_key=3)
-_OUTPUT = Group("Output", sort_key=4)
+_INPUT = Group("Name the columns", sort_key=1)
+_QUESTION = Group("Ask", sort_key=2)
+_MEANING = Group("Say what the values mean", sort_key=3)
+_ROWS = Group("Choose and join rows", sort_key=4)
+_THRESHOLD = Group("Turn scores into decisions", sort_key=5)
+_SLICES = Group("See where it fails", sort_key=6)
+_LUCK = Group("Count every source of luck", sort_key=7)
+_INTERVALS = Group("Set the intervals", sort_key=8)
+_OUTPUT = Group("Save and draw", sort_key=9)
+_SIZE = Group("Handle large files", sort_key=10)
 _KINDS = Literal["auto", "categorical", "continuous"]
 
 
@@ -105,7 +111,7 @@ FLAGS = {
     ),
     "values": _words(_INPUT, "COLUMN", "The numbers to average: a column for each model."),
     "proxy": _words(
-        _INPUT,
+        _LUCK,
         "COLUMN",
         "A cheap stand-in for the truth, such as a judge's verdict, where only a random few rows "
         "have the truth. In means, one for each column of values. In plan, a report "
@@ -113,95 +119,93 @@ FLAGS = {
     ),
     "x": _flag(str, _INPUT, "COLUMN", "One column: numbers or categories."),
     "y": _flag(str, _INPUT, "COLUMN", "The other column."),
-    "x_kind": _flag(_KINDS, _INPUT, "WORD", "Whether to take --x as categories or as numbers."),
-    "y_kind": _flag(_KINDS, _INPUT, "WORD", "The same for --y."),
+    "x_kind": _flag(_KINDS, _MEANING, "WORD", "Whether to take --x as categories or as numbers."),
+    "y_kind": _flag(_KINDS, _MEANING, "WORD", "The same for --y."),
     "task": _word(_INPUT, "COLUMN", "The column that names the data set."),
     "model": _word(_INPUT, "COLUMN", "In a long table, the column that names the model."),
-    "run": _word(_INPUT, "COLUMN", "The column that tells a model's training runs apart."),
-    "attempt": _word(_INPUT, "COLUMN", "The column that numbers repeated tries of one --id."),
+    "run": _word(_LUCK, "COLUMN", "The column that tells a model's training runs apart."),
+    "attempt": _word(_LUCK, "COLUMN", "The column that numbers repeated tries of one --id."),
     "bounds": _flag(
-        tuple[float, float] | None, _INPUT, "LOW HIGH", "The least and greatest possible grade."
+        tuple[float, float] | None, _MEANING, "LOW HIGH", "The least and greatest possible grade."
     ),
     "value": _word(_INPUT, "COLUMN", "In a long table, the column of results."),
     "target": _word(
-        _INPUT,
+        _MEANING,
         "KIND",
         "What the truth is: classes, numbers, distributions or sets. By default it follows from "
         "the input.",
     ),
-    "separator": _word(_INPUT, "TEXT", "Cells are sets, with this between their items: '|'."),
-    "pos_label": _word(_INPUT, "LABEL", "The positive class, unless it is 1, true or yes."),
-    "labels": _words(_INPUT, "LABEL", "The classes, in order."),
-    "sample_weight": _word(_INPUT, "COLUMN", "Sampling weights."),
-    "groups": _word(_INPUT, "COLUMN", "Rows that share a value are not independent: a patient."),
+    "separator": _word(_MEANING, "TEXT", "Cells are sets, with this between their items: '|'."),
+    "pos_label": _word(_MEANING, "LABEL", "The positive class, unless it is 1, true or yes."),
+    "labels": _words(_MEANING, "LABEL", "The classes, in order."),
+    "sample_weight": _word(_LUCK, "COLUMN", "Sampling weights."),
+    "groups": _word(_LUCK, "COLUMN", "Rows that share a value are not independent: a patient."),
     "id": _flag(
         list[str] | None,
-        _INPUT,
+        _ROWS,
         "COLUMN...",
         "Join the files on these columns: a file for each model. solution.target then names the "
         "column target of solution.csv.",
     ),
     "where": _words(
-        _INPUT, "ROWS", "Keep only the rows that meet all of these: split==test 'site!=north'."
+        _ROWS, "ROWS", "Keep only the rows that meet all of these: split==test 'site!=north'."
     ),
-    "ignore_label": _words(
-        _INPUT, "LABEL", "Leave out the rows whose truth is this, such as -100."
-    ),
-    "fold": _word(_INPUT, "COLUMN", "The fold of each saved cross-validation prediction."),
-    "repeat": _word(_INPUT, "COLUMN", "The repeat that each fold belongs to."),
-    "logits": _flag(bool, _INPUT, None, "The scores are logits.", show_default=False),
+    "ignore_label": _words(_ROWS, "LABEL", "Leave out the rows whose truth is this, such as -100."),
+    "fold": _word(_LUCK, "COLUMN", "The fold of each saved cross-validation prediction."),
+    "repeat": _word(_LUCK, "COLUMN", "The repeat that each fold belongs to."),
+    "logits": _flag(bool, _MEANING, None, "The scores are logits.", show_default=False),
     "low_is_positive": _flag(
         bool,
-        _INPUT,
+        _MEANING,
         None,
         "Low scores mean positive, as in a credit score. So does one at or below a threshold.",
         show_default=False,
     ),
     "population": _flag(
         bool,
-        _INPUT,
+        _MEANING,
         None,
         "The rows or counts are all there is, or are percentages: exact values, no intervals.",
         show_default=False,
     ),
     "missing": _flag(
-        Literal["error", "drop"], _INPUT, "WORD", "What to do about a row with a missing value."
+        Literal["error", "drop"], _ROWS, "WORD", "What to do about a row with a missing value."
     ),
-    "sheet": _word(_INPUT, "NAME", "The sheet of a workbook."),
+    "sheet": _word(_ROWS, "NAME", "The sheet of a workbook."),
     "memory_limit": _word(
-        _INPUT, "SIZE", "Input too large for this much memory is worked on in parts. Default: 2GB."
+        _SIZE, "SIZE", "Input too large for this much memory is worked on in parts. Default: 2GB."
     ),
-    "n_jobs": _flag(int | None, _INPUT, "COUNT", "How many cores to use. Default: up to 8."),
+    "n_jobs": _flag(int | None, _SIZE, "COUNT", "How many cores to use. Default: up to 8."),
     "metrics": _words(
         _QUESTION, "NAME", "What to measure; the first leads the verdict. See: surescore metrics"
     ),
     "by": _words(
-        _QUESTION, "COLUMN", "Also report each slice of these columns; race:sex crosses two."
+        _SLICES, "COLUMN", "Also report each slice of these columns; race:sex crosses two."
     ),
     "reference": _words(
-        _QUESTION, "COLUMN=VALUE", "Give each slice's gap from this one, and its ratio to it."
+        _SLICES, "COLUMN=VALUE", "Give each slice's gap from this one, and its ratio to it."
     ),
     "search": _flag(
         list[str] | None,
-        _QUESTION,
+        _SLICES,
         "[COLUMN...]",
         "Look for weak slices in these columns or, with none named, in all that are not used.",
         consume_multiple=True,
     ),
     "threshold": _word(
-        _QUESTION,
+        _THRESHOLD,
         "RULE",
         "A score at or above this number is positive: 0.5 for probabilities. Or choose it: by a "
         "metric to maximise, f1, or by a floor, in quotes: 'precision>=0.5'.",
     ),
     "tune_on": _word(
-        _QUESTION,
+        _THRESHOLD,
         "ROWS",
         "The rows that choose the threshold and are left out of the results: split==valid. "
         "Without it the choice is cross-fitted.",
     ),
     "cost": _words(
-        _QUESTION,
+        _THRESHOLD,
         "KIND=COST",
         "Choose the threshold of least cost. Each is a number or a column: fp=5 fn=amount.",
     ),
@@ -209,7 +213,7 @@ FLAGS = {
         bool | None,
         Parameter(
             help="Whether to keep the curves that plots and the HTML report draw.",
-            group=_QUESTION,
+            group=_OUTPUT,
             negative="--no-curves",
         ),
     ],
@@ -218,11 +222,11 @@ FLAGS = {
         bool,
         Parameter(
             help="Whether the values on one row belong together.",
-            group=_QUESTION,
+            group=_LUCK,
             negative="--no-paired",
         ),
     ],
-    "better": _flag(Literal["higher", "lower"] | None, _QUESTION, "WORD", "Which way is better."),
+    "better": _flag(Literal["higher", "lower"] | None, _MEANING, "WORD", "Which way is better."),
     "require": _words(
         _QUESTION,
         "RULE",
@@ -244,7 +248,7 @@ FLAGS = {
     "disagreement": _number("The share of rows that just one of the two models gets right."),
     "anytime": _flag(
         list[int] | None,
-        _INTERVALS,
+        _LUCK,
         "[ROWS]",
         "Keep intervals, p-values and rules valid however often you look as rows arrive. Give the "
         "rows planned, if you know.",

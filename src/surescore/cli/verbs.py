@@ -19,14 +19,29 @@ from surescore.messages import listing
 from surescore.results import Report, load
 
 VERBS = {
-    "evaluate": "surescore evaluate test.csv --y-true label --y-score risk --pos-label sick",
-    "compare": "surescore compare test.csv --y-true label --y-score old new --groups patient",
-    "rank": "surescore rank results.csv --task dataset",
-    "means": "surescore means grades.csv --values prompt_a prompt_b",
-    "dependence": "surescore dependence patients.csv --x age --y risk",
-    "plan": "surescore plan accuracy --expected 0.9 --margin 0.02",
+    "evaluate": (
+        "test.csv --y-true label --y-score risk --pos-label sick",
+        "test.csv --y-true label --y-pred guess --by site",
+        "test.csv --y-true price --y-pred guess --target numbers",
+        "--counts '90,5;2,8' --require 'recall>=0.7'",
+    ),
+    "compare": (
+        "test.csv --y-true label --y-score old new --groups patient",
+        "old.csv new.csv --id case --y-true label --y-pred guess",
+        "test.csv --y-pred old new --baseline old -o report.html",
+    ),
+    "rank": ("results.csv --task dataset",),
+    "means": (
+        "grades.csv --values prompt_a prompt_b --bounds 1 5",
+        "old_logs/ new_logs/ --by task --save-rows changed.csv",
+    ),
+    "dependence": ("patients.csv --x age --y risk",),
+    "plan": (
+        "accuracy --expected 0.9 --margin 0.02",
+        "accuracy --expected 0.9 --difference 0.02",
+    ),
 }
-"""The verbs, each with the example that its help shows."""
+"""The verbs, each with the examples that its help opens with."""
 EXIT_STATUSES = {None: 0, "pass": 0, "fail": 1, "undecided": 3}
 
 _Parameter = inspect.Parameter
@@ -34,6 +49,10 @@ _COLUMN_LISTS = ("y_true", "y_pred", "y_score", "values", "proxy", "id")
 _TABLE_FILE = re.compile(r"(?i)^~|\.(csv|tsv|txt|parquet|pq|jsonl?|ndjson|xlsx|eval|gz)$")
 _NAMED_TABLE = re.compile(r"[^-=][^=]*=.*;.*", re.DOTALL)
 _START_OF_A_REPORT = re.compile(rb'\s*\{\s*"format":\s*\d+,\s*"verdict"')
+
+
+def examples(verb: str) -> list[str]:
+    return [f"surescore {verb} {words}" for words in VERBS[verb]]
 
 
 def with_one_flag_a_column(words: Sequence[str]) -> list[str]:
@@ -99,7 +118,7 @@ def command(name: str, typed: Sequence[str]) -> Callable[..., int]:
         return EXIT_STATUSES[report.status]
 
     summary = (inspect.getdoc(verb) or "").partition("\n\n")[0]
-    run.__doc__ = f"{summary}\n\nFor example: {VERBS[name]}"
+    run.__doc__ = "\n".join([summary, "", "For example:", *(f"  {e}" for e in examples(name))])
     run.__annotations__ = {key: parameter.annotation for key, parameter in parameters.items()}
     vars(run)["__signature__"] = inspect.Signature(list(parameters.values()))
     return run
@@ -149,7 +168,8 @@ def _on_files(verb: Callable[..., Report], files: list[str], keywords: dict[str,
     if not files:
         if "counts" not in keywords:
             raise InputError(
-                f"No file was given. Files come first, before any flag: {VERBS[verb.__name__]}"
+                "No file was given. Files come first, before any flag: "
+                + examples(verb.__name__)[0]
             )
         text = keywords["counts"]
         is_named = "=" in text and verb.__name__ == "compare"
