@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from support.parted_input import read_alike
 from support.reading import notes, read_dataset, read_models, refused
+from support.sweep import in_sweep
 
 import surescore as ss
 from surescore.io.columns import coding
@@ -83,10 +84,13 @@ def test_many_floats_are_never_coded(tmp_path, monkeypatch):
     monkeypatch.setattr(coding, "_code_floats", code_floats)
     frame = pl.DataFrame({"y": WHOLE + NOISE, "p": NOISE, "id": np.arange(ROWS)})
     sides = {"truth": frame.drop("p"), "model": frame.drop("y")}
-    for data in frame, saved(frame, tmp_path / "a.parquet"):
+    relation = duckdb.read_parquet(path := saved(frame, tmp_path / "a.parquet"))
+    for data in frame, path, frame.lazy(), relation:
         assert read_dataset("y", "p", data=data, where=frame["id"] > 1000).target == "numbers"
     assert read_dataset("y", "p", data=sides, id="id").target == "numbers"
     assert read_dataset(frame["y"], frame["p"].to_numpy()).target == "numbers"
+    late = np.r_[np.zeros(1000), NOISE]
+    assert read_dataset(late, late + 1).target == "numbers"
 
 
 def test_only_the_rows_kept_count(write):
@@ -122,6 +126,7 @@ def test_a_join_drops_no_row_unasked(write):
     assert {m.name: m.scores.tolist() for m in dataset.models} == {"a": [1, 2], "b": [2, 3]}
 
 
+@in_sweep
 def test_too_many_distinct_numbers_to_list_in_parts():
     data = duckdb.sql("SELECT range AS y, range + (range = 77)::INT / 2 AS p FROM range(100_100)")
     report = ss.evaluate("y", "p", data=data, memory_limit="2MB")

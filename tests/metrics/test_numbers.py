@@ -53,6 +53,8 @@ def test_limits_worked_out_by_hand():
     assert limits(report["mae"]) == pytest.approx((3.2902, 8.0650), abs=1e-4)
     assert limits(report["mse"]) == pytest.approx((18.290, 104.242), abs=1e-3)
     assert limits(report["rmse"]) == pytest.approx(np.sqrt(limits(report["mse"])))
+    r2 = ss.evaluate(x, x + np.array([1, -1] * 4 + [1, -2]), metrics="r2")["r2"]
+    assert limits(r2) == pytest.approx((0.6942, 0.9354), abs=1e-4)
 
 
 def test_classic_methods_are_scipys():
@@ -62,9 +64,18 @@ def test_classic_methods_are_scipys():
         assert limits(report.get(name, "a")) == pytest.approx(tuple(own))
         paired = stats.ttest_rel(loss(b - y), loss(a - y))
         assert report.get(name, "b", versus="a").p_value == pytest.approx(paired.pvalue)
+    fisher = stats.pearsonr(y, a).confidence_interval()
+    assert limits(report.get("pearson", "a")) == pytest.approx(tuple(fisher))
 
 
-@pytest.mark.parametrize("name", ["rmse", "r2", "pearson"])
+def test_rmse_and_mse_share_their_test():
+    report = compare(groups="g")
+    root, square = (report.get(name, "b", versus="a") for name in ("rmse", "mse"))
+    assert root.p_value == pytest.approx(square.p_value)
+    assert root.low / root == pytest.approx(square.low / square)
+
+
+@pytest.mark.parametrize("name", ["r2", "pearson"])
 def test_the_variance_of_a_difference_is_that_of_numerical_derivatives(name):
     data = table(40)
     y, n = data["y"], 40

@@ -46,7 +46,7 @@ def test_the_tables():
     report = ss.evaluate([0.1, 0.3, 0.3, 0.6], [0.1, 0.3, 0.5, 0.4])
     lines = [" ".join(line.split()) for line in str(report).splitlines()]
     assert {"true \\ predicted 0.1 0.2 0.3 0.4 0.5 0.6", "0.3 0 0 1 0 1 0"} <= set(lines)
-    assert {"-0.2 to -0.1 1 25.0%", "0 to 0.1 2 50.0%"} <= set(lines)
+    assert {"-0.2 to -0.15 1 25.0%", "0 to 0.05 2 50.0%"} <= set(lines)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from support.numbers import table
 from support.parts import assert_same
 from support.samples import AVERAGES, EVERY_METRIC, draw
 from support.spark import SMALL_PARTS, agree, frame_of, on
@@ -49,6 +50,12 @@ def test_a_paired_comparison_with_weights_and_groups(spark):
 def test_slices_at_a_chosen_threshold(classic):
     options = {"threshold": "f1", "tune_on": "split==valid", "metrics": "recall", "curves": False}
     agree(classic, ss.evaluate, "y", y_score="b", by="site", data=patients(), **options)
+
+
+def test_numbers(classic):
+    data = table(400)
+    report = agree(classic, ss.compare, "y", ["a", "b"], data=data, groups="g")
+    assert report.data["target"] == "numbers"
 
 
 @on("connect")

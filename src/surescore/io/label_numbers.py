@@ -11,7 +11,7 @@ from surescore.engines.partitioned import map_partitions
 from surescore.errors import InputError
 from surescore.io.columns.column import LabelColumn, NumberColumn, Origin, Typing
 from surescore.io.columns.containers import label_column
-from surescore.io.columns.series import plain_array
+from surescore.io.columns.float_labels import FloatLabels
 from surescore.io.text.number_text import any_number, parse_numbers
 
 LEADING_ROWS = 1000
@@ -37,8 +37,8 @@ def leading_numbers(source: Any) -> Floats | None:
     with suppress(InputError, TypeError, KeyError):  # Reading it will say what is wrong.
         if len(source) > LEADING_ROWS:
             first = getattr(source, "iloc", source)[:LEADING_ROWS]
-            if (array := plain_array(first)) is not None and array.dtype.kind in "iuf":
-                return np.unique(array[array == array]).astype(np.float64)
+            if type(first) is np.ndarray and first.ndim == 1 and first.dtype.kind in "iuf":
+                return np.unique(first[first == first]).astype(np.float64)
             head = label_column(first, Origin(""))
             return numbers_among(head.distinct(), head.origin.typing)
     return None
@@ -46,6 +46,8 @@ def leading_numbers(source: Any) -> Floats | None:
 
 def label_numbers(column: LabelColumn) -> NumberColumn:
     """A column that was read as labels, as it would have been read as numbers."""
+    if isinstance(column, FloatLabels):
+        return NumberColumn(column.origin, column.floats)
     if (chunks := getattr(column, "chunks", None)) is None:
         cells = _cells(column.codes, column.values)
         if isinstance(cells, tuple):

@@ -31,7 +31,6 @@ MANY_ROWS = 200_000
 _SAMPLE = 2**15
 _OUTER = 4
 """Of an eighth of the sample: about one row in a thousand lies beyond each limit."""
-_BLOCK = BLOCK // USUAL_TERMS
 
 
 class Points(NamedTuple):
@@ -95,9 +94,7 @@ class Errors:
     def _moments(self) -> TermMoments:
         """One pass serves all the default metrics."""
         columns = self.truth, self.predicted, self.rows.total_weight, self.rows.squared_weight
-        return map_reduce(
-            term_moments, self.centre, USUAL_TERMS, *columns, merge=TermMoments.merged
-        )
+        return map_reduce(_usual_moments, self.centre, *columns, merge=TermMoments.merged)
 
     @cached_property
     def columns(self) -> tuple[Extent, Extent]:
@@ -157,9 +154,8 @@ class _MergedErrors(Errors):
         return [self.rows.outermost]
 
 
-def term_moments(
+def _usual_moments(
     centre: Centre,
-    terms: int,
     truth: Floats,
     predicted: Floats,
     weight: Floats | None,
@@ -167,9 +163,10 @@ def term_moments(
 ) -> TermMoments:
     def of_block(rows: slice) -> TermMoments:
         weights = (None if each is None else each[rows] for each in (weight, squared))
-        return TermMoments.of(term_matrix(truth[rows], predicted[rows], centre, terms), *weights)
+        terms = term_matrix(truth[rows], predicted[rows], centre, USUAL_TERMS)
+        return TermMoments.of(terms, *weights)
 
-    return reduce(TermMoments.merged, map(of_block, blocks(len(truth), _BLOCK)))
+    return reduce(TermMoments.merged, map(of_block, blocks(len(truth), BLOCK // 2)))
 
 
 def _sum_of_terms(factors: Floats, centre: Centre, truth: Floats, predicted: Floats) -> Floats:

@@ -57,8 +57,10 @@ class TermMoments(NamedTuple):
         if weight is None or squared is None:
             mean = np.einsum("ij->i", terms) / (length := terms.shape[1])
             terms -= mean[:, None]
-            # With a copy, since BLAS takes five times as long over a matrix times itself.
-            return cls(length, mean, length, mean, terms @ terms.copy().T)
+            # In two halves, since BLAS takes five times as long over a matrix times itself.
+            return cls(
+                length, mean, length, mean, np.vstack([terms[:2] @ terms.T, terms[2:] @ terms.T])
+            )
         total, total_squared = float(weight.sum()), float(squared.sum())
         mean, centre = terms @ weight / total, terms @ squared / total_squared
         terms -= centre[:, None]

@@ -40,7 +40,8 @@ class NumberScenario:
         if self.name == "mae":
             found = self.expected * limits(1, pi / 2 - 1, -1, largest * sqrt(pi / 2) - 1)
         elif self.name == "pearson":
-            found = np.tanh(limits(atanh(self.expected), 1, -(largest**2) / 2, largest**2 / 2))
+            effect = UNSEEN_SQUARE * largest**2 / 2
+            found = np.tanh(limits(atanh(self.expected), 1, -effect, effect))
         elif self.name == "r2":
             effect = sqrt(1 - own) * largest**2
             found = 1 - own * limits(1, 4 * (1 - own), -effect, UNSEEN_SQUARE * effect)[::-1]

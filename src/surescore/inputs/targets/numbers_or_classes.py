@@ -16,9 +16,9 @@ from surescore.inputs.gather import Answers, Gathered
 from surescore.inputs.request import ModelRequest, Request
 from surescore.inputs.targets.numbers import as_numbers
 from surescore.io.columns.column import Column, LabelColumn
+from surescore.io.columns.float_labels import FloatLabels
 from surescore.io.columns.rowwise import spaced_rows
 from surescore.io.label_numbers import label_numbers, leading_numbers, numbers_among
-from surescore.io.text.spelling import as_number, is_fraction
 from surescore.messages import Note, listing, option
 
 MOST_LEVELS = 20
@@ -105,17 +105,21 @@ def _telling_values(column: Column | None) -> Floats | None:
     """Its distinct numbers in order or, of many, enough for the rule. None if it is not numeric."""
     if column is None:
         return None
+    if isinstance(column, FloatLabels):
+        return _few(column.floats)
     if not isinstance(column, LabelColumn):
         return map_reduce(_few, column.values, merge=lambda *both: _few(np.append(*both)))
     if not column.is_wide:
         if isinstance(column.values, range) and len(column.values) <= 2:  # The commonest call.
             return np.array(column.values)[column.used]
         return numbers_among(column.distinct(), column.origin.typing)
-    values = numbers_among(sample := column.sample(), column.origin.typing)
+    values = numbers_among(column.sample(), column.origin.typing)
     if values is None or _has_fractions(values):
         return values
-    sample += column.lowest(1, lambda label: is_fraction(as_number(label) or 0))
-    return numbers_among(sample, column.origin.typing)
+    try:
+        return _telling_values(label_numbers(column))
+    except InputError:
+        return None
 
 
 def _few(values: Floats) -> Floats:

@@ -15,6 +15,7 @@ from surescore.aliases import Floats, Label
 from surescore.errors import InputError
 from surescore.io.columns.coding import Coded, code_array, code_objects
 from surescore.io.columns.column import FLOATS, LabelColumn, NumberColumn, Origin
+from surescore.io.columns.float_labels import FloatLabels, hardly_repeat, is_long_floats
 from surescore.io.columns.keyed import checked_headers, is_keyed, keyed, unreadable_record
 from surescore.io.columns.nested_cells import coded_as_json, is_container, python_cells
 from surescore.io.columns.series import fit_for_numpy, library_of, own_coding
@@ -44,6 +45,8 @@ def label_column(source: Any, origin: Origin, *, nested: bool = False) -> LabelC
     if type(source) is np.ndarray and source.ndim == 1 and source.dtype.kind in "iub":
         return LabelColumn(origin, *code_array(source))
     _note_origin(source, origin)
+    if is_long_floats(source) and hardly_repeat(floats := number_column(source, origin).values):
+        return FloatLabels(origin, floats)
     try:
         return _plain_labels(source, origin)
     except InputError:

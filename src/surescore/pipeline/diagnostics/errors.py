@@ -1,10 +1,10 @@
-"""The note on errors of numbers that gather in a few rows."""
+"""Notes on errors of numbers that too few rows tell of."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from surescore.messages import Note, joined
+from surescore.messages import Note, counted, joined
 from surescore.pipeline.diagnostics.context import DiagnosticContext
 from surescore.summaries.model import Summaries
 
@@ -14,9 +14,17 @@ CARRYING_SHARE = 1 / 5
 ENOUGH_CARRYING = 300
 """With so many the intervals hold, however few they are beside all the rows."""
 
+FEW_ROWS = 20
+
 
 def error_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
     design = context.summaries[0].design
+    if design.n < FEW_ROWS:
+        text = (
+            f"The results rest on only {counted(design.n, 'row')}, which may show none of the "
+            "larger errors. The intervals are rough."
+        )
+        yield Note("few_rows", text)
     few = min(CARRYING_SHARE * design.effective_n, ENOUGH_CARRYING)
     carrying = {at: carrying_rows(each) for at, each in enumerate(context.summaries)}
     if not (models := [at for at, rows in carrying.items() if rows < few]):

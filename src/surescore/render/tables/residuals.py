@@ -17,7 +17,7 @@ from surescore.render.tables.model import (
     words,
 )
 
-_MOST_BANDS = 7
+_MOST_COLUMNS, _MOST_ROWS = 7, 9
 
 
 def residual_tables(contents: Contents) -> list[DisplayTable]:
@@ -26,7 +26,7 @@ def residual_tables(contents: Contents) -> list[DisplayTable]:
     if len(by_model) != 1:
         return []
     (grids,) = by_model.values()
-    starts, ends = _bands(grids["truth"]["x_edges"])
+    starts, ends = _bands(grids["truth"]["x_edges"], _MOST_COLUMNS)
     names = ends[:-1]
     cells = np.add.reduceat(np.add.reduceat(grids["truth"]["counts"], starts), starts, axis=1)
     by_prediction = (
@@ -37,7 +37,7 @@ def residual_tables(contents: Contents) -> list[DisplayTable]:
     key = f"Rows, in bands that start at these values. The last ends at {ends[-1]}."
     matrix = DisplayTable("Predicted against true", columns, [key])
 
-    starts, ends = _bands(grids["error"]["y_edges"])
+    starts, ends = _bands(grids["error"]["y_edges"], _MOST_ROWS)
     names = [f"{low} to {high}" for low, high in pairwise(ends)]
     rows = np.add.reduceat(np.sum(grids["error"]["counts"], axis=0), starts)
     shares = figures("of all", map(digits.percent, 100 * rows / max(rows.sum(), 1)))
@@ -51,13 +51,13 @@ def _cell(rows: float, is_near: bool) -> Cell:
     return Cell(f"{rows:,.0f}", tone="good" if is_near else "")
 
 
-def _bands(edges: list[float]) -> tuple[Ints, list[str]]:
+def _bands(edges: list[float], most: int) -> tuple[Ints, list[str]]:
     """Runs of steps that start at round numbers: the first step of each, and their edges."""
     step = float(f"{edges[1] - edges[0]:.0e}")
     places = np.round(np.divide(edges[:-1], step))
     for steps in 1, 2, 5, 10, 20:
         (starts,) = np.diff(places // steps, prepend=-np.inf).nonzero()
-        if len(starts) <= _MOST_BANDS:
+        if len(starts) <= most:
             break
     return starts, [edge_text(edges[at]) for at in (*starts, -1)]
 
