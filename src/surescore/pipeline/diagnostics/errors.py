@@ -35,8 +35,8 @@ def error_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
         "few_rows_carry_error",
         f"A few rows carry most of the squared error{whose}: in effect "
         f"{min(carrying[at] for at in models):,.0f} of the {design.n:,.0f}. Check them. Worse ones "
-        "may have been missed, so intervals that rest on squares (rmse, r2, mse, pearson) may be "
-        f"too narrow. For a steadier one, {context.look_at('mae')}.",
+        "may have been missed, so results that rest on squares (rmse, r2, mse, pearson) may look "
+        f"surer than they are. For a steadier one, {context.look_at('mae')}.",
     )
 
 
