@@ -34,6 +34,7 @@ nav:
       - guides/threshold.md
       - guides/scorecards.md
       - guides/calibration.md
+      - guides/numbers.md
       - guides/tags.md
       - guides/soft-labels.md
       - guides/slices.md
@@ -63,6 +64,7 @@ nav:
       - methods/grades.md
       - methods/slices.md
       - methods/runs-and-best.md
+      - methods/numbers.md
       - methods/distributions-and-sets.md
       - methods/top.md
       - measurements.md

@@ -76,6 +76,19 @@ def default_evaluate() -> Pair:
     return ours, lambda: [SKLEARN[name](truth, scores) for name in names]
 
 
+def default_of_numbers() -> Pair:
+    truth, noise = np.random.default_rng(0).normal(size=(2, MILLION))
+    predicted, peers = (
+        truth + noise,
+        (sk.mean_absolute_error, sk.root_mean_squared_error, sk.r2_score),
+    )
+
+    def ours() -> list[float]:
+        return [entry.estimate for entry in ss.evaluate(truth, predicted).entries[:3]]
+
+    return ours, lambda: [peer(truth, predicted) for peer in peers]
+
+
 def two_aucs(*, design: bool) -> Pair:
     truth, *scores = binary(MILLION, models=2)
     models = dict(zip("ab", scores, strict=True))
@@ -232,6 +245,7 @@ ROWS = [
     Row("f1_macro, 10 classes", "sklearn", 15, partial(macro_f1, np.arange(10))),
     Row("f1_macro, text labels", "sklearn", 10, partial(macro_f1, _WORDS)),
     Row("default evaluate, 1e6 rows", "sklearn", 12, default_evaluate),
+    Row("evaluate numbers, 1e6 rows", "sklearn", 1, default_of_numbers),
     Row("compare two AUCs", "sklearn", 7, partial(two_aucs, design=False)),
     Row("compare, weights and groups", "sklearn", 3, partial(two_aucs, design=True)),
     *(

@@ -1,13 +1,17 @@
 """The difference between two statistics of the same rows, as a statistic."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from surescore.aliases import Bounds, Floats
 from surescore.engines.partitioned import map_partitions, map_reduce
 from surescore.statistics.averages import stack
 from surescore.statistics.means import mean_top_credit
+from surescore.statistics.rescaled import mapped
 from surescore.statistics.statistic import (
     Difference,
+    Mapped,
     Pairing,
     Proportion,
     Stack,
@@ -46,6 +50,9 @@ def difference(
         return stack(first.source, parts, first.classes)
     value = first.value - second.value
     value = np.where(np.isfinite(value), value * (np.abs(value) > rounding(first, second)), np.nan)
+    if isinstance(own, Mapped) and isinstance(other, Mapped) and own.compares_inner and value[0]:
+        chord = float((value / (own.inner.value - other.inner.value))[0])
+        first, second = _with_slope(first, own, chord), _with_slope(second, other, chord)
     alignment = pairs.aligned(first.source, second.source, first.units)
     influence = once(lambda: _subtracted(first.influence(), second.influence(), alignment))
 
@@ -83,6 +90,12 @@ def difference(
         classes=first.classes,
         freedom=first.freedom,
     )
+
+
+def _with_slope(statistic: Statistic, form: Mapped, slope: float) -> Statistic:
+    """With the inner statistic's influence times this slope, in place of its own derivative."""
+    along = mapped(form.inner, form.function, slope, statistic.bounds)
+    return replace(statistic, influence=along.influence, classic_influence=along.classic_influence)
 
 
 def _subtracted(first: Influence, second: Influence, alignment: pairs.SharedSets) -> Influence:

@@ -107,6 +107,8 @@ class Mapped(NamedTuple):
 
     inner: "Statistic"
     function: Callable[[Floats], Floats]
+    compares_inner: bool = False
+    """Whether two models are tested on the inner scale, where their difference is nearer normal."""
 
 
 class AtConstraint(NamedTuple):

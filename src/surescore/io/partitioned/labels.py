@@ -23,6 +23,7 @@ from surescore.engines.regroup import places, scrambled
 from surescore.errors import InputError
 from surescore.io.columns.coding import recoded
 from surescore.io.columns.column import Column, LabelColumn, NumberColumn, Origin
+from surescore.io.columns.float_labels import FloatLabels
 from surescore.io.partitioned.keys import alike, hashed, keys_of
 from surescore.io.partitioned.label_chunk import LabelChunk
 from surescore.io.text.spelling import lowest, typed_from_text
@@ -229,6 +230,8 @@ def stand_in(column: Column) -> Any:
     """What holds the column's rows, in parts or not."""
     if isinstance(column, PartitionedLabels):
         return column.chunks
+    if isinstance(column, FloatLabels):
+        return column.floats
     return column.values if isinstance(column, NumberColumn) else column.codes
 
 

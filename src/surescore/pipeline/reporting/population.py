@@ -21,7 +21,14 @@ _ON_SAMPLING = frozenset(
         *("groups_limit", "errors_in_few_groups", "unseen_group"),
         *("undefined_resamples", "floor_not_shown"),
         *("no_better_than_majority", "unpaired", "groups_split"),
-        *("no_width", "no_bounds", "assumed_bounds", "few_rows_carry_error", "rare_labels"),
+        *(
+            "no_width",
+            "no_bounds",
+            "assumed_bounds",
+            "few_rows",
+            "few_rows_carry_error",
+            "rare_labels",
+        ),
     )
 )
 _MOST_RANKED = 6

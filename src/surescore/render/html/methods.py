@@ -268,8 +268,8 @@ def _of_numbers(used: set[tuple[str, str | None]]) -> Iterator[str]:
         yield "R² was one minus the mean squared error over the variance of the true values."
     if used & {("rmse", "one_more_row"), ("rmse", "t")}:
         yield "The limits of one model's RMSE are the roots of those of its mean squared error."
-    if used & {("pearson", "one_more_row"), ("pearson", "t")}:
-        yield "Limits for Pearson's r were found on Fisher's z scale, with a robust variance."
+    if used & {("pearson", "one_more_row"), ("pearson", "t"), ("pearson", "delta")}:
+        yield "The limits of one model's correlation were found on Fisher's z scale."
 
 
 def _grades(report: Report, metrics: set[str]) -> Iterator[str]:
