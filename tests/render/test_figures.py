@@ -123,6 +123,7 @@ def test_a_notebook_shows_each_plot_of_a_loop_once(long, monkeypatch):
     shown, at_end = [], []
     events = Mock(callbacks={"post_execute": at_end}, register=lambda _, call: at_end.append(call))
     ipython = Mock(get_ipython=lambda: Mock(events=events), display=Mock(display=shown.append))
+    ipython.version_info = 9, 0  # Matplotlib asks.
     first = long["ranks"].plot("ranks")
     with monkeypatch.context() as patch:
         patch.setitem(sys.modules, "IPython", ipython)
