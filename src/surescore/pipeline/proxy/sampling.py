@@ -18,7 +18,7 @@ from surescore.summaries.sums import dot, sum_by
 PLAINLY = 0.001
 """The most often that a random sample gets the note."""
 
-_OTHERS_A_LABEL = 50
+_OTHERS_A_LABEL, _FEWEST_OTHERS = 10, 10_000
 _ROWS_FOR_QUARTILES = 2000
 
 
@@ -54,7 +54,7 @@ def _thinned(dataset: Dataset) -> Dataset:
     """The labelled rows, and enough of the others to tell what all are like."""
     assert dataset.labelled is not None
     rows, at = dataset.rows, dataset.labelled.nonzero()[0]
-    enough = _OTHERS_A_LABEL * len(at)
+    enough = max(_OTHERS_A_LABEL * len(at), _FEWEST_OTHERS)
     if rows.count is not None or len(rows.truth) < 2 * enough:
         return dataset
     others = np.random.default_rng(0).integers(0, len(rows.truth), enough)
