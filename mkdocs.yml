@@ -64,6 +64,7 @@ nav:
       - methods/grades.md
       - methods/slices.md
       - methods/runs-and-best.md
+      - methods/proxy-and-anytime.md
       - methods/numbers.md
       - methods/distributions-and-sets.md
       - methods/top.md

@@ -129,6 +129,28 @@ def best_of(models: int) -> Pair:
     return work, partial(work, population=True)
 
 
+def with_proxy(rows: int, argument: str) -> Pair:
+    """Against the same rows with the whole truth. One row in 100 is labelled."""
+    truth, scores = binary(rows)
+    judge = truth ^ (np.random.default_rng(1).random(rows) < 0.05)
+    answers = {argument: scores if argument == "y_score" else (scores >= 0.5).astype(np.int64)}
+
+    def work(given: np.ndarray, **options: Any) -> None:
+        str(ss.evaluate(given, **answers, **options).notes)
+
+    few = np.where(np.arange(rows) % 100, np.nan, truth)
+    return partial(work, few, proxy=judge), partial(work, truth * 1.0)
+
+
+def at_any_time(rows: int) -> Pair:
+    truth, *scores = binary(rows, models=2)
+
+    def work(anytime: bool) -> None:
+        str(ss.compare(truth, y_score=scores, anytime=anytime).verdict)
+
+    return partial(work, True), partial(work, False)
+
+
 def many_classes(rows: int = 50_000, classes: int = 1_000) -> Pair:
     random = np.random.default_rng(0)
     truth = random.permutation(np.arange(rows) % classes)
@@ -258,6 +280,10 @@ ROWS = [
     Row("search, 20 columns", "sliceline", 30, search),
     Row("run, 5e5 lines", "ours, as models", 1 / 2, partial(over_runs, as_models=True)),
     Row("run, 5e5 lines", "ours, as rows", 1 / 2, partial(over_runs, as_models=False)),
+    Row("proxy, scores, 1e6 rows", "ours, without", 1 / 2, partial(with_proxy, MILLION, "y_score")),
+    Row("proxy, labels, 1e6 rows", "ours, without", 1 / 2, partial(with_proxy, MILLION, "y_pred")),
+    Row("anytime, 200 rows", "ours, without", 1 / 2, partial(at_any_time, 200)),
+    Row("anytime, 1e5 rows", "ours, without", 1 / 2, partial(at_any_time, 100_000)),
     Row("best of 3", "ours, without", 1 / 2, partial(best_of, 3)),
     Row("best of 10", "ours, without", 1 / 2, partial(best_of, 10)),
     *speed_files.ROWS,
