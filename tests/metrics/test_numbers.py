@@ -184,3 +184,12 @@ def test_metrics_of_the_other_target_are_refused():
         ss.evaluate([0, 1], [0, 1], metrics="mae", target="classes")
     with refused("y_score cannot be used", "y_pred"):
         ss.evaluate("y", y_score="a", data=DATA, metrics="mae")
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1e9])
+def test_the_unit_changes_only_the_unit(unit):
+    scaled = DATA | {name: DATA[name] * unit for name in "yab"}
+    found, expected = (compare(data, **DESIGNS["both"]) for data in (scaled, DATA))
+    for own, usual in zip(found.entries, expected.entries, strict=True):
+        factor = unit ** {"mse": 2, "r2": 0, "pearson": 0}.get(own.metric, 1)
+        assert np.divide(limits(own.estimate), factor) == pytest.approx(limits(usual.estimate))
