@@ -23,8 +23,9 @@ from surescore.results import Report
 Reader = Callable[[InputOptions, Workspace], Dataset]
 
 _INPUTS = frozenset(each.name for each in fields(InputOptions))
-_DEFAULTS = {"logits": False, "paired": True, "missing": "error", "resamples": 2000}
-_DEFAULTS |= {"random_state": 0, "method": "auto", "level": 0.95}
+LEVEL, RESAMPLES = 0.95, 2000
+_DEFAULTS = {"logits": False, "paired": True, "missing": "error", "resamples": RESAMPLES}
+_DEFAULTS |= {"random_state": 0, "method": "auto", "level": LEVEL}
 _DEFAULTS |= {"low_is_positive": False, "population": False, "anytime": False}
 """Those that are not None. An argument that is its default is not looked at again."""
 
@@ -53,13 +54,13 @@ class Call:
 
     def run(self, read: Reader) -> Report:
         notes = check_not_the_truth(self.inputs, is_gate=bool(self.options.rules))
-        read = partial(self._read, read)
         with Workspace(self.budget) as workspace:
             if self.inputs.save_rows is None:
-                draft = assess(read(self.inputs, workspace), self.options)
+                draft = assess(self._read(read, self.inputs, workspace), self.options)
             else:
                 from surescore.api.saving import assess_and_save  # imports DuckDB
 
+                read = partial(self._read, read)
                 draft = assess_and_save(read, self.inputs, self.options, workspace)
         draft.notes = [*notes, *draft.notes]
         return self.report(draft)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from surescore.api.call import Call
+from surescore.api.call import LEVEL, RESAMPLES, Call
 from surescore.api.count_tables import compare_tables
 from surescore.api.finished_reports import compare_reports
 from surescore.data.dataset import Dataset
@@ -55,9 +55,9 @@ def compare(
     require: str | Sequence[str] | None = None,
     anytime: bool | int = False,
     save_rows: str | os.PathLike[str] | None = None,
-    level: float = 0.95,
+    level: float = LEVEL,
     method: str = "auto",
-    resamples: int = 2000,
+    resamples: int = RESAMPLES,
     random_state: int = 0,
     memory_limit: int | str | None = None,
     n_jobs: int | None = None,

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from surescore.api.call import Call
+from surescore.api.call import LEVEL, RESAMPLES, Call
 from surescore.inputs import read_dataset
 from surescore.results import Report
 
@@ -47,9 +47,9 @@ def evaluate(
     require: str | Sequence[str] | None = None,
     anytime: bool | int = False,
     save_rows: str | os.PathLike[str] | None = None,
-    level: float = 0.95,
+    level: float = LEVEL,
     method: str = "auto",
-    resamples: int = 2000,
+    resamples: int = RESAMPLES,
     random_state: int = 0,
     memory_limit: int | str | None = None,
     n_jobs: int | None = None,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from surescore.api.call import Call
+from surescore.api.call import LEVEL, RESAMPLES, Call
 from surescore.inputs import read_grades
 from surescore.inputs.options import check_flag
 from surescore.inputs.targets.grade_checks import checked_bounds
@@ -42,9 +42,9 @@ def means(
     require: str | Sequence[str] | None = None,
     anytime: bool | int = False,
     save_rows: str | os.PathLike[str] | None = None,
-    level: float = 0.95,
+    level: float = LEVEL,
     method: str = "auto",
-    resamples: int = 2000,
+    resamples: int = RESAMPLES,
     random_state: int = 0,
     memory_limit: int | str | None = None,
     n_jobs: int | None = None,

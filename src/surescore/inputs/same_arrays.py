@@ -20,6 +20,8 @@ def check_not_the_truth(options: InputOptions, is_gate: bool) -> list[Note]:
     `evaluate(y, y)` is the usual way to see a perfect model's report, so only a gate notes that.
     """
     for argument, given in ("y_pred", options.y_pred), ("y_score", options.y_score):
+        if given is None or (type(given) is np.ndarray and _is_apart(given, options.y_true)):
+            continue
         for spec in _each_model(given):
             if isinstance(options.y_true, str) and isinstance(spec, str):
                 continue
@@ -50,9 +52,12 @@ def same_column(argument: str, name: str, table: Table | None, is_joined: bool) 
     )
 
 
+def _is_apart(array: Any, truth: Any) -> bool:
+    """The usual case, which is quickly seen: two arrays that each own their memory."""
+    return type(truth) is np.ndarray and array is not truth and array.base is truth.base is None
+
+
 def _each_model(given: Any) -> Iterable[Any]:
-    if given is None or type(given) is np.ndarray:
-        return () if given is None else (given,)
     if isinstance(given, Mapping):
         return given.values()
     are_columns = isinstance(given, list | tuple) and given and hasattr(given[0], "shape")

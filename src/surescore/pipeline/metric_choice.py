@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from surescore.data.dataset import Dataset, Model
@@ -103,11 +104,15 @@ def check_metric_names(wanted: Any, required: Sequence[str]) -> None:
 
 def names_numbers(wanted: Sequence[Any] | None, required: Sequence[str]) -> bool | None:
     """Whether a metric of numbers is named, or only others. None if no name tells."""
-    kinds = set()
-    for name in [*(wanted or ()), *required]:
-        if isinstance(name, str) and not preset(name) and _is_built_in(name):
-            kinds.add(None if (metric := find(name)).name == "absolute_loss" else metric.needs)
+    kinds = {_needs(name) for name in (*(wanted or ()), *required) if isinstance(name, str)}
     return "numbers" in kinds if kinds - {None} else None
+
+
+@lru_cache(maxsize=256)
+def _needs(name: str) -> str | None:
+    if preset(name) or not _is_built_in(name):
+        return None
+    return None if (metric := find(name)).name == "absolute_loss" else metric.needs
 
 
 def preset(wanted: Any) -> str | None:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from surescore.aliases import Floats
 from surescore.inference.default.freedom import degrees_of_freedom
 from surescore.inference.default.limits import (
     EXTREME_SHARE,
@@ -61,12 +60,14 @@ def allowance(statistic: Statistic, level: float) -> tuple[PseudoObservation, Co
 def proportion_counts(
     statistic: Statistic, form: Proportion, level: float
 ) -> tuple[Count, Count, Confidence]:
-    rows: Floats | float = 1.0
-    effect: Floats | float = 1.0
-    sure = confidence(level)
-    if not statistic.design.is_plain:
-        (rows, _, _, variance), sure = allowance(statistic, level)
-        effect = statistic.influence().design_effect(variance)
+    if statistic.design.is_plain:
+        hits, misses = (
+            Count(side.weight, side.squared, np.maximum.reduce(side.one_row, axis=1))
+            for side in (form.hits, form.misses)
+        )
+        return hits, misses, confidence(level)
+    (rows, _, _, variance), sure = allowance(statistic, level)
+    effect = statistic.influence().design_effect(variance)
     hits, misses = (
         Count(side.weight, side.squared * effect, np.maximum.reduce(side.one_row * rows, axis=1))
         for side in (form.hits, form.misses)

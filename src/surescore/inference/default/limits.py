@@ -45,14 +45,16 @@ def one_more_row(
     With `padding`, which is taken off the lower limit and added to the upper, it is the normal.
     """
     outward, share = np.array([uncertainty.down, uncertainty.up]), uncertainty.outward_share
-    inward, (least, most) = outward[::-1], bounds
-    mean = value - uncertainty.bias + share * outward + (1 - share) * inward
-    variance = uncertainty.variance + share * outward**2 + (1 - share) * inward**2
+    squares, (least, most) = outward * outward, bounds
+    mean = value - uncertainty.bias + share * outward + (1 - share) * outward[::-1]
+    variance = uncertainty.variance + share * squares + (1 - share) * squares[::-1]
     if padding is None and most < inf:
         span = most - least
         part = np.minimum(np.maximum((mean - least) / span, 1e-300), 1 - 1e-16)
-        size = np.maximum(part * (1 - part) / np.maximum(variance / span**2, 1e-60) - 1, 1)
-        low, high = least + span * beta_limits(part * size, (1 - part) * size, sure.tail)
+        rest = 1.0 - part
+        size = np.maximum(part * rest / np.maximum(variance / span**2, 1e-60) - 1.0, 1.0)
+        ends = least + span * beta_limits(part * size, rest * size, sure.tail)
+        low, high = ends[0], ends[1]
     elif uncertainty.heavy_tail:
         # What a sample misses is large, so none of that may lift the lower limit.
         mean[0], variance[0] = value + outward[0], uncertainty.variance + outward[0] ** 2
@@ -88,8 +90,9 @@ def proportion_limits(hits: Count, misses: Count, sure: Confidence) -> Interval:
     """The exact form for a proportion: each side is a Gamma, so that their share is a Beta."""
 
     def shape_and_scale(count: Count, share: Floats) -> tuple[Floats, Floats]:
-        mean = count.weight + share * count.pseudo
-        scale = (count.variance + share * count.pseudo**2) / mean
+        added = share * count.pseudo
+        mean = count.weight + added
+        scale = (count.variance + added * count.pseudo) / mean
         return mean / scale, scale
 
     (x, hit), (y, miss) = shape_and_scale(hits, _AS_HIT), shape_and_scale(misses, _AS_HIT[::-1])
@@ -100,6 +103,8 @@ def of_weight(
     limits: Floats, hit: Floats, miss: Floats, hits: Count, misses: Count, method: str
 ) -> Interval:
     """Limits for a share of rows, of weight `hit` or `miss` each, as limits for that of weight."""
-    low, high = limits * hit / (limits * hit + (1 - limits) * miss)
+    of_hits = limits * hit
+    ends = of_hits / (of_hits + (1.0 - limits) * miss)
     share = hits.weight / (hits.weight + misses.weight)
-    return Interval(np.fmax(np.minimum(low, share), 0), np.fmin(np.maximum(high, share), 1), method)
+    low, high = np.minimum(ends[0], share), np.maximum(ends[1], share)
+    return Interval(np.fmax(low, 0.0), np.fmin(high, 1.0), method)

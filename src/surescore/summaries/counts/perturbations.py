@@ -50,7 +50,8 @@ class Perturbations:
 
     @classmethod
     def unchanged(cls, table: CountTable) -> "Perturbations":
-        return cls.of_cells(table, table.true[:1], table.predicted[:1], np.zeros(1))
+        nowhere = np.zeros(0, np.intp)
+        return cls(table, 1, nowhere, nowhere, nowhere, np.zeros(0))
 
     @cached_property
     def added(self) -> Floats:
@@ -80,6 +81,8 @@ class Perturbations:
     def sum_over_classes(self, of_class: Callable[[Floats, Floats], Floats]) -> Floats:
         """The sum of a function of each class's true and predicted weight."""
         before = of_class(*self.table.margins)
+        if not len(self.copy):
+            return np.array([before.sum()] * self.n_copies)
         copy, code, _, _ = self.margin_changes
         change = of_class(*self._margins_after) - before[code]
         return float(before.sum()) + sum_by(copy, change, self.n_copies)
