@@ -212,3 +212,16 @@ def test_notes_come_in_order_of_harm():
     codes = [note.code for note in report.notes]
     assert codes[:2] == ["repeated_id", "dropped"]
     assert codes.index("cut_into_quartiles") > 1
+
+
+def test_what_readers_took_the_wrong_way_is_spelled_out():
+    random = np.random.default_rng(0)
+    truth = (random.random(400) < 0.4).astype(int)
+    old, new = truth * 2 + random.normal(size=(2, 400))
+    floor = ss.evaluate(truth, y_score=new, threshold="recall>=0.98")
+    assert "the threshold is not shown to meet its floor" in floor.verdict
+    numbers = " ".join(str(ss.compare(old, {"a": new, "b": new + 1})).split())
+    assert "nearest to its ideal: mean_error 0" in numbers
+    assert "retraining could change the order" in numbers
+    sampled = ss.evaluate(truth, y_score=new, sample_weight=np.where(truth, 1, 50))
+    assert "% by weight)" in " ".join(sampled.notes)

@@ -52,7 +52,11 @@ def test_every_section_opens_with_a_statement(name):
         ("two_models", "Results", "shown on f1, accuracy, precision and recall. Against"),
         ("two_models", "Calibration", "Calibration was not tested: add calibration_slope"),
         ("undefined", "Results", "not shown to be better than no skill on accuracy"),
-        ("clinical", "Calibration", "too extreme: calibration_slope is 0.68 (0.52, 0.81), where 1"),
+        (
+            "clinical",
+            "Calibration",
+            "(overconfident): calibration_slope is 0.68 (0.52, 0.81), where",
+        ),
         ("many_scores", "Classes", "the weakest classes of new are AdenocarcinomaL at"),
         (
             "many_scores",

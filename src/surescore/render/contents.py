@@ -14,8 +14,9 @@ from surescore.results.text import shortened
 
 CALIBRATED = {"calibration_slope": 1, "calibration_intercept": 0, "observed_expected": 1}
 """What a perfectly calibrated model gets."""
+IDEALS = CALIBRATED | {"mean_error": 0}
 MISCALIBRATED = {
-    "calibration_slope": ("too extreme", "too timid"),
+    "calibration_slope": ("too extreme (overconfident)", "too timid"),
     "calibration_intercept": ("too high on the whole", "too low on the whole"),
     "observed_expected": ("too high on the whole", "too low on the whole"),
 }

@@ -40,6 +40,8 @@ def in_heading(report: Report) -> Iterator[str]:
     if not kinds["training"]:
         is_trained = counts or report.settings["verb"] != "means"
         said += ", not training" if is_trained else " only"
+        if is_trained and len(report.data.get("models", ())) > 1:
+            said += ": retraining could change the order"
     elif single := with_one_run(report):
         said += f", but not the training of {joined(single, 2)}"
     yield f"Luck counted: {said}"

@@ -187,6 +187,7 @@ def _rare_positives(context: DiagnosticContext) -> Iterator[Note]:
         better = ["average_precision"] if scored else ["f1", "recall"]
         advice = f"{'roc_auc' if scored else 'accuracy'} flatters, so {context.look_at(*better)}"
         share = percent(100 * design.shares[positive])
+        share += " by weight" * (context.dataset.weight_unit is not None)
         yield Note("rare_positives", f"Positives are rare ({share}): {advice}.")
 
 

@@ -23,7 +23,9 @@ _OVERTURNING = {
     "repeated_id": (_ANY, "if rows that share an id are alike, the intervals are too narrow"),
     "two_scores": ("roc_auc|gini|average_precision", "{} is unfair to scores with only two values"),
     "rare_positives": ("roc_auc|accuracy", "positives are rare, which flatters {}"),
-    "skipping_helps": (r"precision|npv|f\d|jaccard|mcc|kappa", "skipping hard rows can raise {}"),
+    "skipping_helps": (_ANY, "some models gave no valid answer more often, which sways {}"),
+    "floor_missed": (_ANY, "the threshold misses its floor on the rows that judge it"),
+    "floor_not_shown": (_ANY, "the threshold is not shown to meet its floor"),
     "zero_probability": ("log_loss", "a probability of 0 for a true class dominates {}"),
     "sparse_table": ("mutual|.*entropy", "there are too few rows for {}"),
     "few_rows_carry_error": (_SQUARES, "a few rows carry most of {}"),
@@ -33,7 +35,7 @@ _OVERTURNING = {
 _ON_WHAT_WAS_COUNTED = (
     *("dropped", "slice_dropped", "join_gaps", "unscored", "outside_labels", "undefined"),
     *("assumed_baseline", "missing_as_class", "padding_as_class", "matched_by_order"),
-    *("class_never_found", "no_better_than_majority", "floor_missed", "slice_worse"),
+    *("class_never_found", "no_better_than_majority", "slice_worse"),
 )
 _ONLY_TO_KNOW = (
     *("raw_scores", "idle_option", "not_searched", "slice_better", "cut_into_quartiles"),

@@ -79,7 +79,9 @@ def rows_to_decide(judged: Judged, topics: Mapping[str, Topic]) -> str:
     if growth > HOPELESS_GROWTH:
         return "So near its limit, the rule may never be settled."
     more = topic.to_grow(entry, max(growth, 1.5))
-    return f"If that holds, about {more} would make the gate {'fail' if failing else 'pass'}."
+    return (
+        f"If that holds, about {more} would likely make the gate {'fail' if failing else 'pass'}."
+    )
 
 
 def not_covered(judged: Judged, sliced: Sequence[Entry], data: Data) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
-from surescore.render.contents import CALIBRATED
+from surescore.render.contents import IDEALS
 from surescore.render.tables.model import Column, DisplayTable
 
 _MOST_INTERVALS = 7
@@ -11,7 +11,6 @@ _MOST_INTERVALS = 7
 _LINE_CHARACTERS = 135
 _MATRIX_CHARACTERS = 70
 _TALL = 24
-_IDEALS = CALIBRATED | {"mean_error": 0}
 
 
 def narrowed(tables: Sequence[DisplayTable]) -> list[DisplayTable]:
@@ -32,7 +31,7 @@ def with_ideals(table: DisplayTable) -> DisplayTable:
     """A metric that is best at some value says which, so that "lower" can be read."""
 
     def named(name: str) -> str:
-        return f"{name} (ideal {_IDEALS[name]})" if name in _IDEALS else name
+        return f"{name} (ideal {IDEALS[name]})" if name in IDEALS else name
 
     names, *rest = table.columns
     if names.heading == "metric":

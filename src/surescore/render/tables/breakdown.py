@@ -95,6 +95,7 @@ def of_models(
                 [differences[0], differences[2]] if room.terse and noun != "class" else differences
             )
             chance = f" Each outcome is for its {noun} alone: among many, some arise by chance."
+            chance += " The verdict allows for that." * (noun == "slice")
             order += chance * (not contents.is_exact and noun != "found")
             order *= any(pairs)
         title = f"{contents.full_title(measure)} by {noun}"

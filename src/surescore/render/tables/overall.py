@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from surescore.render import digits
-from surescore.render.contents import Contents, Measure, is_threshold
+from surescore.render.contents import IDEALS, Contents, Measure, is_threshold
 from surescore.render.tables import cells
 from surescore.render.tables.model import (
     AMPLE,
@@ -58,7 +58,17 @@ def of_one_model(contents: Contents, measures: Sequence[Measure]) -> DisplayTabl
     }
     columns = (Column(heading, [*map(Cell, column)]) for heading, column in texts.items())
     names = words("metric", map(contents.full_title, measures))
-    return DisplayTable.of("Metrics", [names, *together(*columns)])
+    return DisplayTable.of("Metrics", [names, *together(*columns)], _ideals(contents, measures))
+
+
+def _ideals(contents: Contents, measures: Sequence[Measure]) -> str:
+    """Without it, a bias that is called lower is read as better."""
+    ideals = {
+        f"{contents.title(each)} {IDEALS[each.metric]}": None
+        for each in measures
+        if each.metric in IDEALS
+    }
+    return f"Best when nearest to its ideal: {', '.join(ideals)}." if ideals else ""
 
 
 def side_by_side(
@@ -88,7 +98,8 @@ def side_by_side(
     ]
     order = f"Differences are {second} minus {first}." if any(pairs) else ""
     sentences = (_as_sentence(contents, each) for each in apart)
-    return DisplayTable.of("Metrics", columns, *sentences, order, cells.adjustment_footnote(pairs))
+    footnotes = order, _ideals(contents, measures), cells.adjustment_footnote(pairs)
+    return DisplayTable.of("Metrics", columns, *sentences, *footnotes)
 
 
 def _as_sentence(contents: Contents, measure: Measure) -> str:
