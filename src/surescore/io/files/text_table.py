@@ -24,7 +24,7 @@ class TextTable(FileTable):
     likeness: object
     """Equal for files whose cells mean the same."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self: Self, file: File) -> None:
         super().__init__(file)
         self.members = [self]
         self._edges = np.zeros(1, np.int64)
@@ -42,8 +42,9 @@ class TextTable(FileTable):
         return [(member.name, size) for member, size in zip(self.members, sizes, strict=True)]
 
     def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
-        staged = super().stage({**selected, "file": "file"}, positions, on_disk)
-        if len(self.members) > 1:
+        is_run = len(self.members) > 1
+        staged = super().stage({**selected, "file": "file" if is_run else "0"}, positions, on_disk)
+        if is_run:
             [(sql, parameters)] = staged.queries(0, staged.rows)
             query = f"SELECT file, count(*) FROM ({sql}) GROUP BY file"
             sizes = dict(self.run(query, parameters).fetchall())
