@@ -51,7 +51,7 @@ def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[st
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[int, int]:
     """The header's position among the rows, and how many of the wanted columns it names."""
-    filled = [[cell.strip() for cell in cells if cell.strip()] for cells in rows]
+    filled = [list(filter(None, map(str.strip, cells))) for cells in rows]
     usual = sorted(map(len, filled))[len(filled) // 2]
     best = (-1, False, 0)
     for at, cells in enumerate(filled):
@@ -97,15 +97,15 @@ def _layout(head: str, separator: str, rows: Sequence[tuple[int, list[str]]]) ->
         and (separator in "\t " or lines[rows[1][0] - 1].startswith('"'))
     ):
         names.insert(0, "")
-    cells = [cell.strip() for cells in body for cell in cells]
-    decimal_comma = _has_decimal_commas(cells, separator)
+    decimal_comma = _has_decimal_commas(body, separator)
     is_regular = separator in ",;\t" and separator + " " not in lines[line - 1]
     return Layout(separator, names, line, decimal_comma, is_regular and len(names) == len(header))
 
 
-def _has_decimal_commas(cells: Sequence[str], separator: str) -> bool:
-    if separator != ";" and "," not in "".join(cells):
+def _has_decimal_commas(rows: Sequence[Sequence[str]], separator: str) -> bool:
+    if separator != ";" and not any("," in "".join(row) for row in rows):
         return False
+    cells = [cell.strip() for row in rows for cell in row]
     has_points = any(map(_DECIMAL_POINT.fullmatch, cells))
     if any(map(_DECIMAL_COMMA.fullmatch, cells)):
         return separator in ";\t" or not has_points
