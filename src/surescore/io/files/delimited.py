@@ -155,7 +155,7 @@ class DelimitedTable(TextTable):
         selected = "".join(f", nullif(trim(t{at}), '') AS c{at}" for at in positions)
         # Only a row whose first cell is empty needs a look at its other cells.
         first = f"coalesce(nullif(trim(t0), ''), ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
-        starts_plainly = "t0 BETWEEN '!' AND '~'"  # and then one trim does the work of four
+        starts_plainly = "t0 BETWEEN '!' AND '~'"  # Most rows do, and are spared the trims.
         spans_lines = f"contains(concat({', '.join(cells)}), chr(10))"
         spans_lines = spans_lines if any(one._has_quotes for one in self.members) else "false"
         query = f"""

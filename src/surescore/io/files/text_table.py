@@ -59,7 +59,8 @@ class TextTable(FileTable):
 
 def in_runs(tables: Sequence[FileTable]) -> Iterator[FileTable]:
     """The same rows in the same order, in as few tables as can hold them."""
-    for _, (*alike,) in groupby(tables, lambda t: t.likeness if isinstance(t, TextTable) else t):
+    for _, group in groupby(tables, lambda t: t.likeness if isinstance(t, TextTable) else t):
+        alike = list(group)
         members = [table for table in alike if isinstance(table, TextTable)]
         yield from [_run(members)] if members else alike
 
