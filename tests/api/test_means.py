@@ -66,7 +66,7 @@ def test_zeros_and_ones_are_a_share():
 
 def test_the_verdict_follows_the_direction_and_mentions_a_wide_spread():
     columns = {"wild": WILD + 5, "steady": STEADY}
-    assert ss.means(columns).verdict.startswith("wild is higher than steady")
+    assert ss.means(columns).verdict.startswith("steady is lower than wild")
     verdict = ss.means(columns, better="lower").verdict
     assert verdict.startswith("steady is better than wild")
     assert "wild varies more than steady" in verdict

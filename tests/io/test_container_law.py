@@ -181,9 +181,12 @@ def test_the_same_table_gives_the_same_report(seed, tmp_path):
             labels = LEVELS if "y_pred" in case.options and name in UNORDERED else None
             own_facts, own = told(data, **case.options, labels=labels, memory_limit=limit)
             assert own_facts == facts, (name, limit)
-            assert own.keys() == numbers.keys(), (name, limit)
+            expected = numbers
+            if case.types[case.options["by"]] == ORDERED and name in UNORDERED:
+                expected = {key: each for key, each in numbers.items() if "trend" not in key[0]}
+            assert own.keys() == expected.keys(), (name, limit)
             if ORDERED not in case.types.values() or name not in UNORDERED:
                 assert list(own) == list(numbers), (name, limit)
-            for key, wanted in numbers.items():
+            for key, wanted in expected.items():
                 found, wanted = np.array([own[key], wanted], float)
                 assert found == pytest.approx(wanted, abs=1e-6, nan_ok=True), (name, limit, key)

@@ -193,3 +193,14 @@ def test_the_unit_changes_only_the_unit(unit):
     for own, usual in zip(found.entries, expected.entries, strict=True):
         factor = unit ** {"mse": 2, "r2": 0, "pearson": 0}.get(own.metric, 1)
         assert np.divide(limits(own.estimate), factor) == pytest.approx(limits(usual.estimate))
+
+
+def test_r2_finds_no_winner_that_the_squared_errors_do_not():
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        truth = random.normal(size=100)
+        a, b = truth + 0.3 * random.normal(size=(2, 100))
+        truth[0], a[0], b[0] = 30, random.uniform(5, 30), random.uniform(5, 30)
+        report = ss.compare(truth, {"a": a, "b": b}, metrics=["r2", "mse"])
+        r2, mse = (report.get(metric, "b", "a").p_value for metric in ("r2", "mse"))
+        assert r2 >= mse * (1 - 1e-9)

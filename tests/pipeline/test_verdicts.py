@@ -224,4 +224,4 @@ def test_what_readers_took_the_wrong_way_is_spelled_out():
     assert "nearest to its ideal: mean_error 0" in numbers
     assert "retraining could change the order" in numbers
     sampled = ss.evaluate(truth, y_score=new, sample_weight=np.where(truth, 1, 50))
-    assert "% by weight)" in " ".join(sampled.notes)
+    assert "% by weight)" in dict(sampled.notes)["rare_positives"]

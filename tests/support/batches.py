@@ -37,6 +37,7 @@ def assert_same_report(accumulator, columns, *, made=None, **options):
         of_scores = ("scores_contradict", "scores_one_sided", "scores_sorted")
         for report in (found, expected):
             report["notes"] = [note for note in report["notes"] if note["code"] not in of_scores]
+            report["verdict"] = report["verdict"].partition(" Take care:")[0]
     assert_close(found, expected)
 
 

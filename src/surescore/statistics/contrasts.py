@@ -74,6 +74,7 @@ def difference(
         lambda: _differing(first, second, alignment, of_scores, top),
         largest_effect,
         discordant,
+        first.held and second.held and difference(first.held(), second.held(), of_scores),
     )
     return Statistic(
         value,

@@ -60,7 +60,14 @@ def r_squared(summaries: Summaries) -> Statistic:
         return WorstCase(fall, rise, design.all_rows, dilution=dilution, gap=0 * row)
 
     share = _loss(summaries, replace(mean, value=left), UNSEEN_SQUARE, lambda: 1.0)
-    return mapped(replace(share, worst_case=once(worst_case)), lambda x: 1 - x, -1.0, (-inf, 1.0))
+    found = mapped(replace(share, worst_case=once(worst_case)), lambda x: 1 - x, -1.0, (-inf, 1.0))
+
+    def held() -> Statistic:
+        """A wild row that carries both the errors and the variance would cancel out of the test."""
+        squared = mean_squared_error(summaries)
+        return mapped(squared, lambda x: 1 - x / variance, -1 / variance, found.bounds)
+
+    return replace(found, held=once(held))
 
 
 def correlation(summaries: Summaries) -> Statistic:

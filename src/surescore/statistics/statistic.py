@@ -139,6 +139,8 @@ class Difference(NamedTuple):
     """The most that any row seen does to the difference."""
     discordant: Lazy[tuple[Floats, Floats] | None]
     """Where McNemar's test applies, the rows that are a hit for only the first, and the second."""
+    held: "Statistic | None" = None
+    """The difference of the two statistics' `held`, for which the test must hold too."""
 
 
 Form: TypeAlias = Proportion | Quotient | Mapped | AtConstraint | Stack | Difference
@@ -186,6 +188,8 @@ class Statistic:
     """The classes that an average had to leave out."""
     freedom: float = inf
     """Its variance's degrees of freedom, if a few small strata leave fewer than the design has."""
+    held: "Lazy[Statistic] | None" = None
+    """Itself with a denominator that all models share taken as known."""
 
     @property
     def design(self) -> Design:

@@ -71,6 +71,8 @@ def default_test(statistic: Statistic, form: Difference, level: float) -> TestRe
         tested = _widened(tested, centre, margin, confidence(level, df).quantile * error)
     if isinstance(first.form(), Quotient):
         tested = stricter(tested, _from_own_limits(statistic, form, level))
+    if form.held and isinstance(of_held := form.held.form(), Difference):
+        tested = stricter(tested, default_test(form.held, of_held, level))
     least = rounding(first, second)
     low, high = (np.where(np.abs(end) <= least, 0.0, end) for end in tested[:2])
     return at_least_sign_test(tested._replace(low=low, high=high), form.differing(), level)

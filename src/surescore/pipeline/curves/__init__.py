@@ -38,7 +38,7 @@ def curves(
     if not scored or not (small if wanted is None else wanted):
         return ()
     f_score = next((each for each in metrics if _is_f_score(each)), labels.f1)
-    if not small or dataset.rows.partitioned:
+    if not small or dataset.rows.partitioned or dataset.fold is not None:  # Of one repeat only.
         return _all_curves(scored, dataset, f_score, level)
     return Curves(partial(_later, dataset.copied(), f_score, level))
 

@@ -40,7 +40,7 @@ class CountFunction(NamedTuple):
         if self.design.rows.weight is None:
             return None
         _, weight, squared = self.design.classes
-        excess = np.maximum(self.typical_weight() - np.nanmin(squared / weight), 0)
+        excess = np.maximum(self.typical_weight() - np.fmin.reduce(squared / weight, axis=None), 0)
         return self.on_adding(-excess * (self.cells.rows > 0))
 
     def jackknife_groups(self) -> GroupEffects | None:
