@@ -123,8 +123,7 @@ def test_extreme_weights_give_the_usual_result_or_are_refused(size, groups):
 
     assert np.allclose(limits(size * (1 + RISK)), limits(1 + RISK))
     assert np.allclose(limits(np.where(TRUTH, size**0.49, 1)), limits(np.where(TRUTH, 2, 1)))
-    with refused("sample_weight holds", "too small"):
-        limits(np.where(TRUTH, size, 1))
+    assert np.allclose(limits(np.where(TRUTH, size, 1)), limits(np.where(TRUTH, 2, 1)))
     with refused("too large"):
         limits(np.full(40, 1e308))
 

@@ -10,7 +10,7 @@ from surescore.data.dataset import Model, Rows
 from surescore.errors import InputError
 from surescore.inference import differences
 from surescore.inference.distributions import Interval, normal_quantile
-from surescore.messages import Note, listing, option
+from surescore.messages import Note, joined, listing, option
 from surescore.metrics.mean_metric import MEAN
 from surescore.metrics.metric import Metric
 from surescore.metrics.registry import find
@@ -79,6 +79,13 @@ def compare_reports(reports: Mapping[str, Any], options: Options) -> Draft:
         findings.notes.append(Note("different_positives", text))
     if not same_task:
         findings.notes.append(_on_different_tasks(all(name in chosen for name in _INFORMATION)))
+    kinds = {_target(report) for report in reports.values() if report.data.get("labels")}
+    if same_task and len(kinds) > 1:
+        text = (
+            f"The reports take the truth for {joined(sorted(kinds))}, so accuracy and the losses "
+            f"are not on one scale. Make each with the same {option('target')}."
+        )
+        findings.notes.append(Note("different_tasks", text))
     premises: Settings = {"population": True} if options.population else {}
     if len(shares := {report.settings.get("prevalence") for report in reports.values()}) > 1:
         text = (
@@ -101,6 +108,11 @@ def compare_reports(reports: Mapping[str, Any], options: Options) -> Draft:
         also_tell=_INFORMATION if not same_task else (),
         remark=_disagreement(findings, names),
     )
+
+
+def _target(report: Report) -> str:
+    """The first release stored only whether it was sets."""
+    return report.data.get("target") or ("sets" if report.data.get("multi_label") else "classes")
 
 
 def _names(metrics: Any) -> list[str]:

@@ -77,6 +77,10 @@ class Header(ABC):
             return []
         return [name for name in self.columns if name.startswith(f"{typed}.")]
 
+    def keep_empty_rows(self) -> None:
+        """Have a text file's lines of empty cells read as rows, and not passed over as blank."""
+        return
+
     def has(self, typed: str) -> bool:
         return bool(self.matching(typed))
 

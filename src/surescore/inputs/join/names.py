@@ -25,6 +25,10 @@ class Qualified(Header):
         key, name = self.split(typed)
         return self.table.matching(name) if key in (None, self.key) else []
 
+    def fields_of(self, typed: str) -> list[str]:
+        key, name = self.split(typed)
+        return self.table.fields_of(name) if key in (None, self.key) else []
+
     def own_request(self, request: Request) -> tuple[Request, list[int]]:
         """What this table holds of the request, by its own names; and which models those are.
 

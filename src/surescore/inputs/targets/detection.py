@@ -1,6 +1,7 @@
 """Whether the truth is classes, distributions or sets: by its shape, and then by its cells."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,6 +24,7 @@ from surescore.io.tables import Header
 from surescore.messages import listing, option
 
 _ROWS_SEEN = 1000
+_SPELLED_ROW = re.compile(r"\[\s*(?:(?:0\.?\d*|1\.?0*|\d\.?\d*e[-+]\d+)(?:[,\s]++|(?=\])))++\]")
 
 
 def request_truth(request: Request, tables: Sequence[Header]) -> None:
@@ -59,14 +61,15 @@ def _are_codes(rows: Any) -> bool:
 def settle_target(found: Gathered, request: Request) -> Target:
     """The kind of truth. Nested cells that are numbers by class become matrices in `found`."""
     options, truth = request.options, found.labels.get("y_true")
-    if truth is not None and _holds_sets(truth, found, request):
+    is_spelled = truth is not None and _spells_matrix(truth, found, request)
+    if truth is not None and not is_spelled and _holds_sets(truth, found, request):
         return "sets"
     if options.separator is not None:
         raise InputError(
             f"{option('separator')} cuts text into sets, but the truth is "
             f"{options.target or 'a matrix'}. Leave it out."
         )
-    if truth is not None and not is_nested(truth):
+    if truth is not None and not (is_spelled or is_nested(truth)):
         for model in found.models:
             if model.predicted is not None and is_nested(model.predicted):
                 raise holds_lists(model.predicted.origin.title)
@@ -92,6 +95,20 @@ def _holds_rows(column: LabelColumn) -> bool:
     return is_nested(column) or any(str(cell).startswith("[") for cell in column.sample()[:1])
 
 
+def _spells_matrix(truth: LabelColumn, found: Gathered, request: Request) -> bool:
+    """Whether text such as `[0, 1, 0]` is meant as rows. Beside labels alone it may be a class."""
+    options = request.options
+    if options.target != "sets" and all(model.scores is None for model in found.models):
+        return False
+    if options.separator is not None or is_nested(truth) or isinstance(truth.values, range):
+        return False
+    cells = list(map(str, truth.sample()))
+    if not all(map(_SPELLED_ROW.fullmatch, cells)):
+        return False
+    widths = {len(cell[1:-1].replace(",", " ").split()) for cell in cells}
+    return len(widths) == 1 and widths != {1}
+
+
 def _some_cells(column: LabelColumn) -> list[Any]:
     return [json.loads(str(text)) for text in column.sample()] if is_nested(column) else []
 
@@ -111,6 +128,19 @@ def _are_even_numbers(cells: list[Any]) -> bool:
     )
 
 
+def _has_fractions(cells: list[Any]) -> bool:
+    """Lists that have any hold scores or amounts rather than items."""
+    numbers = (item for cell in cells if isinstance(cell, list) for item in cell)
+    return any(isinstance(number, float) and number % 1 > 0 for number in numbers)
+
+
+def _are_labels(cells: list[Any]) -> bool:
+    """Whether they could answer a truth of one label a row, as scores and records cannot."""
+    items = [item for cell in cells for item in (cell if isinstance(cell, list) else [cell])]
+    are_plain = not any(isinstance(item, list | dict) for item in items)
+    return bool(cells) and are_plain and not (_are_even_numbers(cells) or _has_fractions(cells))
+
+
 def _holds_sets(truth: LabelColumn, found: Gathered, request: Request) -> bool:
     """Whether each cell is a set of items, and not one class or a number for each class."""
     target = request.options.target
@@ -119,11 +149,9 @@ def _holds_sets(truth: LabelColumn, found: Gathered, request: Request) -> bool:
     is_told = target == "sets" or request.options.separator is not None
     answers = [m.predicted for m in found.models if m.predicted is not None]
     if not is_nested(truth):
-        return is_told or any(
-            is_nested(column) and not _are_even_numbers(_some_cells(column)) for column in answers
-        )
+        return is_told or any(_are_labels(_some_cells(column)) for column in answers)
     cells = _some_cells(truth)
-    if any(isinstance(cell, dict) for cell in cells):
+    if any(isinstance(cell, dict) for cell in cells) or (not is_told and _has_fractions(cells)):
         return False
     if not _are_even_numbers(cells):
         return True

@@ -16,8 +16,8 @@ from surescore.inputs.request import Request
 from surescore.inputs.targets.classes import given_classes, positive_class
 from surescore.inputs.targets.label_matching import LabelColumns
 from surescore.inputs.targets.multi_label import label_columns, zeros_and_ones
-from surescore.inputs.targets.named_scores import complete_scores
-from surescore.inputs.targets.scores import scale_of
+from surescore.inputs.targets.named_scores import complete_scores, widened
+from surescore.inputs.targets.scores import classes_named_by, scale_of
 from surescore.inputs.targets.single_label import assemble_classes
 from surescore.io.columns.column import LabelColumn, NumberColumn, first_place
 from surescore.io.columns.keyed import ABSENT
@@ -32,22 +32,38 @@ def target_of_matrix(found: Gathered, request: Request) -> Target:
 
     Logits do not show that they are, and a threshold on three or more columns judges each alone.
     """
-    if request.options.ignore_label is not None:
+    options, truth = request.options, found.amounts["y_true"]
+    if options.ignore_label is not None:
         raise InputError(f"{option('ignore_label')} is for one label a row, not for lists.")
-    truth = found.amounts["y_true"]
-    if truth.origin.typing == "nested" and not truth.finite:
-        filled = np.where(truth.values == ABSENT, 0, truth.values)
-        truth = found.amounts["y_true"] = NumberColumn(truth.origin, filled, truth.headers)
-    target: Target = request.options.target or "sets"
-    if not request.options.target and truth.values.ndim == 2 and _sums_to_one(truth):
+    if truth.origin.typing == "nested":
+        truth = found.amounts["y_true"] = _with_zeros(truth, found, options.labels)
+    target: Target = options.target or "sets"
+    if not options.target and truth.values.ndim == 2 and _sums_to_one(truth):
         if ((truth.values > 0) & (truth.values < 1)).any():
             target = "distributions"
         elif not (
-            request.options.logits or (request.options.has_threshold and truth.values.shape[1] > 2)
+            options.logits
+            or options.needs_sets
+            or (options.has_threshold and truth.values.shape[1] > 2)
         ):
             target = "classes" if all(map(_picks_one_class, found.models)) else "sets"
     complete_scores(found, lambda: truth.headers, one_a_row=target != "sets")
     return target
+
+
+def _with_zeros(truth: NumberColumn, found: Gathered, labels: Any) -> NumberColumn:
+    """Dicts leave out the classes that have no share, in some rows or in all."""
+    classes: list[Label] = [*truth.headers]
+    for scores in (model.scores for model in found.models if model.scores is not None):
+        classes = classes_named_by(scores, classes)
+    known = ClassIndex(truth.headers)
+    classes = classes if labels is None else given_classes(labels)
+    names = [*truth.headers, *(str(label) for label in classes if not known.has(label))]
+    values = truth.values
+    if len(known.classes) < len(names) <= len(classes):
+        values = shaped_like(map_partitions(widened, values, len(names)), (len(truth), len(names)))
+    headers = names[: values.shape[1]]
+    return NumberColumn(truth.origin, np.where(values == ABSENT, 0, values), headers)
 
 
 def _sums_to_one(column: NumberColumn) -> bool:

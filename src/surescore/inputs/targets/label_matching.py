@@ -31,6 +31,7 @@ class LabelColumns:
         notes: list[Note],
     ) -> None:
         self.notes = notes
+        self._is_guessed = labels is None and not _has_order(truth)
         width = truth.values.shape[1]
         self.labels: list[Label] = list(range(width)) if labels is None else given_classes(labels)
         self.spellings: list[Sequence[Label]] = [self.labels]
@@ -76,10 +77,10 @@ class LabelColumns:
             return order
         if not _has_order(column):
             raise names_no_class(column, self.labels)
-        if headers:
+        if headers or self._is_guessed:
             text = (
-                f"The columns {listing(headers)} name no label, so they were taken for "
-                f"{listing(self.labels)}, in that order."
+                f"The columns {listing(headers) or f'of {title}'} name no label, so they were "
+                f"taken for {listing(self.labels)}, in that order."
             )
             self.notes.append(Note("matched_by_order", text))
         return list(range(width))

@@ -101,7 +101,10 @@ def assemble_multi_label(found: Gathered, request: Request) -> Dataset:
     truth = found.amounts["y_true"]
     if truth.values.ndim != 2:
         raise InputError(f"{truth.origin.title} is one column. Give its name, not a pattern.")
-    for_shares = f"For shares or votes, give {option('target', 'distributions')}."
+    for_shares = (
+        f"For shares or votes, give {option('target', 'distributions')}. Judge a regressor's "
+        "outputs one by one."
+    )
     marked = zeros_and_ones(truth, f"{_AS_MATRIX} {for_shares} {flattening()}")
     is_one_hot = bool((marked.sum(axis=1) == 1).all())
     for model in found.models:

@@ -45,7 +45,7 @@ def _completed(
     if named := {index.find(name) for name in names} - {None}:
         names += [str(label) for code, label in enumerate(index.classes) if code not in named]
     shape = len(scores), len(names)
-    values = shaped_like(map_partitions(_widened, values, len(names)), shape)
+    values = shaped_like(map_partitions(widened, values, len(names)), shape)
     wide, absent = NumberColumn(scores.origin, values, names), values == ABSENT
     where = first_place(wide, wide.where(absent)) if absent.any() else ""
     if where and (others := ((values < 0) & ~absent) | (values > 1)).any():
@@ -71,7 +71,7 @@ def _completed(
     return NumberColumn(scores.origin, filled, names)
 
 
-def _widened(values: Floats, width: int) -> Floats:
+def widened(values: Floats, width: int) -> Floats:
     return np.pad(values, ((0, 0), (0, width - values.shape[1])), constant_values=ABSENT)
 
 

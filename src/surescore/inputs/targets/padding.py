@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from surescore.aliases import Label
+from surescore.aliases import Floats, Label
 from surescore.errors import InputError
 from surescore.inputs.design.conditions import rows_holding
 from surescore.io.columns.column import LabelColumn, first_place
@@ -26,6 +26,18 @@ def refuse_padding(truth: LabelColumn, classes: Sequence[Label]) -> None:
             f"those rows out, pass {option('ignore_label', _PADDING)}. If it is a class, list all "
             f"the classes in {option('labels')}."
         )
+
+
+def placeholder_notes(title: str, truth: Floats) -> list[Note]:
+    """For a common mark among numbers of which no other is negative."""
+    mark = float(truth.min())
+    if mark > -99 or mark not in (_PADDING, *_COMMON_MARKS) or ((truth < 0) & (truth > mark)).any():
+        return []
+    text = (
+        f"{mark:g} in {title} counts as a number, though no other is negative. If it marks padding "
+        f"or rows with no value, pass {option('ignore_label', int(mark))}."
+    )
+    return [Note("padding_as_class", text)]
 
 
 def padding_notes(

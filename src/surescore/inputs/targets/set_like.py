@@ -8,7 +8,7 @@ from surescore.messages import Note, listing, option
 
 _SEPARATORS = ("|", ";", ",", " ")
 _MAY_BE_CUT = re.compile(r"[|;, \[]")
-_LIST = re.compile(r"""\[(['"].*['"])?\]""", re.DOTALL)
+_LIST = re.compile(r"""\[(['"].*['"]|[01](,? ?[01]){2,})?\]""", re.DOTALL)
 _MOST_LABELS = 5000
 
 

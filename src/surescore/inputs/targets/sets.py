@@ -27,6 +27,8 @@ from surescore.messages import Note, counted, listing, option
 
 _DISTINCT_IN_SEQUENCES = 0.6
 """Lists in which fewer of the items are distinct were hardly meant as sets."""
+_CUT_SHORT = 0.2
+"""The share of predicted sequences that may have another length, as from a limit on tokens."""
 
 
 def assemble_sets(found: Gathered, request: Request) -> Dataset:
@@ -81,19 +83,24 @@ def _fill_blanks(found: Gathered, is_text: bool) -> None:
             counts += [f"{rows:,} in {answers.origin.title}{of_ids}"] * bool(rows)
     if counts:
         text = f"Cells with nothing in them count as empty sets: {', '.join(counts)}."
-        if found.audit is None and found.labels["y_true"].origin.typing == "untyped":
-            text += " A line with no cell filled is no row at all: an id column keeps it."
         found.notes.append(Note("empty_sets", text))
 
 
 def _refuse_sequences(truth: ItemColumn, answers: Sequence[ItemColumn]) -> None:
     """A label for each token, taken as a set, would say only which labels a sentence has."""
     are_repeats = truth.tally.total() < _DISTINCT_IN_SEQUENCES * truth.lengths.sum()
-    if are_repeats and answers and all((a.lengths == truth.lengths).all() for a in answers):
+    mend = f"{flattening()} If they are sets, add {option('target', 'sets')}."
+    if are_repeats and answers:
+        unequal = max(np.count_nonzero(a.lengths != truth.lengths) for a in answers)
+        if unequal <= _CUT_SHORT * len(truth.column):
+            raise InputError(
+                f"The lists in {truth.title} repeat items, and the predicted ones are as long: "
+                f"they look like sequences. {mend}"
+            )
+    if truth.tally.keys() <= {0, 1} and truth.repeats.any():
         raise InputError(
-            f"The lists in {truth.title} repeat items, and the predicted ones are as long in every "
-            f"row: they look like sequences. {flattening()} If they are sets, add "
-            f"{option('target', 'sets')}."
+            f"The lists in {truth.title} hold only 0 and 1. For a matrix, give every true and "
+            f"predicted list a 0 or 1 for each label. {mend}"
         )
 
 

@@ -6,6 +6,7 @@ parts like any other. Its origin's `typing` is "nested".
 
 import json
 from collections.abc import Iterable, Mapping, Set
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,8 @@ def coded_as_json(cells: Iterable[Any], plain: Any, title: str) -> Coded:
         if isinstance(value, Mapping):
             return dict(value)
         if isinstance(value, Set):
-            return sorted(value, key=repr)
+            # As texts, which are the same items, whole numbers cannot pass for a matrix's row.
+            return sorted((str(int(v)) if isinstance(v, Integral) else v for v in value), key=repr)
         return value.tolist() if isinstance(value, np.ndarray) else plain(value, title)
 
     encode = json.JSONEncoder(default=built_in, ensure_ascii=False).encode
