@@ -13,6 +13,7 @@ from surescore.inputs.design.completion import keep_complete_rows, shared_fields
 from surescore.inputs.design.rows import refuse_cells, require_finite
 from surescore.inputs.gather import Gathered, default_models
 from surescore.inputs.request import ModelRequest, Request
+from surescore.inputs.targets.padding import placeholder_notes
 from surescore.io.columns.column import NumberColumn
 from surescore.messages import option
 
@@ -38,6 +39,7 @@ def as_numbers(request: Request, tables: Sequence[Any]) -> Request:
 def assemble_numbers(found: Gathered, request: Request) -> Dataset:
     dropped = keep_complete_rows(found, request.options.missing)
     truth: Any = checked_numbers(found.amounts["y_true"], _LEAST)
+    found.notes += placeholder_notes(found.amounts["y_true"].origin.title, truth)
     models = [Model(m.name, scores=checked_numbers(m.marks)) for m in found.models if m.marks]
     return Dataset(
         models=tuple(models),

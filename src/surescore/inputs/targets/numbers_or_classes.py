@@ -62,7 +62,7 @@ def settle_numbers(found: Gathered, request: Request) -> None:
         if isinstance(truth, LabelColumn):
             request.target = "numbers"
             _make_numbers(found)
-        if not _has_fractions(values) and _are_mostly_exact(found):
+        if (2 * len(values) <= rows or not _has_fractions(values)) and _are_mostly_exact(found):
             found.notes.append(_could_be_classes(truth))
     elif not isinstance(truth, LabelColumn):
         raise InputError("The rows that were kept hold classes.")  # They are then read again.
@@ -162,9 +162,9 @@ def _could_be_numbers(truth: LabelColumn) -> Note:
 
 
 def _could_be_classes(truth: Column) -> Note:
-    """Answers to sums are right or wrong, though a wrong one may have a fraction."""
+    """Answers to sums, and codes such as 401.9, are right or wrong."""
     text = (
-        f"Most predictions are exactly right, but some have fractions, so {truth.origin.title} "
+        f"Most predictions are exactly right, but there are fractions, so {truth.origin.title} "
         f"was taken for numbers. To count right answers, add {option('target', 'classes')}."
     )
     return Note("assumed_target", text)

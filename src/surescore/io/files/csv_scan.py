@@ -65,7 +65,7 @@ def rows_of(lines: Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Run
     # A letter or a digit shows that the row is no blank, rule or fence.
     ordinary = re.compile(rf"(?:(?=[^\w\r\n`]*+\w){cells}\r?\n)*")
     try:
-        for line, row in records(lines, layout.separator):
+        for line, row in records(lines, layout.separator, layout.keeps_empty):
             if line > layout.header_line:
                 yield line + lines.skipped, row
             if line >= layout.header_line and layout.separator != " ":

@@ -60,6 +60,11 @@ class DelimitedTable(TextTable):
         self._is_tidy = not layout.is_regular
         self._scanned: File | None = None
 
+    def keep_empty_rows(self) -> None:
+        tables: list[Any] = [self, *self.members]
+        for table in tables:
+            table.layout = table.layout._replace(keeps_empty=len(self.columns) > 1)
+
     def _open(self) -> TextIO:
         return open(self.file.path, encoding="utf-8-sig", newline="")
 
@@ -158,6 +163,7 @@ class DelimitedTable(TextTable):
         starts_plainly = "t0 BETWEEN '!' AND '~'"  # Most rows do, and are spared the trims.
         spans_lines = f"contains(concat({', '.join(cells)}), chr(10))"
         spans_lines = spans_lines if any(one._has_quotes for one in self.members) else "false"
+        is_kept = "true" if self.layout.keeps_empty else starts_plainly
         query = f"""
             SELECT *{selected}, file_index::INTEGER AS file,
                 if({starts_plainly}, rtrim(t0), {first}) AS first_cell,
@@ -166,7 +172,7 @@ class DelimitedTable(TextTable):
                 $paths, columns = $columns, delim = $separator, header = true, auto_detect = false,
                 quote = '"', escape = '"', strict_mode = true, hive_partitioning = false,
                 compression = 'none', max_line_size = {MAX_LINE}, buffer_size = {2 * MAX_LINE})
-            WHERE if({starts_plainly}, true, trim(first_cell, ' \t') <> '')
+            WHERE if({is_kept}, true, trim(first_cell, ' \t') <> '')
         """
         return query, {
             "paths": [member._scanned_path() for member in self.members],

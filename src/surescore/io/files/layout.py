@@ -32,9 +32,13 @@ class Layout(NamedTuple):
     decimal_comma: bool
     is_regular: bool
     """Whether every column has a header and nothing pads the cells, as DuckDB needs it."""
+    keeps_empty: bool = False
+    """Whether a line of separators alone is a row."""
 
 
-def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+def records(
+    lines: Iterable[str], separator: str, keeps_empty: bool = False
+) -> Iterator[tuple[int, list[str]]]:
     """Each row that holds something, with the line it starts on. csv.Error names that line."""
     if separator == " ":
         lines = (line.strip() + "\n" for line in lines)
@@ -42,7 +46,8 @@ def records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[st
     line = 1
     try:
         for cells in reader:
-            if not _FILLER.fullmatch("".join(cells).strip()):
+            text = "".join(cells).strip()
+            if not _FILLER.fullmatch(text) or (keeps_empty and not text and len(cells) > 1):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

@@ -44,6 +44,10 @@ class FileStack(Table):
     def find(self, typed: str, argument: str | None = None) -> str:
         return typed if typed in self._added else super().find(typed, argument)
 
+    def keep_empty_rows(self) -> None:
+        for file in self.files:
+            file.keep_empty_rows()
+
     def read(
         self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
     ) -> Loaded:

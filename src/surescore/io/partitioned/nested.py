@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -54,15 +55,36 @@ def _parsed(cells: Cells) -> Any:
 
 def keyed_numbers(column: LabelColumn) -> NumberColumn:
     """From dicts of class to number, or lists of records."""
+    return _keyed(column, map_partitions(lambda own: (own[0], _parsed(own)), cells_of(column)))
 
+
+def record_numbers(name: str, labels: LabelColumn, scores: LabelColumn) -> NumberColumn:
+    """From one record a row that its table has split into `name.label` and `name.score`."""
+    are_lists = labels.origin.typing == scores.origin.typing == "nested"
+
+    def records(*both: Cells) -> Cells:
+        pairs = zip(*(_by_row(own, are_lists) for own in both), strict=True)
+        keys = ("labels", "scores") if are_lists else ("label", "score")
+        cells = (dict(zip(keys, pair, strict=True)) for pair in pairs)
+        return np.arange(len(both[0][0])), np.fromiter(cells, object)  # type: ignore[return-value]
+
+    whole = copy(labels)
+    whole.origin = replace(labels.origin, title=f"column {name!r}", name=name)
+    return _keyed(whole, map_partitions(records, cells_of(labels), cells_of(scores)))
+
+
+def _by_row(cells: Cells, is_json: bool) -> Any:
+    return (_parsed(cells) if is_json else np.array(cells[1], object))[cells[0]]
+
+
+def _keyed(column: LabelColumn, cells: Any) -> NumberColumn:
     def matrix(own: tuple[Ints, Keyed], headers: list[str], dtype: str) -> Floats:
         return by_column(own[1].matrix(headers).astype(dtype)[own[0]])  # type: ignore[no-any-return]
 
-    cells = cells_of(column)
-    read = persist(map_partitions(lambda own: (own[0], keyed(_parsed(own))), cells))
+    read = persist(map_partitions(lambda own: (own[0], keyed(own[1])), cells))
     faulty = map_partitions(lambda own: own[1].is_faulty[own[0]], read)
     if faulty.any():
-        shown = first_value(map_partitions(lambda own: _parsed(own)[own[0]], cells), faulty)
+        shown = first_value(map_partitions(lambda own: own[1][own[0]], cells), faulty)
         raise unreadable_record(column.origin, shown, first_place(column, faulty))
     names, narrow, sizes = zip(
         *collect(lambda own: (own[1].names, own[1].is_narrow, len(own[0])), read), strict=True
@@ -92,8 +114,7 @@ def struct_numbers(name: str, fields: Mapping[str, NumberColumn]) -> NumberColum
 def listed_numbers(column: LabelColumn) -> NumberColumn:
     """From lists of numbers, all of one length, or from text that spells them."""
     origin = replace(column.origin, typing="plain")
-    read = _parsed if column.origin.typing == "nested" else lambda own: np.array(own[1], object)
-    rows = map_partitions(lambda own: read(own)[own[0]], cells_of(column))
+    rows = map_partitions(_by_row, cells_of(column), column.origin.typing == "nested")
     if not is_partitioned(rows):
         return number_column(rows, origin)
     cells = persist(map_partitions(number_cells, rows, Origin(origin.title)))
