@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 SYNONYMS = {"sensitivity": "recall", "tpr": "recall", "ppv": "precision", "auc": "roc_auc"}
+SYNONYMS |= {"mean_absolute_error": "mae", "mean_squared_error": "mse", "r2_score": "r2"}
+SYNONYMS |= {"root_mean_squared_error": "rmse"}
 AVERAGES = ("macro", "micro", "weighted", "samples")
 
 OF_SLICES = ("gap", "ratio", "trend", "new_slice")

@@ -157,6 +157,10 @@ def _read(request: Request, workspace: Workspace | None) -> Dataset:
             stack = workspace
         if id is None:
             table = open_table(data, request.typed_names(), sheet, stack, workspace)
+            # A line of empty sets is a row. In a file that starts with another column, it is blank.
+            for name in request.typed_names() if request.options.separator is not None else ():
+                if set(table.matching(name)).intersection(table.columns[:1]):
+                    table.keep_empty_rows()
             return _assembled(request, [table], lambda asked: gather(asked, table))
         if not (ids := distinct_names(id)):
             raise InputError(f"{option('id')} names the column, or the columns, to join on.")

@@ -28,7 +28,7 @@ from surescore.io.columns.column import (
 from surescore.io.columns.containers import holds_lists, label_column, number_column
 from surescore.io.columns.rowwise import rows_at
 from surescore.io.partitioned.labels import stand_in
-from surescore.io.partitioned.nested import keyed_numbers, struct_numbers
+from surescore.io.partitioned.nested import keyed_numbers, record_numbers, struct_numbers
 from surescore.io.tables import SAMPLE_ROWS, Loaded, Table
 from surescore.messages import Note, listing, option
 
@@ -58,7 +58,9 @@ class Fetcher:
         typed = [name for spec in numbers for name in names_in(spec) or ()]
         self.taken = {*named, *(table.find(name) for name in typed if _is_one(name, table))}
         found = {pattern: table.find_all(pattern, self.taken) for pattern in typed}
-        measured = [name for names in found.values() for name in names]
+        pairs = {name: pair for name in typed if (pair := _label_and_score(name, table))}
+        named += [field for pair in pairs.values() for field in pair]
+        measured = [name for one, names in found.items() if one not in pairs for name in names]
         self.matches = _narrowest_first(found)
         ids = id_like(table, {*named, *measured}) if check_ids else []
         whole = [spec for key, spec in labels if isinstance(spec, str) and key[:3] != "by:"]
@@ -77,6 +79,8 @@ class Fetcher:
                 self._unparsed += unread
                 measured = [name for name in measured if name not in unread]
         self.loaded.numbers |= {name: keyed_numbers(self.loaded.labels[name]) for name in records}
+        for name, pair in pairs.items():
+            self.loaded.numbers[name] = record_numbers(name, *(self.loaded.labels[f] for f in pair))
 
     def select(self, where: Mapping[str, Any], request: Request) -> list[Note]:
         """Find the rows that meet these conditions, and note an unused id that repeats in them."""
@@ -128,10 +132,11 @@ class Fetcher:
 
     def numbers(self, spec: Any, title: str) -> NumberColumn:
         if self.table is not None and (typed := names_in(spec)):
-            names = [name for one in typed for name in self.matches[one]]
+            own = {one: [one] for one in typed if _label_and_score(one, self.table)}
+            names = [name for one in typed for name in own.get(one) or self.matches[one]]
             check_distinct(names)
             columns = {name: self.loaded.numbers[name] for name in names}
-            if len(typed) == 1 and self.table.fields_of(typed[0]):
+            if len(typed) == 1 and not own and self.table.fields_of(typed[0]):
                 return struct_numbers(typed[0], {n: require_single(c) for n, c in columns.items()})
             return side_by_side(columns, title)
         if type(spec) is not np.ndarray and isinstance(spec, Mapping) and spec:
@@ -164,6 +169,13 @@ class Fetcher:
 
 def _is_one(typed: str, table: Table) -> bool:
     return "*" not in typed and not table.fields_of(typed)
+
+
+def _label_and_score(typed: str, table: Table) -> list[str]:
+    """The two fields, if the column holds one record a row, as a Hugging Face pipeline gives."""
+    fields = set(table.fields_of(typed))
+    pairs = ([f"{typed}.label{end}", f"{typed}.score{end}"] for end in ("", "s"))
+    return next(filter(fields.issuperset, pairs), [])
 
 
 def _naming_the_pattern(

@@ -54,6 +54,8 @@ class InputOptions:
     missing: str = "error"
     may_be_numbers: bool = True
     """False if a metric or a rule is named that numbers do not have."""
+    needs_sets: bool = False
+    """Whether a metric is named that a one-hot truth has only if it is taken for sets."""
     has_threshold: bool = False
     save_rows: Any = None
     sources: dict[str, Any] | None = None

@@ -1,6 +1,6 @@
 """Which metrics to work out: those asked for, or those that fit the input."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -14,6 +14,7 @@ from surescore.metrics.function_metric import FunctionMetric, function_metric
 from surescore.metrics.losses import LossMetric
 from surescore.metrics.metric import Metric, Needs
 from surescore.metrics.registry import METRICS, find, find_for_labels, for_one_hot
+from surescore.names import main_name, split_average
 
 # The defaults are the first that the input allows.
 _TWO_LABELS = "accuracy balanced_accuracy precision recall specificity f1 mcc"
@@ -31,7 +32,6 @@ _SEVERAL_SCORES = (
     "f1_macro f1"
 )
 _NUMBERS = "mae rmse r2 mean_error"
-_OF_CLASSES = ("labels", "scores", "probabilities")
 _ITEMS = "f1_micro precision_micro recall_micro f1_macro f1_samples subset_accuracy hamming_loss"
 _SHARES = "log_loss kl_divergence brier absolute_loss accuracy"
 _ONE_HOT = "subset_accuracy hamming_loss f1_micro f1_macro f1 roc_auc_macro average_precision_macro"
@@ -41,6 +41,8 @@ _CLINICAL = (
     "roc_auc brier calibration_slope calibration_intercept observed_expected sensitivity "
     "specificity ppv npv net_benefit sensitivity@specificity>=0.9"
 )
+_UNRESERVED = {"g_mean", "lift", "selection_rate", "gini", "ks", "kl_divergence"}
+"""Programs had functions of these names, and of those of numbers, before they were built in."""
 PRESETS = ("all", "clinical")
 
 
@@ -50,11 +52,12 @@ def choose_metrics(
     """The metrics, with those that rules name, and the spellings that are not the main names."""
     chosen: dict[str, Metric] = {}
     shown = {}
-    for each in [*_expanded(wanted, dataset, models), *required]:
+    asked = _expanded(wanted, dataset, models)
+    for each in [*asked, *required]:
         if isinstance(each, str) and isinstance(chosen.get(each.strip().lower()), FunctionMetric):
             continue  # A rule, or a gap, names the user's function.
         metric = (
-            _from_function(each, dataset, chosen)
+            _from_function(each, dataset, chosen, {main_name(n) for n in asked if not callable(n)})
             if callable(each)
             else _fitted(each, dataset, models)
         )
@@ -102,17 +105,33 @@ def check_metric_names(wanted: Any, required: Sequence[str]) -> None:
             find(each)
 
 
-def names_numbers(wanted: Sequence[Any] | None, required: Sequence[str]) -> bool | None:
-    """Whether a metric of numbers is named, or only others. None if no name tells."""
-    kinds = {_needs(name) for name in (*(wanted or ()), *required) if isinstance(name, str)}
-    return "numbers" in kinds if kinds - {None} else None
+@lru_cache(maxsize=1024)
+def _built_in(name: str) -> tuple[Metric, ...]:
+    return (find(name),) if not preset(name) and _is_built_in(name) else ()
 
 
-@lru_cache(maxsize=256)
-def _needs(name: str) -> str | None:
-    if preset(name) or not _is_built_in(name):
-        return None
-    return None if (metric := find(name)).name == "absolute_loss" else metric.needs
+def _named(wanted: Sequence[Any] | None, required: Sequence[str]) -> list[Metric]:
+    return [
+        m for name in (*(wanted or ()), *required) if isinstance(name, str) for m in _built_in(name)
+    ]
+
+
+def names_numbers(
+    wanted: Sequence[Any] | None, required: Sequence[str], may_have_scores: bool = True
+) -> bool | None:
+    """Whether a metric of numbers is named, or only others. None if no name tells.
+
+    Classes have an absolute_loss too, but only of scores.
+    """
+    named = _named(wanted, required)
+    if kinds := {metric.needs for metric in named if metric.name != "absolute_loss"}:
+        return "numbers" in kinds
+    return True if named and not may_have_scores else None
+
+
+def ranks_in_rows(wanted: Sequence[Any] | None, required: Sequence[str]) -> bool:
+    """Whether a metric such as roc_auc_samples is named, which classes do not have."""
+    return any(m.average == "samples" and m.needs != "labels" for m in _named(wanted, required))
 
 
 def preset(wanted: Any) -> str | None:
@@ -142,7 +161,9 @@ def _expanded(wanted: Sequence[Any] | None, dataset: Dataset, models: Sequence[M
     expanded: list[Any] = []
     for each in wanted:
         if name := preset(each):
-            expanded += fitting(_all_names(dataset, models) if name == "all" else _CLINICAL.split())
+            names = _all_names(dataset, models) if name == "all" else _CLINICAL.split()
+            own = [getattr(function, "__name__", None) for function in wanted]
+            expanded += fitting(n for n in names if n not in own or _is_reserved(n))
         else:
             expanded.append(each)
     return expanded
@@ -183,7 +204,9 @@ def _all_names(dataset: Dataset, models: Sequence[Model]) -> list[str]:
     return names
 
 
-def _from_function(function: Any, dataset: Dataset, chosen: dict[str, Metric]) -> Metric:
+def _from_function(
+    function: Any, dataset: Dataset, chosen: dict[str, Metric], named: Set[str]
+) -> Metric:
     if dataset.target == "sets":
         raise InputError("Rows with several labels take the built-in metrics, not a function.")
     metric = function_metric(
@@ -193,7 +216,7 @@ def _from_function(function: Any, dataset: Dataset, chosen: dict[str, Metric]) -
         weighted=dataset.rows.weight is not None,
     )
     # It must not take a built-in metric's name, or another function's.
-    is_taken = _is_built_in(metric.name) and find(metric.name).needs in (metric.needs, *_OF_CLASSES)
+    is_taken = metric.name in named or _is_reserved(metric.name)
     name = f"own_{metric.name}" if is_taken else metric.name
     candidates = (
         name if number == 1 else f"{name}_{number}" for number in range(1, len(chosen) + 2)
@@ -218,6 +241,12 @@ def _is_built_in(name: str) -> bool:
     except InputError:
         return False
     return True
+
+
+def _is_reserved(name: str) -> bool:
+    if not _is_built_in(name) or (metric := find(name)).needs == "numbers":
+        return False
+    return split_average(metric.name)[0] not in _UNRESERVED
 
 
 def _lacking(metric: Metric, model: Model) -> str | None:

@@ -8,6 +8,7 @@ from surescore.aliases import Floats, Ints
 from surescore.inputs.design.conditions import rows_holding
 from surescore.inputs.design.proxy import labelled_in
 from surescore.inputs.design.rows import (
+    LEAST_WEIGHT,
     build_rows,
     check_aligned,
     count_rows,
@@ -23,6 +24,7 @@ from surescore.inputs.request import Request, check_distinct
 from surescore.io.columns.column import Column
 from surescore.io.columns.rowwise import numbers_of
 from surescore.io.text.spelling import loose_key
+from surescore.messages import Note
 
 _SIZES = ("sample_weight", "counts")
 
@@ -76,6 +78,12 @@ def shared_fields(
     """The fields of a `Dataset` that do not depend on the classes or the models."""
     groups, tune_on = found.labels.get("groups"), found.labels.get("tune_on")
     rows, unit, n_groups = build_rows(truth, n_classes, found.amounts, groups, costs)
+    if rows.weight is not None and rows.weight.min() == LEAST_WEIGHT:
+        text = (
+            f"Weights under {LEAST_WEIGHT:g} of the largest were raised to that. This changes "
+            "only the values of a class or slice whose rows are all so light."
+        )
+        found.notes.append(Note("tiny_weights", text))
     fold, fold_names = fold_codes(found.labels.get("fold"), found.labels.get("repeat"))
     cut = slicings(found, request, rows.count) if request.slice_names else ()  # adds notes
     to_search = searched(found, request, rows.count) if request.is_searched else ()

@@ -17,7 +17,7 @@ from surescore.io.text.spelling import exact_key
 from surescore.messages import Note, counted, option
 
 MAX_COUNT = 2.0**53
-_LEAST_WEIGHT = 1e-100
+LEAST_WEIGHT = 1e-100
 """As a share of the heaviest. A variance needs the squares of weights, which must not vanish."""
 _MOST_WEIGHT = 1e307
 
@@ -154,14 +154,12 @@ def build_rows(
     group, n_groups, unit = None, None, None
     if (weights := amounts.get("sample_weight")) is not None:
         lowest, unit = float(weights.values.min()), float(weights.values.max())
-        if lowest / unit < _LEAST_WEIGHT:
-            mend = f"Beside {unit:g} it is too small to use: set such weights to 0, or raise them."
-            refuse_cells(weights, weights.values == lowest, mend)
         if unit * len(truth) > _MOST_WEIGHT:
             mend = "The total is too large to hold: divide all the weights by the largest."
             refuse_cells(weights, weights.values == unit, mend)
         if lowest < unit:
             weight = weights.values.astype(np.float64, copy=False) / unit
+            weight = np.maximum(weight, LEAST_WEIGHT) if lowest / unit < LEAST_WEIGHT else weight
     if (counts := amounts.get("counts")) is not None and counts.values.max() > 1:
         count = counts.values.astype(np.float64, copy=False)
     if groups is not None and not is_partitioned(
