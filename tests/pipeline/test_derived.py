@@ -340,3 +340,10 @@ def test_the_verdicts_words_on_slices_are_about_the_metric_that_it_leads_with():
     assert "In part=b it is worse than in the rest: 0.50" in report.verdict
     report = ss.compare(truth, {"old": truth, "new": flawed}, by=part, require="fpr<=0.9")
     assert "In part=b, new is worse than old: +0.50" in report.verdict
+
+
+def test_a_gap_is_drawn_as_the_slices_of_its_metric():
+    by = {"site": ["a"] * 30 + ["b"] * 30}
+    report = ss.evaluate([0, 1] * 30, [0, 1, 1] * 20, by=by, reference="a", metrics=["f1", "fpr"])
+    of_gap, own = (report.plot("slices", metric=name) for name in ("gap(fpr)", "fpr"))
+    assert [ax.get_xlabel() for ax in of_gap.axes] == [ax.get_xlabel() for ax in own.axes]

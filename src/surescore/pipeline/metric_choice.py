@@ -151,6 +151,8 @@ def _expanded(wanted: Sequence[Any] | None, dataset: Dataset, models: Sequence[M
             with suppress(InputError):
                 _fitted(name, dataset, models)
                 fit.append(name)
+        if not fit and dataset.target == "numbers":
+            raise InputError(f"{option('metrics', 'clinical')} is for classes, not for numbers.")
         return fit or ["accuracy"]  # Refused later, with what a model lacks for it.
 
     if wanted is None:

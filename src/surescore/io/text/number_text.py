@@ -93,7 +93,9 @@ def parse_numbers(
             numbers = comma
     if bad := [code for code, number in zip(present, numbers, strict=True) if number is None]:
         mend = "Correct it, or leave the cell empty if the value is missing."
-        refuse(bad, "which is not a number like the others", mend)
+        if len(bad) == len(present):
+            mend = "Numbers are needed here: check the column, and which metrics were asked for."
+        refuse(bad, "which is not a number" + " like the others" * (len(bad) < len(present)), mend)
     table = np.zeros(len(texts))
     table[present] = numbers
     if any(text.endswith("%") for text in plain.values()) and (

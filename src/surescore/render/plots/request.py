@@ -7,7 +7,7 @@ from typing import Any
 from surescore.aliases import Label
 from surescore.errors import InputError
 from surescore.messages import listing, suggestion
-from surescore.names import main_name
+from surescore.names import main_name, split_derived
 from surescore.render import digits
 from surescore.render.by_class import with_classes
 from surescore.render.contents import Contents, Measure, short_names
@@ -92,7 +92,8 @@ class PlotRequest:
     def _metric(self, typed: str) -> str:
         known = list(dict.fromkeys(measure.metric for measure in self.contents.estimates))
         known += [entry.metric for entry in self.contents.win_rates[:1]]
-        for name in (typed, main_name(typed)):
+        # A gap or a trend is seen in the plot of its metric's slices.
+        for name in (typed, main_name(typed), main_name(split_derived(typed)[1])):
             if name in known:
                 return name
         raise _absent("metric", typed, known)
