@@ -207,7 +207,7 @@ def test_r2_finds_no_winner_that_the_squared_errors_do_not():
 
 
 def test_classes_and_numbers_mixed_up_are_told_so():
-    with pytest.raises(ss.InputError, match="clinical.* is for classes"):
+    with pytest.raises(ss.InputError, match=r"clinical.* is for classes"):
         ss.evaluate([1.5, 2.2, 3.1], [1.1, 2.9, 3.3], target="numbers", metrics="clinical")
     with pytest.raises(ss.InputError, match="which metrics were asked for"):
         ss.evaluate(list("abab"), list("abba"), metrics="mae")
