@@ -61,6 +61,13 @@ def test_a_clear_winner_and_copies_of_one_model_cost_nothing():
         assert (best, *limits(best)) == (plain, *limits(plain))
 
 
+def test_a_winner_does_not_pay_for_the_pairs_of_the_others():
+    fair = (0.36 * TRUTH + NOISE["m0"]) / 1.36
+    report = ss.compare(TRUTH, y_score={**NOISE, "m0": fair, "good": GOOD}, metrics="roc_auc")
+    assert report.data["could_be_best"]["roc_auc"] == ["good", "m0"]
+    assert limits(report["best(roc_auc)"]) == limits(report.get("roc_auc", "good"))
+
+
 def test_models_that_are_alike_cost_less_than_unrelated_ones():
     def widening(alike):
         models = {

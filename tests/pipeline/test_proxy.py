@@ -111,6 +111,18 @@ def test_a_difference_is_that_of_the_values_and_a_gate_uses_the_proxy():
     assert (report.status, ss.means(HUMAN, missing="drop", **given).status) == ("pass", "undecided")
 
 
+def test_a_lead_on_the_labelled_rows_that_the_proxy_belies_is_no_verdict():
+    """On all rows the two are level, but 14 of b's 15 wins and none of a's got a label."""
+    a = np.arange(ROWS) % 2 * 1.0
+    b = a.copy()
+    b[[*range(0, 28, 2), 1000]], b[1001:1031:2] = 1, 0
+    grades = {"a": np.where(KNOWN, a, nan), "b": np.where(KNOWN, b, nan)}
+    judge = {"a": np.where(np.arange(ROWS) % 10 == 0, 1 - a, a), "b": b}
+    (first, *_), (second, *_), (gap, low, high) = limits(ss.means(grades, proxy=judge))
+    assert gap == pytest.approx(second - first)
+    assert low < 0 < high
+
+
 def test_classes_each_get_their_own_correction():
     truth = _random.integers(0, 12, ROWS)
     said, judge = (np.where(_random.random(ROWS) < p, truth, (truth + 1) % 12) for p in (0.6, 0.98))
@@ -211,6 +223,7 @@ def test_labels_that_were_picked_are_noted(picked, kind):
     truth = np.where(picked & (picked.cumsum() <= 60), TRUTH, nan)
     report = quietly(ss.evaluate, truth, y_score="a", data=DATA, proxy="judge", by="site")
     assert re.search(kind, dict(report.notes)["labels_not_random"])
+    assert "no random sample" in report.verdict
 
 
 def test_random_labels_are_not_noted_though_whole_groups_are_alike():

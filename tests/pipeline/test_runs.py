@@ -194,6 +194,7 @@ def test_one_run_gives_the_plain_result_and_says_that_seeds_are_not_counted():
     assert report.entries == plain.entries
     assert "one run of a and b" in notes(report)["one_run"]
     assert "rows, not training" in str(report)
+    assert "with only one run" in report.verdict
     mixed = ss.compare("y", "said", data=TABLE[(TABLE.seed == 0) | (TABLE.recipe == "b")], **LONG)
     assert "one run of a," in notes(mixed)["one_run"]
     assert "but not the training of a" in " ".join(str(mixed).split())
@@ -283,6 +284,7 @@ def test_the_gate_waits_for_the_runs_where_the_rows_alone_would_pass(tmp_path, c
         ({"anytime": True}, "anytime cannot be used with run"),
         ({"by": "g", "metrics": "new_slice(f1)"}, "new_slice() cannot be used with run"),
         ({"run": None}, "If they are training runs, give run='seed'"),
+        ({"run": None, "data": TABLE.assign(ok=TABLE.seed == 1)}, "give run='seed'"),
         ({"run": "sed"}, "sed"),
         ({"data": TABLE.assign(seed=TABLE.seed.where(TABLE.index != 5))}, "is empty"),
         ({"data": TABLE.assign(seed=TABLE.seed // 2)}, "several rows in model 'a' (seed 0)"),
@@ -292,6 +294,11 @@ def test_the_gate_waits_for_the_runs_where_the_rows_alone_would_pass(tmp_path, c
 def test_refusals(options, message):
     with refused(message):
         ss.compare("y", "said", **{"data": TABLE, **LONG, **options})
+
+
+def test_the_verdict_warns_of_runs_that_were_tested_on_other_items():
+    report = ss.compare("y", "said", data=TABLE.assign(item=TABLE.item + 10 * TABLE.seed), **LONG)
+    assert "a model has no answer for 40 of 160 ids" in report.verdict
 
 
 def test_rows_in_parts_are_refused_by_name(tmp_path):

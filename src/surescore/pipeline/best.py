@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 
@@ -64,7 +64,7 @@ def leaders(
         values = sign * np.array(
             [findings.of(metric, m).value[0] for m in range(len(names.models))]
         )
-        if not (close := _contenders(metric, values, findings, measurement)):
+        if not (close := _contenders(metric, values, findings, level)):
             continue
         own = findings.of(metric, close[0])
         value, ends = own.value.item(), [own.limits.low.item(), own.limits.high.item()]
@@ -88,17 +88,13 @@ def leaders(
         yield metric.name, Entry(f"best({metric.name})", names.models[close[0]], estimate)
 
 
-def _contenders(
-    metric: Metric, values: Floats, findings: Findings, measurement: Measurement
-) -> list[int]:
-    """The leader, and the models that no other is shown to beat, from the highest value down."""
-    pairs = measurement.pairs
-    gaps = [findings.of(metric, *pair) for pair in pairs]
-    p_values = np.array([np.nan if np.isnan(g.value[0]) else _tested(g).p_value[0] for g in gaps])
-    shown = (holm(p_values) < 1 - measurement.options.level).tolist()
-    beaten = {min(pair, key=values.item) for pair, so in zip(pairs, shown, strict=True) if so}
-    ranked = np.argsort(-values, kind="stable").tolist()
-    return [model for model in ranked if model not in beaten and not np.isnan(values[model])]
+def _contenders(metric: Metric, values: Floats, findings: Findings, level: float) -> list[int]:
+    """The leader, and the models that it is not shown to beat, from the highest value down."""
+    ranked = [m for m in np.argsort(-values, kind="stable").tolist() if not np.isnan(values[m])]
+    leads = [findings.of(metric, max(ranked[0], m), min(ranked[0], m)) for m in ranked[1:]]
+    # Only these pairs bear on the pick. Adjusting for all would make a clear winner pay.
+    beaten = holm(np.array([_tested(lead).p_value[0] for lead in leads])) < 1 - level
+    return [*ranked[:1], *compress(ranked[1:], ~beaten)]
 
 
 def _tested(difference: Estimates) -> TestResult:

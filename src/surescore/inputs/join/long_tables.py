@@ -64,7 +64,7 @@ def rows_of_each(column: LabelColumn, kept: Bools | None, argument: str) -> dict
 
 
 def telling_apart(table: Table, lines: Sequence[int], used: Collection[str]) -> list[LabelColumn]:
-    """The other columns in which these lines differ, those with the fewest values first."""
+    """The other columns in which these lines differ, the likeliest cause first."""
     names = [name for name in table.columns if name not in used and table.columns.count(name) == 1]
     heads = table.heads(names, 10)
     names = [n for n in names if all(len(str(cell)) <= _LONGEST_CELL for cell in heads.get(n, ()))]
@@ -76,7 +76,13 @@ def telling_apart(table: Table, lines: Sequence[int], used: Collection[str]) -> 
     ]
     if any(column.origin.name != "_file" for column in differing):
         differing = [column for column in differing if column.origin.name != "_file"]
-    return sorted(differing, key=lambda column: column.count_distinct())
+
+    def unlikeliness(column: LabelColumn) -> tuple[bool, int]:
+        """A seed or a filter has a value for each line and few more, as a grade seldom does."""
+        values, here = column.count_distinct(), np.unique(rows_at(fingerprints(column), lines))
+        return len(here) < len(lines) or values > _FEW_VALUES, values
+
+    return sorted(differing, key=unlikeliness)
 
 
 def _read_what_can_be(table: Table, names: Sequence[str]) -> list[LabelColumn]:

@@ -103,11 +103,12 @@ class WithProxy(Measurement):
         findings.estimates |= {(metric.name, at, None): each for at, each in enumerate(kept)}
         for a, b in self.pairs:
             alone, tested = findings.of(metric, a, b), proxy.powered_test(found[a], found[b], level)
-            helps = (found[a].trust + found[b].trust > 0) & _is_narrower(tested, alone.limits)
-            tested = _either(helps, tested, alone.limits)
-            # The gap between the values shown, even where the labels alone give the limits.
-            value = np.clip(kept[a].value - kept[b].value, tested.low, tested.high)
-            findings.add_difference(metric, a, b, value, tested)
+            gap = kept[a].value - kept[b].value
+            # Limits that leave out the gap between the values shown could name the lower as ahead.
+            is_belied = (gap < alone.limits.low) | (gap > alone.limits.high)
+            helps = _is_narrower(tested, alone.limits) | is_belied
+            tested = _either(helps & (found[a].trust + found[b].trust > 0), tested, alone.limits)
+            findings.add_difference(metric, a, b, np.clip(gap, tested.low, tested.high), tested)
             first, second = (findings.alone[metric.name, at, None].proxy for at in (a, b))
             findings.alone[metric.name, a, b] = Alone(alone, first - second)
 
