@@ -19,6 +19,8 @@ _OVERTURNING = {
     "looks_like_sets": (_ANY, "the labels look like sets, but were taken as classes"),
     "items_differ": (_ANY, "the models were not given the same items"),
     "unscored_tries": (_ANY, "tries with no grade were left out, which can flatter a model"),
+    "labels_not_random": (_ANY, "the labelled rows are no random sample, which biases the results"),
+    "one_run": (_ANY, "with only one run, another seed could give another result"),
     "groups_split": (_ANY, "groups lie on both sides of a split, which flatters the results"),
     "repeated_id": (_ANY, "if rows that share an id are alike, the intervals are too narrow"),
     "two_scores": ("roc_auc|gini|average_precision", "{} is unfair to scores with only two values"),
@@ -65,6 +67,9 @@ def _on_rows(data: Data) -> Iterator[str]:
     dropped = data.get("dropped") or 0
     if dropped and dropped >= _MANY_DROPPED * (total := dropped + (data.get("rows") or 0)):
         yield f"{dropped:,} of {counted(total, 'row')} were dropped for a missing value"
+    lacking = max((each["missing"] for each in data.get("audit", {}).values()), default=0)
+    if lacking and lacking >= _MANY_DROPPED * (ids := data.get("rows") or 0):
+        yield f"a model has no answer for {lacking:,} of {counted(ids, 'id')}"
     sizes = zip(data.get("labels", ()), data.get("class_rows", ()), strict=False)
     if not data.get("multi_label") and (empty := [label for label, size in sizes if not size]):
         yield f"the class{'es' * (len(empty) > 1)} {listing(empty, 3)} had no rows"
