@@ -110,7 +110,9 @@ def _merged(first: Any, second: Any) -> tuple[list[int], dict[Use, Any]]:
         if (known := profiles.get(use)) is None:
             profiles[use] = profile
         elif use[0] == "label":
-            profiles[use] = known[0].merged(profile[0]), known[1]
+            # A part of empty cells cannot tell what the column holds.
+            origin = profile[1] if known[1].typing == "plain" else known[1]
+            profiles[use] = known[0].merged(profile[0]), origin
         else:
             profiles[use] = known.merged(profile)
     sizes += more

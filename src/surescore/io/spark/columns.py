@@ -10,16 +10,21 @@ from surescore.errors import InputError
 _SPARSE = 0
 
 
-def from_spark(column: Any, name: str, is_vector: bool, memory: int) -> Any:
+def from_spark(column: Any, name: str, is_vector: bool, is_label: bool, memory: int) -> Any:
     """`memory` is the worker's, in bytes."""
     import pyarrow
 
+    if is_label and column.null_count == len(column):  # of whatever type
+        return np.full(len(column), None)
     if is_vector:
-        return _vectors(column.combine_chunks(), name, memory)
+        column = _vectors(column.combine_chunks(), name, memory)
+        if isinstance(column, np.ndarray):
+            return column
     if pyarrow.types.is_decimal(column.type) and not column.type.scale:
         with suppress(pyarrow.ArrowInvalid):
             return column.cast("int64")
-    if pyarrow.types.is_list(column.type):
+    # Sets and shares stay lists, even in a part where they happen to be of one length.
+    if pyarrow.types.is_list(column.type) and not is_label:
         return _matrix(column.combine_chunks())
     return column
 
@@ -35,10 +40,12 @@ def _matrix(lists: Any) -> Any:
 
 def _vectors(vectors: Any, name: str, memory: int) -> Any:
     """Spark ML's: each is dense, or sparse with a size and the places of its values."""
+    import pyarrow
+
     kind, size, places, values = vectors.flatten()
     is_sparse = kind.to_numpy(zero_copy_only=False) == _SPARSE
     if not is_sparse.any():
-        return _matrix(values)
+        return pyarrow.chunked_array([values])
     sizes = size.to_numpy(zero_copy_only=False)
     if 32 * sizes[is_sparse].sum() > memory:
         raise InputError(

@@ -17,6 +17,7 @@ from surescore.io.tables import Loaded
 from surescore.messages import listing
 
 _COULD_BE_AN_ID = ("byte", "short", "integer", "long", "decimal", "float", "double", "string")
+_COULD_BE_A_SLICE = (*_COULD_BE_AN_ID, "boolean", "date", "timestamp", "timestamp_ntz")
 _CELLS_SHOWN = 8
 
 
@@ -56,24 +57,31 @@ class SparkTable(PartitionedTable):
     def holds_records(self, name: str) -> bool:
         return self._leaves[name].holds_records
 
+    def heads(self, names: Sequence[str], rows: int) -> dict[str, Sequence[Any]]:
+        plain = [name for name in names if self._leaves[name].type.typeName() in _COULD_BE_A_SLICE]
+        texts = [f"string({_field(self._leaves[name])})" for name in plain]
+        with self.engine.session.running():
+            first = self._selected(texts).limit(rows).collect() if plain else []
+        return dict.fromkeys(names, ()) | dict(zip(plain, zip(*first, strict=True), strict=False))
+
+    def _selected(self, values: Sequence[str]) -> Any:
+        """By position, since names may repeat, or differ only in case."""
+        numbered = self.frame.toDF(*(f"c{at}" for at in range(self._width)))
+        return numbered.selectExpr(*(f"{value} AS u{at}" for at, value in enumerate(values)))
+
     def raw_parts(self, names: Sequence[str]) -> Any:
         used = [self._leaves[name] for name in names]
         kept = self._leaves.values() if self._keeps_rows else ()
         with explained():
-            # By position, since names may repeat, or differ only in case.
-            numbered = self.frame.toDF(*(f"c{at}" for at in range(self._width)))
-            chosen = numbered.selectExpr(
-                *(
-                    f"{_sql(leaf, leaf.name in self._labels)} AS u{at}"
-                    for at, leaf in enumerate([*used, *kept])
-                )
-            )
+            values = [_sql(leaf, leaf.name in self._labels) for leaf in used]
+            chosen = self._selected([*values, *map(_field, kept)])
         store = self.engine.in_parts(chosen, self.numbers_beside)
         if store is None:
             raise InputError(f"There are no rows in {self.name}. Check the frame's filters.")
         self._streams = PartitionedArray.of(store)
         self._is_vector = {leaf.name: leaf.type.simpleString() == "vector" for leaf in used}
-        return map_partitions(_columns, self._streams, self._is_vector, self.engine.budget.memory)
+        memory = self.engine.budget.memory
+        return map_partitions(_columns, self._streams, self._is_vector, set(self._labels), memory)
 
     def rows_at(self, rows: Ints) -> dict[str, list[Any]]:
         """Every column's cells in these rows, which are in order."""
@@ -106,19 +114,25 @@ def _struct_fields(type_: Any) -> Fields | None:
     return [(field.name, field.dataType) for field in type_.fields]
 
 
-def _sql(leaf: Leaf, is_label: bool) -> str:
+def _field(leaf: Leaf) -> str:
     inner = "".join(".`{}`".format(key.replace("`", "``")) for key in leaf.keys[1:])
-    value, kind = f"c{leaf.positions[0]}{inner}", leaf.type.simpleString()
+    return f"c{leaf.positions[0]}{inner}"
+
+
+def _sql(leaf: Leaf, is_label: bool) -> str:
+    value, kind = _field(leaf), leaf.type.simpleString()
     if kind.startswith("array<decimal"):
         return f"cast({value} AS array<double>)"
     is_fraction = kind.startswith("decimal") and leaf.type.scale
     return f"double({value})" if is_fraction and not is_label else value
 
 
-def _columns(streams: dict[int, bytes], is_vector: Mapping[str, bool], memory: int) -> Any:
+def _columns(
+    streams: dict[int, bytes], is_vector: Mapping[str, bool], labels: Collection[str], memory: int
+) -> Any:
     columns = arrow_table(streams.values()).columns
     return {
-        name: from_spark(column, name, is_vector[name], memory)
+        name: from_spark(column, name, is_vector[name], name in labels, memory)
         for name, column in zip(is_vector, columns, strict=False)
     }
 
