@@ -53,7 +53,6 @@ def test_a_search_passes_over_lists_free_text_and_a_numbering(spark):
     assert [found["slice"] for found in report.data["found"]] == [{"site": "north"}]
 
 
-@in_sweep
 @pytest.mark.parametrize(
     ("name", "options"), [("run", {"run": "seed", "id": "item"}), ("proxy", {"proxy": "b"})]
 )

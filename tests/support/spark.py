@@ -1,5 +1,6 @@
 """Starting a small cluster on this machine, and comparing its reports with those in memory."""
 
+import os
 import socket
 import sys
 import warnings
@@ -9,6 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
+import surescore
 from support.parts import assert_same
 from support.reports import quietly
 from support.sweep import swept
@@ -42,7 +44,9 @@ def cluster_environment(folder):
         "SPARK_LOCAL_HOSTNAME": "127.0.0.1",
         "SPARK_LOCAL_DIRS": str(folder / "local"),
         "PYSPARK_PYTHON": sys.executable,
-        "PYTHONPATH": str(Path(__file__).parents[1]),
+        "PYTHONPATH": os.pathsep.join(
+            str(Path(file).parents[1]) for file in (__file__, surescore.__file__)
+        ),
     }
 
 

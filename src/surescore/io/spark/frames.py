@@ -44,7 +44,7 @@ class SparkTable(PartitionedTable):
         self.frame, self.name, self.engine = frame, name, workspace.spark(frame.sparkSession)
         self.columns = [leaf.name for leaf in found]
         self._leaves = {leaf.name: leaf for leaf in found}
-        self._width = len(schema)
+        self._width, self.beyond_memory = len(schema), self.engine.beyond_memory
 
     def read(
         self, labels: Collection[str], numbers: Collection[str], samples: Collection[str] = ()
