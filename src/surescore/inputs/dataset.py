@@ -1,8 +1,9 @@
 """Reading the rows: the truth and the answers of one model or several, or numbers to average."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import product
 
 from surescore.data.dataset import Dataset, Target
 from surescore.engines.workspace import Workspace
@@ -39,7 +40,7 @@ from surescore.inputs.targets.numbers_or_classes import likely_numbers, settle_n
 from surescore.inputs.targets.sets import assemble_sets
 from surescore.inputs.targets.single_label import assemble_classes
 from surescore.io.sources import open_table, open_tables
-from surescore.io.tables import Header
+from surescore.io.tables import Header, Table
 from surescore.messages import listing, option
 
 _ASSEMBLERS = {
@@ -161,12 +162,21 @@ def _read(request: Request, workspace: Workspace | None) -> Dataset:
             for name in request.typed_names() if request.options.separator is not None else ():
                 if set(table.matching(name)).intersection(table.columns[:1]):
                     table.keep_empty_rows()
+            _check_held_whole(request, [table])
             return _assembled(request, [table], lambda asked: gather(asked, table))
         if not (ids := distinct_names(id)):
             raise InputError(f"{option('id')} names the column, or the columns, to join on.")
         tables = open_tables(data, [*ids, *request.typed_names()], sheet, stack, workspace)
+        _check_held_whole(request, tables.values())
         headers = [Qualified(name, tables) for name in tables]
         return audit_notes(_assembled(request, headers, lambda r: gather_joined(r, tables, ids)))
+
+
+def _check_held_whole(request: Request, tables: Iterable[Table]) -> None:
+    """Spare a cluster the reading and joining of rows that would then be refused."""
+    for table, name in product(tables, ("run", "proxy")):
+        if table.beyond_memory and getattr(request.options, name) is not None:
+            raise InputError(f"{option(name)} needs all the rows at once. {table.beyond_memory}")
 
 
 def _assembled(

@@ -130,6 +130,9 @@ class Table(Header):
     only_sliced: Collection[str] = ()
     """The labels that only `by` uses, whose time of day is not needed."""
 
+    beyond_memory = ""
+    """Why its rows are never in memory and what to do about it, if that is known unread."""
+
     outcomes: Collection[str] = ()
     """The columns known to hold answers or their grades, whatever their names."""
 
