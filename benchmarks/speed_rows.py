@@ -1,6 +1,10 @@
-"""What a row of the speed benchmark is, and the data that most rows use."""
+"""What a row of the speed benchmark is, the data that most rows use, and the machine."""
 
+import platform
+import re
+import timeit
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,3 +30,13 @@ def binary(rows: int, models: int = 1) -> Iterator[np.ndarray]:
     yield truth
     for _ in range(models):
         yield 1 / (1 + np.exp(0.6 - 1.2 * truth - random.normal(size=rows)))
+
+
+def processor() -> str:
+    """Its name and how fast it sorts, as NumPy's sort is many times slower on some."""
+    facts = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", facts.read_text() if facts.exists() else "")
+    name = named[1] if named else platform.processor() or platform.machine()
+    values = np.random.default_rng(0).random(MILLION)
+    seconds = min(timeit.repeat(lambda: np.sort(values), number=1, repeat=5))
+    return f"{name}: np.sort of a million doubles takes {1000 * seconds:.1f} ms"

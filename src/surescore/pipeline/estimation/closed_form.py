@@ -12,9 +12,9 @@ from surescore.inference.distributions import Interval
 from surescore.inference.methods import interval, paired_test
 from surescore.metrics.metric import Metric
 from surescore.pipeline.estimation.estimates import Clustering, Estimates, Findings
+from surescore.pipeline.estimation.many_pairs import differences
 from surescore.progress import with_progress
 from surescore.results import Test
-from surescore.statistics.contrasts import difference
 from surescore.statistics.statistic import Difference, Statistic, known
 from surescore.summaries.design import describe
 from surescore.summaries.influence import NO_VARIANCE
@@ -61,14 +61,16 @@ def closed_form(
         clustering = findings.clustering[metric.name] = []
         if len(statistics) == 1 and method == "auto":
             clustering += _clustering(statistic, limits)
-        for a, b in pairs if metric.has_interval else ():
-            gap = difference(statistics[a], statistics[b], metric.needs != "labels", metric.top)
+        has_pairs = pairs and metric.has_interval
+        for some, gap in differences(metric, statistics, pairs, method) if has_pairs else ():
             tested = paired_test(gap, method, level)
-            findings.add_difference(metric, a, b, gap.value, tested)
-            clustering += _clustering(gap) if method == "auto" else ()
-            names = summaries[a].model.name, summaries[b].model.name
+            findings.add_differences(metric, some, gap.value, tested)
+            if method == "auto":
+                clustering += _clustering(gap, count=len(some))
+                continue
+            names = [summaries[model].model.name for model in some[0]]
             findings.tests += [
-                Test(name, metric.name, value, df, p_value, *names)
+                Test(name, metric.name, value, df, p_value, names[0], names[1])
                 for name, value, df, p_value in named_tests(gap, tested, level)
             ]
         if metric.name == "accuracy" and method == "classic" and len(summaries) > 2:
@@ -76,22 +78,24 @@ def closed_form(
     return findings
 
 
-def _clustering(statistic: Statistic, limits: Interval | None = None) -> list[Clustering]:
-    """`limits` are given for one model, and not for a difference."""
+def _clustering(
+    statistic: Statistic, limits: Interval | None = None, count: int = 1
+) -> list[Clustering]:
+    """Of one model, for which `limits` are given, or of `count` pairs. Not class by class."""
     if statistic.design.n_groups is None or not statistic.has_influence:
         return []
     influence, value, form = statistic.influence(), statistic.value, statistic.form()
-    if influence.groups is None or len(value) > 1 or not np.isfinite(value[0]):
+    if influence.groups is None or len(value) > count:
         return []
     scale = form.first.value if isinstance(form, Difference) else value
-    if min(influence.row_variance[0], influence.groups.variance[0]) <= NO_VARIANCE * scale[0] ** 2:
-        return []
-    effect, swing = float((influence.variance() / influence.row_variance)[0]), 0.0
-    if limits is not None:
+    least = np.minimum(influence.row_variance, influence.groups.variance)
+    varies = (np.isfinite(value) & (least > NO_VARIANCE * scale**2)).nonzero()[0].tolist()
+    effect, swing = influence.variance() / influence.row_variance, 0.0
+    if varies and limits is not None:
         fall, rise, strata, *_ = statistic.worst_case()
         of_margin = known(np.array([fall / (limits.low - value), rise / (limits.high - value)]))
         swing = float((of_margin * strata.group_rows).max())
-    return [Clustering(effect, float(influence.groups.carrying[0]), swing)]
+    return [Clustering(effect.item(at), influence.groups.carrying.item(at), swing) for at in varies]
 
 
 def _cochran_q(summaries: Sequence[Summaries]) -> list[Test]:

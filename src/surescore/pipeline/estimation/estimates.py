@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -86,6 +86,22 @@ class Findings:
         n = np.maximum(first.n, second.n) if paired else first.n + second.n
         value, chance = np.where(np.isinf(value), np.nan, value), np.full(len(value), np.nan)
         self.estimates[metric.name, a, b] = Estimates(value, tested, n, first.classes, chance)
+
+    def add_differences(
+        self, metric: Metric, pairs: Sequence[tuple[int, int]], value: Floats, tested: TestResult
+    ) -> None:
+        """Of one pair, or of a pair for each component."""
+        if len(pairs) == 1:
+            return self.add_difference(metric, *pairs[0], value, tested)
+        own = {model: self.of(metric, model) for model in set(chain.from_iterable(pairs))}
+        n = np.array([[own[a].n.item(), own[b].n.item()] for a, b in pairs]).max(axis=1)
+        value, chance = np.where(np.isinf(value), np.nan, value), np.full(1, np.nan)
+        columns = (
+            each[:, None] for each in np.broadcast_arrays(value, n, *tested[:2], *tested[3:])
+        )
+        for (a, b), gap, rows, low, high, *rest in zip(pairs, *columns, strict=True):
+            limits = TestResult(low, high, tested.method, *rest)
+            self.estimates[metric.name, a, b] = Estimates(gap, limits, rows, own[a].classes, chance)
 
     def update(self, other: "Findings") -> None:
         """Take in the estimates and notes of other metrics."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -69,13 +70,13 @@ class Measurement:
     def _doubt_unlike_averages(self, metric: Metric, measured: Measured) -> None:
         """A model that never predicts its hardest class must not win by having it left out."""
         findings, has_rows = measured.findings, measured.summaries[0].class_rows(every=True)
-        for a, b in self.pairs:
-            first, second = (
-                {code for code in findings.of(metric, each).left_out if has_rows[code]}
-                for each in (a, b)
-            )
+        left_out = {
+            model: {code for code in findings.of(metric, model).left_out if has_rows[code]}
+            for model in set(chain.from_iterable(self.pairs))
+        }
+        for a, b in (pair for pair in self.pairs if left_out[pair[0]] != left_out[pair[1]]):
             difference = findings.of(metric, a, b)
-            if first != second and isinstance(difference.limits, TestResult):
+            if isinstance(difference.limits, TestResult):
                 doubted = with_p_at_least(difference.limits, 1.0, self.options.level)
                 findings.estimates[metric.name, a, b] = difference._replace(limits=doubted)
 
