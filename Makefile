@@ -8,7 +8,7 @@ CODE := src tests benchmarks examples docs/hooks
 # Tests start many Pythons, each of which would compile its imports anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo docs test test-spark test-package test-lowest pin lint bench bench-scale coverage lock
+.PHONY: demo docs test test-spark test-package test-lowest pin lint bench bench-growth bench-scale coverage lock
 
 demo: .venv/demo-installed $(PREDICTIONS)/digits.csv
 	$(BIN)/surescore evaluate $(PREDICTIONS)/breast_cancer.csv \
@@ -58,6 +58,10 @@ lint: .venv/dev-installed
 # `make bench ROWS=compare` runs only the rows whose name holds that word.
 bench: .venv/dev-installed
 	$(BIN)/python benchmarks/speed.py $(ROWS)
+
+# `make bench-growth ROWS=slices` multiplies only that by ten.
+bench-growth: .venv/dev-installed
+	$(BIN)/python benchmarks/growth.py $(ROWS)
 
 # `make bench-scale ROWS=1e9` measures other sizes than 1e7 and 1e8 rows.
 bench-scale: .venv/dev-installed

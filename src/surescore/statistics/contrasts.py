@@ -36,11 +36,16 @@ def bounds_apart(first: Statistic, second: Statistic) -> Bounds:
 
 
 def difference(
-    first: Statistic, second: Statistic, of_scores: bool, top: int | None = None
+    first: Statistic,
+    second: Statistic,
+    of_scores: bool,
+    top: int | None = None,
+    sources: pairs.Sources = (),
 ) -> Statistic:
     """One metric of two models, `first` minus `second`. It reads their scores or their labels.
 
     `top` is the k of a top-k accuracy, which is a mean for both models if ties make it so for one.
+    `sources` are each component's two models, if the components are different pairs.
     """
     if top and (first.units is None) != (second.units is None):
         first, second = mean_top_credit(first.source, top), mean_top_credit(second.source, top)
@@ -53,7 +58,8 @@ def difference(
     if isinstance(own, Mapped) and isinstance(other, Mapped) and own.compares_inner and value[0]:
         chord = float((value / (own.inner.value - other.inner.value))[0])
         first, second = _with_slope(first, own, chord), _with_slope(second, other, chord)
-    alignment = pairs.aligned(first.source, second.source, first.units)
+    sources = sources or [(first.source, second.source)]
+    alignment = pairs.aligned(sources, first.units)
     influence = once(lambda: _subtracted(first.influence(), second.influence(), alignment))
 
     def largest_effect() -> Floats:
@@ -71,7 +77,7 @@ def difference(
     form = Difference(
         first,
         second,
-        lambda: _differing(first, second, alignment, of_scores, top),
+        lambda: _differing(first, second, sources, alignment, of_scores, top),
         largest_effect,
         discordant,
         first.held and second.held and difference(first.held(), second.held(), of_scores),
@@ -124,19 +130,20 @@ def _apart(first: WorstCase, second: WorstCase) -> WorstCase:
 def _differing(
     first: Statistic,
     second: Statistic,
+    sources: pairs.Sources,
     alignment: pairs.SharedSets,
     of_scores: bool,
     top: int | None,
-) -> Floats | float:
+) -> Floats:
     if not isinstance(first.units, Outcomes):
-        return pairs.differing_units(first.source, second.source, of_scores, top)
+        return np.array([pairs.differing_units(*pair, of_scores, top) for pair in sources])
     # Only outcomes that the formula tells apart count: recall ignores the negatives.
     values = np.array([first.influence().values, second.influence().values])
     told_apart = (values[..., alignment.first] != values[..., alignment.second]).any(axis=0)
     assert alignment.rows is not None
     rows: Floats = (alignment.rows * told_apart).sum(axis=1)
     return np.minimum(
-        rows, pairs.differing_units(first.source, second.source, False, first.units.top)
+        rows, [pairs.differing_units(*pair, False, first.units.top) for pair in sources]
     )
 
 

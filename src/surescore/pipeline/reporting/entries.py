@@ -45,9 +45,10 @@ def make_entries(
         if not (pairs and metric.has_interval):
             continue
         differences = [findings.of(metric, *pair) for pair in pairs]
-        adjusted = holm(np.array([_p_values(each) for each in differences]))
-        for (a, b), estimates, p_adjusted in zip(pairs, differences, adjusted, strict=True):
-            entries += _entries(metric, estimates, a, names, level, b, p_adjusted.tolist())
+        p_values = p_values_of(differences)
+        tests = zip(pairs, differences, p_values.tolist(), holm(p_values).tolist(), strict=True)
+        for (a, b), estimates, raw, adjusted in tests:
+            entries += _entries(metric, estimates, a, names, level, b, raw, adjusted)
     return entries
 
 
@@ -60,9 +61,11 @@ def outcome(difference: float, p_adjusted: float, better: str | None, level: flo
     return direction if better is None else "better" if direction == better else "worse"
 
 
-def _p_values(estimates: Estimates) -> Floats:
-    assert isinstance(estimates.limits, TestResult)
-    return np.where(np.isnan(estimates.value), np.nan, estimates.limits.p_value)
+def p_values_of(differences: Sequence[Estimates]) -> Floats:
+    """Pairs by components. An undefined difference is no test."""
+    found = [each.limits.p_value for each in differences if isinstance(each.limits, TestResult)]
+    assert len(found) == len(differences)
+    return np.where(np.isnan([each.value for each in differences]), np.nan, found)
 
 
 def _entries(
@@ -72,16 +75,18 @@ def _entries(
     names: Names,
     level: float,
     versus: int | None = None,
+    p_values: list[float] | None = None,
     adjusted: list[float] | None = None,
 ) -> list[Entry]:
     limits, none = estimates.limits, [nan] * len(estimates.value)
     components = zip(
         estimates.classes,
-        *(
-            each.tolist()
-            for each in (estimates.value, limits.low, limits.high, estimates.n, estimates.chance)
-        ),
-        none if versus is None else _p_values(estimates).tolist(),
+        estimates.value.tolist(),
+        limits.low.tolist(),
+        limits.high.tolist(),
+        estimates.n.tolist(),
+        estimates.chance.tolist(),
+        p_values or none,
         adjusted or none,
         strict=True,
     )

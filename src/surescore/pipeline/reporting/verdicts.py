@@ -98,12 +98,9 @@ def on_several_models(topic: Topic, baseline: str | None) -> str:
 
 def could_be_best(topic: Topic) -> list[str | None]:
     """The models that no other was shown to beat, the leader first."""
-    behind = ("worse", "lower")
-    return [
-        entry.model
-        for entry in topic.ranked()
-        if not any(each.outcome in behind for each in topic.against(entry.model))
-    ]
+    beaten = {each.model for each in topic.entries if each.outcome in ("worse", "lower")}
+    beaten |= {each.versus for each in topic.entries if each.outcome in ("better", "higher")}
+    return [entry.model for entry in topic.ranked() if entry.model not in beaten]
 
 
 def _on_two(topic: Topic) -> str:
