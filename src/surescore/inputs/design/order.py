@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from math import nan
+from typing import cast
 
 from surescore.aliases import Label
 from surescore.data.dataset import Order
@@ -21,7 +22,7 @@ def order_of(values: Sequence[Label | None], levels: Sequence[Label | None] | No
         rank = {exact_key(level): at for at, level in enumerate(levels) if level is not None}
         places = (nan if each is None else rank.get(exact_key(each), nan) for each in values)
         return Order(tuple(places), "step")
-    if known and all(type(value) in (int, float) and abs(value) < 1e100 for value in known):
+    if known and all(type(v) in (int, float) and abs(cast(float, v)) < 1e100 for v in known):
         return Order(tuple(nan if value is None else float(value) for value in values), None)
     for step, (pattern, in_a_year) in _PERIODS.items():
         found = [pattern.fullmatch(str(value)) for value in values]
