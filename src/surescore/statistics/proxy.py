@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from surescore.aliases import Floats, Ints
+from surescore.statistics.row_effects import row_effects
 from surescore.statistics.statistic import Mapped, Proportion, Statistic, known
-from surescore.summaries.counts.outcomes import TN, Outcomes
 from surescore.summaries.influence import GroupEffects, Influence
 
 MOST_COMPONENTS = 100
@@ -129,17 +129,8 @@ def is_correctable(statistic: Statistic) -> bool:
 
 def _by_row(statistic: Statistic) -> Floats:
     """The change from one more of each row, scaled so that the squares sum to the variance."""
-    values, units, source = statistic.influence().values, statistic.units, statistic.source
-    assert values is not None
-    if isinstance(units, Outcomes):
-        kinds = np.full((len(values), len(units.table.true)), TN)
-        kinds[units.touches.component, units.touches.cell] = units.touches.kind
-        cell = units.table.cell_of_rows(source.rows.truth, source.answered(units.top))
-        values = np.take_along_axis(values, kinds, axis=1)[:, cell]
-    elif units is not None:
-        values = values[:, units.cell_of_rows(source.rows.truth, source.answered(None))]
-    values = known(values * np.sqrt(statistic.worst_case().dilution).reshape(-1, 1))
-    return values if source.rows.count is None else values * np.sqrt(source.rows.count)
+    dilution = np.reshape(statistic.worst_case().dilution, (-1, 1))
+    return known(row_effects(statistic).dense() * np.sqrt(dilution))
 
 
 def _by_group(statistic: Statistic, by_row: Floats) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.statistics.contrasts import difference
+from surescore.statistics.row_effects import row_effects
 from surescore.statistics.statistic import (
     Difference,
     Lazy,
@@ -19,7 +20,6 @@ from surescore.statistics.statistic import (
     WorstCase,
     once,
 )
-from surescore.summaries.counts.outcomes import FEW_COMPONENTS, TN, Outcomes
 from surescore.summaries.influence import GroupEffects, Influence
 
 
@@ -52,7 +52,7 @@ def run_means(runs: Sequence[Statistic]) -> tuple[Statistic, list[RunMean]]:
 
 def _run_mean(runs: Sequence[Statistic]) -> RunMean:
     """It is undefined if any run is: a run that failed must not drop out of the mean."""
-    rows = once(lambda: _mean_effects([_row_effects(run) for run in runs]))
+    rows = once(lambda: _mean_effects([row_effects(run) for run in runs]))
     if len(runs) == 1:
         return RunMean(runs, runs[0], rows)
 
@@ -121,30 +121,6 @@ def _mean_effects(effects: Sequence[GroupEffects]) -> GroupEffects:
     direct = sum((each.direct for each in others), first.direct) / len(effects)
     per_size = None if first.per_size is None else _mean([each.per_size for each in effects])
     return GroupEffects(direct, per_size, first.size)
-
-
-def _row_effects(statistic: Statistic) -> GroupEffects:
-    """Counts give an influence for each cell or kind of outcome, which runs do not share."""
-    values, units, source = statistic.influence().values, statistic.units, statistic.source
-    squared = source.rows.squared_weight
-    size = np.ones(len(source.rows.truth)) if squared is None else np.sqrt(squared)
-    assert values is not None
-    if isinstance(units, Outcomes):
-        cell = units.table.cell_of_rows(source.rows.truth, source.answered(units.top))
-        (at, component, kind), cells = units.touches, len(units.table.true)
-        if len(values) > FEW_COMPONENTS:
-            from scipy.sparse import csr_array
-
-            # A row is a true negative of nearly every class.
-            beyond = values[component, kind] - values[component, TN]
-            by_row = csr_array((beyond, (at, component)), (cells, len(values)))[cell]
-            return GroupEffects(csr_array(by_row.T * size), values[:, TN], size)
-        kinds = np.full((len(values), cells), TN)
-        kinds[component, at] = kind
-        values = np.take_along_axis(values, kinds, axis=1).take(cell, axis=1)
-    elif units is not None:
-        values = values.take(units.cell_of_rows(source.rows.truth, source.answered(None)), axis=1)
-    return GroupEffects(values if squared is None else values * size)
 
 
 def _mean_case(cases: Sequence[WorstCase]) -> WorstCase:
