@@ -3,7 +3,7 @@
 Usage: python benchmarks/growth.py [WORD...]    Words select the rows whose names hold them.
 
 Each job runs in a fresh process, whose peak includes the imports and the data. Times are the best
-of three, in processor time. Exits with 1 if one grows by more than its limit.
+of five, in processor time. Exits with 1 if one grows by more than its limit.
 """
 
 import gc
@@ -61,9 +61,10 @@ def models(size: int, **options: Any) -> Work:
 
 
 def divided(argument: str, size: int) -> Work:
-    """The same rows, in this many slices or groups."""
+    """The same rows, in this many slices or groups. Numbers would be cut at their quartiles."""
     truth, scores = binary(100_000)
-    return partial(ss.evaluate, truth, y_score=scores, **{argument: np.arange(len(truth)) % size})
+    names = (np.arange(len(truth)) % size).astype(str)
+    return partial(ss.evaluate, truth, y_score=scores, **{argument: names})
 
 
 def runs(size: int, items: int = 2_000) -> Work:
@@ -93,7 +94,7 @@ GROWTHS = [
 def measure(prepare: Callable[[int], Work], size: int) -> tuple[float, float]:
     """Seconds, and the process's peak in megabytes."""
     # timeit turns the garbage collector off, whose work is part of the cost.
-    seconds = min(timeit.repeat(prepare(size), gc.enable, time.process_time, repeat=3, number=1))
+    seconds = min(timeit.repeat(prepare(size), gc.enable, time.process_time, repeat=5, number=1))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
 

@@ -70,7 +70,7 @@ def slices_with_design(rows: int = 100_000) -> Pair:
     """Two models with weights and groups, against one model on plain rows."""
     truth, *scores = binary(rows, models=2)
     random = np.random.default_rng(1)
-    by, groups = random.integers(0, 1_000, rows), random.integers(0, rows // 5, rows)
+    by, groups = {"shop_id": random.integers(0, 1_000, rows)}, random.integers(0, rows // 5, rows)
     design = {"sample_weight": random.uniform(0.5, 2, rows), "groups": groups}
 
     def plain() -> None:
