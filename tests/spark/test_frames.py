@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 from support.spark import SMALL_PARTS, connect_to, on, without_pandas_warning
-from support.sweep import in_sweep
+from support.sweep import in_sweep, swept
 
 import surescore as ss
 from surescore.engines.budget import Budget
@@ -109,6 +109,16 @@ def test_other_verbs_never_collect_a_frame(classic, call):
 def test_a_frame_or_column_in_place_of_an_array_is_refused(spark, column):
     with pytest.raises(ss.InputError, match="Pass the Spark frame as data"):
         ss.evaluate(column(spark.range(5)), column(spark.range(5)))
+
+
+@pytest.mark.parametrize(
+    "name", ["where", *swept("y_score", "by", "search", "groups", "sample_weight")]
+)
+@on("classic")
+def test_a_column_in_place_of_its_name_is_refused(spark, name):
+    frame = spark.range(0, 5, 1, 1).selectExpr("id % 2 AS y", "int(id > 2) AS answer")
+    with pytest.raises(ss.InputError, match="name its columns"):
+        ss.evaluate("y", "answer", data=frame, **{name: frame.y > 0})
 
 
 @on("classic")

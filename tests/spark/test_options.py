@@ -47,7 +47,7 @@ def test_the_best_of_three(classic):
 @on("connect")
 def test_a_search_passes_over_lists_free_text_and_a_numbering(spark):
     data = {name: answers()[name] for name in ("y", "site")}
-    data["a"] = data["y"] ^ (data["site"] == "north")
+    data["a"] = data["y"] ^ ((data["site"] == "north") & (ROW % 3 > 0))
     data |= {"tags": [["x"]] * 120, "text": [f"row {row} of many" for row in ROW], "place": ROW}
     report = agree(spark, ss.evaluate, "y", "a", data=data, metrics="accuracy", search=True)
     assert [found["slice"] for found in report.data["found"]] == [{"site": "north"}]

@@ -53,8 +53,8 @@ def test_slices_at_a_chosen_threshold(classic):
 
 
 def test_numbers(classic):
-    data = table(400)
-    report = agree(classic, ss.compare, "y", ["a", "b"], data=data, groups="g")
+    options = {"groups": "g"} if SWEEPING else {"metrics": "r2", "curves": False}
+    report = agree(classic, ss.compare, "y", ["a", "b"], data=table(), **options)
     assert report.data["target"] == "numbers"
 
 
@@ -154,6 +154,7 @@ def test_the_guides_example(classic):
     assert_same(names["report"], wanted)
 
 
+@in_sweep
 @on("connect")
 def test_rows_left_out_of_frames_joined_on_two_columns(spark):
     rows = patients()

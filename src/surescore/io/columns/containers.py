@@ -44,6 +44,7 @@ def label_column(source: Any, origin: Origin, *, nested: bool = False) -> LabelC
     """One label a row, from any container. If `nested`, cells may be lists, sets or dicts."""
     if type(source) is np.ndarray and source.ndim == 1 and source.dtype.kind in "iub":
         return LabelColumn(origin, *code_array(source))
+    _refuse_spark(source, origin.title)  # First, as its columns answer to any attribute.
     _note_origin(source, origin)
     if is_long_floats(source) and hardly_repeat(floats := number_column(source, origin).values):
         return FloatLabels(origin, floats)
@@ -220,15 +221,7 @@ def as_array(source: Any, title: str) -> NDArray[Any]:
         source = source.data
     if is_sparse(source):
         return _dense(source, title)
-    if library_of(source) == "pyspark" and type(source).__name__ in (
-        "DataFrame",
-        "Column",
-        "Series",
-    ):
-        raise InputError(
-            f"{title} is a Spark {type(source).__name__}. Pass the Spark frame as "
-            f"{option('data')}, and name its columns."
-        )
+    _refuse_spark(source, title)
     if isinstance(source, Iterator):
         source = list(source)
     if hasattr(source, "detach"):  # a tensor that records gradients refuses to convert
@@ -264,6 +257,15 @@ def _dense(matrix: Any, title: str) -> NDArray[Any]:
             "a list: matrix.tolil().rows."
         )
     return np.asarray(matrix.toarray())
+
+
+def _refuse_spark(source: Any, title: str) -> None:
+    kind = type(source).__name__
+    if library_of(source) == "pyspark" and kind in ("DataFrame", "Column", "Series"):
+        raise InputError(
+            f"{title} is a Spark {kind}. Pass the Spark frame as {option('data')}, and name its "
+            "columns."
+        )
 
 
 def _note_origin(source: Any, origin: Origin) -> None:
