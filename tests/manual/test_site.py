@@ -76,6 +76,6 @@ def test_the_metric_that_the_manual_adds_gets_what_is_promised(monkeypatch):
 @pytest.mark.parametrize("page", ["architecture.md", "adding-a-metric.md"])
 def test_the_files_that_the_contributor_guide_names_are_there(page):
     named = re.findall(r"`(\w+/[\w/]*(?:\.py)?)`", (ROOT / "docs" / page).read_text("utf-8"))
-    homes = ROOT, ROOT / "src/surescore", ROOT / "src/surescore/inference"
+    homes = ROOT, *(ROOT / "src/surescore" / folder for folder in ("", "inference", "pipeline"))
     assert len(named) > 10
     assert [name for name in named if not any((home / name).exists() for home in homes)] == []

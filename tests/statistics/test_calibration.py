@@ -96,7 +96,9 @@ def test_observed_over_expected_and_net_benefit():
     assert report["net_benefit"].chance == pytest.approx(np.average(gains, weights=weights()))
 
 
-@pytest.mark.parametrize(("power", "said"), [(3, "too extreme"), (0.3, "too timid"), (1, None)])
+@pytest.mark.parametrize(
+    ("power", "said"), [(3, "too extreme (overconfident)"), (0.3, "too timid"), (1, None)]
+)
 def test_the_verdict_says_what_is_wrong_with_the_risks(power, said):
     truth, scores = risks(1500)
     odds = (scores / (1 - scores)) ** power

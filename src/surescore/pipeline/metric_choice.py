@@ -14,7 +14,7 @@ from surescore.metrics.function_metric import FunctionMetric, function_metric
 from surescore.metrics.losses import LossMetric
 from surescore.metrics.metric import Metric, Needs
 from surescore.metrics.registry import METRICS, find, find_for_labels, for_one_hot
-from surescore.names import main_name, split_average
+from surescore.names import split_average
 
 # The defaults are the first that the input allows.
 _TWO_LABELS = "accuracy balanced_accuracy precision recall specificity f1 mcc"
@@ -57,7 +57,7 @@ def choose_metrics(
         if isinstance(each, str) and isinstance(chosen.get(each.strip().lower()), FunctionMetric):
             continue  # A rule, or a gap, names the user's function.
         metric = (
-            _from_function(each, dataset, chosen, {main_name(n) for n in asked if not callable(n)})
+            _from_function(each, dataset, chosen, {metric.name for metric in _named(asked, ())})
             if callable(each)
             else _fitted(each, dataset, models)
         )

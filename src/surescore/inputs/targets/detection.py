@@ -100,10 +100,10 @@ def _spells_matrix(truth: LabelColumn, found: Gathered, request: Request) -> boo
     options = request.options
     if options.target != "sets" and all(model.scores is None for model in found.models):
         return False
-    if options.separator is not None or is_nested(truth) or isinstance(truth.values, range):
+    if options.separator is not None or is_nested(truth):
         return False
-    cells = list(map(str, truth.sample()))
-    if not all(map(_SPELLED_ROW.fullmatch, cells)):
+    cells: list[Any] = truth.sample()
+    if not all(isinstance(cell, str) and _SPELLED_ROW.fullmatch(cell) for cell in cells):
         return False
     widths = {len(cell[1:-1].replace(",", " ").split()) for cell in cells}
     return len(widths) == 1 and widths != {1}
