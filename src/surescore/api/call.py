@@ -14,7 +14,7 @@ from surescore.inference.default.limits import METHOD
 from surescore.inputs import InputOptions
 from surescore.inputs.same_arrays import check_not_the_truth
 from surescore.pipeline import combinations as known
-from surescore.pipeline.metric_choice import names_numbers, ranks_in_rows
+from surescore.pipeline.metric_choice import built_in_among, names_numbers, ranks_in_rows
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.draft import Draft
 from surescore.pipeline.run import assess
@@ -88,9 +88,9 @@ class Call:
         ):
             given.add(known.MATRIX)
         if (options.metrics or options.rules) and known.REPORTS not in given:
-            asked = options.metrics, [rule.metric for rule in options.rules]
-            named = names_numbers(*asked, "y_score" in given or "y_pred" not in given)
-            inputs.needs_sets = ranks_in_rows(*asked)
+            asked = built_in_among(options.metrics, [rule.metric for rule in options.rules])
+            named = names_numbers(asked, "y_score" in given or "y_pred" not in given)
+            inputs.needs_sets = ranks_in_rows(asked)
             inputs.may_be_numbers = named is not False
             inputs.target = "numbers" if named and inputs.target is None else inputs.target
         if inputs.target is not None and str(inputs.target).strip().lower() == "numbers":

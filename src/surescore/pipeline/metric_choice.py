@@ -57,7 +57,9 @@ def choose_metrics(
         if isinstance(each, str) and isinstance(chosen.get(each.strip().lower()), FunctionMetric):
             continue  # A rule, or a gap, names the user's function.
         metric = (
-            _from_function(each, dataset, chosen, {metric.name for metric in _named(asked, ())})
+            _from_function(
+                each, dataset, chosen, {metric.name for metric in built_in_among(asked, ())}
+            )
             if callable(each)
             else _fitted(each, dataset, models)
         )
@@ -110,28 +112,25 @@ def _built_in(name: str) -> tuple[Metric, ...]:
     return (find(name),) if not preset(name) and _is_built_in(name) else ()
 
 
-def _named(wanted: Sequence[Any] | None, required: Sequence[str]) -> list[Metric]:
+def built_in_among(wanted: Sequence[Any] | None, required: Sequence[str]) -> list[Metric]:
     return [
         m for name in (*(wanted or ()), *required) if isinstance(name, str) for m in _built_in(name)
     ]
 
 
-def names_numbers(
-    wanted: Sequence[Any] | None, required: Sequence[str], may_have_scores: bool = True
-) -> bool | None:
+def names_numbers(named: Sequence[Metric], may_have_scores: bool = True) -> bool | None:
     """Whether a metric of numbers is named, or only others. None if no name tells.
 
     Classes have an absolute_loss too, but only of scores.
     """
-    named = _named(wanted, required)
     if kinds := {metric.needs for metric in named if metric.name != "absolute_loss"}:
         return "numbers" in kinds
     return True if named and not may_have_scores else None
 
 
-def ranks_in_rows(wanted: Sequence[Any] | None, required: Sequence[str]) -> bool:
+def ranks_in_rows(named: Sequence[Metric]) -> bool:
     """Whether a metric such as roc_auc_samples is named, which classes do not have."""
-    return any(m.average == "samples" and m.needs != "labels" for m in _named(wanted, required))
+    return any(m.average == "samples" and m.needs != "labels" for m in named)
 
 
 def preset(wanted: Any) -> str | None:

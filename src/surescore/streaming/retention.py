@@ -16,6 +16,7 @@ from surescore.messages import listing, option
 from surescore.metrics.registry import find
 from surescore.pipeline.combinations import NUMBERS, check_combination
 from surescore.pipeline.metric_choice import (
+    built_in_among,
     check_metric_names,
     listed_metrics,
     names_numbers,
@@ -85,7 +86,7 @@ class Retention:
         """What the options, and the metrics that rules name, say of the truth. None if nothing."""
         if self.target is not None:
             return self.target == "numbers"
-        named = names_numbers(self.metrics, required)
+        named = names_numbers(built_in_among(self.metrics, required))
         return False if named is None and self.labels is not None else named
 
     def check_for_numbers(self, **more: Any) -> None:

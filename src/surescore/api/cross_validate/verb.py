@@ -16,7 +16,7 @@ from surescore.messages import listing, option
 from surescore.pipeline import checks
 from surescore.pipeline.combinations import NUMBERS, check_combination
 from surescore.pipeline.estimation.folds import Splitting, check_method_suits_folds
-from surescore.pipeline.metric_choice import check_metric_names, names_numbers
+from surescore.pipeline.metric_choice import built_in_among, check_metric_names, names_numbers
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.gate import check_rules_apply
 from surescore.pipeline.run import assess
@@ -168,7 +168,8 @@ def cross_validate(
 def _is_numeric(target: Any, options: Options, regressors: Mapping[str, bool]) -> bool:
     if target is not None:
         return checked_choice("target", target, ("classes", "numbers")) == "numbers"
-    if (named := names_numbers(options.metrics, [r.metric for r in options.rules])) is not None:
+    asked = built_in_among(options.metrics, [rule.metric for rule in options.rules])
+    if (named := names_numbers(asked)) is not None:
         return named
     if len(set(regressors.values())) > 1:
         raise InputError(

@@ -129,6 +129,11 @@ def answer_outcomes(table: CountTable, design: Design, top: int | None = None) -
 
 KINDS_OF_TWO = np.array([[TP, FN, LOST_POSITIVE], [TN, FP, LOST_NEGATIVE]])
 """For the row's own class and the other, of a right, a wrong and a lost answer."""
+_OF_TWO = (
+    np.array([[TP, FN, LOST_POSITIVE], [FP, TN, LOST_NEGATIVE]]),
+    np.array([[TN, FP, LOST_NEGATIVE], [FN, TP, LOST_POSITIVE]]),
+)
+"""For each of two classes, by the true class and the answer."""
 
 
 def _touch_classes(true: Ints, predicted: Ints, n_classes: int) -> Touches:
@@ -146,14 +151,15 @@ def _touch_classes(true: Ints, predicted: Ints, n_classes: int) -> Touches:
 
 
 def _touch_class(code: int, true: Ints, predicted: Ints, n_classes: int) -> Touches:
-    of_rest = true != code
-    answer = (of_rest != (predicted != code)).astype(np.intp)
     if n_classes == 2:
-        answer[predicted == 2] = 2
-    kind = KINDS_OF_TWO.take(3 * of_rest + answer)
+        kind = _OF_TWO[code][true, predicted]
+    else:
+        of_rest = true != code
+        kind = KINDS_OF_TWO.take(3 * of_rest + (of_rest != (predicted != code)))
     return Touches(np.arange(len(true)), np.zeros(len(true), np.intp), kind)
 
 
 def _touch_answers(true: Ints, predicted: Ints, n_classes: int) -> Touches:
-    kind = np.where(predicted == n_classes, LOST_POSITIVE, true != predicted)
+    kind = (true != predicted).astype(np.intp)
+    kind[predicted == n_classes] = LOST_POSITIVE
     return Touches(np.arange(len(true)), np.zeros(len(true), np.intp), kind)

@@ -83,7 +83,8 @@ def _count_plain(truth: Ints, predicted: Ints, width: int) -> Floats:
     if len(truth) <= 4096:
         return sum_by(truth * np.intp(width) + predicted, None, size)
     counted = np.zeros(size)
-    for block in blocks(len(truth)):
+    kind = np.uint8 if size <= 256 else np.intp
+    for block in blocks(len(truth), 4 * BLOCK if width == 3 else BLOCK):  # Bytes need less room.
         true, answer = truth[block], predicted[block]
         if width == 3 and answer.max() < 2:
             both = np.count_nonzero(true & answer)
@@ -91,5 +92,5 @@ def _count_plain(truth: Ints, predicted: Ints, width: int) -> Floats:
             neither = len(true) - both - only_true - only_answer
             counted += np.array([neither, only_answer, 0, only_true, both, 0])
         else:
-            counted += np.bincount(true.astype(np.intp) * width + answer, None, len(counted))
+            counted += np.bincount(true.astype(kind, copy=False) * width + answer, None, size)
     return counted
