@@ -1,6 +1,7 @@
 """Rows to a confusion table, which stores only the cells that occur."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -83,7 +84,7 @@ def _count_plain(truth: Ints, predicted: Ints, width: int) -> Floats:
     if len(truth) <= 4096:
         return sum_by(truth * np.intp(width) + predicted, None, size)
     counted = np.zeros(size)
-    kind = np.uint8 if size <= 256 else np.intp
+    kind: type[np.integer[Any]] = np.uint8 if size <= 256 else np.intp
     for block in blocks(len(truth), 4 * BLOCK if width == 3 else BLOCK):  # Bytes need less room.
         true, answer = truth[block], predicted[block]
         if width == 3 and answer.max() < 2:
