@@ -175,7 +175,7 @@ def search() -> Pair:
         return list(report.data["found"][0]["slice"].values())
 
     def peer() -> list[int]:
-        finder = Slicefinder(alpha=0.95, k=5, max_l=2, verbose=False).fit(columns, wrong * 1.0)
+        finder = Slicefinder(alpha=0.99, k=5, max_l=2, verbose=False).fit(columns, wrong * 1.0)
         return [value for value in finder.top_slices_[0] if value is not None]
 
     return ours, peer
