@@ -316,3 +316,12 @@ def test_refusals_of_grades_and_of_rows_in_parts(tmp_path):
     GRADES.to_csv(path := tmp_path / "grades.csv")
     with refused("proxy needs all the rows at once"):
         ss.means(HUMAN, data=path, proxy=JUDGE, memory_limit=10_000)
+
+
+def test_always_guessing_one_of_two_classes_is_right_at_least_half_the_time():
+    random = np.random.default_rng(0)
+    for _ in range(40):
+        truth = random.integers(2, size=2000)
+        judge, answers = truth ^ (random.random((2, 2000)) < 0.08)
+        few = np.where(np.arange(2000) < 60, truth, np.nan)
+        assert ss.evaluate(few, answers, proxy=judge, metrics="accuracy")["accuracy"].chance >= 0.5

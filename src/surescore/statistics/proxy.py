@@ -102,8 +102,10 @@ class Correction(NamedTuple):
         bias = true.bias() - float(weight[0]) * (self.judged.bias() - self.everywhere.bias())
 
         def no_skill() -> Floats:
-            luck = known(self.judged.chance() - self.everywhere.chance())
-            return np.clip(true.chance() - weight * luck, *true.bounds)
+            """Kept between two that could be: the commonest class's share has a corner."""
+            own, of_all = true.chance(), self.everywhere.chance()
+            corrected = own - weight * known(self.judged.chance() - of_all)
+            return np.clip(corrected, np.fmin(own, of_all), np.fmax(own, of_all))
 
         statistic = replace(
             true,
