@@ -37,8 +37,15 @@ def assert_same_report(accumulator, columns, *, made=None, **options):
         of_scores = ("scores_contradict", "scores_one_sided", "scores_sorted")
         for report in (found, expected):
             report["notes"] = [note for note in report["notes"] if note["code"] not in of_scores]
-            report["verdict"] = report["verdict"].partition(" Take care:")[0]
+            report["verdict"] = _without_caveat_on_scores(report["verdict"])
     assert_close(found, expected)
+
+
+def _without_caveat_on_scores(verdict):
+    answer, _, caveats = verdict.partition(" Take care: ")
+    of_scores = "the scores may not be what they were taken for"
+    kept = [each for each in caveats.removesuffix(".").split("; ") if each not in ("", of_scores)]
+    return " Take care: ".join([answer, *kept])
 
 
 def assert_close(found, expected, path="report"):
