@@ -82,3 +82,25 @@ def test_reports_with_different_positive_classes_are_not_compared_in_silence():
 def test_reports_that_cannot_be_compared(others, options, message):
     with pytest.raises(ss.InputError, match=message):
         ss.compare({**evaluated(a=NORTH), **others()}, **options)
+
+
+def test_every_metric_of_grades_is_compared():
+    def tried(passes):
+        table = {"id": np.arange(200) // 2, "try": np.arange(200) % 2}
+        table["ok"] = (np.arange(200) < 2 * passes) * table["try"]
+        return ss.means("ok", data=table, id="id", attempt="try", metrics=["mean", "pass@2"])
+
+    report = ss.compare({"a": tried(40), "b": tried(70)}, require="pass@2>=0.2")
+    assert report.get("pass@2", "b", versus="a") == pytest.approx(0.3)
+    assert report.get("mean", "b", versus="a") == pytest.approx(0.15)
+    assert report.status == "pass"
+
+
+@pytest.mark.parametrize("kind", ["anytime", "proxy"])
+def test_a_confusion_matrix_gives_no_interval_of_another_kind_than_the_reports(kind):
+    truth = np.arange(200) % 2
+    said, few = truth ^ (np.arange(200) % 7 == 0), np.where(np.arange(200) < 80, truth, np.nan)
+    given = {"y_true": few, "proxy": truth} if kind == "proxy" else {"y_true": truth, kind: True}
+    report = ss.evaluate(y_pred=said, metrics="f1", **given)
+    with pytest.raises(ss.InputError, match="holds no single value of mcc"):
+        ss.compare({"a": report, "b": report}, metrics="mcc")

@@ -11,9 +11,10 @@ from surescore.errors import InputError
 from surescore.inference import differences
 from surescore.inference.distributions import Interval, normal_quantile
 from surescore.messages import Note, joined, listing, option
-from surescore.metrics.mean_metric import MEAN
+from surescore.metrics.mean_metric import find_for_grades
 from surescore.metrics.metric import Metric
 from surescore.metrics.registry import find
+from surescore.names import main_name
 from surescore.pipeline.checks import baseline_index
 from surescore.pipeline.estimation.closed_form import closed_form, summarise
 from surescore.pipeline.estimation.estimates import Estimates, Findings, pairs_to_test
@@ -51,7 +52,7 @@ def compare_reports(reports: Mapping[str, Any], options: Options) -> Draft:
     findings, chosen = Findings(notes=[_UNPAIRED]), {}
     for name in [*(offered if metrics is None else ()), *demanded]:
         try:
-            metric = MEAN if name == MEAN.name else find(name)
+            metric = _metric(name, reports)
             if metric.per_class and same_task and len(positives) > 1:
                 raise InputError(
                     f"The reports differ in their positive class, so {name} would compare one "
@@ -65,11 +66,7 @@ def compare_reports(reports: Mapping[str, Any], options: Options) -> Draft:
         if metric.name not in chosen and metric.has_interval:
             chosen[metric.name] = metric
             _compare(findings, metric, estimates, names, baseline, options.level)
-    if options.rules:
-        check_rules_fit(
-            options.rules,
-            [MEAN, *(find(rule.metric) for rule in options.rules if rule.metric != MEAN.name)],
-        )
+    check_rules_fit(options.rules, [_metric(rule.metric, reports) for rule in options.rules])
     if not chosen:
         raise InputError(
             f"The reports have no metric in common. Make each with the same {option('metrics')}."
@@ -108,6 +105,13 @@ def compare_reports(reports: Mapping[str, Any], options: Options) -> Draft:
         also_tell=_INFORMATION if not same_task else (),
         remark=_disagreement(findings, names),
     )
+
+
+def _metric(name: str, reports: Mapping[str, Report]) -> Metric:
+    """Grades are only called higher or lower, as the reports may differ on which is better."""
+    if any(report.settings.get("verb") == "means" for report in reports.values()):
+        return replace(find_for_grades(main_name(name)), better=None)
+    return find(name)
 
 
 def _target(report: Report) -> str:
@@ -155,8 +159,8 @@ def _estimates(name: str, report: Report, metric: Metric, options: Options) -> E
     plain = (
         report.confusions
         and not cross_fitted
-        and not any(data.get(key) for key in ("weighted", "groups", "folds", "shares"))
-        and not report.settings.get("prevalence")
+        and not any(data.get(key) for key in ("weighted", "groups", "folds", "shares", "proxy"))
+        and not any(report.settings.get(key) for key in ("prevalence", "anytime"))
     )
     if (
         not plain
