@@ -52,7 +52,7 @@ def test_the_jackknife_of_a_mean_is_the_t_test():
 def test_the_swap_test_is_the_permutation_test(units, error):
     gaps = np.random.default_rng(0).integers(-3, 4, units) + units**-0.5
     test = stats.permutation_test(
-        [gaps], np.sum, permutation_type="samples", n_resamples=4999, rng=0
+        [gaps], np.sum, permutation_type="samples", n_resamples=4999, random_state=0
     )
     assert rivals.swap_test(gaps) == pytest.approx(test.pvalue, abs=error)
 
