@@ -1,4 +1,4 @@
-"""Reports that the first release saved, from made-up data. Never make these files again."""
+"""Reports that releases saved, from made-up data. Never make these files again."""
 
 import csv
 import json
@@ -30,6 +30,21 @@ PLOTS = {
     "means": "intervals differences",
     "plan": "",
     "rank": "intervals differences ranks",
+    # Those of the second release.
+    "compare_numbers": "intervals differences residuals",
+    "compare_population": "differences confusion",
+    "compare_runs": "intervals differences",
+    "compare_saved_rows": "intervals differences confusion",
+    "evaluate_distributions": "intervals confusion",
+    "evaluate_gaps": "intervals confusion slices",
+    "evaluate_proxy": "intervals confusion",
+    "evaluate_search": "intervals confusion slices",
+    "evaluate_sets": "intervals",
+    "evaluate_top": "intervals roc pr gain threshold",
+    "evaluate_trend": "intervals confusion slices trend",
+    "means_proxy": "intervals",
+    "means_tries": "intervals",
+    "means_win_rates": "intervals differences",
 }
 
 

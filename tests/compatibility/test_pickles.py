@@ -1,6 +1,7 @@
-"""Pickles that the first release wrote, from made-up data. Never make these files again.
+"""Pickles that releases wrote, from made-up data. Never make these files again.
 
-Beside each object is what that release said of it, in built-in types.
+Beside each object is what its release said of it, in built-in types. The files named `more_*` are
+the second release's.
 """
 
 import gzip
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LinearRegression
 from sklearn.naive_bayes import GaussianNB
 from support.batches import assert_close, assert_same_report
 from support.reports import cut_to, quietly
@@ -23,6 +25,7 @@ import surescore as ss
 
 FOLDER = Path(__file__).with_name("pickles")
 FILES = ["accumulators", "estimates", "reports", "scorers"]
+FILES += ["more_accumulators", "more_reports", "more_scorers"]
 
 
 def opened(name):
@@ -31,7 +34,8 @@ def opened(name):
 
 @pytest.mark.parametrize("again", [False, True])
 def test_reports_of_every_verb_open_whole(again):
-    stored = pickle.loads(pickle.dumps(opened("reports"))) if again else opened("reports")
+    stored = opened("reports") | opened("more_reports")
+    stored = pickle.loads(pickle.dumps(stored)) if again else stored
     predictions = stored.pop("predictions")
     for report, text in stored.values():
         document = json.loads(text)
@@ -56,10 +60,15 @@ def test_estimates_keep_their_intervals(again):
         np.testing.assert_equal({name: getattr(estimate, name) for name in expected}, expected)
 
 
-def test_scorers_score_as_they_did():
-    stored = opened("scorers")
-    model = GaussianNB().fit(stored["X"], stored["y"])
-    assert len(stored["scorers"]) == 13
+@pytest.mark.parametrize(
+    ("name", "estimator", "count"),
+    [("scorers", GaussianNB, 13), ("more_scorers", LinearRegression, 4)],
+)
+def test_scorers_score_as_they_did(name, estimator, count):
+    pytest.importorskip("sklearn", "1.9")  # Its own scorers do not work in its older versions.
+    stored = opened(name)
+    model = estimator().fit(stored["X"], stored["y"])
+    assert len(stored["scorers"]) == count
     for scorer, expected in stored["scorers"].values():
         assert scorer(model, stored["X"], stored["y"]) == pytest.approx(expected)
 
@@ -69,10 +78,14 @@ def test_every_public_function_and_class_is_found():
         assert found is reduce(getattr, name.split("."), ss)
 
 
-@pytest.mark.parametrize("kind", opened("accumulators")["kinds"])
+def accumulators():
+    return opened("accumulators")["kinds"] | opened("more_accumulators")["kinds"]
+
+
+@pytest.mark.parametrize("kind", accumulators())
 def test_an_accumulator_keeps_its_rows_and_takes_more(kind):
     """Values and counts only: an interval's method may be improved."""
-    stored = opened("accumulators")["kinds"][kind]
+    stored = accumulators()[kind]
     accumulator = stored["accumulator"]
     for expected in map(json.loads, (stored["before"], stored["after"])):
         found = quietly(accumulator.evaluate, resamples=200).to_dict()

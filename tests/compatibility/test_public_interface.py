@@ -4,8 +4,10 @@
 """
 
 import inspect
+import re
 from functools import cache
 from pathlib import Path
+from typing import get_args, get_type_hints, is_typeddict
 
 from support.every_report import report_of
 
@@ -14,11 +16,9 @@ from surescore.cli import app, verbs
 from surescore.metrics.registry import METRICS
 from surescore.names import SYNONYMS
 from surescore.render.plots import KINDS
+from surescore.results.schema import Document
 
 PIN = Path(__file__).with_name("public_interface.txt")
-REPORTS = "two_models sliced multi_label reports cross_validate rank means dependence plan"
-HOLDING_KEYS = {"data", "data.slices", "settings", "confusions.cells", "curves.points"}
-"""Beside the lists of records. Other objects are keyed by the user's names."""
 
 
 def python_names():
@@ -64,14 +64,24 @@ def command_words():
     yield from (f"exit {status} {code}" for status, code in verbs.EXIT_STATUSES.items())
 
 
-def stored_keys(value, path=""):
-    if isinstance(value, list):
-        for item in value:
-            yield from stored_keys(item, path)
-    elif isinstance(value, dict) and ("." not in path or path in HOLDING_KEYS):
-        for key, item in value.items():
-            yield f"key {path}.{key}" if path else f"key {key}"
-            yield from stored_keys(item, f"{path}.{key}".lstrip("."))
+def stored_keys(kind=Document, path=""):
+    for held in get_args(kind):
+        yield from stored_keys(held, path)
+    for key, held in get_type_hints(kind).items() if is_typeddict(kind) else ():
+        yield f"key {path}{key}"
+        yield from stored_keys(held, f"{path}{key}.")
+
+
+def curve_keys():
+    for name in "two_models", "sliced", "cross_validate":
+        for curve in report_of(name).to_dict()["curves"]:
+            yield from (f"key curves.points.{key}" for key in curve["points"])
+
+
+def note_codes():
+    for path in Path(ss.__file__).parent.rglob("*.py"):
+        for code in re.findall(r'\bNote\(\s*"(\w+)"', path.read_text(encoding="utf-8")):
+            yield f"note {code}"
 
 
 @cache
@@ -79,7 +89,9 @@ def interface():
     return {
         *python_names(),
         *command_words(),
-        *stored_keys([report_of(name).to_dict() for name in REPORTS.split()]),
+        *stored_keys(),
+        *curve_keys(),
+        *note_codes(),
         *(f"metric {name}" for name in [*METRICS, *SYNONYMS]),
         *(f"plot {kind}" for kind in KINDS),
     }

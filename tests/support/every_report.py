@@ -5,7 +5,6 @@ from functools import cache
 import numpy as np
 
 import surescore as ss
-from support.numbers import table
 from support.reports import quietly
 
 ODD_TEXTS = [
@@ -78,10 +77,6 @@ def _multi_label():
     rng = np.random.default_rng(0)
     truth = rng.random((200, 3)) < 0.4
     return ss.evaluate(truth.astype(int), (truth ^ (rng.random((200, 3)) < 0.2)).astype(int))
-
-
-def _numbers():
-    return ss.evaluate("y", "a", data=table(), by="site", require="mae<=5")
 
 
 def _twelve_models():
@@ -242,7 +237,6 @@ _MAKERS = {
         _sliced,
         _class_scores,
         _multi_label,
-        _numbers,
         _twelve_models,
         _hundred_classes,
         _long_labels,
