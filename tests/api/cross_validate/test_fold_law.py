@@ -80,7 +80,8 @@ def test_each_fold_equals_scikit_learn(case):
         for ours, theirs, needs in (TWO if len(set(y)) == 2 else THREE)
         if hasattr(estimator, "predict_proba") or not needs
     }
-    expected = model_selection.cross_validate(estimator, features, y, cv=FOLDS, scoring=names)
+    codes = np.unique(y, return_inverse=True)[1]  # In 1.7 some of its scorers refuse text.
+    expected = model_selection.cross_validate(estimator, features, codes, cv=FOLDS, scoring=names)
     found = by_fold(estimator, features, y, list(names))
     for name in names:
         assert found[name] == pytest.approx(abs(expected[f"test_{name}"])), name
