@@ -121,11 +121,11 @@ class Errors:
         truths, errors = np.sort(y[::8]), np.sort(np.abs(p - y)[::8])
         limits = truths[_OUTER], truths[~_OUTER], errors[~_OUTER]
         outer = persist(map_partitions(_outer_rows, limits, *columns))
-        inner = np.delete([y, p], _beyond(limits, y, p), axis=1)
-        count = np.full(inner.shape[1], (length - len(outer)) / inner.shape[1])
+        (inner,) = (~_beyond(limits, y, p)).nonzero()
+        count = np.full(len(inner), (length - len(outer)) / len(inner))
         return [
             Points(column_of(outer, 0), column_of(outer, 1), None),
-            Points(inner[0], inner[1], count),
+            Points(y[inner], p[inner], count),
         ]
 
 
