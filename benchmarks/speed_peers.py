@@ -220,7 +220,7 @@ ROWS = [
     Row("compare two AUCs", "sklearn", 7, partial(two_aucs, design=False)),
     Row("compare, weights and groups", "sklearn", 3, partial(two_aucs, design=True)),
     *(
-        Row(f"200 rows, {metric}", "sklearn", 2, partial(one_metric, metric, 200))
+        Row(f"200 rows, {metric}", "sklearn", 3, partial(one_metric, metric, 200))
         for metric in ("accuracy", "f1", "mcc", *FROM_SCORES)
     ),
     Row("1,000 classes, roc_auc_macro", "sklearn", 8, many_classes),
