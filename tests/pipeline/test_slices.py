@@ -4,6 +4,7 @@ from support.reports import assert_same, figures, notes, quietly
 from support.scores import groups, risks, weights
 
 import surescore as ss
+from surescore.pipeline.slices import slicer
 
 METRICS = ["roc_auc", "average_precision", "f1", "f2", "npv", "lr_positive", "accuracy", "brier"]
 
@@ -30,6 +31,40 @@ def test_a_slice_is_what_its_rows_give_alone(slices, design, positive):
         alone = quietly(ss.evaluate, truth[own], y_score=scores[own], **options, **cut)
         assert_same(of_slice(report, value), figures(alone))
         assert record["class_rows"] == alone.data["class_rows"]
+
+
+def awkward_slices():
+    """Of unlike sizes: some with one class, one group, equal weights, or models that agree."""
+    truth, scores = risks()
+    random = np.random.default_rng(0)
+    part, other = np.minimum(random.geometric(0.1, 300), 24), risks(seed=0, skill=0.7)[1].round(1)
+    weight = np.where(part % 3, random.uniform(0.3, 2, 300), 2)
+    group = np.where(part % 4 == 1, 100 + part, random.integers(0, 25, 300))
+    truth, models = truth * (part != 4), [scores, np.where(part == 2, scores, other)]
+    design = {"sample_weight": weight, "groups": group, "counts": random.integers(1, 4, 300)}
+    return truth, models, part, design
+
+
+@pytest.mark.parametrize(
+    ("given", "options"),
+    [
+        ((), {"metrics": [*METRICS, "gini", "log_loss", "balanced_accuracy", "g_mean"]}),
+        (("sample_weight", "groups"), {"metrics": [*METRICS, "log_loss"], "pos_label": 0}),
+        (("groups", "counts"), {"metrics": ["lr_positive", "roc_auc", "mcc"], "anytime": True}),
+        (("groups",), {"metrics": ["gap(f1)", "brier"], "threshold": "f1"}),
+    ],
+)
+def test_slices_measured_together_are_as_if_measured_one_by_one(monkeypatch, given, options):
+    truth, models, part, design = awkward_slices()
+    options = options | {"y_score": models, "by": {"part": part}} | {k: design[k] for k in given}
+    sizes, measure = [], slicer.measure_batch
+    monkeypatch.setattr(slicer, "measure_batch", lambda *a: sizes.append(a[-1]) or measure(*a))
+    together = quietly(ss.compare, truth, **options)
+    assert sum(sizes) >= 12
+    monkeypatch.setattr(slicer, "fit_for_batches", lambda *_: [])
+    one_by_one = quietly(ss.compare, truth, **options)
+    assert_same(figures(together), figures(one_by_one))
+    assert together.data["slices"] == one_by_one.data["slices"]
 
 
 def test_slices_of_a_comparison_have_paired_differences():

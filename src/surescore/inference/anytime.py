@@ -76,5 +76,5 @@ ONLY_LOOK = Look(None)
 def look_at(design: Design, anytime: bool | int) -> Look:
     """`anytime` is False, True, or the rows planned, in groups as large as those seen."""
     if anytime is True:
-        return Look((design.n_groups or design.n) / PLANNED_UNITS)
+        return Look(design.n_units / PLANNED_UNITS)
     return Look(design.n / anytime) if anytime else ONLY_LOOK

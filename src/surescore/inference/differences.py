@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from surescore.aliases import Bounds, Floats
-from surescore.inference.distributions import Confidence, Interval, normal_quantile
+from surescore.inference.distributions import Confidence, Interval, confidence
 
 
 class TestResult(NamedTuple):
@@ -104,7 +104,7 @@ def square_and_add(
 
 def from_margins(value: Floats, below: Floats, above: Floats, level: float) -> TestResult:
     """The test against zero that goes with these limits."""
-    error = np.where(value > 0, below, above) / normal_quantile(level)
+    error = np.where(value > 0, below, above) / confidence(level).quantile
     p_value = np.where(value == 0, 1.0, two_sided_p(value / error, inf))
     return TestResult(value - below, value + above, "square_and_add", p_value, error)
 

@@ -86,7 +86,7 @@ def powered_test(first: Powered, second: Powered, level: float) -> TestResult:
     shift = (2 * _outward(0.5, np.maximum(first.trust, second.trust)) - 1) * step
     variance = first.effects.minus(second.effects).variance() + first.uneven + second.uneven
     error = np.sqrt(variance + step**2)
-    units = design.n_groups or design.n
+    units = design.n_units
     sure = confidence(level, np.minimum(np.minimum(first.sure.df, second.sure.df), units - 1))
     value = a.value - b.value
     centre, margin = value - a.bias() + b.bias(), shift + sure.quantile * error

@@ -37,5 +37,5 @@ def at_least_permutation_test(
     tested: TestResult, first: Design, second: Design, level: float
 ) -> TestResult:
     """No test can be surer than the rarest split of the rows, or groups, into two samples."""
-    sizes = [round(design.n_groups or design.n) for design in (first, second)]
+    sizes = [round(design.n_units) for design in (first, second)]
     return with_p_at_least(tested, 2 / comb(sum(sizes), min(*sizes, 50)), level)

@@ -44,7 +44,8 @@ def without_each_group(influence: Influence, design: Design, by_class: bool = Tr
     """The jackknife over groups, if there are any, for an estimate that rests on each class."""
     if influence.groups is None:
         return influence
-    return influence.jackknifed(design.class_leverage if by_class else design.group_shares)
+    leverage = design.class_leverage if by_class else design.group_shares
+    return influence.jackknifed(leverage, design.n_groups)
 
 
 def kept_values(influence: Influence) -> Floats:

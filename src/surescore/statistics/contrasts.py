@@ -65,7 +65,7 @@ def difference(
     def largest_effect() -> Floats:
         values, weight = influence().values, first.source.rows.weight
         assert values is not None
-        return map_reduce(_largest, values if weight is None else values * weight, merge=np.maximum)
+        return map_reduce(_largest, values, weight, merge=np.maximum)
 
     def discordant() -> tuple[Floats, Floats] | None:
         if not (isinstance(own, Proportion) and first.design.is_plain) or own.hit_kinds is None:
@@ -136,22 +136,29 @@ def _differing(
     top: int | None,
 ) -> Floats:
     if not isinstance(first.units, Outcomes):
-        return np.array([pairs.differing_units(*pair, of_scores, top) for pair in sources])
+        return np.ravel([pairs.differing_units(*pair, of_scores, top) for pair in sources])
     # Only outcomes that the formula tells apart count: recall ignores the negatives.
     values = np.array([first.influence().values, second.influence().values])
     told_apart = (values[..., alignment.first] != values[..., alignment.second]).any(axis=0)
     assert alignment.rows is not None
     rows: Floats = (alignment.rows * told_apart).sum(axis=1)
-    return np.minimum(
-        rows, [pairs.differing_units(*pair, False, first.units.top) for pair in sources]
+    fewer: Floats = np.minimum(
+        rows, np.ravel([pairs.differing_units(*pair, False, first.units.top) for pair in sources])
     )
+    return fewer
+
+
+def _times(values: Floats, weight: Floats | None) -> Floats:
+    """The weights are the same for all components, or are each one's in turn."""
+    return values if weight is None else values * weight.reshape(-1, values.shape[1])
 
 
 def _sum_of_squares(values: Floats, squared: Floats | None) -> Floats:
-    sums: Floats = np.einsum("ij,ij->i", values, values if squared is None else values * squared)
+    sums: Floats = np.einsum("ij,ij->i", values, _times(values, squared))
     return sums
 
 
-def _largest(effects: Floats) -> Floats:
+def _largest(values: Floats, weight: Floats | None) -> Floats:
+    effects = _times(values, weight)
     largest: Floats = np.maximum(effects.max(axis=1), -effects.min(axis=1))
     return largest

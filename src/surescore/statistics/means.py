@@ -8,7 +8,7 @@ from surescore.aliases import Bounds, Floats
 from surescore.statistics.by_row import kept_values, without_each_group
 from surescore.statistics.statistic import Lazy, Pairing, Statistic, WorstCase, once
 from surescore.summaries.design import Design, Strata
-from surescore.summaries.influence import Influence
+from surescore.summaries.influence import Influence, as_column
 from surescore.summaries.means import MeanSummary
 from surescore.summaries.model import Summaries
 
@@ -29,24 +29,24 @@ def mean_statistic(
     They are given for each class if `by_class`. `all_or_nothing` says that a row has no others.
     `apart` is how far two models' numbers for it could differ, if the extremes overstate that.
     """
-    design = summaries.design
-    unbiased = design.effective_n / max(design.effective_n - 1, 1e-12)
+    design, total = summaries.design, as_column(summaries.design.total)
+    unbiased = design.effective_n / np.maximum(design.effective_n - 1, 1e-12)
 
     @once
     def classic_influence() -> Influence:
         found = mean.influence
-        values = None if found.values is None else found.values * unbiased**0.5
+        values = None if found.values is None else found.values * as_column(unbiased**0.5)
         return Influence(found.row_variance * unbiased, found.groups, values)
 
     def worst_case() -> WorstCase:
         strata = each_class_as_uneven(design) if by_class else design.all_rows
-        case = one_more_of_mean(mean.value, design.total, strata, *extremes())
+        case = one_more_of_mean(as_column(mean.value), total, strata, *extremes())
         pairing: Pairing = "opposed" if all_or_nothing else "scaled"
-        gap = None if apart is None else apart * _share(strata, design.total)
+        gap = None if apart is None else apart * _share(strata, total)
         return case._replace(pairing=pairing, dilution=case.dilution / unbiased, gap=gap)
 
     return Statistic(
-        np.array([mean.value]),
+        np.array(mean.value, ndmin=1),
         bounds,
         summaries,
         once(lambda: without_each_group(classic_influence(), design, by_class=False)),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from surescore.cached import cached_property
 from surescore.data.dataset import Rows
 from surescore.engines.partitioned import map_reduce, persist
 from surescore.summaries.groups import GroupCells, group_cells, group_sums
+from surescore.summaries.influence import as_column
 from surescore.summaries.sums import Tally, filled, sum_by
 
 
@@ -35,7 +36,7 @@ class Strata(NamedTuple):
         return cls(*np.concatenate(several, axis=2))
 
 
-class _StratumSums(NamedTuple):
+class StratumSums(NamedTuple):
     """The sums behind `Strata`, for each of some sets of rows."""
 
     rows: Floats
@@ -56,6 +57,8 @@ class Design:
     """Kish's size: how many equally weighted rows would tell as much."""
     rows: Rows
     """Rows with several labels, or a number, count as of one class here."""
+    n_slices: int = 1
+    """More than one only in a `SliceDesign`."""
 
     @cached_property
     def is_plain(self) -> bool:
@@ -66,6 +69,25 @@ class Design:
     def n_groups(self) -> int | None:
         return None if self.rows.group is None else self.rows.n_groups
 
+    @property
+    def n_units(self) -> float:
+        """The independent units: groups, or else rows."""
+        return self.n if self.n_groups is None else self.n_groups
+
+    def group_sums(self, amounts: Any) -> Floats:
+        return group_sums(self.rows, amounts)
+
+    def units_among(self, chosen: Any) -> float:
+        """How many of the units these rows are of."""
+        rows = self.rows
+        if chosen.all():
+            return self.n_units
+        if rows.group is not None:
+            return float(np.count_nonzero(self.group_sums(chosen)))
+        return float(
+            np.count_nonzero(chosen) if rows.count is None else rows.count.sum(where=chosen)
+        )
+
     @cached_property
     def shares(self) -> Floats:
         """Each class's share of the weight."""
@@ -73,22 +95,27 @@ class Design:
 
     @cached_property
     def group_weight(self) -> Floats:
-        return persist(group_sums(self.rows, self.rows.total_weight))
+        return persist(self.group_sums(self.rows.total_weight))
 
     @cached_property
     def group_shares(self) -> Floats:
         """Each group's share of the weight: its leverage on a mean."""
-        return self.group_weight / self.total
+        return self.group_weight / as_column(self.total)
+
+    @cached_property
+    def squared_group_shares(self) -> Floats | float:
+        """Their sum: the chance that two draws by weight are of one group."""
+        return map_reduce(lambda shares: (shares * shares).sum(axis=-1), self.group_shares)
 
     @cached_property
     def class_leverage(self) -> Floats:
         """Each group's larger share of either of two classes. With more, its share of all."""
-        if len(self.classes.rows) != 2 or not self.classes.rows.all():
+        if len(self.classes.rows) != 2:
             return self.group_shares
-        rows, (negatives, positives) = self.rows, self.classes.weight
+        rows, (negatives, positives) = self.rows, map(as_column, self.classes.weight)
         weight = rows.truth if rows.total_weight is None else rows.truth * rows.total_weight
-        own = group_sums(rows, weight)
-        leverage: Floats = np.maximum(own / positives, (self.group_weight - own) / negatives)
+        own = self.group_sums(weight)
+        leverage: Floats = np.fmax(own / positives, (self.group_weight - own) / negatives)
         return persist(leverage)
 
     @property
@@ -104,25 +131,33 @@ class Design:
     @cached_property
     def all_rows(self) -> Strata:
         """One stratum."""
-        return _plain((1, 1)) if self.is_plain else Strata(*self._fields[:, :1, -1:])
+        if self.is_plain:
+            return _plain((self.n_slices, 1))
+        return Strata(*self._fields[:, 0, -1, :, None])
 
     @cached_property
     def each_class(self) -> Strata:
         """A stratum for each class."""
         if self.is_plain:
-            return _plain((1, len(self.classes.rows)))
-        return Strata(*self._fields[:, :1, :-1])
+            return _plain((self.n_slices, len(self.classes.rows)))
+        return Strata(*self._fields[:, 0, :-1].swapaxes(1, 2))
+
+    @cached_property
+    def heaviest_class(self) -> Strata:
+        """One stratum: the class with the highest typical weight."""
+        code = self.each_class.typical_weight.argmax(axis=1)
+        return Strata(*self._fields[:, 0, code, np.arange(len(code)), None])
 
     def against_rest(self, codes: Ints) -> Strata:
         """A component for each of these classes, whose strata are its rows and all the others."""
         if self.is_plain:
-            return _plain((len(codes), 2))
-        return Strata(*self._fields[:, :, codes].swapaxes(1, 2))
+            return _plain((self.n_slices * len(codes), 2))
+        return Strata(*self._fields[:, :, codes].reshape(5, 2, -1).swapaxes(1, 2))
 
     @cached_property
     def _fields(self) -> Floats:
-        """Those of `Strata`, each laid out like `_totals`."""
-        totals = np.array(self._totals)
+        """Those of `Strata`, each laid out like `_totals`, with a last axis of slices."""
+        totals = np.array(self._totals).reshape(6, 2, -1, self.n_slices)
         # A stratum with no rows could have rows like any.
         rows, weight, squared, heaviest, together, groups = np.where(
             totals[0] == 0, totals[:, :1, -1:], totals
@@ -133,18 +168,18 @@ class Design:
         return np.array([typical, mean, heaviest, together / rows, together * groups / rows**2])
 
     @cached_property
-    def _totals(self) -> _StratumSums:
+    def _totals(self) -> StratumSums:
         """Arrays hold each class and last all rows; and below, the rest of each class."""
         rows, size = self.rows, len(self.classes.rows)
         heaviest: Floats = np.ones(size)
         if rows.weight is not None:
-            heaviest = map_reduce(_heaviest, rows.truth, rows.weight, size, merge=np.maximum)
+            heaviest = map_reduce(heaviest_by, rows.truth, rows.weight, size, merge=np.maximum)
         counted, weight, squared = (_with_rest(sums, np.add) for sums in self.classes)
         together = groups = counted
         if rows.group is not None:
             cells = group_cells(rows, rows.truth, size, rows.count)
             together, groups = map_reduce(_group_totals, cells, size)
-        return _StratumSums(
+        return StratumSums(
             counted, weight, squared, _with_rest(heaviest, np.maximum), together, groups
         )
 
@@ -163,9 +198,9 @@ def _with_rest(by_class: Floats, join: np.ufunc) -> Floats:
     return np.array([np.append(by_class, before[-1]), join(before, after)])
 
 
-def _heaviest(truth: Ints, weight: Floats, n_classes: int) -> Floats:
-    heaviest = np.zeros(n_classes)
-    np.maximum.at(heaviest, truth, weight)
+def heaviest_by(bins: Ints, weight: Floats, size: int) -> Floats:
+    heaviest = np.zeros(size)
+    np.maximum.at(heaviest, bins, weight)
     return heaviest
 
 

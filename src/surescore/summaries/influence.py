@@ -47,7 +47,7 @@ class GroupEffects:
         return map_reduce(_over_shares, self.direct, self.per_size, self.size, shares)
 
     def scaled(self, factor: float | Floats) -> "GroupEffects":
-        """Times a number, or, if `direct` is all there is, a number for each group."""
+        """Times a number, or, if `direct` is all there is, a number for each effect."""
         per_size = None if self.per_size is None else self.per_size * factor
         return GroupEffects(self.direct * factor, per_size, self.size)
 
@@ -124,19 +124,24 @@ class Influence:
         varies = np.minimum(variance, self.row_variance) > NO_VARIANCE
         return np.where(varies, variance / self.row_variance, 1.0)
 
-    def jackknifed(self, leverage: Floats) -> "Influence":
+    def jackknifed(self, leverage: Floats, n_groups: Any) -> "Influence":
         """With the effect of leaving each group out in place of its summed influence.
 
         `leverage` is each group's share of the rows that the estimate rests on (Mancl and DeRouen).
         """
         assert self.groups is not None
         kept = np.where(leverage < 1 - 1e-9, 1 - leverage, 1.0)
-        return replace(self, groups=self.groups.scaled((1 - 1 / len(leverage)) / kept))
+        return replace(self, groups=self.groups.scaled(as_column(1 - 1 / n_groups) / kept))
 
 
-def sandwich_factor(n_groups: int) -> float:
+def as_column(number: Any) -> Any:
+    """A number for all components or, as with many slices, for each, to go beside a matrix."""
+    return number[:, None] if type(number) is np.ndarray else number
+
+
+def sandwich_factor(n_groups: Any) -> Any:
     """Scales influence summed by group, which falls short by one degree of freedom."""
-    return float(np.sqrt(n_groups / max(n_groups - 1, 1)))
+    return as_column(np.sqrt(n_groups / np.maximum(n_groups - 1, 1)))
 
 
 def row_influence(values: Floats, rows: Rows, keep: bool) -> Influence:

@@ -12,7 +12,7 @@ def degrees_of_freedom(statistic: Statistic) -> Floats | float:
     design, own = statistic.design, _models(statistic)[0]
     if design.class_groups is None or design.n_groups is None:
         return row_freedom(statistic)
-    most = min(design.n_groups - 1.0, statistic.freedom)
+    most: Floats = np.minimum(design.n_groups - 1.0, statistic.freedom)
     if own.units is not None or (own.classic == "t" and own.worst_case().fall.shape[1] == 1):
         return most  # Counts have the sign test, and a mean of one stratum rests on no class.
     # As in a two-sample t test, for a rare class in few groups.
@@ -35,7 +35,8 @@ def even_freedom(statistic: Statistic) -> Floats:
 def of_rarer_class(statistic: Statistic, by_class: Floats, overall: float) -> Floats | float:
     """The number for the rarer of two classes; with more, for the statistic's own if it has one."""
     if len(by_class) == 2:
-        return float(by_class.min())
+        rarer: Floats = np.minimum(by_class[0], by_class[1])
+        return rarer
     return overall if statistic.classes is None else by_class[statistic.classes]
 
 

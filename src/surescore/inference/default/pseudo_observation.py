@@ -7,7 +7,6 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.statistics.statistic import Difference, Statistic, WorstCase, known
 from surescore.summaries.design import Design, Strata
-from surescore.summaries.sums import dot
 
 SEVERE_ERROR = 2.0
 """Times the worst effect of a row: errors that add up to less are too few to show how they
@@ -56,10 +55,9 @@ def heavy_row(strata: Strata, design: Design) -> Floats | float:
     """
     if design.rows.weight is None:
         return 1.0
-    classes = design.each_class
-    typical, mean, top = (each.item(classes.typical_weight.argmax()) for each in classes[:3])
+    typical, mean, top, *_ = design.heaviest_class
     # Exact if that class has two weights; with more, its lightest is lighter still.
-    light = mean * (top - typical) / (top - mean) if top - mean > 1e-6 * top else top
+    light = np.where(top - mean > 1e-6 * top, mean * (top - typical) / (top - mean), top)
     rows: Floats = np.maximum(typical / np.maximum(strata.typical_weight, light), 1)
     return rows
 
@@ -89,11 +87,12 @@ def full_variance(statistic: Statistic) -> Floats:
     seen = influence.variance()
     if influence.groups is None or design.n_groups is None:
         return seen
-    shares, by_row = design.group_shares, influence.row_variance
-    between = influence.groups.mean_square(shares) - design.n_groups * by_row
+    by_row = influence.row_variance
+    between = influence.groups.mean_square(design.group_shares) - design.n_groups * by_row
+    kish = by_row + between * design.squared_group_shares
     # Sizes that differ only from class to class say nothing of the groups within a class.
     most = seen * statistic.worst_case().strata.unevenness.min(axis=1)
-    variance: Floats = np.fmax(seen, np.minimum(by_row + between * dot(shares, shares), most))
+    variance: Floats = np.fmax(seen, np.minimum(kish, most))
     return variance
 
 

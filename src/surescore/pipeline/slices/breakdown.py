@@ -1,6 +1,6 @@
 """All that `by` adds to a report: each slice beside the whole, and what follows from them."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, product
 
@@ -66,6 +66,10 @@ def _ordered(slicings: Sequence[Slicing], is_asked: bool) -> Slicing | None:
     return next(iter(sure or ordered * is_asked), None)
 
 
+def _in_order(parts: Iterable[SliceResult]) -> list[SliceResult]:
+    return sorted(parts, key=lambda part: part.code)
+
+
 class Breakdown:
     def __init__(
         self, datasets: list[Dataset], measurement: Measurement, whole: Measured, names: Names
@@ -87,7 +91,9 @@ class Breakdown:
             for at, slicing in enumerate(self._slicings)
         ]
         by_column = [
-            list(with_progress(slicer.parts(self._measurement), len(slicing.values), "Slicing"))
+            _in_order(
+                with_progress(slicer.parts(self._measurement), len(slicing.values), "Slicing")
+            )
             for slicer, slicing in zip(slicers, self._slicings, strict=True)
         ]
         parts = list(chain.from_iterable(by_column))
@@ -192,4 +198,6 @@ class Breakdown:
         self, slicer: Slicer, codes: set[int], reference: SliceResult | None, level: float
     ) -> Iterator[Entry]:
         strict = replace(self._measurement, options=replace(self._options, level=level))
-        return self._entries(list(slicer.parts(strict, codes)) if codes else [], reference, level)
+        return self._entries(
+            _in_order(slicer.parts(strict, codes)) if codes else [], reference, level
+        )

@@ -81,11 +81,7 @@ class Search:
         dataset, seed = self._dataset, self._measurement.options.random_state
         found: list[_Confirmed] = []
         first, tried = _half(dataset.rows, seed), 0
-        if (
-            (self._design.n_groups or self._design.n) >= FEWEST_UNITS
-            and first.any()
-            and not first.all()
-        ):
+        if self._design.n_units >= FEWEST_UNITS and first.any() and not first.all():
             halves = take(dataset, first), take(dataset, ~first)
             for model, versus in self._pairs:
                 candidates = [self._candidates(half, model, versus) for half in halves]
@@ -199,7 +195,7 @@ class Search:
         hurdle = max(sqrt(2 * log(tried)), normal_quantile(1 - (1 - self._level) / 4))
         reach, span = hurdle + _POWER_QUANTILE, self._metric.bounds[1] - self._metric.bounds[0]
         # However rare errors are elsewhere, it takes several in the slice to show anything.
-        units = (self._design.n_groups or self._design.n) * share
+        units = self._design.n_units * share
         gap = hypot(reach * in_slice, span * reach**2 / units if span < inf else 0)
         return gap if gap < span else None
 

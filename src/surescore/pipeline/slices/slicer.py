@@ -1,6 +1,6 @@
 """The estimates of each slice."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import eq
@@ -15,19 +15,14 @@ from surescore.data.take import take
 from surescore.engines import partitioned
 from surescore.engines.partitioned import is_partitioned
 from surescore.engines.regroup import places
-from surescore.inference.anytime import look_at
 from surescore.metrics.metric import Metric
-from surescore.metrics.of_counts import ClassMetric
-from surescore.metrics.scores import AreaMetric
-from surescore.pipeline.estimation.closed_form import closed_form, summarise
 from surescore.pipeline.estimation.estimates import Findings
 from surescore.pipeline.estimation.measurement import Measurement
+from surescore.pipeline.slices.batches import batches, fit_for_batches, measure_batch, side_by_side
 from surescore.pipeline.slices.spanning import Effects, group_effects, spanning_groups
 from surescore.results.records import Slice
-from surescore.summaries.many_slices import ManySlices
+from surescore.summaries.model import Summaries
 from surescore.summaries.sums import sum_by
-
-_MANY = 20
 
 
 class SliceResult(NamedTuple):
@@ -71,37 +66,36 @@ class Slicer:
     def parts(
         self, measurement: Measurement, wanted: Container[int] | None = None
     ) -> Iterator[SliceResult]:
-        """Those with these codes, or all that have rows, in order."""
+        """Those with these codes, or all that have rows, in any order."""
         first, unsliced = self._datasets[0], self._unsliced()
         by_code = [places(each.slicings[0].codes) for each in self._datasets]
-        codes = [code for code in by_code[0] if wanted is None or code in wanted]
-        at_once = _at_once(self._datasets, measurement) if len(codes) >= _MANY else []
-        one_by_one = replace(
-            measurement, metrics=[each for each in measurement.metrics if each not in at_once]
-        )
-        if at_once:
-            (whole,) = summarise(first.rows, first.models, first.positive, ())
-            rankings = [each.ranking for each in at_once if each.ranking]
-            many = ManySlices(whole, [by_code[0][code] for code in codes], rankings)
-            options = measurement.options
-            level = look_at(many.design, options.anytime).level(options.level)
-            found = closed_form([many], at_once, (), "auto", level).estimates
-        for at, code in enumerate(codes):
-            rows_in = [each[code] for each in by_code]
-            if at_once and not one_by_one.metrics:
-                rows, positives = len(rows_in[0]), int(many.design.classes.rows[at])
-                class_rows = [rows - positives, positives][:: 1 if first.positive else -1]
-                name = self._slicing.slice(code)
-                part = SliceResult(
-                    name, code, Findings(), rows, rows, rows, class_rows, [*class_rows]
-                )
-            else:
-                part = self._part(code, one_by_one, list(map(take, unsliced, rows_in)))
-            if at_once:
-                part.findings.estimates |= {
-                    key: each.component(at, first.positive) for key, each in found.items()
-                }
-            yield part
+        left = {code: rows for code, rows in by_code[0].items() if wanted is None or code in wanted}
+        fit = fit_for_batches(first, measurement)
+        others = [each for each in measurement.metrics if each not in fit]
+
+        def alone(code: int, metrics: Sequence[Metric]) -> SliceResult:
+            datasets = [
+                take(each, rows[code]) for each, rows in zip(unsliced, by_code, strict=True)
+            ]
+            return self._part(code, measurement, datasets, metrics)
+
+        together = batches(first, left, len(measurement.pairs)) if fit else []
+        for codes, is_grouped, is_one_group in together:
+            datasets = [
+                side_by_side(each, [rows[code] for code in codes], is_grouped)
+                for each, rows in zip(unsliced, by_code, strict=True)
+            ]
+            found, summaries = measure_batch(
+                replace(measurement, metrics=fit), datasets, len(codes)
+            )
+            for code, findings, sizes in zip(codes, found, _sizes(summaries), strict=True):
+                del left[code]
+                part = SliceResult(self._slicing.slice(code), code, findings, *sizes, is_one_group)
+                if others or unsliced[0].slicings:
+                    part = alone(code, others)
+                    part.findings.update(findings)
+                yield part
+        yield from (alone(code, measurement.metrics) for code in left)
 
     def rest(self, code: int) -> list[Dataset]:
         return self._where(lambda codes: codes != code)
@@ -112,7 +106,14 @@ class Slicer:
     def _where(self, test: Callable[[Ints], Any]) -> list[Dataset]:
         return [take(each, test(self._slicing.codes)) for each in self._unsliced()]
 
-    def _part(self, code: int, measurement: Measurement, datasets: list[Dataset]) -> SliceResult:
+    def _part(
+        self,
+        code: int,
+        measurement: Measurement,
+        datasets: list[Dataset],
+        metrics: Sequence[Metric],
+    ) -> SliceResult:
+        """With the estimates of these of the measurement's metrics."""
         effects, is_one_group = None, datasets[0].rows.n_groups == 1
         if is_one_group:
             rows = replace(datasets[0].rows, group=None, n_groups=0, owners=None)
@@ -121,22 +122,21 @@ class Slicer:
             # With separate samples or a proxy, a metric's influence is not the estimate's.
             is_known = datasets[0].paired and datasets[0].labelled is None
             effects = group_effects(datasets[-1], measurement.metrics if is_known else ())
-        measured = measurement.on(*datasets)
-        summaries = measured.summaries[0]
-        design = summaries.design
-        sizes = design.classes.rows if design.class_groups is None else design.class_groups
-        return SliceResult(
-            self._slicing.slice(code),
-            code,
-            measured.findings,
-            round(design.n),
-            design.n_groups or round(design.n),
-            design.total,
-            summaries.class_rows(),
-            sizes.tolist(),
-            is_one_group,
-            effects,
-        )
+        findings, summaries, _ = replace(measurement, metrics=metrics).on(*datasets)
+        (sizes,) = _sizes(summaries[0])
+        return SliceResult(self._slicing.slice(code), code, findings, *sizes, is_one_group, effects)
+
+
+def _sizes(summaries: Summaries) -> Iterator[tuple[int, int, float, list[int], list[float]]]:
+    """Those of `SliceResult`, for the one slice summarised or for each of many."""
+    design = summaries.design
+    units = design.classes.rows if design.class_groups is None else design.class_groups
+    rows, groups = np.rint([design.n, design.n_units]).astype(int).reshape(2, -1).tolist()
+    class_rows, class_units = (
+        np.reshape(each, (-1, design.n_slices)).T.tolist()
+        for each in (summaries.class_rows(), units)
+    )
+    return zip(rows, groups, np.ravel(design.total).tolist(), class_rows, class_units, strict=True)
 
 
 class _PartitionedSlicer(Slicer):
@@ -164,7 +164,7 @@ class _PartitionedSlicer(Slicer):
         self, measurement: Measurement, wanted: Container[int] | None = None
     ) -> Iterator[SliceResult]:
         found = [
-            self._part(code, measurement, self._where(partial(eq, code)))
+            self._part(code, measurement, self._where(partial(eq, code)), measurement.metrics)
             for code in self._large
             if wanted is None or code in wanted
         ]
@@ -172,19 +172,4 @@ class _PartitionedSlicer(Slicer):
             found += partitioned.map_reduce(
                 lambda *local: list(Slicer(list(local)).parts(measurement, wanted)), *self._gathered
             )
-        return iter(sorted(found, key=lambda part: part.code))
-
-
-def _at_once(datasets: list[Dataset], measurement: Measurement) -> list[Metric]:
-    """The metrics that can be worked out for all slices together."""
-    dataset, rows = datasets[0], datasets[0].rows
-    unusual = rows.total_weight, rows.group, rows.proxy, dataset.fold, dataset.models[0].runs
-    plain = all(each is None for each in unusual)
-    simple = len(datasets) == len(dataset.models) == 1 and measurement.options.method == "auto"
-    if not (plain and simple and rows.n_classes == 2 and dataset.positive is not None):
-        return []
-    return [
-        each
-        for each in measurement.metrics
-        if each.per_class and isinstance(each, ClassMetric | AreaMetric)
-    ]
+        return iter(found)

@@ -91,7 +91,7 @@ class Information:
                 kept = 1 - function.typical_weight()[0] / design.total
                 return -dot(left_out()[0], weight * kept)
             kept = 1 - design.group_shares
-            return -dot(groups.averaged(np.ones(1)), kept) * sandwich_factor(len(kept))
+            return -dot(groups.averaged(np.ones(1)), kept) * float(sandwich_factor(len(kept)))
 
         def no_skill() -> Floats:
             true, predicted, _ = self._entropies

@@ -8,7 +8,7 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.statistics.statistic import known
 from surescore.summaries.design import Design
-from surescore.summaries.influence import GroupEffects, Influence, sandwich_factor
+from surescore.summaries.influence import GroupEffects, Influence, as_column, sandwich_factor
 from surescore.summaries.sums import Tally
 
 
@@ -40,7 +40,7 @@ class CountFunction(NamedTuple):
         if self.design.rows.weight is None:
             return None
         _, weight, squared = self.design.classes
-        excess = np.maximum(self.typical_weight() - np.fmin.reduce(squared / weight, axis=None), 0)
+        excess = np.maximum(self.typical_weight() - as_column(np.fmin.reduce(squared / weight)), 0)
         return self.on_adding(-excess * (self.cells.rows > 0))
 
     def jackknife_groups(self) -> GroupEffects | None:

@@ -174,7 +174,7 @@ def outcome_function(
     def on_adding_groups(times: float) -> GroupEffects:
         groups = outcomes.table.by_group
         assert groups is not None
-        if len(value) <= FEW_COMPONENTS:
+        if len(value) <= FEW_COMPONENTS or outcomes.table.in_slice is not None:
             changes = partial(_every_change, formula, outcomes, value, times)
             return GroupEffects(persist(map_partitions(changes, *groups)))
         # A group that holds none of a class changes only its true negatives, and by little.
@@ -198,7 +198,7 @@ def _every_change(
     weight: Floats,
 ) -> Floats:
     changes = np.empty((len(value), int(group.max(initial=-1)) + 1))
-    for block in blocks(changes.shape[1], BLOCK // KINDS // len(changes)):
+    for block in blocks(changes.shape[1], max(BLOCK // KINDS // len(changes), 1)):
         own = slice(*group.searchsorted([block.start, block.stop]))
         amounts = outcomes.of_every_group(
             group[own] - block.start, cell[own], times * weight[own], block.stop - block.start

@@ -120,7 +120,8 @@ def logistic_coefficient(summaries: Summaries, *, slope: bool, which: int) -> St
         if rows.group is None:
             return summed
         of_groups = group_sums(rows, leverage * summaries.total_weights)
-        by_group = statistic.classic_influence().jackknifed(np.minimum(of_groups, _MOST_LEVERAGE))
+        of_groups = np.minimum(of_groups, _MOST_LEVERAGE)
+        by_group = statistic.classic_influence().jackknifed(of_groups, len(of_groups))
         return replace(summed, groups=by_group.groups)
 
     return replace(statistic, influence=once(influence))

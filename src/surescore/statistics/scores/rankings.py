@@ -27,7 +27,7 @@ def area_statistic(summaries: Summaries, ranking: Ranking) -> Statistic:
         if area == ROC:
             return np.full(len(ranked.value), 0.5)
         if classes is not None:
-            return design.shares[classes]
+            return design.shares[classes].ravel()
         if average == "micro":
             return np.array([1 / len(design.shares)])
         return np.array([(class_shares(design, average) * design.shares).sum()])
@@ -52,9 +52,9 @@ def area_statistic(summaries: Summaries, ranking: Ranking) -> Statistic:
 def _shares_of_a_row(design: Design, classes: Ints) -> tuple[Floats, Strata]:
     """One more row's share of each class's weight, and of that of the rest."""
     strata, own = design.against_rest(classes), design.classes.weight[classes]
-    weights = np.array([own, design.total - own]).T
+    weights = np.array([own, design.total - own]).reshape(2, -1).T
     if design.rows.weight is not None:
-        weights[:, 1] = design.weight_of_rest[classes]
+        weights[:, 1] = design.weight_of_rest[classes].ravel()
     return strata.typical_weight / (weights + strata.typical_weight), strata
 
 
@@ -89,7 +89,8 @@ def _precision_worst_case(
     """A negative among the highest scores does as much harm as a missed positive of its weight."""
     codes = np.arange(len(ranked.class_values)) if classes is None else classes
     strata = design.against_rest(codes)
-    share = strata.typical_weight / (design.classes.weight[codes, None] + strata.typical_weight)
+    own = design.classes.weight[codes].reshape(-1, 1)
+    share = strata.typical_weight / (own + strata.typical_weight)
     value = (ranked.value if classes is not None else known(ranked.class_values))[:, None]
     fall, rise = -value * share, (1 - value) * share * _ONLY_OWN
     if classes is not None:

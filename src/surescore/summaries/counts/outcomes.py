@@ -68,7 +68,9 @@ class Outcomes:
 
     @cached_property
     def touches(self) -> Touches:
-        return self.touch(self.table.true, self.table.predicted, self.table.n_classes)
+        table = self.table
+        touches = self.touch(table.true, table.predicted, table.n_classes)
+        return touches if table.in_slice is None else touches._replace(component=table.in_slice)
 
     @cached_property
     def tally(self) -> Tally:
@@ -77,7 +79,7 @@ class Outcomes:
 
         def by_kind(amounts: Floats) -> Floats:
             sums = sum_by(bins, amounts[cell], self.n_components * KINDS).reshape(-1, KINDS)
-            if len(sums) > 2:
+            if len(sums) > 2 and self.table.in_slice is None:
                 sums[:, TN] = amounts.sum() - sums.sum(axis=1)
             return sums
 
@@ -91,12 +93,16 @@ class Outcomes:
 
     def of_every_group(self, group: Ints, cell: Ints, weight: Floats, n_groups: int) -> Floats:
         """The weight of these groups' cells, as components by kinds by groups."""
+        if self.table.in_slice is not None:
+            bins = (self.table.in_slice * KINDS + self.touches.kind) * n_groups
+            sums = sum_by(bins.take(cell) + group, weight, self.n_components * KINDS * n_groups)
+            return sums.reshape(-1, KINDS, n_groups)
         kinds = np.full((self.n_components, len(self.table.true)), TN)
         kinds[self.touches.component, self.touches.cell] = self.touches.kind
-        sums = [
+        each = [
             sum_by(own.take(cell) + group, weight, KINDS * n_groups) for own in kinds * n_groups
         ]
-        return np.array(sums).reshape(len(kinds), KINDS, n_groups)
+        return np.array(each).reshape(len(kinds), KINDS, n_groups)
 
     def where_touched(
         self, group: Ints, cell: Ints, weight: Floats, sizes: Floats

@@ -25,6 +25,8 @@ class CountTable:
     cells: Tally
     _rows: Rows
     _answers: Ints
+    in_slice: Ints | None = None
+    """If the tables of many slices stand end to end, each cell's slice."""
 
     @cached_property
     def by_group(self) -> GroupCells | None:
