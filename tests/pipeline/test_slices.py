@@ -42,7 +42,7 @@ def awkward_slices():
     group = np.where(part % 4 == 1, 100 + part, random.integers(0, 25, 300))
     truth, models = truth * (part != 4), [scores, np.where(part == 2, scores, other)]
     design = {"sample_weight": weight, "groups": group, "counts": random.integers(1, 4, 300)}
-    return truth, models, part, design
+    return truth, models, part.astype(str), design
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,9 @@ def test_slices_measured_together_are_as_if_measured_one_by_one(monkeypatch, giv
     assert sum(sizes) >= 12
     monkeypatch.setattr(slicer, "fit_for_batches", lambda *_: [])
     one_by_one = quietly(ss.compare, truth, **options)
-    assert_same(figures(together), figures(one_by_one))
+    for record in together.data["slices"]:
+        value = record["slice"]["part"]
+        assert_same(of_slice(together, value), of_slice(one_by_one, value))
     assert together.data["slices"] == one_by_one.data["slices"]
 
 

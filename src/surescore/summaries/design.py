@@ -100,10 +100,11 @@ class Design:
     @cached_property
     def group_shares(self) -> Floats:
         """Each group's share of the weight: its leverage on a mean."""
-        return self.group_weight / as_column(self.total)
+        shares: Floats = self.group_weight / as_column(self.total)
+        return shares
 
     @cached_property
-    def squared_group_shares(self) -> Floats | float:
+    def squared_group_shares(self) -> Any:
         """Their sum: the chance that two draws by weight are of one group."""
         return map_reduce(lambda shares: (shares * shares).sum(axis=-1), self.group_shares)
 
