@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
 import numpy as np
 from scipy.special import entr
@@ -19,7 +20,7 @@ from surescore.summaries.model import Loss, Summaries
 @dataclass(frozen=True, kw_only=True)
 class LossMetric(Metric):
     formula: Loss
-    of_base_rates: Callable[[Floats], float]
+    of_base_rates: Callable[[Floats], Any]
     """The mean loss of always forecasting these shares of the classes."""
     needs: Needs = "probabilities"
     better: Better = "lower"
@@ -36,14 +37,15 @@ class LossMetric(Metric):
             return loss_of_shares(summaries, self.formula, most)
         mean = summaries.loss(self.formula)
 
-        def extremes() -> tuple[float, float]:
+        def extremes() -> tuple[float, Any]:
             if most < inf:
                 return 0.0, most
             # The worst loss seen is too kind when the model has not yet been caught out.
-            return 0.0, max(mean.largest, summaries.loss(Forecast.wrong_label_loss).value)
+            wrong = summaries.loss(Forecast.wrong_label_loss).value
+            return 0.0, np.maximum(mean.largest, wrong).reshape(-1, 1)
 
         def no_skill() -> Floats:
-            return np.array([self.of_base_rates(summaries.design.shares) * scale])
+            return np.array(self.of_base_rates(summaries.design.shares) * scale, ndmin=1)
 
         # Models share most of a log loss's worst case, so they part by no more than on Brier's.
         apart = most if most < inf else 1.0
@@ -52,12 +54,12 @@ class LossMetric(Metric):
         )
 
 
-def _gini(shares: Floats) -> float:
-    return float((shares * (1 - shares)).sum())
+def _gini(shares: Floats) -> Any:
+    return (shares * (1 - shares)).sum(axis=0)
 
 
-def _entropy(shares: Floats) -> float:
-    return float(entr(shares).sum())
+def _entropy(shares: Floats) -> Any:
+    return entr(shares).sum(axis=0)
 
 
 @declare(LossMetric, bounds=(0.0, inf), of_base_rates=_entropy)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from heapq import nlargest
 from typing import Literal
 
 import numpy as np
@@ -48,7 +47,7 @@ class ClassMetric(Metric):
             if self.guess == "shuffled" or self.average:
                 # Just above 0, so that precision has a no-skill value even if nothing is flagged.
                 rate = np.maximum(outcomes.tally.weight @ _FLAGGED / summaries.design.total, 1e-100)
-            own, other = summaries.design.shares[classes], np.maximum(1 - rate, 1e-100)
+            own, other = summaries.design.shares[classes].ravel(), np.maximum(1 - rate, 1e-100)
             shares = np.zeros((len(own), KINDS))
             shares.T[:4] = own * rate, own * other, (1 - own) * rate, (1 - own) * other
             return shares
@@ -114,8 +113,10 @@ def _of_answers(
 
 
 def _commonest_answers(design: Design, guesses: int) -> Floats:
-    right = min(sum(nlargest(guesses, design.classes.weight.tolist())) / design.total, 1.0)
-    return np.array([[right, 1 - right, 0, 0, 0, 0]])
+    right = np.minimum(np.sort(design.shares, axis=0)[-guesses:].sum(axis=0), 1.0)
+    shares = np.zeros((design.n_slices, KINDS))
+    shares[:, 0], shares[:, 1] = right, 1 - right
+    return shares
 
 
 def _as_answers(c: Counts) -> Counts:

@@ -10,7 +10,7 @@ from surescore.aliases import Floats, Ints
 from surescore.engines.regroup import distinct
 from surescore.summaries.counts.outcomes import KINDS, TN, Outcomes
 from surescore.summaries.counts.table import CountTable
-from surescore.summaries.groups import group_sums
+from surescore.summaries.many_slices import ManySlices
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import Tally, sum_by, tally_keys
 
@@ -62,6 +62,9 @@ def aligned(sources: Sources, units: Units) -> SharedSets:
     first, second = sources[0]
     if units is None:
         return SharedSets(slice(None), slice(None), first.rows.squared_weight)
+    if isinstance(units, Outcomes) and isinstance(first, ManySlices):
+        own, other, cells = first.joint_outcomes(second, units)
+        return SharedSets(own, other, cells.squared, cells.rows)
     if isinstance(units, Outcomes):
         return _by_outcome(units, [_joint(*pair, units.top) for pair in sources])
     true, own, other, cells = _joint(first, second, None)
@@ -113,7 +116,6 @@ def _end_to_end(joints: Sequence[_JointCells]) -> _JointCells:
 @_once_a_pair
 def differing_units(first: Summaries, second: Summaries, of_scores: bool, top: int | None) -> float:
     """How many rows, or groups, the models score or answer differently."""
-    rows = first.rows
     differs: Any
     if top is not None:
         differs = first.top_credit(top) != second.top_credit(top)
@@ -125,8 +127,4 @@ def differing_units(first: Summaries, second: Summaries, of_scores: bool, top: i
         differs = first.answered(None) != second.answered(None)
     if differs.ndim == 2:
         differs = differs.any(axis=1)
-    if differs.all():
-        return first.design.n_groups or first.design.n
-    if rows.group is not None:
-        return float(np.count_nonzero(group_sums(rows, differs)))
-    return first.rows_among(differs)
+    return first.design.units_among(differs)

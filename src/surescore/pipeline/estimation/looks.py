@@ -12,7 +12,7 @@ from surescore.results import Test
 
 def with_p_values_at(look: Look, findings: Findings) -> Findings:
     """For differences whose limits were worked out at the look's level."""
-    for key, each in findings.estimates.items() if look.progress else ():
+    for key, each in findings.estimates.items() if look.progress is not None else ():
         if isinstance(tested := each.limits, TestResult):
             tested = tested._replace(p_value=look.p_value(tested.p_value))
             findings.estimates[key] = each._replace(limits=tested)
