@@ -61,7 +61,7 @@ def flags() -> Iterator[str]:
         yield f"## `surescore {command}`"
         yield _escaped(inspect.getdoc(function).partition("\n")[0])
         arguments = app[command].assemble_argument_collection(parse_docstring=True)
-        yield _table(("Flag", "Meaning"), map(_flag, arguments))
+        yield _table(("Flag", "Meaning"), (_flag(each) for each in arguments if each.show))
 
 
 def _flag(argument: Argument) -> tuple[str, str]:

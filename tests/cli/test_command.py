@@ -193,6 +193,14 @@ def test_version_and_help(run):
         assert "--json" in run(f"{verb} --help")
 
 
+def test_a_verbs_help_is_about_that_verb(run):
+    assert "surescore means FILE... [OPTIONS]" in run("means --help")
+    assert "matrix" not in run("means --help")
+    assert "--proxy REPORT" in run("plan --help")
+    assert "--groups" not in run("dependence --help")
+    assert "cannot allow for" in run("dependence rows.csv --x risk --y other --groups y_true", 2)
+
+
 def test_the_examples_of_the_help_and_the_first_page_run(run):
     random = np.random.default_rng(0)
     table = {name: random.integers(2, size=60) for name in ["y_true", "guess", "old", "new"]}

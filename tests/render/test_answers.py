@@ -57,7 +57,7 @@ def test_every_section_opens_with_a_statement(name):
             "Calibration",
             "(overconfident): calibration_slope is 0.68 (0.52, 0.81), where",
         ),
-        ("many_scores", "Classes", "the weakest classes of new are AdenocarcinomaL at"),
+        ("many_scores", "Classes", "the weakest classes of new are “AdenocarcinomaL” at"),
         (
             "many_scores",
             "Classes",
@@ -67,7 +67,7 @@ def test_every_section_opens_with_a_statement(name):
         ("cross_validate", "Folds", "Over 10 folds, roc_auc for tree runs from"),
         ("numbers", "Errors", f"The predictions of {ODD} run high"),
         ("numbers", "Slices", f"mae for {ODDER} rises with"),
-        ("sets", "Classes", f"the weakest label is {ODD} at"),
+        ("sets", "Classes", f"the weakest label is “{ODD}” at"),
         ("grades", "Results", f"On mean, {ODD} leads."),
         ("gaps", "Slices", "a gap of -0.15"),
         ("gaps", "Slices", "A search of 2 slices confirmed that accuracy is worse"),
@@ -127,8 +127,53 @@ def test_results_by_class_are_read_off_a_weighted_matrix():
     assert "<caption>f1 by class</caption>" in page(report_of("many_scores"))
 
 
-def test_a_metric_with_an_ideal_has_it_beside_its_name():
-    assert "calibration_slope (ideal 1)" in page(report_of("clinical"))
+def test_a_table_by_class_without_intervals_says_how_to_get_them():
+    truth, predicted = np.arange(90) % 3, np.arange(90) // 2 % 3
+    for metric, is_told in ("accuracy", True), ("f1", False):
+        answer = answers(quietly(ss.evaluate, truth, predicted, metrics=metric))["Classes"]
+        assert ("name f1, recall or precision" in answer) == is_told
+
+
+def test_models_are_listed_from_the_nearest_to_an_ideal():
+    truth, noise = np.random.default_rng(0).normal(size=(2, 200))
+    models = {
+        name: truth + noise + bias for name, bias in {"high": 3, "low": -2, "near": 1}.items()
+    }
+    report = ss.compare(truth, models, metrics=["mae", "mean_error"])
+    board = str(report).partition("mean_error")[2]
+    assert re.findall("^(high|low|near) ", board, re.M) == ["near", "low", "high"]
+    assert "No skill" not in board
+    for text in board, page(report).partition("<nav")[0]:
+        assert "nearest to its ideal: mean_error 0" in text
+
+
+def test_the_highest_is_not_called_the_leader_without_a_direction():
+    times = np.random.default_rng(0).normal([10, 20, 30], size=(50, 3))
+    report = ss.means(dict(zip("abc", times.T, strict=True)))
+    assert answers(report)["Results"].startswith("On mean, c is highest.")
+
+
+def test_a_win_rate_that_differs_is_not_denied():
+    archers = {"steady": [8, 8, 9] * 20, "wild": [10, 10, 10, 10, 0] * 12}
+    report = ss.means(archers, bounds=(0, 10), metrics=["mean", "win_rate"])
+    assert "was shown on mean. The win rate" in answers(report)["Results"]
+
+
+def test_a_trend_does_not_hide_the_other_slices(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(plots, "for_page", lambda _, kind, **__: drawn.append(kind) or ("", ""))
+    by = {"task": TASK, "age": np.arange(900.0) / 10}
+    page(ss.evaluate(TRUTH, said(0.2, 0), by=by, metrics="accuracy"))
+    assert {"slices", "trend"} <= set(drawn)
+
+
+def test_what_a_proxy_had_no_part_in_says_so():
+    columns = scored()
+    columns["human"] = np.where(np.arange(400) < 100, columns["truth"], np.nan)
+    report = ss.evaluate("human", y_score="new", data=columns, proxy="truth", metrics="f1")
+    assert "only the labelled rows" in answers(report)["Threshold"]
+    for kind in "roc", "threshold", "confusion":
+        assert "Drawn from the 100 labelled rows alone" in plots.describe(report, kind)
 
 
 def test_the_words_that_a_page_uses_are_explained_and_no_others():

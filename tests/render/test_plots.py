@@ -267,7 +267,7 @@ def test_dependence(pair):
     picture = {"x": "age", "y": "kind", "x_edges": [0, 5, 10, 15], "y_labels": ["a", "b"]}
     report = replace(pair, data={"picture": picture | {"counts": [[4, 0], [1, 0], [0, 4]]}})
     (ax,) = report.plot("dependence").axes
-    assert ax.collections[0].get_array().tolist() == [[1, 0.5625, None], [None, None, 1]]
+    assert ax.collections[0].get_array().tolist() == [[1, 0.625, None], [None, None, 1]]
     assert (ax.get_xlabel(), ax.get_xlim()) == ("age", (0, 15))
     assert [label.get_text() for label in ax.get_yticklabels()] == ["a", "b"]
 

@@ -59,6 +59,14 @@ def test_any_offset_and_size(offset, scale, shown):
     assert "the same as" not in ss.evaluate(y, p / 2 + y / 2, population=True).verdict
 
 
+@pytest.mark.parametrize(("kind", "limits"), [("residuals", "get_ylim"), ("slices", "get_xlim")])
+def test_two_models_drawn_apart_share_an_axis(kind, limits):
+    data = DATA | {"b": DATA["y"] + 5 * (DATA["a"] - DATA["y"])}
+    report = ss.compare("y", ["a", "b"], data=data, by="site")
+    first, second = (getattr(report.plot(kind, model=model).axes[-1], limits)() for model in "ab")
+    assert first == second
+
+
 def test_the_plot_the_page_and_the_methods(tmp_path):
     report = ss.compare("y", ["a", "b"], data=DATA)
     report.save(tmp_path / "report.json")

@@ -69,7 +69,10 @@ def application(declared: Commands) -> App:
         exit_on_error=False,
     )
     for place, (name, command) in enumerate(declared.items()):
-        app.command(command, name=name, sort_key=place)
+        # Cyclopts would show the flags first, where one that takes a list swallows the files.
+        reads_files = "files" in command.__annotations__
+        usage = f"Usage: surescore {name} FILE... [OPTIONS]" if reads_files else None
+        app.command(command, name=name, sort_key=place, usage=usage)
     return app
 
 

@@ -55,13 +55,14 @@ def _list(page: Page) -> None:
 
 def _explain(page: Page, name: str) -> None:
     main = main_name(name)
-    metric = find_for_grades(main) if main in NAMED or main.startswith("pass") else find(name)
+    of_grades = main in NAMED or main.startswith("pass")
+    metric = find_for_grades(main) if of_grades else find(name)
     page.paragraph(metric.name, "bold")
     for paragraph in inspect.cleandoc(metric.doc).split("\n\n"):
         page.paragraph(" ".join(paragraph.split()))
         page.gap()
     facts = {
-        "Needs": metric.needs,
+        "Needs": "grades, in means" if of_grades else metric.needs,
         "Range": metric.range_text,
         "Better": metric.better or "neither higher nor lower",
         "No skill": metric.chance_text,

@@ -57,7 +57,7 @@ FILES = Annotated[
         name="FILE",
         help="CSV, TSV, Parquet, JSON, JSON Lines or xlsx; - is standard input. "
         "Or the logs of lm-evaluation-harness, Inspect or promptfoo. "
-        "Several files are parts of one table, unless --id is given.",
+        "Several files are parts of one table, unless they are joined.",
         group=_INPUT,
     ),
 ]
@@ -92,10 +92,10 @@ FLAGS = {
         list[str] | None,
         _INPUT,
         "COLUMN...",
-        "The true labels. A column named y_true needs no flag. For multi-label data, several 0/1 "
-        "columns, or a pattern such as 'label_*'.",
+        "The true labels or numbers. A column named y_true needs no flag. For multi-label data, "
+        "several 0/1 columns, or a pattern such as 'label_*'.",
     ),
-    "y_pred": _words(_INPUT, "COLUMN", "Predicted labels: a column for each model."),
+    "y_pred": _words(_INPUT, "COLUMN", "Predicted labels or numbers: a column for each model."),
     "y_score": _words(
         _INPUT,
         "COLUMN",
@@ -114,8 +114,7 @@ FLAGS = {
         _LUCK,
         "COLUMN",
         "A cheap stand-in for the truth, such as a judge's verdict, where only a random few rows "
-        "have the truth. In means, one for each column of values. In plan, a report "
-        "that was made with one.",
+        "have the truth.",
     ),
     "x": _flag(str, _INPUT, "COLUMN", "One column: numbers or categories."),
     "y": _flag(str, _INPUT, "COLUMN", "The other column."),
@@ -138,8 +137,8 @@ FLAGS = {
     "separator": _word(_MEANING, "TEXT", "Cells are sets, with this between their items: '|'."),
     "pos_label": _word(_MEANING, "LABEL", "The positive class, unless it is 1, true or yes."),
     "labels": _words(_MEANING, "LABEL", "The classes, in order."),
-    "sample_weight": _word(_LUCK, "COLUMN", "Sampling weights."),
-    "groups": _word(_LUCK, "COLUMN", "Rows that share a value are not independent: a patient."),
+    "sample_weight": _word(_LUCK, "COLUMN", "Sampling weights: 20 for a row kept one time in 20."),
+    "groups": _word(_LUCK, "COLUMN", "What ties rows together, such as a patient or a user."),
     "id": _flag(
         list[str] | None,
         _ROWS,
@@ -158,7 +157,7 @@ FLAGS = {
         bool,
         _MEANING,
         None,
-        "Low scores mean positive, as in a credit score. So does one at or below a threshold.",
+        "Low scores mean positive, as in a credit score: a row is flagged at or below a threshold.",
         show_default=False,
     ),
     "population": _flag(
@@ -243,7 +242,7 @@ FLAGS = {
     "margin": _number("The half-width that its interval should have."),
     "difference": _number("What a second model adds to that, which you want to detect."),
     "power": _number("The chance of detecting that difference."),
-    "prevalence": _number("The share of rows to take as positive."),
+    "prevalence": _number("Answer as if this share of the rows were positive: 0.02."),
     "correlation": _number("Between the two models' errors or, for roc_auc, their scores."),
     "disagreement": _number("The share of rows that just one of the two models gets right."),
     "anytime": _flag(
@@ -259,8 +258,31 @@ FLAGS = {
     "method": _word(
         _INTERVALS,
         "NAME",
-        "auto, classic (what a journal expects), bootstrap, or one method, such as wilson.",
+        "auto, classic (Wilson, DeLong, McNemar, t), bootstrap, or one method, such as wilson.",
     ),
-    "resamples": _flag(int | None, _INTERVALS, "COUNT", "How many resamples or shuffles to draw."),
+    "resamples": _flag(int | None, _INTERVALS, "COUNT", "How many resamples a bootstrap draws."),
     "random_state": _flag(int | None, _INTERVALS, "SEED", "The seed of what is drawn at random."),
 }
+
+_REFUSED = Annotated[str | None, Parameter(show=False)]
+OF_ONE_VERB = {
+    ("means", "counts"): _word(_INPUT, "COLUMN", "How many identical rows each row stands for."),
+    ("means", "metrics"): _words(
+        _QUESTION,
+        "NAME",
+        "mean, mean_macro, win_rate, pass@3, pass^3; the first leads the verdict.",
+    ),
+    ("means", "proxy"): _words(
+        _LUCK,
+        "COLUMN",
+        "For each column of values a cheap stand-in, such as a judge's grade, where only a random "
+        "few rows have the value.",
+    ),
+    ("plan", "proxy"): _word(
+        _QUESTION, "REPORT", "A saved report made with --proxy: how many more rows to label?"
+    ),
+    ("dependence", "resamples"): _flag(int | None, _INTERVALS, "COUNT", "How many shuffles."),
+    ("dependence", "groups"): _REFUSED,
+    ("dependence", "sample_weight"): _REFUSED,
+}
+"""Flags that mean something else to one verb. One that it only refuses is not in its help."""

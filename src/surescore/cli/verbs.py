@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import surescore
-from surescore.cli.flags import FILES, FLAGS, OUTPUT_FLAGS, restored, takes_one_word
+from surescore.cli.flags import FILES, FLAGS, OF_ONE_VERB, OUTPUT_FLAGS, restored, takes_one_word
 from surescore.cli.output import Outputs
 from surescore.errors import InputError
 from surescore.messages import listing
@@ -117,7 +117,7 @@ def command(name: str, typed: Sequence[str]) -> Callable[..., int]:
         outputs.deliver(replace(report, settings=settings))
         return EXIT_STATUSES[report.status]
 
-    summary = (inspect.getdoc(verb) or "").partition("\n\n")[0]
+    summary = (inspect.getdoc(verb) or "").partition("?")[0] + "?"
     run.__doc__ = "\n".join([summary, "", "For example:", *(f"  {e}" for e in examples(name))])
     run.__annotations__ = {key: parameter.annotation for key, parameter in parameters.items()}
     vars(run)["__signature__"] = inspect.Signature(list(parameters.values()))
@@ -132,7 +132,8 @@ def _parameters(verb: Callable[..., Report]) -> dict[str, _Parameter]:
         found["files"] = _Parameter("files", _Parameter.VAR_POSITIONAL, annotation=FILES)
     for name, parameter in own.items():
         kind = _Parameter.KEYWORD_ONLY if "files" in found else parameter.kind
-        found[name] = parameter.replace(kind=kind, annotation=FLAGS[name])
+        flag = OF_ONE_VERB.get((verb.__name__, name), FLAGS[name])
+        found[name] = parameter.replace(kind=kind, annotation=flag)
     for name, default in {"json": False, "output": None, "plot": None}.items():
         found[name] = _Parameter(
             name, _Parameter.KEYWORD_ONLY, default=default, annotation=OUTPUT_FLAGS[name]

@@ -31,6 +31,7 @@ _BITS = (
     "conditional_entropy",
 )
 _UNITS = dict.fromkeys(_BITS, "bits") | {"log_loss": "nats", "kl_divergence": "nats"}
+_CHANCE_NAMES = {"dependence": "independence", "means": "an even chance"}
 _SAME_WITHOUT_SKILL = ("prevalence", "selection_rate", "entropy_true", "entropy_pred")
 
 
@@ -49,8 +50,7 @@ class Contents:
         self.level: float = report.settings.get("level") or 0.95
         self.is_exact = bool(report.settings.get("population"))
         self.low_is_positive = bool(report.settings.get("low_is_positive"))
-        is_dependence = report.settings.get("verb") == "dependence"
-        self.chance_name = "independence" if is_dependence else "no skill"
+        self.chance_name = _CHANCE_NAMES.get(report.settings.get("verb", ""), "no skill")
         """What an estimate's `chance` is the value under."""
         is_multi_label = report.data.get("multi_label")
         self.class_nouns = ("label", "labels") if is_multi_label else ("class", "classes")
@@ -78,6 +78,10 @@ class Contents:
                 self.differences.setdefault(measure, []).append(entry)
         named = (model for by_model in self.estimates.values() for model in by_model)
         self.models = [model for model in dict.fromkeys(named) if model is not None]
+
+    def limits(self, estimate: Estimate) -> tuple[float, float]:
+        """The values that are left open: of an exact estimate, only itself."""
+        return (estimate, estimate) if self.is_exact else (estimate.low, estimate.high)
 
     def name(self, metric: str) -> str:
         """The metric as the user typed it, with its unit."""
@@ -131,14 +135,20 @@ class Contents:
                 return "higher" if (pair.estimate > 0) == (pair.outcome == "better") else "lower"
         return None
 
+    def has_best(self, measure: Measure) -> bool:
+        """Whether the first of `ranked` is the best, and not just the highest."""
+        return bool(self.direction(measure)) or measure.metric in IDEALS
+
     def strength(self, measure: Measure) -> Callable[[float | None], float]:
         """A key that sorts the measure's values from the weakest, with undefined ones last."""
         sign = -1 if self.direction(measure) == "lower" else 1
         return lambda value: inf if value is None or isnan(value) else sign * value
 
     def ranked(self, measure: Measure) -> list[str]:
-        """The models, highest first unless lower is better; undefined last."""
+        """The models from the best, or with no direction from the highest; undefined last."""
         found, strength = self.estimates.get(measure, {}), self.strength(measure)
+        if (ideal := IDEALS.get(measure.metric)) is not None:
+            return sorted(self.models, key=lambda x: strength(abs(found.get(x, nan) - ideal)))
         return sorted(self.models, key=lambda model: strength(-found.get(model, nan)))
 
     def reference(self, ranked: list[str]) -> str:
@@ -189,8 +199,8 @@ def is_threshold(metric: str) -> bool:
 
 
 def chance_of(metric: str, estimate: Estimate) -> float | None:
-    """The no-skill value, unless it is the estimate itself by definition."""
-    return None if split_average(metric)[0] in _SAME_WITHOUT_SKILL else estimate.chance
+    """The no-skill value, unless it is no mark to beat: the estimate itself, or the ideal."""
+    return None if split_average(metric)[0] in (*_SAME_WITHOUT_SKILL, *IDEALS) else estimate.chance
 
 
 def commonest_mistakes(matrix: Confusion, most: int) -> tuple[Ints, int]:
@@ -205,6 +215,12 @@ def on_shares(matrix: Confusion) -> str:
         return "Shares of the whole."
     total = "all rows" if matrix.weight is None else "the total weight"
     return f"Rows, and their share of {total}."
+
+
+def on_labelled(report: Report) -> str:
+    """With a proxy, the sentence that says why a plot of counts differs from the estimates."""
+    proxy = report.data.get("proxy")
+    return f" Drawn from the {proxy['labelled']:,} labelled rows alone." if proxy else ""
 
 
 def threshold_of(report: Report, model: str | None) -> float | None:

@@ -1,6 +1,6 @@
 """The sentences that say what was counted, and how."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from surescore.messages import counted, listing
@@ -107,10 +107,14 @@ def _scores(data: Data) -> Iterator[str]:
             yield f"Scores{whose} {meaning}"
 
 
+def tries_text(tries: Sequence[int]) -> str:
+    """`3 to 6 tries`, from the fewest and the most."""
+    return f"{tries[0]:,} to " * (tries[0] < tries[-1]) + counted(tries[-1], "try", "tries")
+
+
 def _grades(data: Data) -> Iterator[str]:
     if tries := data.get("tries"):
-        fewest = f"{tries[0]:,} to " * (tries[0] < tries[-1])
-        yield f"Each row is an item with {fewest}{counted(tries[-1], 'try', 'tries')}"
+        yield f"Each row is an item with {tries_text(tries)}"
     if bounds := data.get("bounds"):
         yield f"Grades taken to run from {bounds[0]:g} to {bounds[-1]:g}"
 

@@ -9,7 +9,7 @@ from surescore.errors import InputError
 from surescore.render.contents import Contents
 from surescore.render.counted import what_was_counted
 from surescore.render.html import first_screen, glossary, methods, sections
-from surescore.render.html.fitting import narrowed, with_ideals
+from surescore.render.html.fitting import narrowed
 from surescore.render.html.pictures import Gallery
 from surescore.render.html.templating import asset, render
 from surescore.render.tables.model import BRIEF
@@ -50,7 +50,7 @@ def notebook_view(report: Report) -> str:
         "notebook.html",
         report=report,
         counted=what_was_counted(report),
-        tables=narrowed([*map(with_ideals, tables_of(Contents(report), BRIEF))]),
+        tables=narrowed(tables_of(Contents(report), BRIEF)),
         notes=notes_of(report),
     )
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from surescore.messages import Note
 from surescore.render import digits
 from surescore.render.contents import Contents, Measure, is_threshold
-from surescore.render.html.fitting import with_ideals
 from surescore.render.html.glossary import meaning
 from surescore.render.html.pictures import Gallery, Picture
 from surescore.render.tables import checks, overall
-from surescore.render.tables.cells import no_skill_text
+from surescore.render.tables.cells import ideals_footnote, no_skill_text
 from surescore.render.tables.model import BRIEF, DisplayTable, figures, left_out
 
 MOST_ROWS, MOST_RULES, MOST_WARNINGS = 6, 3, 3
@@ -73,7 +72,7 @@ def of(contents: Contents, gallery: Gallery) -> FirstScreen:
         detail=verdict[cut:],
         caution=(sign + caution).lstrip(),
         rules=next(iter(checks.rule_tables(report, BRIEF._replace(rows=MOST_RULES))), None),
-        numbers=numbers and with_ideals(numbers),
+        numbers=numbers,
         picture=_picture(contents, gallery),
         lead=(contents.full_title(Measure(lead.metric)), explained) if lead and explained else None,
         warnings=report.notes[:MOST_WARNINGS],
@@ -133,9 +132,10 @@ def _key_numbers(contents: Contents) -> DisplayTable | None:
     brackets *= not contents.is_exact
     if len(contents.models) < 2:
         return overall.of_one_model(contents, measures)._replace(title="Key numbers")
+    key = f"{brackets} {ideals_footnote(contents, measures)}".strip()
     if len(contents.models) > 2 and len(measures) == 1:
-        return _standings(contents, measures[0], brackets)
-    return _two_models(contents, measures, brackets)
+        return _standings(contents, measures[0], key)
+    return _two_models(contents, measures, key)
 
 
 def key_measures(contents: Contents) -> list[Measure]:
@@ -156,7 +156,7 @@ def key_measures(contents: Contents) -> list[Measure]:
     return [each for each in measures if each in kept]
 
 
-def _standings(contents: Contents, measure: Measure, brackets: str) -> DisplayTable:
+def _standings(contents: Contents, measure: Measure, key: str) -> DisplayTable:
     board = overall.leaderboard(contents, measure, BRIEF._replace(rows=MOST_ROWS))
     names, own, *difference = board.columns
     # A ranking's verdict follows Wilcoxon's test, and its differences Nemenyi's.
@@ -166,10 +166,10 @@ def _standings(contents: Contents, measure: Measure, brackets: str) -> DisplayTa
     chance = no_skill_text(measure.metric, contents.estimates[measure].values())
     columns = [names, own, figures("no skill", [chance] * len(names.cells)), *outcomes]
     cut = left_out(len(names.cells), len(contents.models), "models")
-    return DisplayTable.of("Key numbers", columns, brackets, cut)
+    return DisplayTable.of("Key numbers", columns, key, cut)
 
 
-def _two_models(contents: Contents, measures: list[Measure], brackets: str) -> DisplayTable:
+def _two_models(contents: Contents, measures: list[Measure], key: str) -> DisplayTable:
     first, second, which = _two_that_matter(contents)
     names, *columns = overall.side_by_side(contents, measures, first, second).columns
     own, rest = columns[:2], {column.heading: column for column in columns[2:]}
@@ -179,7 +179,7 @@ def _two_models(contents: Contents, measures: list[Measure], brackets: str) -> D
         kept[-1] = kept[-1]._replace(heading=versus)
     elif "outcome" in rest:
         outcome = f"The outcome is for {second} against {first}."
-    return DisplayTable.of("Key numbers", [names, *own, *kept], which, brackets, outcome)
+    return DisplayTable.of("Key numbers", [names, *own, *kept], which, key, outcome)
 
 
 def _two_that_matter(contents: Contents) -> tuple[str, str, str]:
@@ -190,4 +190,6 @@ def _two_that_matter(contents: Contents) -> tuple[str, str, str]:
     rival = next(model for model in contents.order if model != anchor)
     if contents.report.settings.get("baseline") == anchor:
         return anchor, rival, f"The baseline and the best of the other {len(contents.models) - 1}."
-    return rival, anchor, f"The two leaders of {len(contents.models)} models."
+    first = contents.measures[0] if contents.measures else Measure("")
+    two = "leaders" if contents.has_best(first) else "highest"
+    return rival, anchor, f"The two {two} of {len(contents.models)} models."

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from math import ceil
 
-from surescore.render.contents import IDEALS
 from surescore.render.tables.model import Column, DisplayTable
 
 _MOST_INTERVALS = 7
@@ -25,20 +24,6 @@ def narrowed(tables: Sequence[DisplayTable]) -> list[DisplayTable]:
         size = ceil(len(rest) / blocks)
         narrow += table.continued([[names, *rest[at:][:size]] for at in range(0, len(rest), size)])
     return narrow
-
-
-def with_ideals(table: DisplayTable) -> DisplayTable:
-    """A metric that is best at some value says which, so that "lower" can be read."""
-
-    def named(name: str) -> str:
-        return f"{name} (ideal {IDEALS[name]})" if name in IDEALS else name
-
-    names, *rest = table.columns
-    if names.heading == "metric":
-        names = names._replace(cells=[cell._replace(text=named(cell.text)) for cell in names.cells])
-    elif names.heading == "model":
-        rest = [column._replace(heading=named(column.heading)) for column in rest]
-    return table._replace(columns=[names, *rest])
 
 
 def shape(table: DisplayTable) -> list[str]:

@@ -213,7 +213,6 @@ def _particulars(report: Report) -> Iterator[str]:
         yield f"One-against-one AUC is the mean over pairs of classes ({IN_TEXT['hand']})."
     if "net_benefit" in metrics:
         yield f"Net benefit is that of decision curve analysis ({IN_TEXT['vickers']})."
-    yield from _grades(report, metrics)
     if any("@top" in metric for metric in metrics):
         yield "Rows tied at the cut for the top of the list were counted in equal part."
     if report.settings.get("population"):
@@ -270,17 +269,6 @@ def _of_numbers(used: set[tuple[str, str | None]]) -> Iterator[str]:
         yield "The limits of one model's RMSE are the roots of those of its mean squared error."
     if used & {("pearson", "one_more_row"), ("pearson", "t"), ("pearson", "delta")}:
         yield "The limits of one model's correlation were found on Fisher's z scale."
-
-
-def _grades(report: Report, metrics: set[str]) -> Iterator[str]:
-    if bounds := report.data.get("bounds"):
-        yield f"Grades were taken to lie from {bounds[0]:g} to {bounds[-1]:g}."
-    if report.data.get("tries"):
-        yield "Each item's tries were reduced to one number, so that it counts once."
-    if any(metric.startswith(("pass@", "pass^")) for metric in metrics):
-        yield "The chance to pass in k tries is the share of an item's sets of k tries that do."
-    if "win_rate" in metrics:
-        yield "Win rates count a tie as half, and were tested against one half."
 
 
 def _called(name: str, known: dict[str, str], noun: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from surescore.render.by_class import with_classes
@@ -18,8 +19,9 @@ from surescore.render.html.answers.overall import (
 from surescore.render.html.answers.scores import IDEAL, on_calibration, on_curves, on_threshold
 from surescore.render.html.answers.subsets import on_classes, on_slices
 from surescore.render.html.first_screen import MOST_RULES, key_measures
-from surescore.render.html.fitting import narrowed, with_ideals
+from surescore.render.html.fitting import narrowed
 from surescore.render.html.pictures import Gallery, Picture
+from surescore.render.subsets import slices_of
 from surescore.render.tables import checks
 from surescore.render.tables.breakdown import class_tables
 from surescore.render.tables.confusion import confusion_tables
@@ -33,8 +35,8 @@ from surescore.render.tables.slices import slice_tables
 _OF_THE_LIST = re.compile(r"@top|^(lift|gini|ks)(_|$)")
 _OPEN_SLICE_TABLES = 4
 _FROM_MATRIX = (
-    "Read off the confusion matrix, so a small class may be weak by luck. For intervals, add f1, "
-    "recall or precision to the metrics."
+    "The values by class are read off the confusion matrix, so a small class may be weak by luck. "
+    "For their intervals, name f1, recall or precision among the metrics."
 )
 
 
@@ -65,11 +67,13 @@ def of(contents: Contents, gallery: Gallery) -> list[Section]:
     is_all_said = len(contents.models) < 2 and set(contents.measures) <= set(key_measures(contents))
     overall = [] if is_all_said else overall_tables(contents, AMPLE)
     rules = checks.rule_tables(report, AMPLE) if len(report.rules) > MOST_RULES else []
-    results = [*rules, *map(with_ideals, overall), *leader_tables(contents, AMPLE, every=True)]
+    results = [*rules, *overall, *leader_tables(contents, AMPLE, every=True)]
     with_residuals = [model for model in two if model in (report.data.get("residuals") or {})]
     is_of_list = any(_OF_THE_LIST.search(each.metric) for each in contents.estimates)
     by_slice = slice_tables(contents, AMPLE)
-    slice_plots = gallery.of("trend") or gallery.for_each(two, "slices")
+    slice_plots = gallery.of("trend")
+    if not slice_plots or any(each.position is None for each in slices_of(report)):
+        slice_plots = [*gallery.for_each(two, "slices"), *slice_plots]
     curves = partial(_curves, contents, gallery)
     sections = [
         Section(
@@ -141,13 +145,12 @@ def _curves(contents: Contents, gallery: Gallery, *kinds: str) -> list[Picture]:
 def _classes(contents: Contents, gallery: Gallery) -> Section:
     classes, matrices = with_classes(contents), confusion_tables(contents, AMPLE)
     by_class = class_tables(classes, AMPLE)
-    if classes is not contents:
-        by_class = [each._replace(footnotes=[*each.footnotes, _FROM_MATRIX]) for each in by_class]
+    caveat = [_FROM_MATRIX] * (classes is not contents and not contents.is_exact)
     more_matrices = [Collapsed("The other models' mistakes", matrices[2:])] if matrices[2:] else []
     return Section(
         "classes",
         "Classes",
-        on_classes(classes),
+        chain(on_classes(classes), caveat),
         [*narrowed(by_class[:1]), *matrices[:2], *gallery.of("information")],
         [*_each_collapsed(by_class[1:]), *more_matrices],
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from surescore.messages import counted, joined
 from surescore.names import split_average, split_derived
 from surescore.render.contents import Contents
-from surescore.render.counted import class_rows
+from surescore.render.counted import class_rows, tries_text
 from surescore.render.html.sources import IN_TEXT
 from surescore.results import Report
 
@@ -114,10 +114,9 @@ def _on_truth(report: Report) -> Iterator[str]:
 def on_unit(report: Report) -> Iterator[str]:
     data = report.data
     if tries := data.get("tries"):
-        fewest = f"{tries[0]:,} to " * (tries[0] < tries[-1])
         yield (
-            f"Each row was an item with {fewest}{counted(tries[-1], 'try', 'tries')}, which were "
-            "reduced to one number, so that each item counted once."
+            f"Each row was an item with {tries_text(tries)}, which were reduced to one number, "
+            "so that each item counted once."
         )
     if groups := data.get("groups"):
         column = (data.get("columns") or {}).get("groups")
@@ -183,3 +182,4 @@ def on_grades(report: Report) -> Iterator[str]:
         yield "In the macro-averaged mean, each slice counted the same."
     if "win_rate" in metrics:
         yield "A win rate is the chance that one model beats another on a row, ties counting half."
+        yield from ["It was tested against one half."] * (not report.settings.get("population"))

@@ -13,14 +13,14 @@ from matplotlib.figure import Figure
 
 from surescore.errors import InputError
 from surescore.messages import listing, suggestion
-from surescore.render.plots import (
+from surescore.render.plots import layout, notebook
+from surescore.render.plots.export import file_content, svg
+from surescore.render.plots.kinds import (
     confusion,
     curves,
     dependence,
     estimates,
     information,
-    layout,
-    notebook,
     ranks,
     residuals,
     risks,
@@ -28,7 +28,6 @@ from surescore.render.plots import (
     threshold,
     trend,
 )
-from surescore.render.plots.export import file_content, svg
 from surescore.render.plots.look import own_settings
 from surescore.render.plots.request import CannotDraw, PlotRequest
 from surescore.results import Report

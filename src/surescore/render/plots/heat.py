@@ -1,4 +1,4 @@
-"""Shaded cells and the names along their edges, which `confusion` and `dependence` share."""
+"""Shaded cells and the names along their edges."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -16,7 +16,7 @@ from surescore.render.plots.request import LONGEST_NAME
 
 _SHADES = LinearSegmentedColormap.from_list("surescore", ["#f3f7fa", "#7db8da", "#004c78"])
 _ROW_NAME_ROOM, _AXIS_LABEL_ROOM, _UPRIGHT_ROOM = 100.0, 24.0, 90.0
-_FEW_ROWS = 12
+_FEW_ROWS, _FAINTEST = 12, 0.25
 
 
 def paint_cells(ax: Axes, x_edges: Any, y_edges: Any, values: Any) -> None:
@@ -25,6 +25,12 @@ def paint_cells(ax: Axes, x_edges: Any, y_edges: Any, values: Any) -> None:
         x_edges, y_edges, values, cmap=_SHADES, vmin=0, vmax=1, edgecolor="white", linewidth=0.6
     )
     ax.grid(visible=False)
+
+
+def paint_counts(ax: Axes, x_edges: Any, y_edges: Any, counts: Any) -> None:
+    """`counts` has a row for each step of x. The square root keeps few rows visible beside many."""
+    shades = np.ma.masked_equal(np.sqrt(np.transpose(counts) / max(np.max(counts), 1)), 0)
+    paint_cells(ax, x_edges, y_edges, _FAINTEST + (1 - _FAINTEST) * shades)
 
 
 def legible_on(shade: float) -> str:

@@ -2,13 +2,9 @@
 
 from collections.abc import Sequence
 
+from surescore.render.by_class import class_metric
 from surescore.render.contents import Contents, Measure, against
-from surescore.render.subsets import (
-    Subset,
-    classes_of,
-    measures_of,
-    preferred,
-)
+from surescore.render.subsets import Subset, classes_of, measures_of, preferred
 from surescore.render.tables import cells
 from surescore.render.tables.model import (
     Column,
@@ -28,9 +24,7 @@ def class_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     shown = classes = classes_of(contents)
     if not (measures := measures_of(classes)):
         return []
-    # The verdict's metric leads; failing that f1, which shows both kinds of mistake.
-    first = Measure(next(iter(contents.estimates)).metric)
-    lead = next(each for each in (first, Measure("f1"), *measures) if each in measures)
+    lead = Measure(class_metric(contents) or "")
     (noun, nouns), order = contents.class_nouns, ""
     if len(classes) > _MOST_CLASSES_IN_ORDER:
         key, strength = (lead, contents.anchor), contents.strength(lead)
@@ -94,12 +88,13 @@ def of_models(
             columns += (
                 [differences[0], differences[2]] if room.terse and noun != "class" else differences
             )
-            chance = f" Each outcome is for its {noun} alone: among many, some arise by chance."
+            chance = f" {cells.unadjusted_footnote(noun)}"
             chance += " The verdict allows for that." * (noun == "slice")
             order += chance * (not contents.is_exact and noun != "found")
             order *= any(pairs)
         title = f"{contents.full_title(measure)} by {noun}"
-        footnotes = [order, _on_stars(own, "the same model on the other rows"), cut]
+        stars = _on_stars(own, "the same model on the other rows")
+        footnotes = [order, stars, cells.ideals_footnote(contents, [measure]), cut]
         footnotes.append(left_out(len(models), len(contents.models), "models"))
         if not tables:
             footnotes.append(left_out(room.tables, len(measures), f"metrics by {noun}"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from surescore.render import digits
-from surescore.render.contents import chance_of, is_threshold
+from surescore.render.contents import IDEALS, Contents, Measure, chance_of, is_threshold
 from surescore.render.tables.model import Cell, Column, figures, together
 from surescore.results import Entry, Estimate
 
@@ -59,6 +59,20 @@ def difference_columns(
             heading = "p (Nemenyi)" if one.method == "nemenyi" else "p (Holm)"
     outcomes = Column("outcome", [toned(pair and pair.outcome) for pair in pairs], "words")
     return together(Column("difference", cells), figures(heading, p_values), outcomes)
+
+
+def unadjusted_footnote(noun: str) -> str:
+    return f"Each outcome is for its {noun} alone: among many, some arise by chance."
+
+
+def ideals_footnote(contents: Contents, measures: Iterable[Measure]) -> str:
+    """Without it, a bias that is called lower is read as better."""
+    ideals = {
+        f"{contents.name(each.metric)} {IDEALS[each.metric]}": None
+        for each in measures
+        if each.metric in IDEALS
+    }
+    return f"Best when nearest to its ideal: {', '.join(ideals)}." if ideals else ""
 
 
 def adjustment_footnote(pairs: Iterable[Entry | None]) -> str:

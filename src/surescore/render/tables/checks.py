@@ -88,19 +88,23 @@ def threshold_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     return [DisplayTable.of("Thresholds", columns, f"{meaning} is positive.")]
 
 
+def sound_pair_tests(contents: Contents) -> list[Test]:
+    """Among many pairs, a p-value that is not adjusted misleads."""
+    of_pairs = (test for test in contents.report.tests if test.versus and not test.slice)
+    return [test for test in of_pairs if len(contents.models) <= 2 or test.p_adjusted is not None]
+
+
 def tests_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     """The tests of all the models at once, then those of pairs."""
     tests = [test for test in contents.report.tests if not test.slice]
     of_pairs = [test for test in tests if test.versus is not None]
-    # Among many pairs, a p-value that is not adjusted misleads.
-    sound = [test for test in of_pairs if len(contents.models) <= 2 or test.p_adjusted is not None]
 
     def precedence(test: Test) -> tuple[bool, bool, float]:
         """The leaderboard's pairs, and of those the closest contests: the rest are clearer."""
         return contents.anchor not in (test.model, test.versus), isnan(test.p_value), -test.p_value
 
     overall = [test for test in tests if test.versus is None]
-    shown = preferred(sound, room.details, precedence)
+    shown = preferred(sound_pair_tests(contents), room.details, precedence)
     cut = left_out(len(shown), len(of_pairs), "tests of pairs")
     tables = [
         DisplayTable.of("Tests", _test_columns(contents, overall), "" if shown else cut),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from surescore.render import digits
-from surescore.render.contents import IDEALS, Contents, Measure, is_threshold
+from surescore.render.contents import Contents, Measure, is_threshold
 from surescore.render.tables import cells
 from surescore.render.tables.model import (
     AMPLE,
@@ -58,17 +58,8 @@ def of_one_model(contents: Contents, measures: Sequence[Measure]) -> DisplayTabl
     }
     columns = (Column(heading, [*map(Cell, column)]) for heading, column in texts.items())
     names = words("metric", map(contents.full_title, measures))
-    return DisplayTable.of("Metrics", [names, *together(*columns)], _ideals(contents, measures))
-
-
-def _ideals(contents: Contents, measures: Sequence[Measure]) -> str:
-    """Without it, a bias that is called lower is read as better."""
-    ideals = {
-        f"{contents.title(each)} {IDEALS[each.metric]}": None
-        for each in measures
-        if each.metric in IDEALS
-    }
-    return f"Best when nearest to its ideal: {', '.join(ideals)}." if ideals else ""
+    ideals = cells.ideals_footnote(contents, measures)
+    return DisplayTable.of("Metrics", [names, *together(*columns)], ideals)
 
 
 def side_by_side(
@@ -98,8 +89,8 @@ def side_by_side(
     ]
     order = f"Differences are {second} minus {first}." if any(pairs) else ""
     sentences = (_as_sentence(contents, each) for each in apart)
-    footnotes = order, _ideals(contents, measures), cells.adjustment_footnote(pairs)
-    return DisplayTable.of("Metrics", columns, *sentences, *footnotes)
+    footnotes = cells.ideals_footnote(contents, measures), cells.adjustment_footnote(pairs)
+    return DisplayTable.of("Metrics", columns, *sentences, order, *footnotes)
 
 
 def _as_sentence(contents: Contents, measure: Measure) -> str:
@@ -125,6 +116,7 @@ def leaderboard(contents: Contents, measure: Measure, room: Room) -> DisplayTabl
         [words("model", models), own, difference, *judged],
         order,
         f"No skill: {chance}." if chance else "",
+        cells.ideals_footnote(contents, [measure]),
         cells.adjustment_footnote(pairs),
         left_out(len(models), len(contents.models), "models"),
     )
@@ -145,7 +137,8 @@ def _grid(contents: Contents, measures: Sequence[Measure], room: Room) -> Displa
         columns = [column._replace(cells=column.cells[:-1]) for column in columns]
     marked = any(cell.mark for column in columns for cell in column.cells)
     footnote = f"* Differs from {anchor}{', after adjustment' * (not contents.is_exact)}." * marked
-    return DisplayTable.of("The other metrics", columns, footnote)
+    ideals = cells.ideals_footnote(contents, measures)
+    return DisplayTable.of("The other metrics", columns, footnote, ideals)
 
 
 def pair_tables(contents: Contents, room: Room) -> list[DisplayTable]:

@@ -122,11 +122,12 @@ def _gap_tables(
         said = [next(iter(each.values())).outcome if each else "reference" for each in own]
         outcomes = Column("outcome", list(map(cells.toned, said)), "words")
         sizes = _sizes(shown, room) if len(tables) < len(by_column) else ()
-        columns = [_names(shown), *together(*sizes, values, gaps, ratios, outcomes)]
-        tables.append(DisplayTable.of(f"Gaps in {title}", columns))
+        names = _names(shown)
+        columns = [names, *together(*sizes, values, gaps, ratios, outcomes)]
+        tables.append(DisplayTable.of(f"Gaps in {title}, by {names.heading}", columns))
     if tables:
         meaning = "Gaps, ratios and outcomes are against the reference."
-        meaning += " Outcomes allow for the number of slices." * (not contents.is_exact)
+        meaning += " Only outcomes allow for the number of slices." * (not contents.is_exact)
         fewer = left_out(len(kept), len(keys), "tables of gaps")
         tables[-1] = DisplayTable.of(tables[-1].title, tables[-1].columns, meaning, cut, fewer)
     return tables

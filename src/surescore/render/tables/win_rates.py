@@ -5,8 +5,6 @@ from surescore.render.tables import cells
 from surescore.render.tables.model import Column, DisplayTable, Room, left_out, together, words
 from surescore.results.records import slice_text
 
-_BY_CHANCE = "Each outcome is for its slice alone: among many, some arise by chance."
-
 
 def win_rate_tables(contents: Contents, room: Room) -> list[DisplayTable]:
     report = contents.report
@@ -25,9 +23,9 @@ def win_rate_tables(contents: Contents, room: Room) -> list[DisplayTable]:
         DisplayTable.of(
             "Win rates",
             [*names, *together(Column(metric, estimates), *judged)],
-            f"The chance of the {side} value {where}; ties count half.",
+            f"The chance that the model has the {side} value {where}; ties count half.",
             "The test is against 0.5." * is_tested,
-            _BY_CHANCE * (is_tested and is_sliced),
+            cells.unadjusted_footnote("slice") * (is_tested and is_sliced),
             left_out(len(shown), len(rates), "win rates"),
         )
     ]

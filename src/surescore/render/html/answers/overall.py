@@ -10,10 +10,12 @@ from surescore.render.html.answers.wording import (
     UNSHOWN,
     for_model,
     grouped,
+    of_model,
     two_models,
     values,
 )
 from surescore.render.html.first_screen import lead_measure
+from surescore.render.tables.checks import sound_pair_tests
 from surescore.results import Estimate
 from surescore.results.estimate import EXACT
 
@@ -57,7 +59,8 @@ def _on_two(contents: Contents, measures: list[Measure]) -> Iterator[str]:
     unsettled = by_outcome.pop("can't tell", [])
     shown = [f"{way} on {joined(names, _MOST_METRICS)}" for way, names in by_outcome.items() if way]
     if not shown:
-        yield f"No difference between {second} and {first} was shown on any metric."
+        which = joined(unsettled, _MOST_METRICS) if contents.win_rates else "any metric"
+        yield f"No difference between {second} and {first} was shown on {which}."
         return
     sentences = [f"Against {first}, {second} is {'; '.join(shown)}."]
     if unsettled:
@@ -75,7 +78,8 @@ def _on_many(contents: Contents, measure: Measure) -> Iterator[str]:
         else f"{joined(names)} {'is' if len(names) == 1 else 'are'} {way}"
         for way, names in by_outcome.items()
     ]
-    role = "is the baseline" if settings.get("baseline") == reference else "leads"
+    place = "leads" if contents.has_best(measure) else "is highest"
+    role = "is the baseline" if settings.get("baseline") == reference else place
     test = " by Nemenyi's test" * (settings.get("verb") == "rank")
     yield f"On {contents.title(measure)}, {reference} {role}."
     yield f"Against it{test}, {'; '.join(clauses)}."
@@ -87,7 +91,7 @@ def _on_many(contents: Contents, measure: Measure) -> Iterator[str]:
 def _on_skill(contents: Contents) -> Iterator[str]:
     def standing(measure: Measure, estimate: Estimate) -> str | None:
         chance, direction = chance_of(measure.metric, estimate), contents.direction(measure)
-        low, high = (estimate, estimate) if contents.is_exact else (estimate.low, estimate.high)
+        low, high = contents.limits(estimate)
         if chance is None or direction is None or isnan(low):
             return None
         if low <= chance <= high:
@@ -141,8 +145,8 @@ def on_errors(contents: Contents) -> Iterator[str]:
         yield "Bias was not tested: for that, add mean_error to the metrics."
         return
     for model in two_models(contents):
-        own, whose = contents.estimates[bias][model], f" of {model}" * (len(contents.models) > 1)
-        low, high = (own, own) if contents.is_exact else (own.low, own.high)
+        own, whose = contents.estimates[bias][model], of_model(contents, model)
+        low, high = contents.limits(own)
         way = "run high" if low > 0 else "run low" if high < 0 else "were not shown to be biased"
         size = digits.with_interval(own, signed=True)
         yield f"The predictions{whose} {way}: their mean error is {size}, where 0 is ideal."
@@ -154,8 +158,8 @@ def on_checks(contents: Contents) -> Iterator[str]:
     totals = {word: sum(each.get(kind, 0) for each in audit) for kind, word in _AUDITED.items()}
     if found := [f"{total:,} {word}" for word, total in totals.items() if total]:
         yield f"Of all the answers given or due, there were {joined(found, len(found))}."
-    tests = [test for test in report.tests if not test.slice]
-    known = [(t, _TESTED.get(t.name.removesuffix("_tie_corrected"))) for t in tests if not t.versus]
+    tests = [test for test in report.tests if not (test.slice or test.versus)]
+    known = [(test, _TESTED.get(test.name.removesuffix("_tie_corrected"))) for test in tests]
     by_claim = grouped(
         ((claim, test.p_value < alpha), str(test.model or test.metric or ""))
         for test, claim in known
@@ -165,11 +169,7 @@ def on_checks(contents: Contents) -> Iterator[str]:
         scope = [name for name in names if name in contents.models and len(contents.models) > 1]
         whose = f" for {joined(scope)}" * bool(scope)
         yield f"{'A test shows' if is_shown else 'A test did not show'} that {claim}{whose}."
-    p_values = [
-        test.p_value if test.p_adjusted is None else test.p_adjusted
-        for test in tests
-        if test.versus and (len(contents.models) <= 2 or test.p_adjusted is not None)
-    ]
-    if p_values:
+    pairs = sound_pair_tests(contents)
+    if p_values := [t.p_value if t.p_adjusted is None else t.p_adjusted for t in pairs]:
         shown = sum(p < alpha for p in p_values) or "none"
         yield f"A difference was shown by {shown} of {counted(len(p_values), 'test')} of pairs."

@@ -8,7 +8,7 @@ from surescore.messages import joined
 from surescore.render import digits
 from surescore.render.by_class import curves_in_order
 from surescore.render.contents import CALIBRATED, MISCALIBRATED, Contents, Measure, threshold_of
-from surescore.render.html.answers.wording import class_name, subject, two_models, values
+from surescore.render.html.answers.wording import class_name, of_model, subject, two_models, values
 from surescore.render.tables.cells import no_skill_text
 from surescore.results import Curve, Estimate
 
@@ -57,6 +57,8 @@ def on_threshold(contents: Contents) -> Iterator[str]:
     report, positive = contents.report, contents.report.data.get("pos_label")
     matrices = {matrix.model: matrix for matrix in report.confusions}
     cuts = {model: threshold_of(report, model) for model in two_models(contents)}
+    if "proxy" in report.data:
+        yield "This section counts only the labelled rows, so it differs from the results above."
     if "runs" in report.data and report.settings.get("threshold_rule"):
         yield f"Each run has its own threshold, chosen by {report.settings['threshold_rule']}."
     elif all(cut is None for cut in cuts.values()):
@@ -100,12 +102,12 @@ def on_calibration(contents: Contents) -> Iterator[str]:
         finding = "were not shown to be off"
         if faults:
             finding = f"are {joined(list(dict.fromkeys(faults.values())))}"
-        whose = f" of {model}" * (len(contents.models) > 1)
+        whose = of_model(contents, model)
         yield f"The risks{whose} {finding}: {'; '.join(numbers[:_MOST_NUMBERS])}."
 
 
 def _fault(contents: Contents, measure: Measure, own: Estimate) -> str | None:
-    low, high = (own, own) if contents.is_exact else (own.low, own.high)
+    low, high = contents.limits(own)
     ideal = IDEAL[measure.metric]
     if measure.metric in MISCALIBRATED and (high < ideal or low > ideal):
         return MISCALIBRATED[measure.metric][low > ideal]

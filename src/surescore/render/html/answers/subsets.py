@@ -14,6 +14,7 @@ from surescore.render.html.answers.wording import (
     class_name,
     for_model,
     grouped,
+    of_model,
     subject,
     two_models,
     values,
@@ -30,11 +31,11 @@ def on_classes(contents: Contents) -> Iterator[str]:
     matrices = {matrix.model: matrix for matrix in contents.report.confusions}
     classes, measure = classes_of(contents), Measure(class_metric(contents) or "")
     for model in two_models(contents):
-        whose = f" of {model}" * (len(contents.models) > 1)
+        whose = of_model(contents, model)
         ranked = _weakest_first(contents, classes, measure, model)
         if len({float(each.estimates[measure, model]) for each in ranked}) > 1:
             weak = ranked[: min(_MOST, max(len(ranked) // 3, 1))]
-            named = joined([f"{each.name} at {_value(each, measure, model)}" for each in weak])
+            named = joined([f"“{each.name}” at {_value(each, measure, model)}" for each in weak])
             noun, verb = contents.class_nouns[len(weak) > 1], "are" if weak[1:] else "is"
             yield f"By {contents.title(measure)}, the weakest {noun}{whose} {verb} {named}."
         elif classes:
@@ -170,7 +171,7 @@ def _on_gaps(contents: Contents, slices: list[Subset]) -> Iterator[str]:
             f", a {'ratio' if is_ratio else 'gap'} of {size}."
         )
         if len(shown) > 1 and not contents.is_exact:
-            yield f"In all, {len(shown):,} of {len(gaps):,} gaps were shown."
+            yield f"In all, {len(shown):,} of {len(gaps):,} gaps are beyond chance."
     elif gaps:
         doubt = ", which does not rule one out" * (not contents.is_exact)
         yield f"No gap from the reference was shown{doubt}."

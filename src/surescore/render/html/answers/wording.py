@@ -38,6 +38,10 @@ def for_model(contents: Contents, model: str | None) -> str:
     return f" for {model}" * (len(contents.models) > 1)
 
 
+def of_model(contents: Contents, model: str | None) -> str:
+    return f" of {model}" * (len(contents.models) > 1)
+
+
 def values(contents: Contents, measure: Measure) -> str:
     """`mae is 2.6 (2.3, 2.9) for new and 4.0 (3.7, 4.3) for old`."""
     found = contents.estimates[measure]

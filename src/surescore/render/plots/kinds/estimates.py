@@ -6,7 +6,7 @@ from math import isnan
 
 from surescore.names import main_name, split_average
 from surescore.render import digits
-from surescore.render.contents import CALIBRATED, Measure, chance_of
+from surescore.render.contents import IDEALS, Measure, chance_of
 from surescore.render.plots import look
 from surescore.render.plots.layout import Panel, Plot
 from surescore.render.plots.request import USUAL_PANELS, CannotDraw, PlotRequest, left_out
@@ -17,7 +17,8 @@ from surescore.results.schema import StoredRequirement
 
 USUAL_INTERVALS, USUAL_DIFFERENCES, MOST_ROWS = 14, 8, 30
 """Metrics are added while the rows fit the usual number; those asked for, up to the most."""
-_OWN_SCALE = {"cost", "mean", "log_loss", "lr_positive", "lr_negative", "lift", *CALIBRATED}
+_OF_NUMBERS = {"mean", "mae", "mse", "rmse"}
+_OWN_SCALE = {"cost", "log_loss", "lr_positive", "lr_negative", "lift", *_OF_NUMBERS, *IDEALS}
 _OUTCOME_PENS = {
     "better": look.Pen(look.BLUE, "solid", "o"),
     "worse": look.Pen(look.RED, "solid", "s"),
@@ -45,11 +46,11 @@ def intervals(request: PlotRequest) -> Plot:
     key = f"Lines are {request.level} intervals."
     if any(row.chance is not None for row in rows):
         key += f" A cross marks {request.contents.chance_name}."
-    if scales.keys() & CALIBRATED:
-        key += " An upright marks perfect calibration."
+    if scales.keys() & IDEALS:
+        key += " An upright marks the ideal."
     title = "The estimates, and how sure they are"
     panels = [
-        Panel(partial(paint_rows, rows=each, line=CALIBRATED.get(scale)))
+        Panel(partial(paint_rows, rows=each, line=IDEALS.get(scale)))
         for scale, each in scales.items()
     ]
     panels[0] = panels[0]._replace(title=title, subtitle=key + _on_limits(rows) + cut)

@@ -9,6 +9,7 @@ from matplotlib.ticker import NullFormatter
 
 from surescore.messages import listing
 from surescore.render import digits
+from surescore.render.contents import on_labelled
 from surescore.render.plots import look, series
 from surescore.render.plots.layout import Painted, Panel, Plot, square
 from surescore.render.plots.lettering import plain_number
@@ -28,7 +29,7 @@ def threshold(request: PlotRequest) -> Plot:
     ordered = [series.weakest_first(request, curves, "f1")[0] for curves in by_model.values()]
     every = [curve for of_models in zip(*ordered, strict=False) for curve in of_models]
     shown = every[: request.most_panels]
-    cut = left_out(len(shown), len(every), "curves")
+    cut = on_labelled(request.report) + left_out(len(shown), len(every), "curves")
     panels: list[Panel] = []
     told = []
     for curve in shown:

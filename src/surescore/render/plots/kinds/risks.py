@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from surescore.render.plots import look
-from surescore.render.plots.curves import plot_of
+from surescore.render.plots.kinds.curves import plot_of
 from surescore.render.plots.layout import Painted, Plot, square
 from surescore.render.plots.lettering import plain_number
 from surescore.render.plots.request import PlotRequest

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from surescore.messages import counted
 from surescore.render import digits
-from surescore.render.contents import commonest_mistakes, on_shares, short_names
+from surescore.render.contents import commonest_mistakes, on_labelled, on_shares, short_names
 from surescore.render.plots import heat, look
 from surescore.render.plots.layout import Painted, Panel, Plot, room
 from surescore.render.plots.lettering import TEXT, width
@@ -24,7 +24,7 @@ def confusion(request: PlotRequest) -> Plot:
     if not matrices:
         raise CannotDraw("one predicted label for each row, or scores and a threshold")
     shown = matrices[: request.most_panels]
-    cut = left_out(len(shown), len(matrices), "models")
+    cut = on_labelled(request.report) + left_out(len(shown), len(matrices), "models")
     panels: list[Panel] = []
     told = []
     for matrix in shown:

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from surescore.render import digits
-from surescore.render.contents import Contents, is_threshold
+from surescore.render.contents import Contents, is_threshold, on_labelled
 from surescore.render.plots import look
 from surescore.render.plots.layout import Painted, Panel, Plot, square
 from surescore.render.plots.request import PlotRequest
@@ -53,13 +53,14 @@ def plot_of(
             key += request.on_limits(f" Shading: pointwise {request.level} intervals.")
         if any(series.operating_point is not None for series in chart.series):
             key += " A marker is the threshold in use."
-        key = "" if panels else key + chart.cut
+        cut = on_labelled(request.report) + chart.cut
+        key = "" if panels else key + cut
         panels.append(Panel(partial(paint, chart), title + chart.whose, key))
         names = [
             *(_spoken(request.contents, series) for series in chart.series),
             *([chart.background_name] * bool(chart.background)),
         ]
-        told.append(f"{title}{chart.whose}. {hint}{chart.cut} Lines: {'; '.join(names)}.")
+        told.append(f"{title}{chart.whose}. {hint}{cut} Lines: {'; '.join(names)}.")
     return Plot(panels, " ".join(told))
 
 

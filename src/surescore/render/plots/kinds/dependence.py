@@ -15,7 +15,7 @@ from surescore.render.plots.lettering import plain_number
 from surescore.render.plots.request import LONGEST_NAME, CannotDraw, PlotRequest
 from surescore.results.text import shortened
 
-_HEIGHT, _FAINTEST = 240.0, 0.125
+_HEIGHT = 240.0
 
 
 def dependence(request: PlotRequest) -> Plot:
@@ -36,11 +36,7 @@ def dependence(request: PlotRequest) -> Plot:
 
 
 def _paint(picture: Mapping[str, Any], x: str, y: str, ax: Axes) -> Painted:
-    counts = np.array(picture["counts"], dtype=float).T  # Stored with a row for each step of x.
-    x_edges, y_edges = _edges(picture, "x"), _edges(picture, "y")
-    # The square root keeps a few rows visible beside many.
-    shades = np.ma.masked_equal(np.sqrt(counts / max(counts.max(), 1)), 0)
-    heat.paint_cells(ax, x_edges, y_edges, _FAINTEST + (1 - _FAINTEST) * shades)
+    heat.paint_counts(ax, _edges(picture, "x"), _edges(picture, "y"), picture["counts"])
     ax.set(xlabel=x, ylabel=y)
     height, span = _HEIGHT, room(ax) - 50
     for name, axis in (("x", ax.xaxis), ("y", ax.yaxis)):

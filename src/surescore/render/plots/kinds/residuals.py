@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from surescore.messages import option
@@ -13,7 +12,6 @@ from surescore.render.tables.residuals import edge_text
 from surescore.results.schema import Histogram
 from surescore.results.text import shortened
 
-_FAINTEST = 0.3
 _USUAL_MODELS = 2
 
 
@@ -28,6 +26,11 @@ def residuals(request: PlotRequest) -> Plot:
     shown = request.chosen_models or models[:_USUAL_MODELS]
     name = (request.report.data.get("columns") or {}).get("y_true")
     of = f" {shortened(name, LONGEST_NAME)}" if name and name != "y_true" else ""
+    # A page draws the first two models side by side, so they share an axis even if drawn apart.
+    alike = by_model.keys() & {*shown, *request.contents.foremost(2)}
+    errors = [edge for model in alike for edge in by_model[model]["error"]["y_edges"]]
+    air = 0.03 * (max(errors) - min(errors))
+    span = min(errors) - air, max(errors) + air
     panels: list[Panel] = []
     for model in filter(by_model.__contains__, shown):
         truth, error = by_model[model]["truth"], by_model[model]["error"]
@@ -35,12 +38,12 @@ def residuals(request: PlotRequest) -> Plot:
         key = f"Darker cells hold more rows, up to {most:,.0f}. On the line, predictions are exact."
         panels += [
             Panel(
-                partial(_paint, truth, f"Predicted{of}", f"True{of}", True),
+                partial(_paint, truth, f"Predicted{of}", f"True{of}", None),
                 f"Predicted against true{whose}",
                 key + left_out(len(shown), len(models), "models") * (not panels),
             ),
             Panel(
-                partial(_paint, error, f"Predicted{of}", "Prediction - truth", False),
+                partial(_paint, error, f"Predicted{of}", "Prediction - truth", span),
                 f"Residuals{whose}",
                 "Above the line, predictions are too high.",
             ),
@@ -48,22 +51,19 @@ def residuals(request: PlotRequest) -> Plot:
     return Plot(panels, " ".join(f"{panel.title}. {panel.subtitle}" for panel in panels))
 
 
-def _paint(grid: Histogram, x: str, y: str, is_square: bool, ax: Axes) -> Painted:
-    counts = np.array(grid["counts"], dtype=float).T
+def _paint(grid: Histogram, x: str, y: str, span: tuple[float, float] | None, ax: Axes) -> Painted:
+    """`span` is that of the errors. Without it, the truth is drawn on the predictions' scale."""
     x_edges, y_edges = grid["x_edges"], grid["y_edges"]
-    # The square root keeps a few rows visible beside many.
-    shades = np.ma.masked_equal(np.sqrt(counts / max(counts.max(), 1)), 0)
-    heat.paint_cells(ax, x_edges, y_edges, _FAINTEST + (1 - _FAINTEST) * shades)
+    heat.paint_counts(ax, x_edges, y_edges, grid["counts"])
     ends = x_edges[0], x_edges[-1]
-    ax.plot(ends, ends if is_square else (0, 0), color=look.INK, linewidth=0.9)
-    margin = 0 if is_square else y_edges[1] - y_edges[0]
-    ax.set(xlabel=x, ylabel=y, xlim=ends, ylim=(y_edges[0] - margin, y_edges[-1] + margin))
+    ax.plot(ends, (0, 0) if span else ends, color=look.INK, linewidth=0.9)
+    ax.set(xlabel=x, ylabel=y, xlim=ends, ylim=span or ends)
     longest = max(len(edge_text(edge)) for edge in x_edges)
     ax.locator_params("x", nbins=min(max(28 // longest, 2), 6))
     ax.locator_params("y", nbins=5)
     for axis, edges in (ax.xaxis, x_edges), (ax.yaxis, y_edges):
         axis.set_major_formatter(partial(_tick, (edges[1] - edges[0]) / 1000))
-    return Painted(square(ax) * (1 if is_square else 0.6))
+    return Painted(square(ax) * (0.6 if span else 1))
 
 
 def _tick(negligible: float, value: float, _place: object = None) -> str:

@@ -41,7 +41,9 @@ def _of_measure(request: PlotRequest, every: list[Subset], measure: Measure) -> 
         if not all(isnan(part.estimates.get((measure, model), nan)) for model in shown)
     ]
     parts = most_telling(measurable, MOST_SLICES)
-    rows = {model: _slice_rows(request, parts, measure, model) for model in shown}
+    # A page draws the first two models side by side, so they share an axis even if drawn apart.
+    alike = dict.fromkeys([*shown, *request.contents.foremost(2)])
+    rows = {model: _slice_rows(request, parts, measure, model) for model in alike}
     span = span_of([row for each in rows.values() for row in each])
     cut = left_out(len(parts), len(every), "slices, the most telling")
     if empty := len(every) - len(measurable):
@@ -100,9 +102,8 @@ def _slice_rows(
                 hollow=part.too_small,
             )
         )
-    if (new := request.contents.across("new_slice", measure, model)) and request.contents.is_wanted(
-        new
-    ):
+    new = request.contents.across("new_slice", measure, model)
+    if new and request.contents.is_wanted(new):
         numbers = digits.with_interval(new.estimate, places)
         rows.append(Row("the range to expect in a new one", new.estimate, numbers, look.PENS[2]))
     return rows

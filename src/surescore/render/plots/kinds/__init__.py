@@ -1,0 +1,1 @@
+"""The kinds of plot. Each is a function from a `PlotRequest` to a `Plot`."""
