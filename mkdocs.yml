@@ -23,32 +23,37 @@ validation:
 
 nav:
   - Start: index.md
-  - Guides:
+  - One model:
       - guides/how-sure.md
       - guides/which-metric.md
+      - guides/slices.md
+      - guides/audit.md
+  - Comparing:
       - guides/is-b-better.md
       - guides/luck.md
+      - guides/which-algorithm.md
+      - guides/release-gate.md
+  - Scores and risks:
+      - guides/threshold.md
+      - guides/calibration.md
+      - guides/scorecards.md
+  - LLMs:
       - guides/grades.md
       - guides/prompt-change.md
-      - guides/which-algorithm.md
-      - guides/threshold.md
-      - guides/scorecards.md
-      - guides/calibration.md
+      - logs.md
+  - Other truths:
       - guides/numbers.md
       - guides/tags.md
       - guides/soft-labels.md
-      - guides/slices.md
-      - guides/audit.md
-      - guides/release-gate.md
+      - dependence.md
+  - Your tools:
+      - guides/from-scikit-learn.md
       - guides/training-loop.md
       - guides/other-tools.md
-      - dependence.md
       - guides/large-data.md
       - guides/spark.md
-      - guides/from-scikit-learn.md
   - Reference:
       - input.md
-      - logs.md
       - saved-rows.md
       - reference/metrics.md
       - reference/python.md

@@ -1,11 +1,12 @@
-"""The recipes that only define a function, called as their tools would call them."""
+"""The recipes that only define a function or a step, run as their tools would run them."""
 
 import re
 from pathlib import Path
 from unittest.mock import Mock
 
 import numpy as np
-from support.manual import examples
+import yaml
+from support.manual import differences, examples
 
 import surescore as ss
 
@@ -32,3 +33,14 @@ def test_the_recipes_work_when_called(tmp_path, monkeypatch):
     Path("digits.csv").write_text(f"digit,naive_bayes,forest\n{rows}")
     recipes["test_the_new_model_is_no_worse"](tmp_path)
     assert Path("changed.csv").read_text().count("fixed") == 40
+
+
+def test_the_steps_of_the_gate_write_a_summary(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", "job.md")
+    rows = "".join(f"{n % 2},{n // 2 % 2},{n % 2}\n" for n in range(60))
+    Path("test.csv").write_text(f"label,old,new\n{rows}")
+    page = PAGE.with_name("release-gate.md").read_text("utf-8")
+    for step in yaml.safe_load(page.partition("```yaml")[2].partition("```")[0]):
+        assert not differences(f"```sh\n{step['run'].strip()}\n```\n")
+    assert Path("job.md").read_text().startswith("### Status: pass")

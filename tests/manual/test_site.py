@@ -57,6 +57,11 @@ def test_every_flag_is_explained(text_of):
         assert f"--{name.replace('_', '-')}" in page
 
 
+def test_the_flags_that_the_readme_names_exist():
+    named = re.findall(r"[ `]--(\w[\w-]+)", (ROOT / "README.md").read_text("utf-8"))
+    assert {name.replace("-", "_") for name in named} - {*FLAGS, *OUTPUT_FLAGS} == set()
+
+
 def test_the_readme_links_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     pages = [page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md")]

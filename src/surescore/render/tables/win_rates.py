@@ -23,7 +23,7 @@ def win_rate_tables(contents: Contents, room: Room) -> list[DisplayTable]:
         DisplayTable.of(
             "Win rates",
             [*names, *together(Column(metric, estimates), *judged)],
-            f"The chance that the model has the {side} value {where}; ties count half.",
+            f"The chance of the {side} value {where}; ties count half.",
             "The test is against 0.5." * is_tested,
             cells.unadjusted_footnote("slice") * (is_tested and is_sliced),
             left_out(len(shown), len(rates), "win rates"),
