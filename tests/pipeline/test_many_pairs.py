@@ -1,38 +1,89 @@
 """A pair's result must not depend on the models that it is tested beside."""
 
-from itertools import combinations
-
 import numpy as np
 import pytest
 
 import surescore as ss
 from surescore.pipeline.estimation import many_pairs
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*undefined")
+
 ROWS = 120
-METRICS = ["roc_auc", "average_precision", "log_loss", "accuracy", "precision", "mcc", "f1_macro"]
+RANDOM = np.random.default_rng(0)
+TWO, THREE = RANDOM.integers(0, 2, ROWS), RANDOM.integers(0, 3, ROWS)
+NUMBERS = RANDOM.normal(size=ROWS)
+DESIGN = {"sample_weight": RANDOM.uniform(0.2, 3, ROWS), "groups": RANDOM.integers(0, 30, ROWS)}
 
 
-@pytest.mark.filterwarnings("ignore:.*undefined")
-@pytest.mark.parametrize("design", [(), ("sample_weight",), ("sample_weight", "groups")])
-def test_pairs_tested_together_equal_each_tested_alone(design, monkeypatch):
-    monkeypatch.setattr(many_pairs, "_ROOM", 7 * ROWS)  # 15 pairs: two full blocks, and one over.
-    random = np.random.default_rng(0)
-    truth = random.integers(0, 2, ROWS)
-    scores = [1 / (1 + np.exp(1 - skill * truth - random.normal(size=ROWS))) for skill in range(4)]
-    models = dict(zip("abcdef", [*scores, scores[1], np.full(ROWS, 0.2)], strict=True))
-    given = {"sample_weight": random.uniform(0.2, 3, ROWS), "groups": random.integers(0, 30, ROWS)}
-    options = {"metrics": METRICS, "curves": False, **{name: given[name] for name in design}}
+def with_twin(models, odd_one):
+    return dict(zip("abcde", [*models, models[1], odd_one], strict=True))
 
-    def differences(names):
-        report = ss.compare(truth, y_score={name: models[name] for name in names}, **options)
-        return {
-            (metric, model, versus): [found, found.low, found.high, found.p_value or 0, found.n]
-            for metric, model, found, versus, *_ in report.entries
-            if versus
+
+def softmax(logits):
+    return np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+
+
+RISKS = [1 / (1 + np.exp(1 - skill * TWO - RANDOM.normal(size=ROWS))) for skill in range(3)]
+SHARES = [softmax(skill * np.eye(3)[THREE] + RANDOM.normal(size=(ROWS, 3))) for skill in range(4)]
+ERRORS = RANDOM.normal(size=(3, ROWS))
+JOBS = {
+    "two classes": {
+        "y_true": TWO,
+        "y_score": with_twin(RISKS, np.full(ROWS, 0.2)),
+        "metrics": [
+            "roc_auc",
+            "average_precision",
+            "log_loss",
+            "accuracy",
+            "precision",
+            "mcc",
+            "ks",
+        ],
+    },
+    "three classes": {
+        "y_true": THREE,
+        "y_score": with_twin(SHARES[:3], SHARES[3]),
+        "metrics": ["recall", "roc_auc", "f1_macro", "top2_accuracy"],
+    },
+    "numbers": {  # The last model's errors are as large as the first's, but not the same.
+        "y_true": NUMBERS,
+        "y_pred": with_twin(NUMBERS + ERRORS, NUMBERS + ERRORS[0, ::-1]),
+    },
+}
+
+
+def together_and_apart(monkeypatch, **arguments):
+    names, differences = [], many_pairs.differences
+
+    def counted(*given):
+        names.append(given[0].name)
+        return differences(*given)
+
+    monkeypatch.setattr(many_pairs, "differences", counted)
+    monkeypatch.setattr(many_pairs, "_ROOM", 7 * 30)  # With groups, a full block and one over.
+    monkeypatch.setattr(many_pairs, "_FEWEST", 1)
+    together = ss.compare(**arguments)
+    assert set(names) == set(together.settings["metrics"])
+    monkeypatch.setattr(many_pairs, "_FEWEST", np.inf)
+    return together, ss.compare(**arguments)
+
+
+def assert_same(first, second):
+    assert (first.verdict, first.notes) == (second.verdict, second.notes)
+    for one, other in zip(first.to_dict()["estimates"], second.to_dict()["estimates"], strict=True):
+        assert one == {
+            k: pytest.approx(v, rel=1e-8) if type(v) is float else v for k, v in other.items()
         }
 
-    together = differences(models)
-    assert len(together) == 15 * len(METRICS)
-    for pair in combinations(models, 2):
-        for key, alone in differences(pair).items():
-            np.testing.assert_allclose(together[key], alone, rtol=1e-9, err_msg=str(key))
+
+@pytest.mark.parametrize("design", [{}, DESIGN], ids=["plain", "weights and groups"])
+@pytest.mark.parametrize("job", JOBS)
+def test_pairs_tested_together_equal_each_tested_alone(job, design, monkeypatch):
+    assert_same(*together_and_apart(monkeypatch, **JOBS[job], **design, curves=False))
+
+
+@pytest.mark.parametrize("option", [{"baseline": "c"}, {"anytime": True}, {"threshold": "f1"}])
+def test_so_they_do_where_an_option_changes_the_pairs_or_their_results(option, monkeypatch):
+    models = with_twin(RISKS, RISKS[0] ** 2)
+    arguments = {"y_true": TWO, "y_score": models, "metrics": "recall", "curves": False}
+    assert_same(*together_and_apart(monkeypatch, **arguments, **option))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, compress
+from itertools import compress
 
 import numpy as np
 
@@ -10,11 +10,11 @@ from surescore.aliases import Floats
 from surescore.data.dataset import Dataset
 from surescore.errors import InputError
 from surescore.inference.best import allow_for_picking
-from surescore.inference.differences import TestResult
+from surescore.inference.differences import joined_tests
 from surescore.inference.multiplicity import holm
 from surescore.metrics.metric import Metric
 from surescore.names import main_name
-from surescore.pipeline.estimation.estimates import Estimates, Findings
+from surescore.pipeline.estimation.estimates import Estimates, Findings, Pairs
 from surescore.pipeline.estimation.measurement import Measured, Measurement
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.entries import Names
@@ -64,12 +64,14 @@ def leaders(
         values = sign * np.array(
             [findings.of(metric, m).value[0] for m in range(len(names.models))]
         )
-        if not (close := _contenders(metric, values, findings, level)):
+        p_values, margins, errors = _of_pairs(metric, findings, measurement.pairs, len(values))
+        if not (close := _contenders(values, p_values, level)):
             continue
         own = findings.of(metric, close[0])
         value, ends = own.value.item(), [own.limits.low.item(), own.limits.high.item()]
         if len(close) > 1 and not measurement.options.population:
-            found = allow_for_picking(values[close], *_spreads(metric, close, findings), level)
+            among = np.ix_(close, close)
+            found = allow_for_picking(values[close], margins[among], errors[among], level)
             strict = _alone(metric, close[0], found.level, decided, measurement, whole).limits
             # Luck in the pick only flatters, so the limit on the good side stands.
             if sign > 0:
@@ -88,31 +90,29 @@ def leaders(
         yield metric.name, Entry(f"best({metric.name})", names.models[close[0]], estimate)
 
 
-def _contenders(metric: Metric, values: Floats, findings: Findings, level: float) -> list[int]:
+def _contenders(values: Floats, p_values: Floats, level: float) -> list[int]:
     """The leader, and the models that it is not shown to beat, from the highest value down."""
     ranked = [m for m in np.argsort(-values, kind="stable").tolist() if not np.isnan(values[m])]
-    leads = [findings.of(metric, max(ranked[0], m), min(ranked[0], m)) for m in ranked[1:]]
     # Only these pairs bear on the pick. Adjusting for all would make a clear winner pay.
-    beaten = holm(np.array([_tested(lead).p_value[0] for lead in leads])) < 1 - level
+    beaten = holm(p_values[ranked[:1], ranked[1:]]) < 1 - level
     return [*ranked[:1], *compress(ranked[1:], ~beaten)]
 
 
-def _tested(difference: Estimates) -> TestResult:
-    assert isinstance(difference.limits, TestResult)
-    return difference.limits
+def _of_pairs(metric: Metric, findings: Findings, pairs: Pairs, models: int) -> Floats:
+    """The p-values, margins and errors as square matrices. On the diagonal are the own margins.
 
-
-def _spreads(metric: Metric, models: list[int], findings: Findings) -> tuple[Floats, Floats]:
-    """The tests of all pairs already hold the models' covariance, whatever method made them."""
-    own = [findings.of(metric, model).limits for model in models]
-    margins, errors = np.zeros((2, len(models), len(models)))
-    for (i, a), (j, b) in combinations(enumerate(models), 2):
-        difference = findings.of(metric, max(a, b), min(a, b))
-        tested = _tested(difference)
-        if difference.value[0] or np.max(tested.least_p) < 1:  # Or no row tells them apart.
-            margins[i, j], errors[i, j] = (tested.high[0] - tested.low[0]) / 2, tested.error[0]
-    widths = np.array([each.high[0] - each.low[0] for each in own])
-    return margins + margins.T + np.diag(widths / 2), errors + errors.T
+    The tests of all pairs already hold the models' covariance, whatever method made them.
+    """
+    differences = findings.estimates.of_pairs(metric.name, pairs)
+    gap = np.concatenate([each.value for each in differences])
+    tested = joined_tests([each.tested for each in differences])
+    is_told_apart = (gap != 0) | (tested.least_p < 1)
+    spreads = np.where(is_told_apart, [(tested.high - tested.low) / 2, tested.error], 0.0)
+    found, (a, b) = np.zeros((3, models, models)), np.transpose(pairs)
+    found[:, a, b] = found[:, b, a] = [tested.p_value, *spreads]
+    own = (findings.of(metric, model).limits for model in range(models))
+    np.fill_diagonal(found[1], [(each.high[0] - each.low[0]) / 2 for each in own])
+    return found
 
 
 def _alone(

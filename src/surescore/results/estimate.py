@@ -137,6 +137,13 @@ class Estimate(float):
 _set_details = vars(Estimate)["_details"].__set__
 
 
+def unchecked(value: float, details: _Details) -> Estimate:
+    """The quick way to make one, from `DETAILS` that are already as it would hold them."""
+    estimate = float.__new__(Estimate, value)
+    _set_details(estimate, details)
+    return estimate
+
+
 def details(estimate: Estimate) -> dict[str, Any]:
     """All but the value, as the keywords that `Estimate` takes."""
     return dict(zip(DETAILS, estimate._details, strict=True))

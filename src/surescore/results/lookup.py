@@ -13,7 +13,8 @@ from surescore.results.curve import KINDS, Curve
 from surescore.results.estimate import Estimate, negated
 from surescore.results.records import Entry, Slice, slice_text
 
-_ByModels = dict[tuple[str | None, str | None], Estimate]
+_ByModels = dict[str | None, dict[str | None, Estimate]]
+"""By the model subtracted, if any, and then by model."""
 _ByLabel = dict[Label | None, _ByModels]
 
 
@@ -32,7 +33,7 @@ class Index:
         self._metrics: dict[str, dict[Slice, _ByLabel]] = {}
         for metric, model, estimate, versus, label, pairs, _ in entries:
             by_label = self._metrics.setdefault(metric, {}).setdefault(pairs, {})
-            by_label.setdefault(label, {})[model, versus] = estimate
+            by_label.setdefault(label, {}).setdefault(versus, {})[model] = estimate
 
     def stored_name(self, typed: object) -> str | None:
         """The name that a metric is stored under, if it is here."""
@@ -61,7 +62,7 @@ class Index:
         by_label = _of_slice(name, self._metrics[name], where or {})
         by_models = self._of_label(name, by_label, label)
         if versus is None:
-            own = {first: found for (first, second), found in by_models.items() if second is None}
+            own = by_models.get(None, {})
             return own[choose_model(name, list(own), model)]
         return _difference(name, by_models, model, str(versus))
 
@@ -133,17 +134,16 @@ def choose_curve(
 
 
 def _difference(metric: str, by_models: _ByModels, model: str | None, versus: str) -> Estimate:
-    pairs = [pair for pair in by_models if pair[1] is not None]
-    versus = model_named(versus, list({name for pair in pairs for name in pair})) or versus
-    rivals = [first if second == versus else second for first, second in pairs
-              if versus in (first, second)]  # fmt: skip
-    if not rivals:
-        held = listing([f"{first} - {second}" for first, second in pairs]) or "no differences"
+    tested = {second: own for second, own in by_models.items() if second is not None}
+    if versus not in tested:
+        versus = model_named(versus, list(set(tested).union(*tested.values()))) or versus
+    turned = {second: own[versus] for second, own in tested.items() if versus in own}
+    if not (rivals := [*turned, *tested.get(versus, ())]):
+        pairs = [f"{first} - {second}" for second, own in tested.items() for first in own]
+        held = listing(pairs) or "no differences"
         raise NotInReport(f"No difference in {metric} from {versus!r}. This report holds {held}.")
     model = choose_model(f"difference in {metric} from {versus!r}", rivals, model)
-    if (model, versus) in by_models:
-        return by_models[model, versus]
-    return negated(by_models[versus, model])
+    return negated(turned[model]) if model in turned else tested[versus][model]
 
 
 def _of_slice(metric: str, by_slice: dict[Slice, _ByLabel], where: Mapping[str, Any]) -> _ByLabel:

@@ -63,7 +63,7 @@ class Report:
     """The answer in a sentence or two."""
     data: Data
     """What was counted: rows, groups, labels, the positive class."""
-    settings: Settings
+    settings: _Deferred[Settings] = _Deferred()
     """What was asked for: the verb, level, method, metrics."""
     entries: Sequence[Entry]
     notes: _Deferred[Sequence[Note]] = _Deferred(())

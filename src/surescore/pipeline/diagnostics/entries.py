@@ -2,41 +2,41 @@
 
 from collections.abc import Iterator, Sequence
 
+from surescore.inference.classic.tests import MCNEMAR
 from surescore.messages import Note, listing
 from surescore.results import Entry
 
+_MOST_REASONS = 3
 
-def entry_diagnostics(entries: Sequence[Entry], several_models: bool) -> Iterator[Note]:
-    undefined: dict[str, dict[str, dict[str | None, None]]] = {}
-    certain: dict[str, None] = {}
-    at_odds: dict[str, None] = {}
+
+def on_undefined(entries: Sequence[Entry], several_models: bool) -> list[Note]:
+    undefined: dict[str, list[Entry]] = {}
     for entry in entries:
-        estimate = entry.estimate
-        if estimate.reason and not entry.versus:
-            undefined.setdefault(estimate.reason, {}).setdefault(entry.metric, {})[entry.model] = (
-                None
-            )
-        elif estimate.low == estimate.high and not entry.versus:
-            certain[entry.metric] = None
-        elif estimate.p_value is not None:
-            excludes_zero = not estimate.low <= (estimate.chance or 0) <= estimate.high
-            if excludes_zero and estimate.p_value >= 1 - estimate.level:
-                at_odds[entry.metric] = None
-    for reason, by_metric in list(undefined.items())[:3]:
-        models = listing(list({model: None for each in by_metric.values() for model in each}))
-        verb = "is" if len(by_metric) == 1 else "are"
-        of_models = f" for {models}" if several_models else ""
-        yield Note("undefined", f"{', '.join(by_metric)} {verb} undefined{of_models}: {reason}.")
-    if len(undefined) > 3:
-        yield Note(
-            "undefined", f"Estimates are undefined for {len(undefined) - 3:,} more such reasons."
-        )
-    if certain:
+        if entry.versus is None and (reason := entry.estimate.reason):
+            undefined.setdefault(reason, []).append(entry)
+    texts = []
+    for reason, own in list(undefined.items())[:_MOST_REASONS]:
+        metrics, models = [*{e.metric: None for e in own}], [*{e.model: None for e in own}]
+        verb, whose = "is" if len(metrics) == 1 else "are", f" for {listing(models)}"
+        texts.append(f"{', '.join(metrics)} {verb} undefined{whose * several_models}: {reason}.")
+    if (more := len(undefined) - _MOST_REASONS) > 0:
+        texts.append(f"Estimates are undefined for {more:,} more such reasons.")
+    return [Note("undefined", text) for text in texts]
+
+
+def entry_diagnostics(entries: Sequence[Entry]) -> Iterator[Note]:
+    own = (each for each in entries if each.versus is None)
+    if certain := {e.metric: None for e in own if e.estimate.low == e.estimate.high}:
         yield Note(
             "no_width",
             f"The interval of {', '.join(certain)} has no width, because these rows show no "
             "spread. That does not make it certain.",
         )
+    at_odds = {
+        metric: None
+        for metric, _, found, *_ in (e for e in entries if e.estimate.method == MCNEMAR)
+        if (found.p_value or 0) >= 1 - found.level and not found.low <= 0 <= found.high
+    }
     if at_odds:
         yield Note(
             "exact_test_stricter",

@@ -193,7 +193,7 @@ def _rare_positives(context: DiagnosticContext) -> Iterator[Note]:
 
 def _classes_left_out(context: DiagnosticContext) -> Iterator[Note]:
     by_classes: dict[tuple[int, ...], dict[str, None]] = {}
-    for (name, _, _), estimates in context.findings.estimates.items():
+    for (name, _, _), estimates in context.findings.estimates.stored.items():
         if estimates.left_out and not np.isnan(estimates.value[0]):
             by_classes.setdefault(tuple(estimates.left_out), {})[name] = None
     for codes, names in by_classes.items():

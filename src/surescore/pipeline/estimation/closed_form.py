@@ -1,6 +1,6 @@
 """Intervals and paired tests from each row's influence, with no random draws."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -8,15 +8,24 @@ from surescore.data.dataset import Model, Rows
 from surescore.engines.memory import run
 from surescore.engines.partitioned import is_partitioned
 from surescore.inference.classic.tests import cochran_q, named_tests
+from surescore.inference.differences import joined_tests
 from surescore.inference.distributions import Interval
 from surescore.inference.methods import interval, paired_test
 from surescore.metrics.metric import Metric
-from surescore.pipeline.estimation.estimates import Clustering, Estimates, Findings
-from surescore.pipeline.estimation.many_pairs import differences
+from surescore.pipeline.estimation import many_pairs
+from surescore.pipeline.estimation.estimates import (
+    Clustering,
+    Estimates,
+    Findings,
+    Pairs,
+    at_components,
+)
 from surescore.progress import with_progress
 from surescore.results import Test
-from surescore.statistics.statistic import Difference, Statistic, known
+from surescore.statistics.contrasts import difference
+from surescore.statistics.statistic import Difference, Statistic, known, once
 from surescore.summaries.design import describe
+from surescore.summaries.distances import ModelPairs
 from surescore.summaries.influence import NO_VARIANCE
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import filled
@@ -47,30 +56,37 @@ def summarise(
 def closed_form(
     summaries: Sequence[Summaries],
     metrics: Sequence[Metric],
-    pairs: Sequence[tuple[int, int]],
+    pairs: Pairs,
     method: str,
     level: float,
 ) -> Findings:
-    findings = Findings()
+    findings, together = Findings(), once(lambda: ModelPairs(pairs))
     many = len(pairs) > _MANY_PAIRS and not is_partitioned(summaries[0].rows)
     for metric in with_progress(metrics, len(metrics), "Testing pairs") if many else metrics:
         statistics = [metric.compute(model) for model in summaries]
         for model, statistic in enumerate(statistics):
             limits = interval(statistic, method, level)
             findings.estimates[metric.name, model, None] = Estimates.of(statistic, limits)
-        clustering = findings.clustering[metric.name] = []
-        if len(statistics) == 1 and method == "auto":
-            clustering += _clustering(statistic, limits)
-        has_pairs = pairs and metric.has_interval
-        for some, gap in differences(metric, statistics, pairs, method) if has_pairs else ():
+        if metric is metrics[0] and method == "auto" and summaries[0].rows.group is not None:
+            findings.clustering[metric.name] = []
+            if len(statistics) == 1:
+                _add_clustering(findings, metric, statistic, limits)
+        if not (pairs and metric.has_interval):
+            continue
+        if method == "auto" and many_pairs.go_together(statistics, len(pairs)):
+            gaps = many_pairs.differences(metric, statistics, together())
+            _test_together(findings, metric, gaps, pairs, level)
+            continue
+        for a, b in pairs:
+            gap = difference(statistics[a], statistics[b], metric.needs != "labels", metric.top)
             tested = paired_test(gap, method, level)
-            findings.add_differences(metric, some, gap.value, tested)
+            findings.add_difference(metric, a, b, gap.value, tested)
             if method == "auto":
-                clustering += _clustering(gap, count=len(some))
+                _add_clustering(findings, metric, gap)
                 continue
-            names = [summaries[model].model.name for model in some[0]]
+            names = summaries[a].model.name, summaries[b].model.name
             findings.tests += [
-                Test(name, metric.name, value, df, p_value, names[0], names[1])
+                Test(name, metric.name, value, df, p_value, *names)
                 for name, value, df, p_value in named_tests(gap, tested, level)
             ]
         if metric.name == "accuracy" and method == "classic" and len(summaries) > 2:
@@ -78,24 +94,41 @@ def closed_form(
     return findings
 
 
-def _clustering(
-    statistic: Statistic, limits: Interval | None = None, count: int = 1
-) -> list[Clustering]:
-    """Of one model, for which `limits` are given, or of `count` pairs. Not class by class."""
-    if statistic.design.n_groups is None or not statistic.has_influence:
-        return []
+def _test_together(
+    findings: Findings, metric: Metric, gaps: Iterable[Statistic], pairs: Pairs, level: float
+) -> None:
+    values, tests = [], []
+    for gap in gaps:
+        values.append(gap.value)
+        tests.append(paired_test(gap, "auto", level))
+        _add_clustering(findings, metric, gap)
+    value = np.concatenate(values)
+    by_pair = np.arange(len(value)).reshape(-1, len(pairs)).T.ravel()
+    findings.add_differences(
+        metric, pairs, value[by_pair], at_components(joined_tests(tests), by_pair)
+    )
+
+
+def _add_clustering(
+    findings: Findings, metric: Metric, statistic: Statistic, limits: Interval | None = None
+) -> None:
+    """Of one model, for which `limits` are given, or of differences. Not class by class."""
+    if metric.name not in findings.clustering or len(findings.of(metric, 0).value) > 1:
+        return
+    if not statistic.has_influence or (groups := statistic.influence().groups) is None:
+        return
     influence, value, form = statistic.influence(), statistic.value, statistic.form()
-    if influence.groups is None or len(value) > count:
-        return []
     scale = form.first.value if isinstance(form, Difference) else value
-    least = np.minimum(influence.row_variance, influence.groups.variance)
-    varies = (np.isfinite(value) & (least > NO_VARIANCE * scale**2)).nonzero()[0].tolist()
+    least = np.minimum(influence.row_variance, groups.variance)
+    if not (varies := np.isfinite(value) & (least > NO_VARIANCE * scale**2)).any():
+        return
     effect, swing = influence.variance() / influence.row_variance, 0.0
-    if varies and limits is not None:
+    if limits is not None:
         fall, rise, strata, *_ = statistic.worst_case()
         of_margin = known(np.array([fall / (limits.low - value), rise / (limits.high - value)]))
         swing = float((of_margin * strata.group_rows).max())
-    return [Clustering(effect.item(at), influence.groups.carrying.item(at), swing) for at in varies]
+    found = Clustering(float(effect[varies].min()), float(groups.carrying[varies].min()), swing)
+    findings.clustering[metric.name].append(found)
 
 
 def _cochran_q(summaries: Sequence[Summaries]) -> list[Test]:

@@ -1,13 +1,13 @@
 """The estimates of each metric, for each model and each pair of models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, combinations
-from typing import NamedTuple
+from itertools import combinations
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from surescore.aliases import Floats
+from surescore.aliases import Floats, Ints
 from surescore.inference.differences import TestResult
 from surescore.inference.distributions import Interval
 from surescore.inference.runs import RunLuck
@@ -15,6 +15,13 @@ from surescore.messages import Note
 from surescore.metrics.metric import Metric
 from surescore.results import Test
 from surescore.statistics.statistic import Statistic
+
+Pairs = Sequence[tuple[int, int]]
+Key = tuple[str, int, int | None]
+"""A metric's name, a model, and the model subtracted from it if any."""
+
+_TOGETHER = -1
+"""In a key, it stands for both models of every pair."""
 
 
 def pairs_to_test(models: int, baseline: int | None) -> list[tuple[int, int]]:
@@ -43,6 +50,12 @@ class Estimates(NamedTuple):
         chance = statistic.chance()
         return cls(statistic.value, limits, statistic.n, classes, chance, statistic.left_out)
 
+    @property
+    def tested(self) -> TestResult:
+        """The limits of a difference."""
+        assert isinstance(self.limits, TestResult)
+        return self.limits
+
     def component(self, index: int, about: int | None) -> "Estimates":
         at, (low, high, method, *_) = slice(index, index + 1), self.limits
         return Estimates(
@@ -54,8 +67,13 @@ class Estimates(NamedTuple):
         )
 
 
+def at_components(tested: TestResult, at: Ints | slice) -> TestResult:
+    fields: list[Any] = [each[at] if isinstance(each, np.ndarray) else each for each in tested]
+    return TestResult(*fields)
+
+
 class Clustering(NamedTuple):
-    """What the groups do to one estimate's variance."""
+    """What the groups do to a variance; of several, the least that they do to any."""
 
     design_effect: float
     carrying: float
@@ -64,16 +82,66 @@ class Clustering(NamedTuple):
     """How far one more group at its worst would move it, over the distance to the limit."""
 
 
+class ByModels(Mapping[Key, Estimates]):
+    """Pairs that were tested together stay in one `Estimates` until they are listed or changed."""
+
+    def __init__(self) -> None:
+        self.stored: dict[Key, Estimates] = {}
+        """Enough for work that treats every component alike."""
+        self._places: dict[str, dict[tuple[int, ...], int]] = {}
+
+    def add_together(self, name: str, pairs: Pairs, estimates: Estimates) -> None:
+        """The components are the first pair's classes, then the next pair's."""
+        self._places[name] = dict(zip(pairs, range(len(pairs)), strict=True))
+        self.stored[name, _TOGETHER, _TOGETHER] = estimates
+
+    def of_pairs(self, name: str, pairs: Pairs) -> list[Estimates]:
+        """End to end, their components are those of all the pairs that were tested."""
+        if name in self._places:
+            return [self.stored[name, _TOGETHER, _TOGETHER]]
+        return [self.stored[name, a, b] for a, b in pairs]
+
+    def __getitem__(self, key: Key) -> Estimates:
+        name, a, b = key
+        if b is None or name not in self._places:
+            return self.stored[key]
+        value, _, n, classes, chance, *_ = whole = self.stored[name, _TOGETHER, _TOGETHER]
+        start = self._places[name][a, b] * len(classes)
+        at = slice(start, start + len(classes))
+        return Estimates(value[at], at_components(whole.tested, at), n[at], classes, chance[at])
+
+    def __setitem__(self, key: Key, estimates: Estimates) -> None:
+        if key[2] is not None and key[0] in self._places:
+            self._take_apart(key[0])
+        self.stored[key] = estimates
+
+    def __ior__(self, other: Mapping[Key, Estimates]) -> Self:
+        for key, estimates in other.items():
+            self[key] = estimates
+        return self
+
+    def __iter__(self) -> Iterator[Key]:
+        for name in list(self._places):
+            self._take_apart(name)
+        return iter(self.stored)
+
+    def __len__(self) -> int:
+        return len(self.stored) + sum(len(each) - 1 for each in self._places.values())
+
+    def _take_apart(self, name: str) -> None:
+        self.stored |= {(name, a, b): self[name, a, b] for a, b in self._places[name]}
+        del self._places[name], self.stored[name, _TOGETHER, _TOGETHER]
+
+
 @dataclass
 class Findings:
     """All that was estimated on a set of rows."""
 
-    estimates: dict[tuple[str, int, int | None], Estimates] = field(default_factory=dict)
-    """By metric name, model, and the model subtracted from it if any."""
+    estimates: ByModels = field(default_factory=ByModels)
     tests: list[Test] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     clustering: dict[str, list[Clustering]] = field(default_factory=dict)
-    """By metric, under the default method: of the one model, or of each difference."""
+    """For the first metric, under the default method: of the one model, or of the differences."""
 
     def of(self, metric: Metric, model: int, versus: int | None = None) -> Estimates:
         return self.estimates[metric.name, model, versus]
@@ -88,20 +156,14 @@ class Findings:
         self.estimates[metric.name, a, b] = Estimates(value, tested, n, first.classes, chance)
 
     def add_differences(
-        self, metric: Metric, pairs: Sequence[tuple[int, int]], value: Floats, tested: TestResult
+        self, metric: Metric, pairs: Pairs, value: Floats, tested: TestResult
     ) -> None:
-        """Of one pair, or of a pair for each component."""
-        if len(pairs) == 1:
-            return self.add_difference(metric, *pairs[0], value, tested)
-        own = {model: self.of(metric, model) for model in set(chain.from_iterable(pairs))}
-        n = np.array([[own[a].n.item(), own[b].n.item()] for a, b in pairs]).max(axis=1)
-        value, chance = np.where(np.isinf(value), np.nan, value), np.full(1, np.nan)
-        columns = (
-            each[:, None] for each in np.broadcast_arrays(value, n, *tested[:2], *tested[3:])
-        )
-        for (a, b), gap, rows, low, high, *rest in zip(pairs, *columns, strict=True):
-            limits = TestResult(low, high, tested.method, *rest)
-            self.estimates[metric.name, a, b] = Estimates(gap, limits, rows, own[a].classes, chance)
+        """As `add_difference`, with components as `ByModels.add_together` takes them."""
+        models = np.array(pairs)
+        own = [self.of(metric, model) for model in range(models.max() + 1)]
+        n = np.array([each.n for each in own])[models].max(axis=1).ravel()
+        found = Estimates(value, tested, n, own[0].classes, np.full(len(value), np.nan))
+        self.estimates.add_together(metric.name, pairs, found)
 
     def update(self, other: "Findings") -> None:
         """Take in the estimates and notes of other metrics."""

@@ -12,10 +12,11 @@ from surescore.results import Test
 
 def with_p_values_at(look: Look, findings: Findings) -> Findings:
     """For differences whose limits were worked out at the look's level."""
-    for key, each in findings.estimates.items() if look.progress is not None else ():
+    stored = findings.estimates.stored
+    for key, each in stored.items() if look.progress is not None else ():
         if isinstance(tested := each.limits, TestResult):
             tested = tested._replace(p_value=look.p_value(tested.p_value))
-            findings.estimates[key] = each._replace(limits=tested)
+            stored[key] = each._replace(limits=tested)
     return findings
 
 

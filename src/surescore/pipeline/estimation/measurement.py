@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -72,13 +71,12 @@ class Measurement:
         findings, has_rows = measured.findings, measured.summaries[0].class_rows(every=True)
         left_out = {
             model: {code for code in findings.of(metric, model).left_out if has_rows[code]}
-            for model in set(chain.from_iterable(self.pairs))
+            for model in range(max(map(max, self.pairs)) + 1)
         }
         for a, b in (pair for pair in self.pairs if left_out[pair[0]] != left_out[pair[1]]):
             difference = findings.of(metric, a, b)
-            if isinstance(difference.limits, TestResult):
-                doubted = with_p_at_least(difference.limits, 1.0, self.options.level)
-                findings.estimates[metric.name, a, b] = difference._replace(limits=doubted)
+            doubted = with_p_at_least(difference.tested, 1.0, self.options.level)
+            findings.estimates[metric.name, a, b] = difference._replace(limits=doubted)
 
     def _on(self, dataset: Dataset) -> Measured:
         metrics, pairs, options = self.metrics, self.pairs, self.options

@@ -1,7 +1,7 @@
 """The verdict, in one order: the decision asked for, the estimate that it rests on, and what could
 overturn it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from surescore.messages import Note, joined
@@ -21,7 +21,7 @@ from surescore.results.schema import Data, Settings
 class Answer:
     options: Options
     metrics: Sequence[Metric]
-    topic: Callable[[Metric], Topic]
+    topics: Mapping[str, Topic]
     overall: Sequence[Entry]
     sliced: Sequence[Entry]
     judged: Judged
@@ -32,13 +32,12 @@ class Answer:
 
     def verdict(self, opening: str, remark: str) -> str:
         told = self._told()
-        topics = [self.topic(metric) for metric in told]
+        topics = [self.topics[metric.name] for metric in told]
         # Where there are rules, it is they that more rows should settle.
         quiet = [topic._replace(size=0) for topic in topics] if self.options.rules else topics
         estimates = " ".join(map(str.strip, [opening, *map(self._on_topic, quiet)]))
-        ruled = {m.name: self.topic(m) for m in (self.metrics if self.options.rules else told)}
         decision = gate_verdict.on_decision(self.judged, self.data, self.settings)
-        more = gate_verdict.rows_to_decide(self.judged, ruled)
+        more = gate_verdict.rows_to_decide(self.judged, self.topics)
         name, size = gate_verdict.deciding_estimate(self.judged, self.data)
         on_parts = on_slices(self.sliced, self.overall, self.data, self.settings, told[0].name)
         sentences = [
@@ -78,10 +77,10 @@ class Answer:
             return
         # Accuracy is no argument against a model where a note warns that it misleads.
         misleading = ["accuracy"] * ("rare_positives" in codes)
-        others = (m for m in self.metrics if m not in told and m.name not in misleading)
+        others = (m.name for m in self.metrics if m not in told and m.name not in misleading)
         worse = [
             topic.name
-            for topic in map(self.topic, others)
+            for topic in map(self.topics.__getitem__, others)
             if any(each.outcome == "worse" and each.label is None for each in topic.against(leader))
         ]
         if worse:

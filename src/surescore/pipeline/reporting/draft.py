@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from surescore.errors import warn
 from surescore.inference.anytime import ONLY_LOOK, Look
-from surescore.inference.differences import TestResult
 from surescore.messages import Note, option
 from surescore.metrics.metric import Metric
 from surescore.names import main_name
-from surescore.pipeline.diagnostics.entries import entry_diagnostics
+from surescore.pipeline.diagnostics.entries import entry_diagnostics, on_undefined
 from surescore.pipeline.estimation.estimates import Findings, pairs_to_test
 from surescore.pipeline.estimation.looks import tests_at
 from surescore.pipeline.options import Options
@@ -63,76 +64,40 @@ class Draft:
     def report(self) -> Report:
         options, models = self.options, self.names.models
         pairs = pairs_to_test(len(models), self.baseline)
-        baseline = None if self.baseline is None else models[self.baseline]
         entries = make_entries(self.findings, self.metrics, pairs, self.names, options.level)
         entries += self.leaders.values()
         sliced, tests = self.sliced, self.findings.tests
-        kept: Callable[[list[Note]], list[Note]] = list
+        data: Data = {**self.data, "models": list(models)}
         if options.population:
             better = {metric.name: metric.better for metric in self.metrics}
-            entries = population.exact_entries(entries, better, self.data)
-            sliced = population.exact_entries(sliced, better, self.data)
-            self.data, kept, tests = population.unflagged(self.data), population.exact_notes, []
-        judged = _NO_RULES
+            entries = population.exact_entries(entries, better, data)
+            sliced = population.exact_entries(sliced, better, data)
+            data, tests = population.unflagged(data), []
+        if undefined := on_undefined(entries, len(models) > 1):
+            warn(" ".join(note.text for note in undefined))
+        judged, every = _NO_RULES, [*entries, *sliced]
         if options.rules:
-            found = {tuple(each["slice"].items()) for each in self.data.get("found", ())}
-            found -= {tuple(each["slice"].items()) for each in self.data.get("slices", ())}
-            listed = [*entries, *(each for each in sliced if each.slice not in found)]
-            dropped = [tuple(each.items()) for each in self.data.get("dropped_slices", ())]
-            judged = judge(options.rules, listed, baseline, self.strict, dropped)
-        on_entries = list(entry_diagnostics(entries, len(models) > 1))
-        if undefined := [note.text for note in on_entries if note.code == "undefined"]:
-            warn(" ".join(undefined))
-        on_rules = []
-        if baseline is None and any(rule.of_difference for rule in options.rules):
-            text = (
-                f"The rules judge {models[1]} against {models[0]} only because it was given later. "
-                f"If it is the other way round, add "
-                f"{option('baseline', models[1])}."
-            )
-            on_rules.append(Note("assumed_baseline", text))
-        data: Data = {**self.data, "models": list(models)}
-        if options.rules:
-            data |= _of_rules(judged, [*entries, *sliced])
-        if pairs and (baseline is None or len(pairs) == 1):
-            ranked = [each for each in self.metrics if each.better and not self._by_class(each)]
-            ranked = [each for each in ranked if not each.of_pairs]
+            judged = self._judged(entries, sliced)
+            data |= _of_rules(judged, every)
+        topics = once(lambda: self._topics(entries))
+        if pairs and (self.baseline is None or len(pairs) == 1):
             data["could_be_best"] = {
-                each.name: verdicts.could_be_best(self._topic(each, entries)) for each in ranked
+                each.name: verdicts.could_be_best(topics()[each.name])
+                for each in self.metrics
+                if each.better and not (each.of_pairs or (each.per_class and self.names.labelled))
             }
-        settings: Settings = {
-            "verb": options.verb,
-            "level": options.level,
-            "method": options.method,
-            "metrics": [metric.name for metric in self.metrics],
-            "directions": {metric.name: metric.better for metric in self.metrics},
-            "explanations": {metric.name: metric.summary for metric in self.metrics},
-            "requirements": [rule.stored() for rule in options.rules],
-            "baseline": baseline,
-            "resamples": options.resamples,
-            "random_state": options.random_state,
-            "version": __version__,
-            **self.settings,
-        }
-        if options.derived:
-            asked = (f"{kind}({main_name(metric)})" for kind, metric in options.derived)
-            settings["derived"] = list(dict.fromkeys(asked))
-
-        @once
-        def notes() -> list[Note]:
-            found = *self.notes, *self.diagnostics(), *on_rules, *self.findings.notes, *on_entries
-            return kept(by_harm(found))
+        settings, notes = once(self._settings), once(lambda: self._notes(entries, undefined))
 
         def verdict() -> str:
             return Answer(
                 options=options,
                 metrics=self.metrics,
-                topic=lambda metric: self._topic(metric, entries),
+                topics=topics(),
                 overall=entries,
                 sliced=sliced,
                 judged=judged,
                 data=data,
-                settings=settings,
+                settings=settings(),
                 notes=notes(),
                 also_tell=self.also_tell,
             ).verdict(self.opening, self.remark)
@@ -141,7 +106,7 @@ class Draft:
             verdict=verdict,
             data=data,
             settings=settings,
-            entries=[*entries, *sliced],
+            entries=every,
             notes=notes,
             confusions=self.confusions,
             curves=self.curves,
@@ -152,8 +117,54 @@ class Draft:
             predictions=self.predictions,
         )
 
-    def _by_class(self, metric: Metric) -> bool:
-        return metric.per_class and self.names.labelled
+    @property
+    def _baseline_name(self) -> str | None:
+        return None if self.baseline is None else self.names.models[self.baseline]
+
+    def _judged(self, entries: Sequence[Entry], sliced: Sequence[Entry]) -> Judged:
+        """Slices that only a search found are not judged."""
+        found = {tuple(each["slice"].items()) for each in self.data.get("found", ())}
+        found -= {tuple(each["slice"].items()) for each in self.data.get("slices", ())}
+        listed = [*entries, *(each for each in sliced if each.slice not in found)]
+        dropped = [tuple(each.items()) for each in self.data.get("dropped_slices", ())]
+        return judge(self.options.rules, listed, self._baseline_name, self.strict, dropped)
+
+    def _settings(self) -> Settings:
+        options = self.options
+        settings: Settings = {
+            "verb": options.verb,
+            "level": options.level,
+            "method": options.method,
+            "metrics": [metric.name for metric in self.metrics],
+            "directions": {metric.name: metric.better for metric in self.metrics},
+            "explanations": {metric.name: metric.summary for metric in self.metrics},
+            "requirements": [rule.stored() for rule in options.rules],
+            "baseline": self._baseline_name,
+            "resamples": options.resamples,
+            "random_state": options.random_state,
+            "version": __version__,
+            **self.settings,
+        }
+        if options.derived:
+            asked = (f"{kind}({main_name(metric)})" for kind, metric in options.derived)
+            settings["derived"] = list(dict.fromkeys(asked))
+        return settings
+
+    def _notes(self, entries: Sequence[Entry], undefined: Sequence[Note]) -> list[Note]:
+        found = [*self.notes, *self.diagnostics()]
+        if self.baseline is None and any(rule.of_difference for rule in self.options.rules):
+            first, later, *_ = self.names.models
+            text = (
+                f"The rules judge {later} against {first} only because it was given later. "
+                f"If it is the other way round, add {option('baseline', later)}."
+            )
+            found.append(Note("assumed_baseline", text))
+        found += [*self.findings.notes, *undefined, *entry_diagnostics(entries)]
+        return by_harm(population.exact_notes(found) if self.options.population else found)
+
+    def _topics(self, entries: Sequence[Entry]) -> dict[str, verdicts.Topic]:
+        by_metric = {name: list(own) for name, own in groupby(entries, attrgetter("metric"))}
+        return {m.name: self._topic(m, by_metric.get(m.name, [])) for m in self.metrics}
 
     def _topic(self, metric: Metric, entries: list[Entry]) -> verdicts.Topic:
         def error_of(entry: Entry) -> float:
@@ -161,15 +172,14 @@ class Draft:
                 list(self.names.models).index(str(name)) for name in (entry.model, entry.versus)
             )
             estimates = self.findings.estimates
-            tested = (estimates.get((metric.name, a, b)) or estimates[metric.name, b, a]).limits
-            assert isinstance(tested, TestResult)
-            return float(tested.error[0])
+            found = estimates.get((metric.name, a, b)) or estimates[metric.name, b, a]
+            return float(found.tested.error[0])
 
         groups = self.data.get("groups")
         return verdicts.Topic(
             self.settings.get("shown", {}).get(metric.name, metric.name),
             metric.better,
-            [entry for entry in entries if entry.metric == metric.name],
+            entries,
             error_of,
             0 if self.data.get("doubt_from_runs") else groups or self.data["rows"] or 0,
             "group" if groups else "row",

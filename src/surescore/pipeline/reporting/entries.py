@@ -1,22 +1,27 @@
 """From estimates to the entries of a report: labels, reasons, Holm's adjustment and outcomes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import cycle, repeat
 from math import inf, nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from surescore.aliases import Floats, Label
-from surescore.inference.differences import TestResult
+from surescore.aliases import Label
 from surescore.inference.multiplicity import holm
 from surescore.messages import counted, listing
 from surescore.metrics.metric import Metric
-from surescore.pipeline.estimation.estimates import Estimates, Findings
-from surescore.results import Entry, Estimate
-from surescore.results.estimate import lead
+from surescore.pipeline.estimation.estimates import Estimates, Findings, Pairs
+from surescore.results import Entry
+from surescore.results.estimate import unchecked
 from surescore.results.records import Slice
 
 _ROUNDING = 1e-14
+
+_Whose = tuple[str, str | None, Any, Any]
+"""The model, the one subtracted from it, the p-value and its adjustment."""
+
+_record = tuple.__new__  # A named tuple's own constructor takes three times as long.
 
 
 class Names(NamedTuple):
@@ -34,21 +39,18 @@ class Names(NamedTuple):
 def make_entries(
     findings: Findings,
     metrics: Sequence[Metric],
-    pairs: Sequence[tuple[int, int]],
+    pairs: Pairs,
     names: Names,
     level: float,
 ) -> list[Entry]:
-    entries = []
+    entries: list[Entry] = []
     for metric in metrics:
-        for model in () if metric.of_pairs else range(len(names.models)):
-            entries += _entries(metric, findings.of(metric, model), model, names, level)
-        if not (pairs and metric.has_interval):
-            continue
-        differences = [findings.of(metric, *pair) for pair in pairs]
-        p_values = p_values_of(differences)
-        tests = zip(pairs, differences, p_values.tolist(), holm(p_values).tolist(), strict=True)
-        for (a, b), estimates, raw, adjusted in tests:
-            entries += _entries(metric, estimates, a, names, level, b, raw, adjusted)
+        for model, name in enumerate(() if metric.of_pairs else names.models):
+            whose = repeat((name, None, nan, nan))
+            entries += _entries(metric, [findings.of(metric, model)], whose, names, level)
+        if pairs and metric.has_interval:
+            found = findings.estimates.of_pairs(metric.name, pairs)
+            entries += _entries(metric, found, _tests(found, pairs, names.models), names, level)
     return entries
 
 
@@ -61,60 +63,55 @@ def outcome(difference: float, p_adjusted: float, better: str | None, level: flo
     return direction if better is None else "better" if direction == better else "worse"
 
 
-def p_values_of(differences: Sequence[Estimates]) -> Floats:
-    """Pairs by components. An undefined difference is no test."""
-    found = [each.limits.p_value for each in differences if isinstance(each.limits, TestResult)]
-    assert len(found) == len(differences)
-    return np.where(np.isnan([each.value for each in differences]), np.nan, found)
+def _tests(
+    differences: Sequence[Estimates], pairs: Pairs, names: Sequence[str]
+) -> Iterator[_Whose]:
+    """Each class's pairs are adjusted together. An undefined difference is no test."""
+    found = [np.where(np.isnan(each.value), np.nan, each.tested.p_value) for each in differences]
+    p_values = np.concatenate(found).reshape(len(pairs), -1)
+    classes = range(p_values.shape[1])
+    return zip(
+        [names[a] for a, _ in pairs for _ in classes],
+        [names[b] for _, b in pairs for _ in classes],
+        p_values.ravel().tolist(),
+        holm(p_values).ravel().tolist(),
+        strict=True,
+    )
 
 
 def _entries(
-    metric: Metric,
-    estimates: Estimates,
-    model: int,
-    names: Names,
-    level: float,
-    versus: int | None = None,
-    p_values: list[float] | None = None,
-    adjusted: list[float] | None = None,
-) -> list[Entry]:
-    limits, none = estimates.limits, [nan] * len(estimates.value)
-    components = zip(
-        estimates.classes,
-        estimates.value.tolist(),
-        limits.low.tolist(),
-        limits.high.tolist(),
-        estimates.n.tolist(),
-        estimates.chance.tolist(),
-        p_values or none,
-        adjusted or none,
-        strict=True,
-    )
-    name, other = names.models[model], None if versus is None else names.models[versus]
-    entries = []
-    for code, value, low, high, n, chance, p_value, p_adjusted in components:
-        reason = None
-        if high - low < _ROUNDING * abs(value) < inf:  # It must not pass for a width.
-            low = high = value
-        if value != value:
-            reason = _reason(metric, code, names) if versus is None else _NO_DIFFERENCE
-        estimate = Estimate(
-            value,
-            low,
-            high,
-            level=level,
-            method=limits.method,
-            n=round(n),
-            chance=chance,
-            p_value=p_value,
-            p_adjusted=p_adjusted,
-            reason=reason,
+    metric: Metric, found: Sequence[Estimates], whose: Iterator[_Whose], names: Names, level: float
+) -> Iterator[Entry]:
+    """`whose` has an item for each component of those found. There may be millions."""
+    for estimates in found:
+        method = estimates.limits.method
+        components = zip(
+            estimates.value.tolist(),
+            estimates.limits.low.tolist(),
+            estimates.limits.high.tolist(),
+            estimates.n.tolist(),
+            estimates.chance.tolist(),
+            cycle(estimates.classes),
+            whose,
+            strict=False,
         )
-        said = None if versus is None else outcome(lead(estimate), p_adjusted, metric.better, level)
-        entries.append(
-            Entry(metric.name, name, estimate, other, names.label(code), names.slice, said)
-        )
-    return entries
+        for value, low, high, n, chance, code, (model, versus, p_value, p_adjusted) in components:
+            reason = said = None
+            chance = chance if chance == chance else None
+            if value != value:
+                low = high = nan
+                reason = _reason(metric, code, names) if versus is None else _NO_DIFFERENCE
+            elif high - low < _ROUNDING * abs(value) < inf:  # It must not pass for a width.
+                low = high = value
+            if versus is not None:
+                said = outcome(value - (chance or 0.0), p_adjusted, metric.better, level)
+            if p_value != p_value:
+                p_value = p_adjusted = None
+            estimate = unchecked(
+                value, (low, high, level, method, round(n), chance, p_value, p_adjusted, reason)
+            )
+            label = names.label(code)
+            yield _record(Entry, (metric.name, model, estimate, versus, label, names.slice, said))
 
 
 _NO_DIFFERENCE = "it is undefined or infinite for one of the two models"

@@ -46,8 +46,11 @@ class Topic(NamedTuple):
 
     def against(self, model: str | None) -> list[Entry]:
         """The model minus each other that it was tested against."""
-        turned = (each.reversed() if each.versus == model else each for each in self.differences)
-        return [each for each in turned if each.model == model]
+        return [
+            each if each.model == model else each.reversed()
+            for each in self.entries
+            if each.versus == model or (each.model == model and each.versus is not None)
+        ]
 
 
 def with_interval(estimate: Estimate, *, signed: bool = False) -> str:
