@@ -63,7 +63,7 @@ def together_and_apart(monkeypatch, **arguments):
     monkeypatch.setattr(many_pairs, "_ROOM", 7 * 30)  # With groups, a full block and one over.
     monkeypatch.setattr(many_pairs, "_FEWEST", 1)
     together = ss.compare(**arguments)
-    assert set(names) == set(together.settings["metrics"])
+    assert set(names) == {each.metric for each in together.entries if each.versus}
     monkeypatch.setattr(many_pairs, "_FEWEST", np.inf)
     return together, ss.compare(**arguments)
 
