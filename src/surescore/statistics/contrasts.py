@@ -36,16 +36,11 @@ def bounds_apart(first: Statistic, second: Statistic) -> Bounds:
 
 
 def difference(
-    first: Statistic,
-    second: Statistic,
-    of_scores: bool,
-    top: int | None = None,
-    sources: pairs.Sources = (),
+    first: Statistic, second: Statistic, of_scores: bool, top: int | None = None
 ) -> Statistic:
     """One metric of two models, `first` minus `second`. It reads their scores or their labels.
 
     `top` is the k of a top-k accuracy, which is a mean for both models if ties make it so for one.
-    `sources` are each component's two models, if the components are different pairs.
     """
     if top and (first.units is None) != (second.units is None):
         first, second = mean_top_credit(first.source, top), mean_top_credit(second.source, top)
@@ -58,8 +53,7 @@ def difference(
     if isinstance(own, Mapped) and isinstance(other, Mapped) and own.compares_inner and value[0]:
         chord = float((value / (own.inner.value - other.inner.value))[0])
         first, second = _with_slope(first, own, chord), _with_slope(second, other, chord)
-    sources = sources or [(first.source, second.source)]
-    alignment = pairs.aligned(sources, first.units)
+    alignment = pairs.aligned(first.source, second.source, first.units)
     influence = once(lambda: _subtracted(first.influence(), second.influence(), alignment))
 
     def largest_effect() -> Floats:
@@ -77,7 +71,7 @@ def difference(
     form = Difference(
         first,
         second,
-        lambda: _differing(first, second, sources, alignment, of_scores, top),
+        lambda: _differing(first, second, alignment, of_scores, top),
         largest_effect,
         discordant,
         first.held and second.held and difference(first.held(), second.held(), of_scores),
@@ -130,21 +124,19 @@ def _apart(first: WorstCase, second: WorstCase) -> WorstCase:
 def _differing(
     first: Statistic,
     second: Statistic,
-    sources: pairs.Sources,
     alignment: pairs.SharedSets,
     of_scores: bool,
     top: int | None,
 ) -> Floats:
+    sources = first.source, second.source
     if not isinstance(first.units, Outcomes):
-        return np.ravel([pairs.differing_units(*pair, of_scores, top) for pair in sources])
+        return np.ravel(pairs.differing_units(*sources, of_scores, top))
     # Only outcomes that the formula tells apart count: recall ignores the negatives.
     values = np.array([first.influence().values, second.influence().values])
     told_apart = (values[..., alignment.first] != values[..., alignment.second]).any(axis=0)
     assert alignment.rows is not None
     rows: Floats = (alignment.rows * told_apart).sum(axis=1)
-    fewer: Floats = np.minimum(
-        rows, np.ravel([pairs.differing_units(*pair, False, first.units.top) for pair in sources])
-    )
+    fewer: Floats = np.minimum(rows, pairs.differing_units(*sources, False, first.units.top))
     return fewer
 
 

@@ -1,6 +1,6 @@
 """Two models on the same rows, aligned so that their influences can be subtracted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,9 +18,6 @@ Found = TypeVar("Found")
 
 Units = Outcomes | CountTable | None
 """What an influence has a value for: each kind of outcome, each cell, or (None) each row."""
-
-Sources = Sequence[tuple[Summaries, Summaries]]
-"""One pair of models; or, for statistics of one component by row or by outcome, several."""
 
 
 class SharedSets(NamedTuple):
@@ -57,16 +54,15 @@ def _once_a_pair(find: Callable[..., Found]) -> Callable[..., Found]:
     return remembered
 
 
-def aligned(sources: Sources, units: Units) -> SharedSets:
+def aligned(first: Summaries, second: Summaries, units: Units) -> SharedSets:
     """Where the two models' influence values meet. `units` are the first model's."""
-    first, second = sources[0]
     if units is None:
         return SharedSets(slice(None), slice(None), first.rows.squared_weight)
     if isinstance(units, Outcomes) and isinstance(first, ManySlices):
         own, other, cells = first.joint_outcomes(second, units)
         return SharedSets(own, other, cells.squared, cells.rows)
     if isinstance(units, Outcomes):
-        return _by_outcome(units, [_joint(*pair, units.top) for pair in sources])
+        return _by_outcome(units, _joint(first, second, units.top))
     true, own, other, cells = _joint(first, second, None)
     places = first.table.find(true, own)[0], second.table.find(true, other)[0]
     return SharedSets(*places, cells.squared[None], cells.rows[None])
@@ -82,9 +78,9 @@ def _joint(first: Summaries, second: Summaries, top: int | None) -> _JointCells:
     return _JointCells(*np.divmod(true_and_first, width), last, cells)
 
 
-def _by_outcome(outcomes: Outcomes, joints: Sequence[_JointCells]) -> SharedSets:
+def _by_outcome(outcomes: Outcomes, joint: _JointCells) -> SharedSets:
     """A set for each kind of outcome under the first model and each under the second."""
-    true, *answers, cells = joints[0] if len(joints) == 1 else _end_to_end(joints)
+    true, *answers, cells = joint
     size, n_classes = outcomes.n_components, outcomes.table.n_classes
     touches = [outcomes.touch(true, each, n_classes) for each in answers]
     keys = np.concatenate([each.cell * np.int64(size) + each.component for each in touches])
@@ -93,24 +89,16 @@ def _by_outcome(outcomes: Outcomes, joints: Sequence[_JointCells]) -> SharedSets
     for own, at, touch in zip(kinds, np.split(place, [len(touches[0].cell)]), touches, strict=True):
         own[at] = touch.kind
     cell, component = np.divmod(keys, size)
-    if len(joints) > 1:
-        component = np.arange(len(joints)).repeat([len(each.true) for each in joints])[cell]
     bins = (component * KINDS + kinds[0]) * KINDS + kinds[1]
 
     def by_set(amounts: Floats) -> Floats:
-        sums = sum_by(bins, amounts[cell], len(joints) * size * KINDS**2).reshape(-1, KINDS**2)
+        sums = sum_by(bins, amounts[cell], size * KINDS**2).reshape(-1, KINDS**2)
         if size > 2:
             sums[:, TN * KINDS + TN] += np.maximum(amounts.sum() - sums.sum(axis=1), 0)
         return sums
 
     first, second = np.divmod(np.arange(KINDS**2), KINDS)
     return SharedSets(first, second, by_set(cells.squared), by_set(cells.rows))
-
-
-def _end_to_end(joints: Sequence[_JointCells]) -> _JointCells:
-    *codes, cells = zip(*joints, strict=True)
-    true, first, second = map(np.concatenate, codes)
-    return _JointCells(true, first, second, Tally(*map(np.concatenate, zip(*cells, strict=True))))
 
 
 @_once_a_pair

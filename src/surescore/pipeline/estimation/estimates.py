@@ -56,16 +56,6 @@ class Estimates(NamedTuple):
         assert isinstance(self.limits, TestResult)
         return self.limits
 
-    def component(self, index: int, about: int | None) -> "Estimates":
-        at, (low, high, method, *_) = slice(index, index + 1), self.limits
-        return Estimates(
-            self.value[at],
-            Interval(low[at], high[at], method),
-            self.n[at],
-            [about],
-            self.chance[at],
-        )
-
 
 def at_components(tested: TestResult, at: Ints | slice) -> TestResult:
     fields: list[Any] = [each[at] if isinstance(each, np.ndarray) else each for each in tested]
