@@ -214,5 +214,9 @@ def _from_matrix(request: Request) -> Dataset:
         raise InputError(
             f"{title_of(columns[0])} needs rows, not a confusion matrix. Give a number."
         )
+    if (target := request.options.target) not in (None, "classes"):
+        raise InputError(
+            f"{option('target', target)} needs rows, not a confusion matrix. Leave it out."
+        )
     request.options = replace(request.options, missing="error")
     return assemble(gather_matrix(request.amounts["counts"], request.options.labels), request)

@@ -13,18 +13,8 @@ from surescore.inputs.design.rows import check_aligned, require_single
 from surescore.inputs.design.selection import numbers_where, rows_where
 from surescore.inputs.design.units import id_like, repeated_ids
 from surescore.inputs.partitioned.layout import cut_like
-from surescore.inputs.request import (
-    Request,
-    check_distinct,
-    names_in,
-)
-from surescore.io.columns.column import (
-    AnyColumn,
-    LabelColumn,
-    NumberColumn,
-    Origin,
-    both_bounds,
-)
+from surescore.inputs.request import Request, check_distinct, names_in
+from surescore.io.columns.column import AnyColumn, LabelColumn, NumberColumn, Origin, both_bounds
 from surescore.io.columns.containers import holds_lists, label_column, number_column
 from surescore.io.columns.rowwise import rows_at
 from surescore.io.partitioned.labels import stand_in

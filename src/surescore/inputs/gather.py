@@ -10,18 +10,9 @@ from surescore.errors import InputError
 from surescore.inputs.design.rows import check_aligned
 from surescore.inputs.fetcher import Fetcher
 from surescore.inputs.lines import track_table
-from surescore.inputs.request import (
-    ModelRequest,
-    Request,
-    given,
-    title_of,
-)
+from surescore.inputs.request import ModelRequest, Request, given, title_of
 from surescore.inputs.same_arrays import same_column
-from surescore.io.columns.column import (
-    Column,
-    LabelColumn,
-    NumberColumn,
-)
+from surescore.io.columns.column import Column, LabelColumn, NumberColumn
 from surescore.io.columns.rowwise import taken
 from surescore.io.tables import Table
 from surescore.messages import Note, listing, option
@@ -44,9 +35,13 @@ class Answers(NamedTuple):
     @property
     def columns(self) -> dict[str, Column]:
         """Those that have a value for each row, by field."""
-        scores = None if self.summed else self.scores
-        more = given(marks=self.marks, tries=self.tries, proxy=self.proxy)
-        return given(predicted=self.predicted, scores=scores) | more
+        return given(
+            predicted=self.predicted,
+            scores=None if self.summed else self.scores,
+            marks=self.marks,
+            tries=self.tries,
+            proxy=self.proxy,
+        )
 
 
 @dataclass(slots=True)
@@ -77,6 +72,10 @@ class Gathered:
     """See `Dataset.lines`."""
     undropped: dict[str, LabelColumn] = field(default_factory=dict)
     """`labels` as they were before rows with a missing value were dropped, if any were."""
+
+    @property
+    def truth(self) -> Column | None:
+        return self.labels.get("y_true", self.amounts.get("y_true"))
 
     @property
     def columns(self) -> list[Column]:
@@ -143,7 +142,7 @@ def gather(request: Request, table: Table | None) -> Gathered:
 
 def refuse_own_answers(fetcher: Fetcher, request: Request, models: Sequence[ModelRequest]) -> None:
     """A column that is scored against itself is always right."""
-    truth = fetcher.columns_named(request.labels.get("y_true", request.amounts.get("y_true")))
+    truth = fetcher.columns_named(request.truth)
     for model in models if truth else ():
         for key, spec in (
             ("y_pred", model.y_pred),

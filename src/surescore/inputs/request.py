@@ -59,8 +59,13 @@ class Request:
     """The largest k of any pass@k or pass^k."""
 
     @property
+    def truth(self) -> Any:
+        """Be it read as labels or as numbers. None for grades."""
+        return self.labels.get("y_true", self.amounts.get("y_true"))
+
+    @property
     def has_truth(self) -> bool:
-        return "y_true" in self.labels or "y_true" in self.amounts
+        return self.truth is not None
 
     @property
     def is_searched(self) -> bool:

@@ -9,9 +9,15 @@ import numpy as np
 from surescore.aliases import Floats, Ints, Label
 from surescore.data.variables import ResultsTable
 from surescore.errors import InputError
-from surescore.inputs.design.rows import check_aligned, ranked, require_finite, require_single
+from surescore.inputs.design.rows import (
+    check_aligned,
+    ranked,
+    require_filled,
+    require_finite,
+    require_single,
+)
 from surescore.inputs.request import check_distinct, check_model_count, names_in
-from surescore.io.columns.column import LabelColumn, NumberColumn, first_place
+from surescore.io.columns.column import LabelColumn, NumberColumn
 from surescore.io.sources import open_table
 from surescore.io.tables import Table
 from surescore.messages import counted, option
@@ -90,8 +96,7 @@ def _finite(column: NumberColumn) -> Floats:
 
 
 def _in_order_of_appearance(column: LabelColumn) -> tuple[Ints, list[Label]]:
-    if (gaps := column.missing()) is not None:
-        raise InputError(f"{column.origin.title} is empty {first_place(column, gaps)}. Fill it in.")
+    require_filled(column)
     codes, names = ranked(column)
     order = np.unique(codes, return_index=True)[1].argsort()
     return order.argsort()[codes], [names[code] for code in order]

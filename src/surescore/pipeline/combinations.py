@@ -1,14 +1,10 @@
 """The options that do not combine. Any pair that is not in this table works together.
 
-The table drives the refusals, the notes on idle options, and the manual. A new option adds its
-rows here, and an example of itself to the test over all pairs.
+The table drives the refusals and notes of `combination_check.py`, and the manual. A new option adds
+its rows here, and an example of itself to the test over all pairs.
 """
 
-from collections.abc import Iterator, Set
 from typing import Literal, NamedTuple
-
-from surescore.errors import InputError
-from surescore.messages import Note, option
 
 # Circumstances, which count as given like the names of options. These are known from the call:
 MATRIX = "a confusion matrix"
@@ -23,6 +19,7 @@ MACRO_MEAN = "the metric mean_macro"
 WIN_RATE = "the metric win_rate"
 BEST, NEW_SLICE = "the metric best()", "the metric new_slice()"
 OF_SLICES = "a metric or rule about slices"
+OWN_SPLITS = "a splitter or ready splits as cv"
 # This from the call or else from the columns:
 NUMBERS = "a target of numbers"
 # And these once the work is done, so that they can only bring a note:
@@ -138,6 +135,13 @@ RESTRICTIONS = (
     ),
     Restriction(
         ("attempt",), "without", ("id",), "refused", "It numbers the tries of an {id}. Give both."
+    ),
+    Restriction(
+        ("ignore_label",),
+        "with",
+        ("attempt", UNPAIRED),
+        "refused",
+        "It leaves out a row for every model. Leave out single grades with {where}.",
     ),
     Restriction(
         ("attempt",),
@@ -308,53 +312,13 @@ RESTRICTIONS = (
     Restriction(
         ("baseline", "paired"), "without", (SEVERAL_MODELS,), "noted", "It is about differences."
     ),
+    Restriction(("repeats",), "with", (OWN_SPLITS,), "noted", "Those are used once, as they are."),
+    Restriction(
+        ("power", "correlation", "disagreement"),
+        "without",
+        ("difference",),
+        "noted",
+        "It is about telling two models apart.",
+    ),
     Restriction(("memory_limit",), "without", ("data",), "noted", "Arrays are already in memory."),
 )
-MAY_BE_IDLE = frozenset(name for r in RESTRICTIONS if r.outcome == "noted" for name in r.options)
-_MAY_BE_REFUSED = frozenset(
-    name
-    for each in RESTRICTIONS
-    if each.outcome == "refused"
-    for name in (
-        each.options if each.when == "without" else min(each.options, each.others, key=len)
-    )
-)
-"""Most calls give none of these, and so need no look through the table."""
-
-
-class _Spelling(dict[str, str]):
-    def __missing__(self, name: str) -> str:
-        return name if " " in name else option(name)
-
-
-def broken(given: Set[str], outcome: str) -> Iterator[tuple[str, str, Restriction]]:
-    """Each given option that a restriction applies to, and in words what it is with or without."""
-    for each in RESTRICTIONS:
-        if each.outcome != outcome or given.isdisjoint(each.options):
-            continue
-        if given.isdisjoint(each.others) == (each.when == "without"):
-            present = [name for name in each.others if name in given]
-            others = " or ".join(_Spelling()[name] for name in present or each.others)
-            yield from ((name, others, each) for name in each.options if name in given)
-
-
-def check_combination(given: Set[str], unless: str | None = None) -> None:
-    """`unless` is an option that may yet turn out to be given."""
-    if given.isdisjoint(_MAY_BE_REFUSED):
-        return
-    for name, others, each in broken(given, "refused"):
-        if each.when == "without" and unless in each.others:
-            continue
-        first = _Spelling()[name]
-        raise InputError(
-            f"{first.capitalize() if ' ' in first else first} cannot be used {each.when} {others}. "
-            + each.reason.format_map(_Spelling())
-        )
-
-
-def idle_notes(given: Set[str]) -> list[Note]:
-    texts: dict[str, str] = {}
-    for name, others, each in broken(given, "noted"):
-        reason = each.reason.format_map(_Spelling())
-        texts.setdefault(name, f"{option(name)} has no effect {each.when} {others}. {reason}")
-    return [Note("idle_option", text) for text in texts.values()]

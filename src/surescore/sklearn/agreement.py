@@ -5,6 +5,7 @@ from typing import Any
 
 from surescore.errors import InputError, warn
 from surescore.messages import listing
+from surescore.pipeline.checks import checked_flag
 from surescore.results import Estimate
 from surescore.sklearn import arguments
 from surescore.sklearn.conventions import filled, rescaled, stand_in
@@ -29,7 +30,7 @@ def accuracy_score(
     >>> print(accuracy_score([0, 1, 2, 2], [0, 1, 2, 0]))
     0.75
     """
-    normalize = arguments.true_or_false("normalize", normalize)
+    normalize = checked_flag("normalize", normalize)
     true, predicted, classes = arguments.read_pair(y_true, y_pred)
     sample = Sample.read(true, sample_weight, groups, level)
     accuracy = sample.estimate("accuracy", Task.of_answers(true, predicted, classes))
@@ -50,7 +51,7 @@ def balanced_accuracy_score(
     >>> print(balanced_accuracy_score([0, 0, 0, 1], [0, 0, 0, 0]))
     0.5
     """
-    adjusted = arguments.true_or_false("adjusted", adjusted)
+    adjusted = checked_flag("adjusted", adjusted)
     true, predicted, classes = arguments.read_pair(y_true, y_pred)
     arguments.require_one_label(true)
     sample = Sample.read(true, sample_weight, groups, level)

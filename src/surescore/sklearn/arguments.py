@@ -190,12 +190,6 @@ def one_of(name: str, value: Choice, choices: Sequence[str | None]) -> Choice:
     return value
 
 
-def true_or_false(name: str, value: Any) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be True or False, not {listing([value])}.")
-    return bool(value)
-
-
 def number_within(name: str, value: Any, low: float, high: float) -> float:
     if not isinstance(value, int | float | np.integer | np.floating) or not low <= value <= high:
         raise InputError(

@@ -10,6 +10,7 @@ from surescore.inputs.design.rows import refuse_cells
 from surescore.io.columns.column import NumberColumn
 from surescore.io.columns.containers import as_array
 from surescore.messages import listing
+from surescore.pipeline.checks import checked_flag
 from surescore.results import Estimate
 from surescore.sklearn import arguments
 from surescore.sklearn.arguments import Target
@@ -38,7 +39,7 @@ def log_loss(
     """
     if (y_proba is None) == isinstance(y_pred, str):
         raise InputError("Give the probabilities once, as y_proba.")
-    normalize = arguments.true_or_false("normalize", normalize)
+    normalize = checked_flag("normalize", normalize)
     true = arguments.read_target(y_true, "y_true")
     given = as_array(y_pred if y_proba is None else y_proba, "y_proba")
     forecasts = _read_probabilities(given, true)
@@ -81,7 +82,7 @@ def brier_score_loss(
     sample = Sample.read(true, sample_weight, groups, level)
     if isinstance(scale_by_half, str) and scale_by_half == "auto":
         scale_by_half = scores[0].size < 3
-    scale = 0.5 if arguments.true_or_false("scale_by_half", scale_by_half) else 1.0
+    scale = 0.5 if checked_flag("scale_by_half", scale_by_half) else 1.0
     if scores.ndim == 1:
         positive = _positive_label(true, pos_label)
         task = Task.binary(true.marking(positive), positive, scores=scores, probabilities=True)

@@ -15,7 +15,7 @@ from surescore.metrics.labels import specificity
 from surescore.metrics.metric import Metric
 from surescore.metrics.multi_label import over_labels
 from surescore.metrics.unlisted_averages import ROC_AUC_OVO_WEIGHTED
-from surescore.pipeline.checks import checked_whole
+from surescore.pipeline.checks import checked_flag, checked_whole
 from surescore.results import Estimate
 from surescore.sklearn import arguments
 from surescore.sklearn.arguments import Target
@@ -263,7 +263,7 @@ def top_k_accuracy_score(
     0.75
     """
     k = checked_whole("k", k, 1, 2**63)
-    normalize = arguments.true_or_false("normalize", normalize)
+    normalize = checked_flag("normalize", normalize)
     true = arguments.read_target(y_true, "y_true")
     arguments.require_one_label(true)
     scores = arguments.read_numbers(y_score, "y_score", true)

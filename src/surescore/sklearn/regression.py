@@ -14,6 +14,7 @@ from surescore.io.columns.column import NumberColumn, Origin
 from surescore.io.columns.containers import number_column
 from surescore.messages import counted
 from surescore.metrics.registry import find
+from surescore.pipeline.checks import checked_flag
 from surescore.pipeline.estimation.closed_form import summarise
 from surescore.results import Estimate
 from surescore.sklearn import arguments
@@ -95,7 +96,7 @@ def r2_score(
     >>> round(r2_score([3, -0.5, 2, 7], [2.5, 0.0, 2, 8]), 3)
     0.949
     """
-    stand_ins = (1.0, 0.0) if arguments.true_or_false("force_finite", force_finite) else (nan, -inf)
+    stand_ins = (1.0, 0.0) if checked_flag("force_finite", force_finite) else (nan, -inf)
     outputs = _Outputs("r2", y_true, y_pred, sample_weight, groups, level, stand_ins)
     if outputs.sample.length < 2:
         warn("R squared is not defined for fewer than two rows.")

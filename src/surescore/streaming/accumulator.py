@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any, Self
 
 from surescore.errors import InputError
-from surescore.inputs import InputOptions
 from surescore.inputs.request import given
-from surescore.messages import counted, option
-from surescore.pipeline.combinations import check_combination
+from surescore.messages import counted
+from surescore.pipeline.combination_check import check_combination, idle_notes
+from surescore.pipeline.combinations import OF_SLICES
 from surescore.pipeline.options import Options
 from surescore.pipeline.run import assess
 from surescore.results import Report
@@ -40,7 +40,8 @@ class Accumulator:
     Given only `y_pred`, or `metrics` that are all metrics of labels, top-k accuracies or losses,
     it keeps sums for each cell of the confusion matrix, and nothing that grows with the rows. With
     `groups` that is for each group and cell, and with several labels a row for each pair of a true
-    and a predicted set of labels that occurs. Such a report has no curves.
+    and a predicted set of labels that occurs. Such a report has no curves. With a one-hot truth
+    the scores are kept: give the class of each row instead.
 
     Of numbers it keeps about 20 kB, and with `groups` some sums for each. Such a report has no
     plot of residuals. On many rows the no-skill value of `mae` is right to about four digits, and
@@ -52,7 +53,8 @@ class Accumulator:
 
     Args:
         metrics: What `evaluate` will be asked for, and gives by default.
-        target: "classes" or "numbers". By default it follows from the rows, as in `evaluate`.
+        target: "classes", "numbers", or "sets" for a 0/1 matrix. By default it follows from the
+            rows, as in `evaluate`.
         labels: The classes, in order. Without them, a matrix of scores is kept until its classes
             are known.
         pos_label: The positive class.
@@ -76,9 +78,9 @@ class Accumulator:
         missing: str = "error",
         keep_rows: bool = False,
     ) -> None:
-        self._setup = Retention.checked(
+        self._setup = Retention(
             metrics, labels, pos_label, logits, threshold, missing, keep_rows, ignore_label, target
-        )
+        ).checked()
         self._held, self._batches = Batches(), 0
 
     def update(
@@ -100,11 +102,11 @@ class Accumulator:
         setup = self._setup
         try:
             if (are_numbers := setup.are_numbers()) is None:
-                are_numbers = self._held.are_numbers or numbers.starts_with_numbers(columns) or None
+                are_numbers = self._held.are_numbers or numbers.starts_with_numbers(columns)
             if are_numbers:
                 setup.check_for_numbers(y_score=y_score)
-            reading = setup.index, setup.pos_label, setup.ignore_label, setup.missing, are_numbers
-            self._add(read_batch(columns, *reading))
+            inputs = setup.inputs(ignore_label=setup.ignore_label, missing=setup.missing)
+            self._add(read_batch(columns, inputs, are_numbers))
         except InputError as error:
             raise InputError(f"Batch {self._batches:,} (counting from 0): {error}") from None
         self._batches += 1
@@ -133,7 +135,7 @@ class Accumulator:
         accumulator was made. What needs more than was kept is refused.
         """
         held, setup = self._held, self._setup
-        now = setup.with_options(
+        now = setup.checked(
             metrics=metrics,
             target=target,
             labels=labels,
@@ -155,33 +157,27 @@ class Accumulator:
             ignore_label=now.ignore_label,
             cost=cost,
         )
-        if options.anytime:
-            names = given(threshold=now.threshold, cost=cost).keys() | held.shapes.keys()
-            check_combination({"anytime", *options.circumstances(names)})
+        names = given(threshold=now.threshold, cost=cost).keys() | held.shapes.keys()
+        differs = {"anytime": anytime, "logits": now.logits, "curves": curves}
+        differs |= {"method": options.method != "auto", "resamples": resamples != 2000}
+        names |= {name for name, is_so in differs.items() if is_so} | options.circumstances(names)
+        names |= {"random_state"} if random_state else set()
+        check_combination(names - {OF_SLICES})
         if not held.tables:
             raise InputError(
                 f"There are no rows to evaluate, after {counted(self._batches, 'batch', 'batches')}"
                 ". Add some with update: those of weight zero, ignored or dropped do not count."
             )
-        are_numbers = now.are_numbers([rule.metric for rule in options.rules])
-        if are_numbers or held.are_numbers:
+        required = [rule.metric for rule in options.rules]
+        if now.are_numbers(required) or held.are_numbers:
             now.check_for_numbers(cost=cost, y_score=held.shapes.get("y_score"))
             held = numbers.as_numbers(held)
-        if now.target == "classes" and (held.are_numbers or held.multi_label):
-            raise InputError(
-                f"These rows were not kept as one class each, so {option('target', 'classes')} "
-                "does not apply. Leave it out, or give it and the labels from the first batch on."
-            )
+        if now.target is not None:
+            held.check_target(now.target)
         if reduction := setup.reduction(held):
             setup.check_kept(held, now, options, cost, curves)
             options = replace(options, curves=False)
-        inputs = InputOptions(
-            labels=now.labels,
-            pos_label=now.pos_label,
-            logits=now.logits,
-            cost=cost,
-            may_be_numbers=are_numbers is None,
-        )
+        inputs = now.inputs(required, cost=cost)
         if reduction and held.are_numbers:
             dataset = numbers.summed_dataset(numbers.summed(held))
         elif reduction and held.merged:
@@ -192,7 +188,9 @@ class Accumulator:
             now.check_for_numbers(cost=cost)
         if now.ignore_label is not None:
             dataset = replace(dataset, left_out={"ignore_label": held.ignored})
-        return assess(dataset, options).report()
+        draft = assess(dataset, options)
+        draft.findings.notes += idle_notes(names, draft)
+        return draft.report()
 
     @property
     def rows(self) -> int:
@@ -264,7 +262,7 @@ class Accumulator:
             held, other = numbers.as_numbers(held), numbers.as_numbers(other)
             if reduction:
                 held, other = numbers.added_up(numbers.summed(held), numbers.summed(other))
-        elif reduction:
+        elif reduction and not self._are_one_hot(other):
             is_matrix = other.shapes.get("y_score", (0,))[0] > 0 and not other.multi_label
             classes = (self._setup.labels or column_classes(held, other)) if is_matrix else None
             if is_matrix and classes is None:
@@ -274,6 +272,16 @@ class Accumulator:
         held.absorb(other)
         self._held = held
         _join_last_tables(held)
+
+    def _are_one_hot(self, other: Batches) -> bool:
+        """Whether all scored rows so far are. They are kept, as a later one may make them sets."""
+        if (
+            self._held.merged
+            or other.merged
+            or not (other.multi_label and "y_score" in other.shapes)
+        ):
+            return False
+        return dataset_of(other, joined(other.tables), self._setup.inputs()).one_hot
 
 
 Accumulator.__module__ = "surescore"  # Pickles name the public path.

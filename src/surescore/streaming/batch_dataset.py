@@ -61,6 +61,8 @@ def dataset_of(
 def _gathered(held: Batches, table: Arrays, summed: Scale | None) -> Gathered:
     labels: dict[str, LabelColumn] = {}
     amounts: dict[str, NumberColumn] = {}
+    if "heaviest" in table:
+        table = table | {"sample_weight": table["heaviest"]}
     for key, (width, headers) in held.shapes.items():
         origin = Origin(option(key), held.names.get(key), held.place)
         if key == "y_score" and summed:

@@ -5,7 +5,7 @@ a batch may show only some.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,10 +20,7 @@ from surescore.inputs.gather import Gathered, gather
 from surescore.inputs.options import InputOptions
 from surescore.inputs.request import ModelRequest, Request, given
 from surescore.inputs.targets.classes import truth_codes
-from surescore.inputs.targets.multi_label import (
-    is_matrix,
-    request_multi_label,
-)
+from surescore.inputs.targets.detection import request_truth
 from surescore.inputs.targets.numbers import as_numbers, checked_numbers
 from surescore.inputs.targets.padding import refuse_padding
 from surescore.inputs.targets.scores import column_order
@@ -81,6 +78,20 @@ class Batches:
                     f"{self._described(key)}. Give every batch the same columns, in the same order."
                 )
 
+    def check_target(self, target: str) -> None:
+        """Refuse a kind of truth that these rows can no longer be taken for."""
+        is_summed_as_sets = self.multi_label and self.merged and "y_score" in self.shapes
+        kept_as = "numbers" if self.are_numbers else "sets" if is_summed_as_sets else None
+        if target != (kept_as or target):
+            raise InputError(
+                f"These rows were kept as {kept_as}, so {option('target', target)} does not apply. "
+                "Leave it out, or give it when the Accumulator is made."
+            )
+        if target == "sets" and not self.multi_label:
+            raise InputError(
+                f"An Accumulator takes sets only as a 0/1 matrix in {option('y_true')}."
+            )
+
     def _described(self, key: str) -> str:
         if key not in self.shapes:
             return "left out"
@@ -125,33 +136,22 @@ def joined(tables: Sequence[Arrays]) -> Arrays:
     return {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
 
 
-def read_batch(
-    columns: dict[str, Any],
-    index: ClassIndex | None,
-    pos_label: Label | None,
-    ignore_label: list[Label] | None,
-    missing: str,
-    are_numbers: bool | None,
-) -> Batches:
-    """Refuses only what no other batch could mend. `index` has the classes, if they are given.
-
-    `are_numbers` is None while the rows could be either, and they are then read as labels.
-    """
+def read_batch(columns: dict[str, Any], options: InputOptions, are_numbers: bool) -> Batches:
+    """Refuses only what no other batch could mend. Rows that could be either are read as labels."""
     if columns["y_true"] is None:
         raise InputError(f"The true classes are missing. Pass them as {option('y_true')}.")
     answers = ModelRequest(None, columns["y_pred"], columns["y_score"])
     request = Request(
-        InputOptions(labels=None if index is None else index.classes, ignore_label=ignore_label),
+        options,
         given(y_true=columns["y_true"], groups=columns["groups"]),
         given(sample_weight=columns["sample_weight"]),
         [] if answers.y_pred is None and answers.y_score is None else [answers],
     )
-    request.options.may_be_numbers = are_numbers is None and answers.y_score is None
+    options.may_be_numbers &= answers.y_score is None
     if are_numbers:
         request = as_numbers(request, [])
-    elif is_matrix(columns["y_true"]):
-        request.options.pos_label, request.options.target = pos_label, "sets"
-        request_multi_label(request)
+    else:
+        request_truth(request, [])
     found = gather(request, None)
     whole = _by_argument(found)
     if not are_numbers:
@@ -162,14 +162,16 @@ def read_batch(
     held = Batches(
         shapes={key: _shape(column) for key, column in whole.items()},
         names={key: column.origin.name for key, column in whole.items() if column.origin.name},
-        are_numbers=bool(are_numbers),
+        are_numbers=are_numbers,
     )
+    if options.target == "sets":
+        held.check_target("sets")
     any_left = leave_out_rows(found, request)
-    held.ignored, request.options.ignore_label = found.left_out.get("ignore_label", 0), None
-    if not (any_left and _count_gaps(found, held, missing)):
+    held.ignored, options.ignore_label = found.left_out.get("ignore_label", 0), None
+    if not (any_left and _count_gaps(found, held, options.missing)):
         return held
-    keep_complete_rows(found, missing)
-    _check_values(found, request, index)
+    keep_complete_rows(found, options.missing)
+    _check_values(found, request)
     kept = _by_argument(found)
     held.place = kept["y_true"].origin.place
     held.tables.append({key: _compact(key, column, held) for key, column in kept.items()})
@@ -220,14 +222,16 @@ def _count_gaps(found: Gathered, held: Batches, missing: str) -> bool:
     return bool((present & ~lost).any())
 
 
-def _check_values(found: Gathered, request: Request, index: ClassIndex | None) -> None:
+def _check_values(found: Gathered, request: Request) -> None:
     if request.target == "numbers":
         for column in filter(None, (found.amounts["y_true"], found.models[0].marks)):
             checked_numbers(column)
         return
     if request.target == "sets":
-        assemble(found, request)
+        assemble(replace(found, labels=dict(found.labels), amounts=dict(found.amounts)), request)
         return
+    labels = request.options.labels
+    index = None if labels is None else ClassIndex(labels)
     truth, answers = found.labels["y_true"], found.models[0]
     if index is not None:
         truth_codes(truth, index)

@@ -13,9 +13,9 @@ from surescore.aliases import Floats
 from surescore.data.dataset import Dataset
 from surescore.errors import InputError
 from surescore.inputs.options import InputOptions
-from surescore.inputs.targets.numbers import checked_numbers
+from surescore.inputs.targets.numbers import check_true_numbers, checked_numbers
 from surescore.inputs.targets.numbers_or_classes import are_numbers
-from surescore.io.columns.column import LabelColumn, Origin
+from surescore.io.columns.column import LabelColumn, NumberColumn, Origin
 from surescore.io.label_numbers import label_numbers, leading_numbers, numbers_among
 from surescore.messages import option
 from surescore.streaming.batch_dataset import dataset_of
@@ -65,10 +65,13 @@ def as_numbers(held: Batches) -> Batches:
         raise InputError(f"{option('y_true')} is a matrix, but numbers are one a row.")
     table, spellings = dict(joined(held.tables)), dict(held.spellings)
     for key in _BOTH:
-        origin = Origin(option(key), place=lambda _: "some row")
-        column = LabelColumn(origin, table[key], list(spellings.pop(key)))
+        column = LabelColumn(_origin(key), table[key], list(spellings.pop(key)))
         table[key] = checked_numbers(label_numbers(column))
     return replace(held, tables=[table], spellings=spellings, are_numbers=True)
+
+
+def _origin(key: str) -> Origin:
+    return Origin(option(key), place=lambda _: "some row")
 
 
 class _Sums(NamedTuple):
@@ -155,8 +158,8 @@ def summed_dataset(held: Batches) -> Dataset:
     y, p = TermMoments(*sums.moments).mean[-2:] + sums.centre
     held = _recentred(held, (y, p))
     sums, lines = _Sums(*held.sums), merged(joined(held.tables))
-    table = lines | ({"sample_weight": lines["heaviest"]} if "heaviest" in lines else {})
-    dataset = dataset_of(held, table, InputOptions(target="numbers"))
+    dataset = dataset_of(held, lines, InputOptions())
+    notes = check_true_numbers(NumberColumn(_origin("y_true"), sums.outermost[0]))
     rows = MergedNumbers.of(
         dataset.rows,
         lines,
@@ -166,4 +169,4 @@ def summed_dataset(held: Batches) -> Dataset:
         outermost=Points(sums.outermost[0], sums.outermost[1], None),
         quantiles=(sums.quantiles[0], sums.quantiles[1]),
     )
-    return replace(dataset, rows=rows)
+    return replace(dataset, rows=rows, notes=(*dataset.notes, *notes))

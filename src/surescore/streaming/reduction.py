@@ -156,13 +156,11 @@ class Reduction:
     def dataset(self, held: Batches, options: InputOptions) -> Dataset:
         """A row for each line of merged rows, and a model that holds sums in place of scores."""
         lines = merged(joined(held.tables))
-        table = lines | ({"sample_weight": lines["heaviest"]} if "heaviest" in lines else {})
         scale: Scale | None = None
         if "y_score" in held.shapes:
             scale = "logit" if self.logits else "raw" if lines["raw"].any() else "probability"
-        if held.multi_label:
-            options = replace(options, target="sets")
-        dataset = dataset_of(held, table, options, summed=scale)
+            options = replace(options, target="sets") if held.multi_label else options
+        dataset = dataset_of(held, lines, options, summed=scale)
         dataset = replace(dataset, rows=MergedRows.of(dataset.rows, lines))
         if scale is None:
             return dataset

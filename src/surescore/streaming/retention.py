@@ -1,31 +1,35 @@
 """An accumulator's options: what they make it keep, and what can then be asked of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from surescore.aliases import Label
-from surescore.cached import cached_property
 from surescore.errors import InputError
 from surescore.inputs.design.selection import ignored_labels
-from surescore.inputs.options import check_flag, check_missing_option, checked_choice
+from surescore.inputs.options import InputOptions, check_missing_option, checked_choice
 from surescore.inputs.request import given
 from surescore.inputs.targets.classes import given_classes, given_positive, positive_class
 from surescore.io.text.spelling import ClassIndex
 from surescore.messages import listing, option
 from surescore.metrics.registry import find
-from surescore.pipeline.combinations import NUMBERS, check_combination
+from surescore.pipeline.checks import checked_flag
+from surescore.pipeline.combination_check import check_combination
+from surescore.pipeline.combinations import NUMBERS
 from surescore.pipeline.metric_choice import (
     built_in_among,
     check_metric_names,
     listed_metrics,
     names_numbers,
     preset,
+    ranks_in_rows,
 )
 from surescore.pipeline.options import Options
 from surescore.pipeline.thresholds.decide import threshold_number
 from surescore.streaming.batches import Batches
 from surescore.streaming.reduction import Reduction, can_be_reduced
+
+_TARGETS = ("classes", "numbers", "sets")
 
 
 @dataclass(frozen=True)
@@ -40,47 +44,44 @@ class Retention:
     ignore_label: list[Label] | None = None
     target: str | None = None
 
-    @classmethod
-    def checked(
-        cls,
-        metrics: Any,
-        labels: Any,
-        pos_label: Any,
-        logits: Any,
-        threshold: Any,
-        missing: Any,
-        keep_rows: Any,
-        ignore_label: Any,
-        target: Any,
-    ) -> "Retention":
-        """A mistake is found now, and not after the last batch."""
-        metrics = None if metrics is None else listed_metrics(metrics)
+    def checked(self, **new: Any) -> "Retention":
+        """With these options, but for those that are None. A mistake is found before any batch."""
+        own = replace(self, **given(**new))
+        metrics = None if own.metrics is None else listed_metrics(own.metrics)
         check_metric_names(metrics, ())
-        check_missing_option(missing)
-        check_flag("logits", logits)
-        check_flag("keep_rows", keep_rows)
-        pos_label = given_positive(pos_label)
+        check_missing_option(own.missing)
+        pos_label = given_positive(own.pos_label)
+        labels = None if own.labels is None else given_classes(own.labels)
         if labels is not None:
-            labels = given_classes(labels)
             positive_class(ClassIndex(labels), pos_label, option("labels"))
-        if ignore_label is not None:
-            ignore_label = ignored_labels(ignore_label, labels, pos_label)
-        if (number := threshold_number(threshold)) is not None:
-            threshold = number
-        checked = cls(
+        ignored, number = own.ignore_label, threshold_number(own.threshold)
+        own = Retention(
             metrics,
             labels,
             pos_label,
-            bool(logits),
-            threshold,
-            missing,
-            bool(keep_rows),
-            ignore_label,
-            None if target is None else checked_choice("target", target, ("classes", "numbers")),
+            checked_flag("logits", own.logits),
+            own.threshold if number is None else number,
+            own.missing,
+            checked_flag("keep_rows", own.keep_rows),
+            None if ignored is None else ignored_labels(ignored, labels, pos_label),
+            None if own.target is None else checked_choice("target", own.target, _TARGETS),
         )
-        if checked.are_numbers():
-            checked.check_for_numbers()
-        return checked
+        if own.are_numbers():
+            own.check_for_numbers()
+        return own
+
+    def inputs(self, required: Sequence[str] = (), **more: Any) -> InputOptions:
+        """What `evaluate` would read the rows with. `required` are the metrics that rules name."""
+        return InputOptions(
+            target=self.target,
+            labels=self.labels,
+            pos_label=self.pos_label,
+            logits=self.logits,
+            may_be_numbers=self.are_numbers(required) is None,
+            needs_sets=ranks_in_rows(built_in_among(self.metrics, required)),
+            has_threshold=self.threshold is not None,
+            **more,
+        )
 
     def are_numbers(self, required: Sequence[str] = ()) -> bool | None:
         """What the options, and the metrics that rules name, say of the truth. None if nothing."""
@@ -97,10 +98,6 @@ class Retention:
     def options(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    def with_options(self, **new: Any) -> "Retention":
-        """None leaves an option as it is."""
-        return Retention.checked(**self.options() | given(**new))
-
     def check_same(self, other: "Retention") -> None:
         for name, value in self.options().items():
             if value != (others := getattr(other, name)):
@@ -108,10 +105,6 @@ class Retention:
                     f"One was made with {option(name)}={listing([value])} and the other with "
                     f"{listing([others])}. Make them with the same options."
                 )
-
-    @cached_property
-    def index(self) -> ClassIndex | None:
-        return None if self.labels is None else ClassIndex(self.labels)
 
     def reduction(self, held: Batches) -> Reduction | None:
         """How rows with these columns are merged. None if they have to be kept."""

@@ -1,5 +1,8 @@
 """What every kind of truth shares: the rows that count, and their weights, groups and slices."""
 
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -39,8 +42,9 @@ def leave_out_rows(found: Gathered, request: Request) -> bool:
         found.left_out["where"] = max(count_rows(~kept, found.amounts), found.lines_left_out)
     if options.ignore_label is not None:
         labels = ignored_labels(options.ignore_label, options.labels, options.pos_label)
-        truth = found.labels["y_true"] if "y_true" in found.labels else found.amounts["y_true"]
-        ignored = rows_holding(truth, set(map(loose_key, labels)))
+        grades = [model.scores for model in found.models if model.scores is not None]
+        columns: Sequence[Column] = grades if found.truth is None else [found.truth]
+        ignored = reduce(or_, (rows_holding(c, set(map(loose_key, labels))) for c in columns))
         ignored = ignored if kept is None else ignored & kept
         found.left_out["ignore_label"] = count_rows(ignored, found.amounts)
         kept = ~ignored if kept is None else kept & ~ignored

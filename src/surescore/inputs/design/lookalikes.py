@@ -22,8 +22,7 @@ class Outcomes:
     """The truth and the answers, in a sample of the rows."""
 
     def __init__(self, found: Gathered) -> None:
-        truth = found.labels.get("y_true", found.amounts.get("y_true"))
-        truths = [] if truth is None else [_sample(truth)]
+        truths = [] if found.truth is None else [_sample(found.truth)]
         self._predicted = [_sample(m.predicted) for m in found.models if m.predicted is not None]
         numbers = (each for model in found.models for each in (model.scores, model.marks))
         answers = [*self._predicted, *(_sample(each) for each in numbers if each is not None)]

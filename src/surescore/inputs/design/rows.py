@@ -66,7 +66,7 @@ def select_rows(
         if (rows := rows if absent is None else rows & ~absent).any():
             gaps.append((column, rows))
     if not gaps and absent is None:
-        return _ALL_ROWS
+        return Selection(None)
     if gaps and missing == "error":
         column, rows = gaps[0]
         raise InputError(
@@ -101,9 +101,6 @@ def _counted_rows(counts: Floats, rows: Bools) -> float:
     return float(np.where((own >= 0) & (own <= MAX_COUNT), own, 1).sum(dtype=np.float64))
 
 
-_ALL_ROWS = Selection(None)
-
-
 def _zeros(amount: NumberColumn, is_count: bool) -> Bools | None:
     """Check weights or counts, and find the rows that they make absent."""
     values = require_single(amount).values
@@ -131,9 +128,27 @@ def require_single(column: NumberColumn) -> NumberColumn:
     return column
 
 
+def require_filled(column: Column, mend: str = "Fill it in.", among: Bools | None = None) -> None:
+    """For a column whose rows cannot be dropped, such as that of the ids."""
+    gaps = column.missing()
+    if gaps is not None and (gaps := gaps if among is None else gaps & among).any():
+        raise InputError(f"{column.origin.title} is empty {first_place(column, gaps)}. {mend}")
+
+
 def require_finite(column: NumberColumn) -> None:
     if not column.finite and (infinite := np.isinf(column.values)).any():
         refuse_cells(column, infinite, "Replace infinite values with finite ones.")
+
+
+def require_size(column: NumberColumn, least: float, most: float) -> None:
+    """Refuse numbers whose squares would overflow or vanish."""
+    size = max(map(abs, column.ends()))
+    if size > most or 0 < size < least:
+        mend = (
+            f"The largest number must be between {1 / most:g} and {most:g} in size: correct it, "
+            "or give all the numbers in another unit."
+        )
+        refuse_cells(column, np.abs(column.values) == size, mend)
 
 
 def refuse_cells(column: NumberColumn, cells: Bools, mend: str) -> None:
@@ -162,9 +177,7 @@ def build_rows(
             weight = np.maximum(weight, LEAST_WEIGHT) if lowest / unit < LEAST_WEIGHT else weight
     if (counts := amounts.get("counts")) is not None and counts.values.max() > 1:
         count = counts.values.astype(np.float64, copy=False)
-    if groups is not None and not is_partitioned(
-        truth
-    ):  # in parts, rows move to their groups later
+    if groups is not None and not is_partitioned(truth):  # In parts, rows move to groups later.
         group, names = ranked(groups)
         n_groups = len(names)
         if n_groups == len(truth) and count is None:

@@ -70,11 +70,10 @@ def _columns(specs: Sequence[Any], headers: Sequence[Header]) -> set[str]:
 def _used(request: Request, headers: Sequence[Header]) -> set[str]:
     """The columns that must never be searched."""
     answers = [spec for model in request.models for spec in model[1:]] or ["y_pred", "y_score"]
-    truth = request.labels.get("y_true", request.amounts.get("y_true"))
     ids = distinct_names(request.options.id)
     if len(ids) > 1:  # As in logs, whose ids start again in each task.
         ids = [name for name in ids if name != "task"]
-    return _columns([truth, *ids, *answers], headers)
+    return _columns([request.truth, *ids, *answers], headers)
 
 
 def _unused(request: Request, headers: Sequence[Header], used: set[str]) -> list[tuple[str, str]]:

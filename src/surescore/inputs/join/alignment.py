@@ -1,8 +1,7 @@
 """Putting a table's columns in the order of the truth's ids, in memory or range by range."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,77 +9,22 @@ from surescore.aliases import Bools, Ints
 from surescore.cached import cached_property
 from surescore.engines.partitioned import (
     collect,
-    is_partitioned,
     map_partitions,
-    map_reduce,
     part_numbers,
     persist,
     shaped_like,
 )
-from surescore.engines.regroup import by_column, entry
+from surescore.engines.regroup import entry
 from surescore.errors import InputError
+from surescore.inputs.join.cells import Cells, Clash, as_column, cell_value, cells_at, differing
+from surescore.inputs.join.ids import Ids
 from surescore.inputs.partitioned.buckets import Buckets
-from surescore.io.columns.column import AnyColumn, Column, LabelColumn, NumberColumn, Origin
+from surescore.io.columns.column import AnyColumn, Column, NumberColumn, Origin
 from surescore.io.columns.rowwise import rows_at, without_empty
-from surescore.io.partitioned.keys import Keys, alike, decoded, keys_of
+from surescore.io.partitioned.keys import Keys, alike, decoded
 from surescore.io.partitioned.label_chunk import LabelChunk
 from surescore.io.partitioned.labels import PartitionedLabels
-from surescore.io.tables import chained_origin
 from surescore.io.text.spelling import Key
-from surescore.messages import listing
-
-Cells = Any
-"""A `Piece` of labels, or an array of numbers."""
-
-
-class Ids:
-    """Distinct ids in order. In parts, some ranges may have none."""
-
-    def __init__(self, keys: Keys) -> None:
-        self.keys = keys
-        heads = collect(lambda own: (len(own), own[:3].tolist()), keys)
-        self.sizes = [size for size, _ in heads]
-        self._first = [decoded(key) for _, head in heads for key in head][:3]
-
-    @classmethod
-    def in_any(cls, tables: Sequence["Ids"]) -> "Ids":
-        if len(tables) == 1:
-            return tables[0]
-        return cls(persist(map_partitions(_union, *(ids.keys for ids in tables))))
-
-    def __len__(self) -> int:
-        return sum(self.sizes)
-
-    def __getitem__(self, row: int) -> Key:
-        return decoded(rows_at(map_partitions(lambda own: own.astype(object), self.keys), [row])[0])
-
-    def listed(self) -> str:
-        return listing(self._first, more=len(self) - len(self._first))
-
-
-def _union(*tables: Keys) -> Keys:
-    first, *others = alike(tables)
-    if others := [keys for keys in others if not np.array_equal(keys, first)]:
-        keys = np.sort(np.concatenate([first, *others]), kind="stable")
-        first = keys[np.append(True, keys[1:] != keys[:-1])]
-    return first
-
-
-class _Clash(NamedTuple):
-    """Two rows of one id whose values differ."""
-
-    row: int
-    first_row: int
-    id: Key
-    value: Any
-    first_value: Any
-
-    def refusal(self, origin: Origin) -> InputError:
-        return InputError(
-            f"Id {self.id!r} has two different values of {origin.name or 'the scores'}: "
-            f"{listing([self.first_value])} at {origin.place(self.first_row)} and "
-            f"{listing([self.value])} at {origin.place(self.row)}. Keep one."
-        )
 
 
 class Alignment:
@@ -158,8 +102,8 @@ class Alignment:
 
         title = f"{column.origin.title} of {self._name}"
         origin = replace(column.origin, title=title, place=place, index=None)
-        taken = without_empty(map_partitions(_taken, cells, self._rows), self._known.sizes)
-        aligned: AnyColumn = _column([column], origin, taken, len(self._known))
+        taken = without_empty(map_partitions(cells_at, cells, self._rows), self._known.sizes)
+        aligned: AnyColumn = as_column([column], origin, taken, len(self._known))
         return aligned
 
     def _cells(self, column: Column) -> Cells:
@@ -210,115 +154,17 @@ def _first_rows(known: Keys, index: tuple[Keys, Ints, Any]) -> Ints:
     return np.where(ids[at] == known, first_rows[at], -1)
 
 
-def _taken(cells: Cells, rows: Ints) -> Cells:
-    """Missing where the row is -1."""
-    is_complete = not len(rows) or rows.min() >= 0
-    if not isinstance(cells, LabelChunk):
-        if not is_complete:
-            cells = np.concatenate([cells, np.full((1, *cells.shape[1:]), np.nan, cells.dtype)])
-        return by_column(cells[rows])
-    if is_complete:
-        return cells.take(rows)
-    codes, values = cells.unpacked()
-    return LabelChunk.coded(np.append(codes, len(values))[rows], [*values, None])
-
-
-def _differs(cells: Cells, others: Ints) -> Bools:
-    """Whether each row's value differs from that of another row."""
-    one = keys_of(cells) if isinstance(cells, LabelChunk) else cells
-    differs = one != (other := one[others])
-    if one.dtype.kind == "f":
-        differs &= ~(np.isnan(one) & np.isnan(other))
-    return differs if differs.ndim == 1 else differs.any(axis=1)  # type: ignore[no-any-return]
-
-
-def _value(cells: Cells, row: int) -> Any:
-    if not isinstance(cells, LabelChunk):
-        return cells[row].tolist()
-    codes, values = cells.take([row]).unpacked()
-    return values[codes[0]]
-
-
 def _has_clash(cells: Cells, index: Any) -> bool:
     _, first_rows, codes = index
-    return codes is not None and bool(_differs(cells, first_rows[codes]).any())
+    return codes is not None and bool(differing(cells, first_rows[codes]).any())
 
 
-def _repeat_clash(cells: Cells, index: Any, numbers: Ints) -> _Clash | None:
+def _repeat_clash(cells: Cells, index: Any, numbers: Ints) -> Clash | None:
     ids, first_rows, codes = index
     if not _has_clash(cells, index):
         return None
-    row = int(_differs(cells, first_rows[codes]).argmax())
+    row = int(differing(cells, first_rows[codes]).argmax())
     first, id = first_rows[codes[row]], decoded(ids[codes[row]])
-    return _Clash(
-        int(numbers[row]), int(numbers[first]), id, _value(cells, row), _value(cells, first)
+    return Clash(
+        int(numbers[row]), int(numbers[first]), id, cell_value(cells, row), cell_value(cells, first)
     )
-
-
-def _column(like: Sequence[Column], origin: Origin, cells: Cells, length: int) -> Any:
-    first = like[0]
-    if isinstance(first, NumberColumn):
-        if is_partitioned(cells):  # a range that a table lacks has the narrowest type
-            size = map_reduce(lambda own: own.itemsize, cells := persist(cells), merge=max)
-            cells = cells.astype(f"f{size}", copy=False)
-        return NumberColumn(
-            origin, shaped_like(cells, (length, *first.values.shape[1:])), first.headers
-        )
-    if not is_partitioned(cells):
-        return cells.column(origin)
-    untyped = any(isinstance(c, PartitionedLabels) and c.untyped and c.is_wide for c in like)
-    return PartitionedLabels.profiled(origin, persist(cells), length, untyped)
-
-
-def agreed(columns: Sequence[AnyColumn], ids: Ids) -> AnyColumn:
-    """One column from those of several files, which may have gaps but must not disagree."""
-    if len(columns) == 1:
-        return columns[0]
-    size = len(ids)
-    chain = chained_origin([column.origin for column in columns], [size] * len(columns))
-    merged = persist(map_partitions(_merged, *map(_own_cells, columns)))
-    edges = np.cumsum([0, *filter(None, ids.sizes)]).tolist()
-    clashes = [
-        (holder * size + start + row, first_holder * size + start + row, *values)
-        for start, clash in zip(edges, collect(lambda own: own[2], merged), strict=False)
-        for holder, first_holder, row, *values in ([clash] if clash else [])
-    ]
-    if clashes:
-        row, first_row, *values = min(clashes, key=lambda clash: clash[0])
-        raise _Clash(row, first_row, ids[row % size], *values).refusal(chain)
-
-    def place(row: int) -> str:
-        return columns[int(rows_at(entry(merged, 1), [row])[0])].origin.place(row)
-
-    one: AnyColumn = _column(columns, replace(chain, place=place), entry(merged, 0), size)
-    return one
-
-
-def _own_cells(column: Column) -> Cells:
-    if isinstance(column, PartitionedLabels):
-        return column.chunks
-    return (
-        LabelChunk.coded(column.codes, column.values)
-        if isinstance(column, LabelColumn)
-        else column.values
-    )
-
-
-def _merged(*held: Cells) -> tuple[Cells, Ints, tuple[Any, ...] | None]:
-    """Each row from the first that has it, which one that is, and the first disagreement."""
-    chain: Cells
-    gaps: Any
-    if isinstance(held[0], LabelChunk):
-        chain = LabelChunk.chained(held)
-        gaps = chain.gaps()
-    else:
-        chain = np.concatenate(held)
-        gaps = np.isnan(chain).reshape(len(chain), -1).any(axis=1)
-    size = len(gaps) // len(held)
-    holders = gaps.reshape(-1, size).argmin(axis=0)
-    chosen = holders * size + np.arange(size)
-    clash = None
-    if (differs := ~gaps & _differs(chain, np.tile(chosen, len(held)))).any():
-        holder, row = divmod(at := int(differs.argmax()), size)
-        clash = holder, int(holders[row]), row, _value(chain, at), _value(chain, chosen[row])
-    return _taken(chain, chosen), holders.astype(np.int32), clash

@@ -9,13 +9,10 @@ from surescore.data.dataset import Dataset
 from surescore.engines.partitioned import as_partitioned, is_partitioned, map_partitions, persist
 from surescore.errors import InputError
 from surescore.inputs.design.rows import require_single
-from surescore.inputs.gather import (
-    Answers,
-    Gathered,
-    default_models,
-)
-from surescore.inputs.join.alignment import Alignment, Ids, agreed
-from surescore.inputs.join.ids import fingerprints
+from surescore.inputs.gather import Answers, Gathered, default_models
+from surescore.inputs.join.alignment import Alignment
+from surescore.inputs.join.cells import agreed
+from surescore.inputs.join.ids import Ids, fingerprints
 from surescore.inputs.join.long_tables import repeat_refusal, telling_apart, with_long_files_stacked
 from surescore.inputs.join.members import ROLES, Member
 from surescore.inputs.join.names import Qualified, answer_names
@@ -32,6 +29,7 @@ from surescore.inputs.request import (
     title_of,
 )
 from surescore.inputs.same_arrays import same_column
+from surescore.io.columns.column import NumberColumn
 from surescore.io.partitioned.keys import coded_keys, keys_of
 from surescore.io.partitioned.labels import stand_in
 from surescore.io.tables import Table
@@ -82,10 +80,8 @@ def _refuse_repeats(member: Member, ids: Sequence[str], request: Request) -> Non
     if member.lines is not None:
         lines = [int(member.lines[line]) for line in lines]
     answers = [name for model in member.models.values() for name in answer_names(model)]
-    truth = [(member.labels | member.amounts).get("y_true")]
-    used = {
-        name for spec in (*ids, *answers, *truth) for name in member.fetcher.columns_named(spec)
-    }
+    truth = (member.labels | member.amounts).get("y_true")
+    used = {name for spec in (*ids, *answers, truth) for name in member.fetcher.columns_named(spec)}
     if columns := telling_apart(member.table, lines, used):
         what = f"Id {id!r} has several rows in {member.name}, as at {places}."
         roles = ("model", "run") if request.has_truth else ROLES
@@ -130,8 +126,19 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
     if request.where:
         found.kept = _ids_kept(members.values(), known, request.options.paired)
         found.lines_left_out = max(member.lines_left_out for member in members.values())
+    _join_shared(found, request, members.values(), known)
+    _join_answers(found, request, members.values(), is_one_table=len(tables) == 1)
+    if request.options.sources is not None:
+        track_joined(found, request, members)
+    return found
+
+
+def _join_shared(
+    found: Gathered, request: Request, members: Collection[Member], known: Ids
+) -> None:
+    """The columns that describe the rows. Several tables may hold one, if they agree."""
     for key in (key for key in request.labels if key not in (*request.where, *ROLES)):
-        holders = [member for member in members.values() if key in member.labels]
+        holders = [member for member in members if key in member.labels]
         labels = [m.fetcher.labels(m.labels[key], key, key == "y_true") for m in holders]
         try:
             labels = [m.rows.aligned(column) for m, column in zip(holders, labels, strict=True)]
@@ -142,7 +149,7 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
             # It differs between models or tries, so it does not describe the rows.
             request.unsearched.append(str(request.search_names.pop(key)))
     for key in request.amounts:
-        holders = [member for member in members.values() if key in member.amounts]
+        holders = [member for member in members if key in member.amounts]
         amounts = [
             m.rows.aligned(m.fetcher.numbers(m.amounts[key], title_of(key))) for m in holders
         ]
@@ -155,11 +162,14 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
             )
         found.amounts[key] = agreed(amounts, known)
 
-    found.audit = {}
+
+def _join_answers(
+    found: Gathered, request: Request, members: Collection[Member], is_one_table: bool
+) -> None:
+    found.audit, is_alone = {}, is_one_table and not request.has_truth
     for number, model in enumerate(request.models):
-        answering = [member for member in members.values() if number in member.models]
+        answering = [member for member in members if number in member.models]
         is_one = len({member.stem for member in answering}) == 1
-        is_alone = len(tables) == 1 and not request.has_truth
         for member in answering:
             own = model.name or answer_names(model)[0]
             name = member.stem if len(request.models) == 1 else f"{member.stem}:{own}"
@@ -179,9 +189,6 @@ def gather_joined(request: Request, tables: Mapping[str, Table], ids: Sequence[s
                 "unknown": member.rows.unknown,
             }
     check_model_count(len(found.models))
-    if request.options.sources is not None:
-        track_joined(found, request, members)
-    return found
 
 
 def _check_request(request: Request, tables: Sequence[Qualified]) -> None:
@@ -231,17 +238,17 @@ def _answers(name: str, model: ModelRequest, member: Member, found: Gathered) ->
         found.each_try[name] = lines
         means, tries = member.rows.averaged(lines)
         return Answers(name, None, means, tries=tries)
-    predicted, scores, marks = None, None, None
+
+    def numbers(spec: Any, argument: str) -> NumberColumn | None:
+        if spec is None:
+            return None
+        return member.rows.aligned(member.fetcher.numbers(spec, option(argument)))
+
+    predicted = None
     if model.y_pred is not None:
         predicted = member.rows.aligned(member.fetcher.labels(model.y_pred, option("y_pred"), True))
-    if model.y_score is not None:
-        scores = member.rows.aligned(member.fetcher.numbers(model.y_score, option("y_score")))
-    if model.marks is not None:
-        marks = member.rows.aligned(member.fetcher.numbers(model.marks, option("y_pred")))
-    if model.proxy is None:
-        return Answers(name, predicted, scores, marks)
-    proxy = member.rows.aligned(member.fetcher.numbers(model.proxy, option("proxy")))
-    return Answers(name, predicted, scores, proxy=proxy)
+    scores, marks = numbers(model.y_score, "y_score"), numbers(model.marks, "y_pred")
+    return Answers(name, predicted, scores, marks, proxy=numbers(model.proxy, "proxy"))
 
 
 def audit_notes(dataset: Dataset) -> Dataset:

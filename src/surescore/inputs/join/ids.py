@@ -7,13 +7,47 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Ints
-from surescore.engines.partitioned import map_partitions, persist
+from surescore.engines.partitioned import collect, map_partitions, persist
 from surescore.io.columns.column import LabelColumn
-from surescore.io.partitioned.keys import coded_keys, hashed
+from surescore.io.columns.rowwise import rows_at
+from surescore.io.partitioned.keys import Keys, alike, coded_keys, decoded, hashed
 from surescore.io.partitioned.label_chunk import LabelChunk
 from surescore.io.partitioned.labels import PartitionedLabels
-from surescore.io.text.spelling import exact_key
+from surescore.io.text.spelling import Key, exact_key
 from surescore.messages import listing
+
+
+class Ids:
+    """Distinct ids in order. In parts, some ranges may have none."""
+
+    def __init__(self, keys: Keys) -> None:
+        self.keys = keys
+        heads = collect(lambda own: (len(own), own[:3].tolist()), keys)
+        self.sizes = [size for size, _ in heads]
+        self._first = [decoded(key) for _, head in heads for key in head][:3]
+
+    @classmethod
+    def in_any(cls, tables: Sequence["Ids"]) -> "Ids":
+        if len(tables) == 1:
+            return tables[0]
+        return cls(persist(map_partitions(_union, *(ids.keys for ids in tables))))
+
+    def __len__(self) -> int:
+        return sum(self.sizes)
+
+    def __getitem__(self, row: int) -> Key:
+        return decoded(rows_at(map_partitions(lambda own: own.astype(object), self.keys), [row])[0])
+
+    def listed(self) -> str:
+        return listing(self._first, more=len(self) - len(self._first))
+
+
+def _union(*tables: Keys) -> Keys:
+    first, *others = alike(tables)
+    if others := [keys for keys in others if not np.array_equal(keys, first)]:
+        keys = np.sort(np.concatenate([first, *others]), kind="stable")
+        first = keys[np.append(True, keys[1:] != keys[:-1])]
+    return first
 
 
 def combined_ids(columns: Sequence[LabelColumn]) -> LabelColumn:

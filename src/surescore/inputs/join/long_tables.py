@@ -10,10 +10,11 @@ from surescore.engines.order import first_true
 from surescore.engines.partitioned import shaped_like
 from surescore.errors import InputError
 from surescore.inputs.design.categories import category_table
+from surescore.inputs.design.rows import require_filled
 from surescore.inputs.join.ids import fingerprints
 from surescore.inputs.join.names import Qualified
 from surescore.inputs.request import MAX_MODELS, Request
-from surescore.io.columns.column import LabelColumn, first_place
+from surescore.io.columns.column import LabelColumn
 from surescore.io.columns.rowwise import looked_up, rows_at, tallied
 from surescore.io.tables import Table
 from surescore.io.text.spelling import in_order
@@ -46,9 +47,7 @@ def with_long_files_stacked(tables: Mapping[str, Table], request: Request) -> Ma
 
 def rows_of_each(column: LabelColumn, kept: Bools | None, argument: str) -> dict[str, Bools]:
     """The rows of each value that a kept row has: in the type's order, else as they first come."""
-    gaps = column.missing()
-    if gaps is not None and (gaps := gaps if kept is None else gaps & kept).any():
-        raise InputError(f"{column.origin.title} is empty {first_place(column, gaps)}. Fill it in.")
+    require_filled(column, among=kept)
     table, names = category_table(column)
     codes = looked_up(table, column.codes)
     used = tallied(codes, len(names), None if kept is None else kept.astype(float)).nonzero()[0]

@@ -10,7 +10,7 @@ import numpy as np
 
 from surescore.aliases import Bools, Ints
 from surescore.errors import InputError
-from surescore.inputs.design.rows import check_aligned
+from surescore.inputs.design.rows import check_aligned, require_filled
 from surescore.inputs.design.units import repeated_ids
 from surescore.inputs.fetcher import Fetcher
 from surescore.inputs.gather import refuse_own_answers
@@ -20,7 +20,7 @@ from surescore.inputs.join.long_tables import rows_of_each
 from surescore.inputs.join.names import Qualified, answer_names
 from surescore.inputs.lines import LINE, numbered
 from surescore.inputs.request import Request, title_of
-from surescore.io.columns.column import LabelColumn, first_place
+from surescore.io.columns.column import LabelColumn
 from surescore.io.columns.rowwise import numbers_of, rows_at
 from surescore.io.tables import SAMPLE_ROWS, Loaded
 from surescore.messages import Note, option
@@ -136,12 +136,10 @@ class Member:
             member.ids = self.ids.take(rows)
         if not self.lines_left_out:
             member.all_ids = member.ids
-        for column in member.ids, *(member.role(key) for key in self.roles if key != "model"):
-            if (gaps := column.missing()) is not None:
-                mend = "Give each an id." if column is member.ids else "Fill it in."
-                raise InputError(
-                    f"{column.origin.title} is empty {first_place(column, gaps)}. {mend}"
-                )
+        require_filled(member.ids, "Give each an id.")
+        for key in self.roles:
+            if key != "model":
+                require_filled(member.role(key))
         return member
 
     def _repeated_ids(self) -> list[Note]:

@@ -34,8 +34,7 @@ class Qualified(Header):
 
         A column that the truth names with its table is no model's answers, nor the reverse.
         """
-        truth = request.labels.get("y_true", request.amounts.get("y_true"))
-        as_truth = self._picked([truth])
+        as_truth = self._picked([request.truth])
         as_answers = self._picked([spec for model in request.models for spec in model[1:]])
 
         def held(specs: Mapping[str, Any]) -> dict[str, Any]:
@@ -51,9 +50,8 @@ class Qualified(Header):
             if any(self._holds(spec, as_truth) for spec in model[1:])
         }
         labels, amounts = held(request.labels), held(request.amounts)
-        return replace(request, labels=labels, amounts=amounts, models=[*models.values()]), [
-            *models
-        ]
+        own = replace(request, labels=labels, amounts=amounts, models=list(models.values()))
+        return own, list(models)
 
     def _picked(self, specs: list[Any]) -> set[str]:
         """The columns that these arguments name together with this table."""

@@ -13,6 +13,7 @@ from surescore.inputs.targets.distributions import target_of_matrix
 from surescore.inputs.targets.multi_label import (
     is_matrix,
     names_several_columns,
+    refuse_ignore_label,
     request_multi_label,
 )
 from surescore.inputs.targets.named_scores import complete_scores
@@ -62,7 +63,10 @@ def settle_target(found: Gathered, request: Request) -> Target:
     """The kind of truth. Nested cells that are numbers by class become matrices in `found`."""
     options, truth = request.options, found.labels.get("y_true")
     is_spelled = truth is not None and _spells_matrix(truth, found, request)
-    if truth is not None and not is_spelled and _holds_sets(truth, found, request):
+    are_sets = truth is not None and not is_spelled and _holds_sets(truth, found, request)
+    if are_sets or is_spelled or (truth is not None and is_nested(truth)):
+        refuse_ignore_label(request)
+    if are_sets:
         return "sets"
     if options.separator is not None:
         raise InputError(

@@ -33,8 +33,6 @@ def target_of_matrix(found: Gathered, request: Request) -> Target:
     Logits do not show that they are, and a threshold on three or more columns judges each alone.
     """
     options, truth = request.options, found.amounts["y_true"]
-    if options.ignore_label is not None:
-        raise InputError(f"{option('ignore_label')} is for one label a row, not for lists.")
     if truth.origin.typing == "nested":
         truth = found.amounts["y_true"] = _with_zeros(truth, found, options.labels)
     target: Target = options.target or "sets"

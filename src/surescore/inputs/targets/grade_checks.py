@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 
 from surescore.aliases import Bools, Bounds, Floats
-from surescore.engines.partitioned import collect, map_reduce
+from surescore.engines.partitioned import collect
 from surescore.errors import InputError
-from surescore.inputs.design.rows import refuse_cells, require_finite
+from surescore.inputs.design.rows import refuse_cells, require_finite, require_size
 from surescore.inputs.gather import Answers, Gathered
 from surescore.inputs.request import Request
-from surescore.io.columns.column import NumberColumn, first_place
+from surescore.inputs.targets.padding import placeholder_notes
+from surescore.io.columns.column import NumberColumn, first_place, without_cells
 from surescore.io.columns.rowwise import numbers_of
 from surescore.messages import Note, counted, joined, listing, option
 
-_LARGEST_BOUND = 1e100
-"""A variance needs the square of the range."""
+_MOST = 1e100
+"""The limit on the size of a grade or a bound. A variance needs its square."""
 _MOST_STEPS = 11
 """So many distinct whole numbers look like a rating scale, such as 0 to 10."""
 _HEAD = 256
@@ -41,7 +42,7 @@ def checked_bounds(bounds: Any) -> Bounds | None:
             f"{option('bounds')} is the least possible value and then the greatest, as in "
             f"{option('bounds', (1, 5))}, not {listing([bounds])}."
         )
-    if pair != (-inf, inf) and max(map(abs, pair)) > _LARGEST_BOUND:
+    if pair != (-inf, inf) and max(map(abs, pair)) > _MOST:
         raise InputError(
             f"{option('bounds')} needs two finite ends. For numbers that have no limit on one "
             "side, such as times, leave it out."
@@ -49,7 +50,9 @@ def checked_bounds(bounds: Any) -> Bounds | None:
     return float(pair[0]), float(pair[1])
 
 
-def scale_of(columns: Sequence[NumberColumn], request: Request, notes: list[Note]) -> Bounds | None:
+def grade_bounds(
+    columns: Sequence[NumberColumn], request: Request, notes: list[Note]
+) -> Bounds | None:
     """The bounds given, within which the grades must lie; or else 0 and 1, if they lie there."""
     for column in columns:
         require_finite(column)
@@ -57,15 +60,17 @@ def scale_of(columns: Sequence[NumberColumn], request: Request, notes: list[Note
         if (partial := (column.values != 0) & (np.abs(column.values - 1) > 0)).any():
             mend = "pass@k and pass^k need a grade of 1 for a pass and 0 for a fail: give those."
             refuse_cells(column, partial, mend)
-    least, most = reduce(_wider, [map_reduce(_ends, c.values, merge=_wider) for c in columns])
+    lows, highs = zip(*(column.ends() for column in columns), strict=True)
+    least, most = min(lows), max(highs)
     if (given := request.options.bounds) is not None:
         low, high = given
         for column in columns if least < low or most > high else ():
             if (outside := (column.values < low) | (column.values > high)).any():
                 mend = f"It is outside {option('bounds')}, {low:g} to {high:g}: correct either."
                 refuse_cells(column, outside, mend)
-        return None if low == -inf else (low, high)
-    if least >= 0 and most <= 1:
+        if low > -inf:
+            return low, high
+    elif least >= 0 and most <= 1:
         if most - least < _NARROW and not {least, most} <= {0, 1}:
             text = (
                 f"The numbers run from {least:.3g} to {most:.3g}, and the intervals allow for an "
@@ -74,7 +79,15 @@ def scale_of(columns: Sequence[NumberColumn], request: Request, notes: list[Note
             )
             notes.append(Note("assumed_bounds", text))
         return 0.0, 1.0
-    if least.is_integer() and most.is_integer() and _are_ratings(columns, most - least):
+    require_size(max(columns, key=lambda column: max(map(abs, column.ends()))), 1 / _MOST, _MOST)
+    for column in columns:
+        notes += placeholder_notes(column)
+    if (
+        not given
+        and least.is_integer()
+        and most.is_integer()
+        and _are_ratings(columns, most - least)
+    ):
         text = (
             f"These look like ratings: a few whole numbers from {least:g} to {most:g}. Give the "
             f"ends of the scale in {option('bounds')}, or the intervals can run past them, and are "
@@ -82,14 +95,6 @@ def scale_of(columns: Sequence[NumberColumn], request: Request, notes: list[Note
         )
         notes.append(Note("no_bounds", text))
     return None
-
-
-def _ends(values: Floats) -> Bounds:
-    return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-
-
-def _wider(first: Bounds, second: Bounds) -> Bounds:
-    return float(np.fmin(first[0], second[0])), float(np.fmax(first[1], second[1]))
 
 
 def _are_ratings(columns: Sequence[NumberColumn], span: float) -> bool:
@@ -138,6 +143,7 @@ def note_unscored(models: Sequence[Answers], paired: bool) -> list[Note]:
 def _places(column: NumberColumn, rows: Bools) -> str:
     numbers = numbers_of(rows)
     places = [column.origin.place(int(numbers[at])) for at in range(min(len(numbers), 3))]
+    places = list(map(without_cells, places))
     return joined([*places, *([f"{len(numbers) - 3:,} more"] * (len(numbers) > 3))])
 
 

@@ -24,7 +24,12 @@ from surescore.inputs.request import (
     check_model_count,
     distinct_names,
 )
-from surescore.inputs.targets.grade_checks import check_graded, check_tries, note_unscored, scale_of
+from surescore.inputs.targets.grade_checks import (
+    check_graded,
+    check_tries,
+    grade_bounds,
+    note_unscored,
+)
 from surescore.io.columns.column import Column, NumberColumn
 from surescore.io.columns.rowwise import numbers_of
 from surescore.io.tables import Header
@@ -70,7 +75,7 @@ def assemble_grades(found: Gathered, request: Request) -> Dataset:
             f"The columns have {listing(sorted(lengths))} rows, so they do not pair up. If they "
             f"are separate samples, pass {option('paired', False)}."
         )
-    bounds = scale_of([*found.each_try.values()] or _columns(found), request, found.notes)
+    bounds = grade_bounds([*found.each_try.values()] or _columns(found), request, found.notes)
     models = []
     for answers, column in zip(found.models, _columns(found), strict=True):
         grades = column.values.astype(np.float64, copy=False)

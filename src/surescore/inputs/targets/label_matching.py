@@ -4,14 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from surescore.aliases import Label
-from surescore.engines.partitioned import map_partitions, shaped_like
 from surescore.errors import InputError
 from surescore.inputs.request import check_distinct
 from surescore.inputs.targets.classes import given_classes
-from surescore.inputs.targets.scores import NAME_THE_COLUMNS, class_names, names_no_class
+from surescore.inputs.targets.scores import NAME_THE_COLUMNS, class_names, names_no_class, reordered
 from surescore.io.columns.column import NumberColumn
 from surescore.io.text.spelling import ClassIndex, common_start, typed_from_text
 from surescore.messages import Note, counted, listing, option
@@ -86,7 +83,7 @@ class LabelColumns:
         return list(range(width))
 
     def ordered(self, column: NumberColumn) -> Any:
-        return in_order(column.values, self.order_of(column))
+        return reordered(column.values, self.order_of(column))
 
     def _by_name(self, headers: Sequence[str], strict: bool, title: str = "") -> list[int] | None:
         """None if no header names a label. If `strict`, it is an error that only some do."""
@@ -104,12 +101,6 @@ class LabelColumns:
                 f"{listing(headers)}. Name each column after its label."
             )
         return None
-
-
-def in_order(matrix: Any, order: list[int]) -> Any:
-    if order == sorted(order):
-        return matrix
-    return shaped_like(map_partitions(np.take, matrix, order, 1), matrix)
 
 
 def _has_order(column: NumberColumn) -> bool:

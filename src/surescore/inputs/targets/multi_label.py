@@ -12,7 +12,8 @@ from surescore.inputs.design.completion import keep_complete_rows, shared_fields
 from surescore.inputs.design.rows import refuse_cells, require_finite
 from surescore.inputs.gather import Answers, Gathered
 from surescore.inputs.request import ModelRequest, Request, distinct_names, given
-from surescore.inputs.targets.label_matching import LabelColumns, in_order
+from surescore.inputs.targets.label_matching import LabelColumns
+from surescore.inputs.targets.scores import reordered
 from surescore.io.columns.column import Column, NumberColumn
 from surescore.io.columns.containers import flattening
 from surescore.io.tables import Header
@@ -58,12 +59,7 @@ def rows_as_one_model(spec: Any) -> Any:
 
 def request_multi_label(request: Request) -> None:
     """Have the truth and the predictions read as matrices of numbers."""
-    if request.options.ignore_label is not None:
-        raise InputError(
-            f"{option('ignore_label')} is for one label a row, but {option('y_true')} is a matrix. "
-            "If each of its rows is a padded sequence, flatten the truth and the predictions, and "
-            f"give each label's sequence as {option('groups')}."
-        )
+    refuse_ignore_label(request)
     request.target = "sets"
     request.amounts = {"y_true": request.labels.pop("y_true"), **request.amounts}
     request.models = [
@@ -71,10 +67,18 @@ def request_multi_label(request: Request) -> None:
     ]
 
 
+def refuse_ignore_label(request: Request) -> None:
+    if request.options.ignore_label is not None:
+        raise InputError(
+            f"{option('ignore_label')} is for one label a row, but {option('y_true')} is a matrix, "
+            f"lists or shares. Leave rows out with {option('where')}. If each row is a padded "
+            "sequence, flatten the truth and the predictions, and give each label's sequence as "
+            f"{option('groups')}."
+        )
+
+
 def refuse_options_of_one_label(request: Request) -> None:
-    options = request.options
-    asked = given(pos_label=options.pos_label, cost=options.cost, ignore_label=options.ignore_label)
-    if asked:
+    if asked := given(pos_label=request.options.pos_label, cost=request.options.cost):
         raise InputError(
             f"{option(next(iter(asked)))} is for one label a row, but {option('y_true')} has sets "
             "of them. Leave it out, or give one label's column alone. If the rows are one-hot, add "
@@ -124,7 +128,7 @@ def assemble_multi_label(found: Gathered, request: Request) -> Dataset:
         classes=tuple(columns.labels),
         dropped=dropped,
         target="sets",
-        **shared_fields(found, request, in_order(marked, columns.truth_order), 2),
+        **shared_fields(found, request, reordered(marked, columns.truth_order), 2),
     )
 
 
@@ -164,7 +168,7 @@ def _model(answers: Answers, columns: LabelColumns, logits: bool) -> Model:
     predicted: Ints | None = None
     if (marks := answers.marks) is not None:
         marked = zeros_and_ones(marks, f"Pass scores as {option('y_score')}.")
-        predicted = in_order(marked, columns.order_of(marks))
+        predicted = reordered(marked, columns.order_of(marks))
     if (scores := answers.scores) is None:
         return Model(answers.name, predicted)
     require_finite(scores)

@@ -10,7 +10,7 @@ from surescore.errors import InputError
 from surescore.inputs.design.rows import refuse_cells
 from surescore.inputs.gather import Gathered
 from surescore.inputs.targets.scores import ALL_THE_SCORES, class_names
-from surescore.io.columns.column import NumberColumn, first_place
+from surescore.io.columns.column import NumberColumn, first_place, without_cells
 from surescore.io.columns.keyed import ABSENT
 from surescore.io.text.spelling import ClassIndex, loose_key
 from surescore.messages import Note, listing
@@ -47,7 +47,7 @@ def _completed(
     shape = len(scores), len(names)
     values = shaped_like(map_partitions(widened, values, len(names)), shape)
     wide, absent = NumberColumn(scores.origin, values, names), values == ABSENT
-    where = first_place(wide, wide.where(absent)) if absent.any() else ""
+    where = without_cells(first_place(wide, wide.where(absent))) if absent.any() else ""
     if where and (others := ((values < 0) & ~absent) | (values > 1)).any():
         mend = f"Only probabilities may leave classes out, as these do. {ALL_THE_SCORES}"
         refuse_cells(wide, others, mend)

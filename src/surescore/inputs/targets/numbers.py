@@ -10,15 +10,15 @@ from surescore.aliases import Floats
 from surescore.data.dataset import Dataset, Model
 from surescore.errors import InputError
 from surescore.inputs.design.completion import keep_complete_rows, shared_fields
-from surescore.inputs.design.rows import refuse_cells, require_finite
+from surescore.inputs.design.rows import require_finite, require_size
 from surescore.inputs.gather import Gathered, default_models
 from surescore.inputs.request import ModelRequest, Request
 from surescore.inputs.targets.padding import placeholder_notes
 from surescore.io.columns.column import NumberColumn
-from surescore.messages import option
+from surescore.messages import Note, option
 
-_LEAST, _MOST = 1e-30, 1e30
-"""Of the size of the largest number. Groups need the errors' eighth powers."""
+_MOST = 1e30
+"""The limit on the size of the largest number. Groups need the errors' eighth powers."""
 
 
 def as_numbers(request: Request, tables: Sequence[Any]) -> Request:
@@ -38,8 +38,8 @@ def as_numbers(request: Request, tables: Sequence[Any]) -> Request:
 
 def assemble_numbers(found: Gathered, request: Request) -> Dataset:
     dropped = keep_complete_rows(found, request.options.missing)
-    truth: Any = checked_numbers(found.amounts["y_true"], _LEAST)
-    found.notes += placeholder_notes(found.amounts["y_true"].origin.title, truth)
+    truth: Any = checked_numbers(found.amounts["y_true"])
+    found.notes += check_true_numbers(found.amounts["y_true"])
     models = [Model(m.name, scores=checked_numbers(m.marks)) for m in found.models if m.marks]
     return Dataset(
         models=tuple(models),
@@ -49,7 +49,13 @@ def assemble_numbers(found: Gathered, request: Request) -> Dataset:
     )
 
 
-def checked_numbers(column: NumberColumn, least: float = 0.0) -> Floats:
+def check_true_numbers(truth: NumberColumn) -> list[Note]:
+    """What only all the rows show, and a batch of them does not."""
+    require_size(truth, 1 / _MOST, _MOST)
+    return placeholder_notes(truth)
+
+
+def checked_numbers(column: NumberColumn) -> Floats:
     if column.values.ndim > 1:
         raise InputError(
             f"{column.origin.title} has {column.values.shape[1]:,} numbers a row, but needs one. "
@@ -57,12 +63,5 @@ def checked_numbers(column: NumberColumn, least: float = 0.0) -> Floats:
             f"{option('groups')}."
         )
     require_finite(column)
-    values = column.values.astype(np.float64, copy=False)
-    size = max(-values.min(), values.max())
-    if size and not least <= size <= _MOST:
-        mend = (
-            f"The largest number must be between {_LEAST:g} and {_MOST:g} in size: "
-            "correct it, or give the truth and the predictions in another unit."
-        )
-        refuse_cells(column, np.abs(values) == size, mend)
-    return values
+    require_size(column, 0, _MOST)
+    return column.values.astype(np.float64, copy=False)

@@ -5,6 +5,7 @@ It has them as labels, unless the first rows of a long column already show numbe
 """
 
 from collections.abc import Sequence
+from operator import eq
 from typing import Any
 
 import numpy as np
@@ -147,9 +148,9 @@ def _are_mostly_exact(found: Gathered) -> bool:
         codes = () if column.is_wide else spaced_rows(column.codes, _ROWS_CHECKED).tolist()
         return [column.values[code] for code in codes]
 
-    true = some((found.labels | found.amounts)["y_true"])
+    true = some(found.truth)
     predicted = some(found.models[0].marks or found.models[0].predicted)
-    return 2 * sum(a == b for a, b in zip(true, predicted, strict=False)) > len(true)
+    return 2 * sum(map(eq, true, predicted)) > len(true)
 
 
 def _could_be_numbers(truth: LabelColumn) -> Note:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from surescore.aliases import Floats, Label
 from surescore.data.dataset import Scale
-from surescore.engines.partitioned import collect, map_partitions
+from surescore.engines.partitioned import collect, map_partitions, shaped_like
 from surescore.errors import InputError
 from surescore.io.columns.column import NumberColumn, first_place
 from surescore.io.columns.rowwise import first_value, rows_at, spaced_rows
@@ -122,6 +123,13 @@ def column_order(
         )
         notes.append(Note("matched_by_order", text))
     return order
+
+
+def reordered(matrix: Any, order: list[int]) -> Any:
+    """With its columns in this order."""
+    if order == sorted(order):
+        return matrix
+    return shaped_like(map_partitions(np.take, matrix, order, 1), matrix)
 
 
 def names_no_class(scores: NumberColumn, classes: Sequence[Label]) -> InputError:

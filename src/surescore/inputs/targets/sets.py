@@ -19,6 +19,7 @@ from surescore.inputs.targets.classes import given_classes
 from surescore.inputs.targets.items import ItemColumn, with_blanks_as_empty
 from surescore.inputs.targets.multi_label import assemble_multi_label, refuse_options_of_one_label
 from surescore.inputs.targets.named_scores import complete_scores
+from surescore.inputs.targets.padding import PADDING, holds_padding
 from surescore.inputs.targets.scores import classes_named_by
 from surescore.io.columns.column import NumberColumn, first_place
 from surescore.io.columns.containers import flattening
@@ -112,6 +113,12 @@ def _vocabulary(
     for column in columns:
         rows.update(column.tally)
     if labels is None:
+        if PADDING in truth.tally and holds_padding(truth.tally):
+            place = first_place(truth.column, truth.holding({PADDING}))
+            raise InputError(
+                f"{truth.title} holds {PADDING} {place}, which usually marks padding. Take it out "
+                f"of the lists or, if it is an item, list them all in {option('labels')}."
+            )
         items = in_order(rows)
         if len(items) > MOST_LISTED:
             items.sort(key=lambda item: (-truth.tally[item], -rows[item]))  # type: ignore[index]

@@ -24,6 +24,7 @@ from surescore.inputs.targets.scores import (
     column_order,
     one_against_rest,
     refuse_stray_column,
+    reordered,
     scale_of,
 )
 from surescore.io.columns.coding import recoded
@@ -266,6 +267,6 @@ def _model(
                 f"{index.classes[only]!r} alone. If it is logits, add {option('logits', True)}."
             )
             notes.append(Note("one_score_column", text))
-    elif order and order != sorted(order):
-        values = shaped_like(map_partitions(np.take, values, order, 1), values)
+    elif order:
+        values = reordered(values, order)
     return Model(answers.name, predicted, None if answers.summed else values, scale, unsummed)
