@@ -175,14 +175,7 @@ def test_bad_input(truth, options, fragments):
         read_dataset(truth, y_score=SCORES, **options)
 
 
-def test_an_accumulator_agrees_or_says_why_not():
-    kept, summed = ss.Accumulator(), ss.Accumulator(metrics="log_loss")
-    for accumulator in kept, summed:
-        accumulator.update(ONE_HOT, y_score=SCORES)
-    assert kept.evaluate()["log_loss"] == pytest.approx(sk.log_loss(CLASSES, SCORES))
-    as_sets = summed.evaluate()
-    assert as_sets["log_loss"] == pytest.approx(sk.log_loss(ONE_HOT.ravel(), SCORES.ravel()))
-    assert "argmax" in notes(as_sets)["one_hot"]
+def test_an_accumulator_refuses_shares_and_lists_by_name():
     with refused("y_true holds shares", "Accumulator"):
         ss.Accumulator().update(SHARES, y_score=SCORES)
     with refused("y_true holds lists", "Accumulator"):

@@ -10,6 +10,9 @@ from support.parts import assert_same
 from support.reading import refused
 
 import surescore as ss
+from surescore.inputs.gather import Answers
+from surescore.inputs.targets.grade_checks import note_unscored
+from surescore.io.columns.column import WHICH_HAS, NumberColumn, Origin
 
 _random = np.random.default_rng(0)
 _tries = [(m, item, n) for m in "ab" for item in range(24) for n in range(_random.integers(3, 7))]
@@ -162,3 +165,26 @@ def test_bad_input(options, message):
 def test_a_search_passes_over_columns_that_differ_between_tries():
     report = ss.means(data=TRIES.assign(slow=TRIES.index % 2), **LONG, search=True)
     assert report.data["search"]["columns"] == ["task", "weight", "source"]
+
+
+def test_a_mark_for_no_grade_is_noted_and_can_be_left_out_for_every_model():
+    grades = {"a": [2.5, -999, 1.5, 4, 3], "b": [1, 2, -999, 3.5, 2]}
+    assert "ignore_label=-999" in notes(ss.means(grades))["padding_as_class"]
+    report = ss.means(grades, ignore_label=-999)
+    assert report.data["left_out"] == {"ignore_label": 2}
+    assert report.get("mean", "a", versus="b") == pytest.approx(1)
+    with refused("ignore_label cannot be used with attempt", "where"):
+        ss.means(data=TRIES, **LONG, ignore_label=-1)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_grades_whose_squares_cannot_be_held_are_refused(unit):
+    with refused("row 2", "another unit"):
+        ss.means(np.array([-1, 2, 3]) * unit)
+
+
+def test_a_note_names_a_row_without_the_cells_that_spark_quotes():
+    origin = Origin("grade", place=lambda row: f"row {row} of the frame{WHICH_HAS}text='private'")
+    model = Answers("a", None, NumberColumn(origin, np.array([1, np.nan])))
+    (note,) = note_unscored([model], paired=True)
+    assert note.text == "No grade, so left out: a at row 1 of the frame."

@@ -259,6 +259,7 @@ def test_classes_that_look_like_sets_are_named(truth, mend):
         ({"labels": ["sun", "wind"]}, ["'rain'", "row 3", "labels"]),
         ({"pos_label": "sun"}, ["pos_label is for one label a row"]),
         ({"ignore_label": "sun"}, ["ignore_label is for one label a row"]),
+        ({"y_true": [[3, -100], [5]], "y_pred": [[3], []]}, ["-100 at row 0", "padding"]),
         ({"groups": TRUE}, ["groups holds lists"]),
         ({"separator": ""}, ["separator is the text between items"]),
         ({"y_true": np.tri(5), "y_pred": np.tri(5), "separator": "|"}, ["separator", "a matrix"]),
@@ -269,3 +270,9 @@ def test_classes_that_look_like_sets_are_named(truth, mend):
 def test_bad_input(arguments, fragments):
     with refused(*fragments):
         read_dataset(**{"y_true": TRUE, "y_pred": SAID, **arguments})
+
+
+@pytest.mark.parametrize("target", ["sets", "distributions"])
+def test_a_confusion_matrix_is_of_classes(target):
+    with refused(f"target='{target}' needs rows"):
+        read_dataset(counts=[[4, 1], [2, 5]], target=target)

@@ -6,6 +6,8 @@ from operator import attrgetter
 
 import numpy as np
 import pytest
+from sklearn.model_selection import KFold
+from sklearn.naive_bayes import GaussianNB
 from support.reading import refused
 from support.reports import quietly
 from support.sweep import SWEEPING
@@ -163,12 +165,36 @@ def test_a_method_that_applies_to_some_metric_is_not_idle(method):
     assert "idle_option" not in dict(report.notes)
 
 
+def idle(report):
+    return [note.text.split()[0] for note in report.notes if note.code == "idle_option"]
+
+
+def test_the_other_verbs_note_their_idle_options_too():
+    running = ss.Accumulator(logits=True)
+    running.update(**LABELS)
+    assert idle(running.evaluate(resamples=500, method="classic")) == ["logits", "resamples"]
+    assert idle(ss.plan("accuracy", expected=0.9, margin=0.02, power=0.9)) == ["power"]
+    assert not idle(ss.plan("accuracy", expected=0.9, difference=0.02, power=0.9))
+    fitting = GaussianNB(), DATA["a"][:, None], _truth
+    report = ss.cross_validate(*fitting, cv=KFold(2), repeats=9, method="delong")
+    assert idle(report) == ["method", "repeats"]
+    assert not idle(ss.cross_validate(*fitting, cv=2, repeats=1, method="classic", random_state=1))
+    with refused("sheet cannot be used without data"):
+        ss.dependence(DATA["a"], DATA["b"], sheet="first")
+
+
+def test_a_whole_number_may_be_written_as_a_float():
+    assert ss.evaluate(**LABELS, anytime=1e4) == ss.evaluate(**LABELS, anytime=10_000)
+    for number in (100.5, np.inf, np.nan):
+        with refused("a whole number"):
+            ss.evaluate(**LABELS, anytime=number)
+
+
 def test_finished_reports_refuse_options_for_rows_and_note_the_rest():
     reports = {name: ss.evaluate(**MATRIX) for name in "ab"}
     with refused("where cannot be used with finished reports"):
         ss.compare(reports, where="split==test")
-    notes = ss.compare(reports, logits=True, method="bootstrap").notes
-    assert [n.text.split()[0] for n in notes if n.code == "idle_option"] == ["logits", "method"]
+    assert idle(ss.compare(reports, logits=True, method="bootstrap")) == ["logits", "method"]
 
 
 @pytest.mark.parametrize(

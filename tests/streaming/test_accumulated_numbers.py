@@ -100,3 +100,12 @@ def test_refusals_keep_nothing():
     report = accumulator.evaluate()
     assert (report["mae"], report.data["dropped"]) == (0.5, 1)
     assert report.data["left_out"] == {"ignore_label": 1}
+
+
+def test_sums_still_show_padding_and_numbers_too_small_to_square():
+    truth = np.append(np.arange(300) / 7, -100)
+    report = fed({"y_true": truth, "y_pred": truth + 1}, in_batches(301, 50), "mae").evaluate()
+    assert "ignore_label=-100" in dict(report.notes)["padding_as_class"]
+    tiny = fed({"y_true": truth * 1e-200, "y_pred": truth * 2e-200}, in_batches(301, 50), "mae")
+    with refused("another unit"):
+        tiny.evaluate()

@@ -10,10 +10,10 @@ import numpy as np
 from surescore.data.dataset import Dataset
 from surescore.engines.budget import Budget
 from surescore.engines.workspace import Workspace
-from surescore.inference.default.limits import METHOD
 from surescore.inputs import InputOptions
 from surescore.inputs.same_arrays import check_not_the_truth
 from surescore.pipeline import combinations as known
+from surescore.pipeline.combination_check import check_combination, idle_notes
 from surescore.pipeline.metric_choice import built_in_among, names_numbers, ranks_in_rows
 from surescore.pipeline.options import Options
 from surescore.pipeline.reporting.draft import Draft
@@ -47,10 +47,10 @@ class Call:
         self._add_circumstances()
         self._logs = None
         if "data" in passed:
-            known.check_combination(self.given, unless="id")  # A log brings its own.
+            check_combination(self.given, unless="id")  # A log brings its own.
             if logs := _logs_in(self.inputs.data, verb):
                 self._logs, self.given = logs, self.given | {"id"}
-        known.check_combination(self.given)
+        check_combination(self.given)
 
     def run(self, read: Reader) -> Report:
         notes = check_not_the_truth(self.inputs, is_gate=bool(self.options.rules))
@@ -72,13 +72,12 @@ class Call:
             read = partial(read_logs, read, self._logs, self.options.verb)
         dataset = read(inputs, workspace)
         if dataset.target == "numbers":
-            known.check_combination(self.given | {known.NUMBERS})
+            check_combination(self.given | {known.NUMBERS})
         return dataset
 
     def report(self, draft: Draft) -> Report:
         """With a note on each option that had no effect."""
-        if not self.given.isdisjoint(known.MAY_BE_IDLE):
-            draft.findings.notes += known.idle_notes(self.given | _outcome(draft))
+        draft.findings.notes += idle_notes(self.given, draft)
         return draft.report()
 
     def _add_circumstances(self) -> None:
@@ -117,19 +116,3 @@ def _changes_nothing(name: str, value: Any) -> bool:
     if name == "search":
         return isinstance(value, bool | np.bool_) and not value
     return name in ("by", "where") and isinstance(value, (list, tuple, dict)) and not value
-
-
-def _outcome(draft: Draft) -> set[str]:
-    """The circumstances that only the finished work shows."""
-    method = draft.options.method
-    found = draft.findings.estimates.stored.values()
-    used = {each.limits.method for each in found} - {METHOD, "none"}
-    holds = {
-        known.SCORES: draft.data.get("scale") or draft.data.get("residuals"),
-        known.SEVERAL_MODELS: len(draft.names.models) > 1,
-        # These stand for whichever textbook method suits each metric.
-        known.METHOD_USED: used
-        if method in ("classic", "wald")
-        else any(method in m for m in used),
-    }
-    return {circumstance for circumstance, is_so in holds.items() if is_so}

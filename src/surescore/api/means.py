@@ -10,7 +10,8 @@ from surescore.inputs import read_grades
 from surescore.inputs.options import check_flag
 from surescore.inputs.targets.grade_checks import checked_bounds
 from surescore.metrics.mean_metric import MEAN_MACRO
-from surescore.pipeline.combinations import MACRO_MEAN, UNPAIRED, WIN_RATE, check_combination
+from surescore.pipeline.combination_check import check_combination
+from surescore.pipeline.combinations import MACRO_MEAN, UNPAIRED, WIN_RATE
 from surescore.pipeline.grades.choice import named_metrics, with_pair_rules
 from surescore.results import Report
 
@@ -26,6 +27,7 @@ def means(
     run: str | None = None,
     attempt: str | None = None,
     where: Any = None,
+    ignore_label: Any = None,
     paired: bool = True,
     population: bool = False,
     baseline: str | None = None,
@@ -66,6 +68,8 @@ def means(
         attempt: The column that numbers repeated tries of one `id`. Each item counts once.
         proxy: For each column of values, a cheap stand-in on every row, such as a judge's grade.
             The values are then given on a random few rows, the same in every column.
+        ignore_label: Leave out, and count, the rows in which any model's value is this, such as a
+            -1 for "not graded".
         paired: Whether each row holds the columns' numbers for the same case.
         better: "higher" or "lower", if one is.
         metrics: "mean"; "mean_macro", in which each slice of the first `by` column counts the

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from math import isfinite
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -59,9 +59,14 @@ def checked_flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def _is_whole(value: Any, least: int, most: int) -> bool:
+    """Of any type, as 1e4 is."""
+    is_number = type(value) is not bool and isinstance(value, int | Real)
+    return bool(is_number and least <= value <= most and value % 1 == 0)
+
+
 def checked_whole(name: str, value: Any, least: int, most: int) -> int:
-    whole = type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
-    if not whole or not least <= value <= most:
+    if not _is_whole(value, least, most):
         raise InputError(
             f"{option(name)} must be a whole number from {least:,} to {most:,}, "
             f"not {listing([value])}."
@@ -72,7 +77,7 @@ def checked_whole(name: str, value: Any, least: int, most: int) -> int:
 def checked_anytime(value: Any) -> bool | int:
     if isinstance(value, bool | np.bool_):
         return bool(value)
-    if not (isinstance(value, Integral) and 2 <= int(value) <= MOST_ROWS):
+    if not _is_whole(value, 2, MOST_ROWS):
         raise InputError(
             f"{option('anytime')} is True, or the number of rows planned: a whole number from 2 to "
             f"{MOST_ROWS:.0e}, not {listing([value])}."

@@ -72,7 +72,8 @@ def _why(restriction: Restriction, given: Set[str]) -> str:
 def _outcome(draft: Draft) -> set[str]:
     """The circumstances that only the finished work shows."""
     method = draft.options.method
-    used = {each.limits.method for each in draft.findings.estimates.values()} - {METHOD, "none"}
+    found = draft.findings.estimates.stored.values()
+    used = {each.limits.method for each in found} - {METHOD, "none"}
     holds = {
         SCORES: draft.data.get("scale") or draft.data.get("residuals"),
         SEVERAL_MODELS: len(draft.names.models) > 1,

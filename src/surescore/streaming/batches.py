@@ -20,7 +20,7 @@ from surescore.inputs.gather import Gathered, gather
 from surescore.inputs.options import InputOptions
 from surescore.inputs.request import ModelRequest, Request, given
 from surescore.inputs.targets.classes import truth_codes
-from surescore.inputs.targets.detection import request_truth
+from surescore.inputs.targets.multi_label import is_matrix, request_multi_label
 from surescore.inputs.targets.numbers import as_numbers, checked_numbers
 from surescore.inputs.targets.padding import refuse_padding
 from surescore.inputs.targets.scores import column_order
@@ -150,8 +150,8 @@ def read_batch(columns: dict[str, Any], options: InputOptions, are_numbers: bool
     options.may_be_numbers &= answers.y_score is None
     if are_numbers:
         request = as_numbers(request, [])
-    else:
-        request_truth(request, [])
+    elif is_matrix(columns["y_true"]):
+        request_multi_label(request)
     found = gather(request, None)
     whole = _by_argument(found)
     if not are_numbers:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from surescore.inputs.options import checked_choice
 from surescore.inputs.request import given
 from surescore.messages import listing, option
 from surescore.pipeline import checks
-from surescore.pipeline.combinations import NUMBERS, check_combination
+from surescore.pipeline.combination_check import check_combination, idle_notes
+from surescore.pipeline.combinations import NUMBERS, OWN_SPLITS
 from surescore.pipeline.estimation.folds import Splitting, check_method_suits_folds
 from surescore.pipeline.metric_choice import built_in_among, check_metric_names, names_numbers
 from surescore.pipeline.options import Options
@@ -92,6 +94,7 @@ def cross_validate(
         threshold=threshold,
         baseline=baseline,
     )
+    random_state = options.random_state
     named = {name: fitting.seeded(each, random_state) for name, each in _named(estimators).items()}
     # All that can be refused is, before the first fit.
     check_rules_apply(options.rules, len(named), checks.baseline_index(baseline, list(named)))
@@ -162,6 +165,9 @@ def cross_validate(
     splitting = Splitting(tested / trained, share, read(scores | margins) if margins else None)
     draft = assess(dataset, options, splitting)
     draft.predictions = columns
+    differs = {"method": options.method != "auto", "baseline": baseline is not None}
+    differs |= {"repeats": repeats != 5, OWN_SPLITS: not isinstance(cv, Integral)}
+    draft.findings.notes += idle_notes({name for name in differs if differs[name]}, draft)
     return draft.report()
 
 

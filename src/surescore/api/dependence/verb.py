@@ -14,8 +14,10 @@ from surescore.inference.dependence.correlation import standardised
 from surescore.inference.dependence.independence import Axis, defies_a_line, independence_test
 from surescore.inputs import read_variables
 from surescore.inputs.options import checked_choice
+from surescore.inputs.request import given
 from surescore.messages import counted, option
 from surescore.pipeline import checks
+from surescore.pipeline.combination_check import check_combination
 from surescore.results import Entry, Estimate, Report, Test
 from surescore.version import __version__
 
@@ -75,6 +77,7 @@ def dependence(
     resamples = checks.checked_whole("resamples", resamples, fewest, max(fewest, 1_000_000))
     random_state = checks.checked_whole("random_state", random_state, 0, 2**63 - 1)
     _refuse_designs(sample_weight, groups)
+    check_combination(given(data=data, sheet=sheet).keys())
     pair = read_variables(
         x,
         y,

@@ -16,6 +16,7 @@ from surescore.metrics.labels import ONE_SIDED
 from surescore.metrics.of_counts import AnswerMetric, ClassMetric
 from surescore.metrics.registry import find
 from surescore.pipeline import checks
+from surescore.pipeline.combination_check import idle_notes
 from surescore.pipeline.proxy.pilot import Pilot
 from surescore.render.digits import level_percent
 from surescore.results import Entry, Estimate, Report
@@ -109,6 +110,7 @@ def plan(
     }
     given |= {"power": power, "correlation": correlation, "disagreement": disagreement}
     premises = {key: None if value is None else float(value) for key, value in given.items()}
+    notes += idle_notes({key for key in given if given[key] != (0.8 if key == "power" else None)})
     answers, verdict = {"rows": rows}, f"{counted(rows, unit)} {purpose}."
     if pilot:
         answers["more_labels"], advice = pilot.advice(rows)

@@ -11,8 +11,7 @@ from surescore.inputs.gather import Gathered
 from surescore.inputs.request import Request
 from surescore.inputs.targets.distributions import target_of_matrix
 from surescore.inputs.targets.multi_label import (
-    is_matrix,
-    names_several_columns,
+    has_columns,
     refuse_ignore_label,
     request_multi_label,
 )
@@ -30,24 +29,15 @@ _SPELLED_ROW = re.compile(r"\[\s*(?:(?:0\.?\d*|1\.?0*|\d\.?\d*e[-+]\d+)(?:[,\s]+
 
 def request_truth(request: Request, tables: Sequence[Header]) -> None:
     """Have a truth that is a matrix, or shares, read as numbers."""
-
-    def has_columns(spec: Any) -> bool:
-        return is_matrix(spec) or bool(tables and names_several_columns(spec, tables))
-
     truth, target = request.labels["y_true"], request.options.target
     if target != "distributions":
-        if not has_columns(truth):
+        if not has_columns(truth, tables):
             return
         if isinstance(truth, list | tuple) and _are_codes(truth[:_ROWS_SEEN]):
             return
         if target == "sets" and getattr(truth, "ndim", 0) == 2 and _are_codes(truth[:_ROWS_SEEN]):
             return
-    asked = request.models
-    request_multi_label(request)
-    request.models = [
-        now if has_columns(was.y_pred) else now._replace(y_pred=was.y_pred, marks=None)
-        for was, now in zip(asked, request.models, strict=True)
-    ]
+    request_multi_label(request, tables)
 
 
 def _are_codes(rows: Any) -> bool:

@@ -43,8 +43,11 @@ def _is_even(rows: Sequence[Any]) -> bool:
     return all(hasattr(row, "__len__") and len(row) == len(rows[0]) for row in rows)
 
 
-def names_several_columns(spec: Any, tables: Sequence[Header]) -> bool:
-    names = distinct_names(spec)
+def has_columns(spec: Any, tables: Sequence[Header]) -> bool:
+    """Whether it is a matrix, or names several columns."""
+    if is_matrix(spec):
+        return True
+    names = distinct_names(spec) if tables else []
     if len(names) == 1:
         several = [t for t in tables if len(t.matching(names[0])) > 1]
         return any("*" in names[0] or table.fields_of(names[0]) for table in several)
@@ -57,13 +60,16 @@ def rows_as_one_model(spec: Any) -> Any:
     return [spec] if is_rows and len(spec) > 1 and np.ndim(spec[0]) == 1 else spec
 
 
-def request_multi_label(request: Request) -> None:
-    """Have the truth and the predictions read as matrices of numbers."""
+def request_multi_label(request: Request, tables: Sequence[Header] = ()) -> None:
+    """Have the truth read as a matrix of numbers, and any predictions that have columns."""
     refuse_ignore_label(request)
     request.target = "sets"
     request.amounts = {"y_true": request.labels.pop("y_true"), **request.amounts}
     request.models = [
-        ModelRequest(m.name, None, _as_one_matrix(m.y_score), m.y_pred) for m in request.models
+        ModelRequest(name, None, _as_one_matrix(y_score), marks=y_pred)
+        if has_columns(y_pred, tables)
+        else ModelRequest(name, y_pred, _as_one_matrix(y_score))
+        for name, y_pred, y_score, *_ in request.models
     ]
 
 

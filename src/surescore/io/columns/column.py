@@ -18,7 +18,9 @@ from surescore.io.text.spelling import exact_key, lowest
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 # Read as unsigned integers, the floats within [0, 1] are those up to the bits of 1.0.
 _BITS_OF_ONE = {4: (np.uint32, 0x3F800000), 8: (np.uint64, 0x3FF0000000000000)}
+WHICH_HAS = ", which has "
 
+Ends = tuple[float, float]
 Bounds = tuple[bool, bool]
 """Whether all numbers are finite, and whether all are within [0, 1]."""
 Typing = Literal["plain", "untyped", "category", "nested"]
@@ -29,6 +31,11 @@ were lists or dicts: see `nested_cells` for labels and `keyed` for numbers."""
 def position(row: int) -> str:
     """The place of a row that is in no file."""
     return f"row {row:,} (counting from 0)"
+
+
+def without_cells(place: str) -> str:
+    """For a note. On Spark a place ends by quoting its row, and a report must hold no rows."""
+    return place.partition(WHICH_HAS)[0]
 
 
 @dataclass(slots=True)
@@ -153,7 +160,7 @@ class LabelColumn:
 class NumberColumn:
     """Native float32 or float64 values, NaN being missing: one a row, or a matrix."""
 
-    __slots__ = ("finite", "headers", "origin", "values", "within_unit")
+    __slots__ = ("_ends", "finite", "headers", "origin", "values", "within_unit")
 
     def __init__(
         self,
@@ -165,12 +172,15 @@ class NumberColumn:
         self.origin = origin
         self.values = values
         self.headers = headers
-        if bounds is None:
-            is_whole = isinstance(values, np.ndarray)
-            bounds = (
-                bounds_of(values) if is_whole else map_reduce(bounds_of, values, merge=both_bounds)
-            )
-        self.finite, self.within_unit = bounds
+        self._ends: Ends | None = None
+        if bounds is None and isinstance(values, np.ndarray):
+            bounds, self._ends = _bounds_and_ends(values)
+        self.finite, self.within_unit = bounds or map_reduce(bounds_of, values, merge=both_bounds)
+
+    def ends(self) -> Ends:
+        """The least and the greatest of the values that are not missing."""
+        self._ends = self._ends or map_reduce(_known_ends, self.values, merge=_wider)
+        return self._ends
 
     def __len__(self) -> int:
         return len(self.values)
@@ -191,11 +201,26 @@ class NumberColumn:
 
 
 def bounds_of(values: Floats) -> Bounds:
+    return _bounds_and_ends(values)[0]
+
+
+def _bounds_and_ends(values: Floats) -> tuple[Bounds, Ends | None]:
+    """The ends only if they were found on the way."""
     unsigned, one = _BITS_OF_ONE[values.itemsize]
-    if not values.size or int(np.maximum.reduce(values.view(unsigned), axis=None)) <= one:
-        return True, True
+    bits = values.view(unsigned)
+    if not bits.size or (bits.item(0) <= one and int(np.maximum.reduce(bits, axis=None)) <= one):
+        return (True, True), None
     low, high = float(values.min()), float(values.max())
-    return math.isfinite(low) and math.isfinite(high), low >= 0 and high <= 1
+    finite = math.isfinite(low) and math.isfinite(high)
+    return (finite, low >= 0 and high <= 1), (low, high) if finite else None
+
+
+def _known_ends(values: Floats) -> Ends:
+    return float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
+
+
+def _wider(first: Ends, second: Ends) -> Ends:
+    return float(np.fmin(first[0], second[0])), float(np.fmax(first[1], second[1]))
 
 
 def both_bounds(first: Bounds, second: Bounds) -> Bounds:

@@ -9,7 +9,7 @@ from surescore.engines.spark.failures import explained
 from surescore.engines.spark.tasks import arrow_table
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.io.columns.column import position
+from surescore.io.columns.column import WHICH_HAS, position
 from surescore.io.nested import Fields, Leaf, leaves
 from surescore.io.partitioned.table import PartitionedTable
 from surescore.io.spark.columns import from_spark
@@ -97,7 +97,7 @@ class SparkTable(PartitionedTable):
         names = list(self._is_vector)[:_CELLS_SHOWN]
         (cells,) = filter(None, collect(_cells_of, self._streams, row))
         shown = [f"{name}={listing([cell])}" for name, cell in zip(names, cells, strict=False)]
-        return f"{position(row)} of {self.name}, which has {', '.join(shown)}"
+        return f"{position(row)} of {self.name}{WHICH_HAS}{', '.join(shown)}"
 
 
 def _check_frame(frame: Any, name: str) -> None:
