@@ -192,3 +192,8 @@ def test_each_of_two_one_hot_columns_keeps_values_of_its_own():
         )
         expected = sk.average_precision_score(truth == label, own)
         assert report.get("average_precision", label=label) == pytest.approx(expected)
+
+
+def test_a_one_hot_truth_is_compared_with_a_list_of_models_that_each_give_a_class():
+    report = ss.compare(ONE_HOT, [CLASSES, CLASSES[::-1]], metrics="accuracy")
+    assert report.get("accuracy", "model_2") == pytest.approx(np.mean(CLASSES[::-1] == CLASSES))

@@ -1,7 +1,7 @@
 """A call of `evaluate`, `compare` or `means`: from its arguments to its report."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from typing import Any
 
@@ -67,10 +67,14 @@ class Call:
 
     def _read(self, read: Reader, inputs: InputOptions, workspace: Workspace) -> Dataset:
         if self._logs:
-            from surescore.inputs.logs import read_logs  # imports DuckDB
+            from surescore.inputs.logs import as_long_table  # imports DuckDB
 
-            read = partial(read_logs, read, self._logs, self.options.verb)
+            inputs, notes = as_long_table(self._logs, self.options.verb, inputs, workspace)
+            if inputs.attempt is not None:  # Only now is it known that the logs hold tries.
+                check_combination(self.given | {"attempt"})
         dataset = read(inputs, workspace)
+        if self._logs:
+            dataset = replace(dataset, notes=(*notes, *dataset.notes))
         if dataset.target == "numbers":
             check_combination(self.given | {known.NUMBERS})
         return dataset

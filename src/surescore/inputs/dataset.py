@@ -71,8 +71,9 @@ def read_dataset(options: InputOptions, workspace: Workspace | None = None) -> D
 def read_models(options: InputOptions, workspace: Workspace | None = None) -> Dataset:
     """One or more models on the same rows: each entry of a list or dict, or each joined file."""
     y_pred, y_score = options.y_pred, options.y_score
-    if is_matrix(options.y_true):
-        y_pred, y_score = rows_as_one_model(y_pred), rows_as_one_model(y_score)
+    if is_matrix(truth := options.y_true):
+        rows = truth.shape[0] if hasattr(truth, "shape") else len(truth)
+        y_pred, y_score = rows_as_one_model(y_pred, rows), rows_as_one_model(y_score, rows)
     models = several_models(y_pred, y_score, has_data=options.data is not None)
     return _read(_request(options, models), workspace)
 

@@ -1,12 +1,11 @@
 """Logs as `data`: the options that they fill in, the choices that they leave, and their notes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from math import isclose
 
-from surescore.data.dataset import Dataset
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.inputs.design.conditions import request_where
@@ -23,21 +22,12 @@ from surescore.messages import Note, counted, joined, listing, option
 _MOST_NAMED = 5
 
 
-def read_logs(
-    read: Callable[[InputOptions, Workspace], Dataset],
-    found: Mapping[str, Found],
-    verb: str,
-    options: InputOptions,
-    workspace: Workspace,
-) -> Dataset:
-    """What a verb's own `read` makes of these logs as a long table."""
+def as_long_table(
+    found: Mapping[str, Found], verb: str, options: InputOptions, workspace: Workspace
+) -> tuple[InputOptions, list[Note]]:
+    """The options with which a verb reads these logs as it does any table."""
     options.check()
-    filled, notes = _filled(options, LogTable(found, workspace), verb)
-    dataset = read(filled, workspace)
-    return replace(dataset, notes=(*notes, *dataset.notes))
-
-
-def _filled(options: InputOptions, table: LogTable, verb: str) -> tuple[InputOptions, list[Note]]:
+    table = LogTable(found, workspace)
     parts = _kept(table, options)
     model = options.model or "model"
     id = options.id or [name for name in ("task", "id") if name != model]

@@ -105,8 +105,7 @@ class Accumulator:
                 are_numbers = self._held.are_numbers or numbers.starts_with_numbers(columns)
             if are_numbers:
                 setup.check_for_numbers(y_score=y_score)
-            inputs = setup.inputs(ignore_label=setup.ignore_label, missing=setup.missing)
-            self._add(read_batch(columns, inputs, are_numbers))
+            self._add(read_batch(columns, setup.inputs, setup.index, are_numbers))
         except InputError as error:
             raise InputError(f"Batch {self._batches:,} (counting from 0): {error}") from None
         self._batches += 1
@@ -160,9 +159,9 @@ class Accumulator:
         names = given(threshold=now.threshold, cost=cost).keys() | held.shapes.keys()
         differs = {"anytime": anytime, "logits": now.logits, "curves": curves}
         differs |= {"method": options.method != "auto", "resamples": resamples != 2000}
+        differs |= {"random_state": random_state != 0}
         names |= {name for name, is_so in differs.items() if is_so} | options.circumstances(names)
-        names |= {"random_state"} if random_state else set()
-        check_combination(names - {OF_SLICES})
+        check_combination(names - {OF_SLICES})  # `assess` refuses those, and advises no `by`.
         if not held.tables:
             raise InputError(
                 f"There are no rows to evaluate, after {counted(self._batches, 'batch', 'batches')}"
@@ -177,7 +176,7 @@ class Accumulator:
         if reduction := setup.reduction(held):
             setup.check_kept(held, now, options, cost, curves)
             options = replace(options, curves=False)
-        inputs = now.inputs(required, cost=cost)
+        inputs = replace(now.inputs_for(required), cost=cost)
         if reduction and held.are_numbers:
             dataset = numbers.summed_dataset(numbers.summed(held))
         elif reduction and held.merged:
@@ -275,13 +274,10 @@ class Accumulator:
 
     def _are_one_hot(self, other: Batches) -> bool:
         """Whether all scored rows so far are. They are kept, as a later one may make them sets."""
-        if (
-            self._held.merged
-            or other.merged
-            or not (other.multi_label and "y_score" in other.shapes)
-        ):
+        is_scored_matrix = other.multi_label and "y_score" in other.shapes
+        if not is_scored_matrix or self._held.merged or other.merged:
             return False
-        return dataset_of(other, joined(other.tables), self._setup.inputs()).one_hot
+        return dataset_of(other, joined(other.tables), self._setup.inputs).one_hot
 
 
 Accumulator.__module__ = "surescore"  # Pickles name the public path.

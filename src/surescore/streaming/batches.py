@@ -136,8 +136,13 @@ def joined(tables: Sequence[Arrays]) -> Arrays:
     return {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
 
 
-def read_batch(columns: dict[str, Any], options: InputOptions, are_numbers: bool) -> Batches:
-    """Refuses only what no other batch could mend. Rows that could be either are read as labels."""
+def read_batch(
+    columns: dict[str, Any], options: InputOptions, index: ClassIndex | None, are_numbers: bool
+) -> Batches:
+    """Refuses only what no other batch could mend. `index` has the classes, if they are given.
+
+    Rows that could be numbers or classes are read as labels.
+    """
     if columns["y_true"] is None:
         raise InputError(f"The true classes are missing. Pass them as {option('y_true')}.")
     answers = ModelRequest(None, columns["y_pred"], columns["y_score"])
@@ -147,7 +152,6 @@ def read_batch(columns: dict[str, Any], options: InputOptions, are_numbers: bool
         given(sample_weight=columns["sample_weight"]),
         [] if answers.y_pred is None and answers.y_score is None else [answers],
     )
-    options.may_be_numbers &= answers.y_score is None
     if are_numbers:
         request = as_numbers(request, [])
     elif is_matrix(columns["y_true"]):
@@ -167,11 +171,11 @@ def read_batch(columns: dict[str, Any], options: InputOptions, are_numbers: bool
     if options.target == "sets":
         held.check_target("sets")
     any_left = leave_out_rows(found, request)
-    held.ignored, options.ignore_label = found.left_out.get("ignore_label", 0), None
+    held.ignored = found.left_out.get("ignore_label", 0)
     if not (any_left and _count_gaps(found, held, options.missing)):
         return held
     keep_complete_rows(found, options.missing)
-    _check_values(found, request)
+    _check_values(found, request, index)
     kept = _by_argument(found)
     held.place = kept["y_true"].origin.place
     held.tables.append({key: _compact(key, column, held) for key, column in kept.items()})
@@ -222,7 +226,7 @@ def _count_gaps(found: Gathered, held: Batches, missing: str) -> bool:
     return bool((present & ~lost).any())
 
 
-def _check_values(found: Gathered, request: Request) -> None:
+def _check_values(found: Gathered, request: Request, index: ClassIndex | None) -> None:
     if request.target == "numbers":
         for column in filter(None, (found.amounts["y_true"], found.models[0].marks)):
             checked_numbers(column)
@@ -230,8 +234,6 @@ def _check_values(found: Gathered, request: Request) -> None:
     if request.target == "sets":
         assemble(replace(found, labels=dict(found.labels), amounts=dict(found.amounts)), request)
         return
-    labels = request.options.labels
-    index = None if labels is None else ClassIndex(labels)
     truth, answers = found.labels["y_true"], found.models[0]
     if index is not None:
         truth_codes(truth, index)
@@ -243,7 +245,8 @@ def _check_values(found: Gathered, request: Request) -> None:
             column_order(scores, index, True, [])
     if _holds_scores(truth) or _holds_scores(answers.predicted):
         without_scores = Gathered(dict(found.labels), {}, [answers._replace(scores=None)], [])
-        assemble(without_scores, request)
+        options = request.options if scores is None else replace(request.options, target="classes")
+        assemble(without_scores, replace(request, options=options))
 
 
 def _holds_scores(column: LabelColumn | None) -> bool:

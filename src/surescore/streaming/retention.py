@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from surescore.aliases import Label
+from surescore.cached import cached_property
 from surescore.errors import InputError
 from surescore.inputs.design.selection import ignored_labels
 from surescore.inputs.options import InputOptions, check_missing_option, checked_choice
@@ -70,17 +71,26 @@ class Retention:
             own.check_for_numbers()
         return own
 
-    def inputs(self, required: Sequence[str] = (), **more: Any) -> InputOptions:
+    @cached_property
+    def index(self) -> ClassIndex | None:
+        return None if self.labels is None else ClassIndex(self.labels)
+
+    @cached_property
+    def inputs(self) -> InputOptions:
+        return self.inputs_for(())
+
+    def inputs_for(self, required: Sequence[str]) -> InputOptions:
         """What `evaluate` would read the rows with. `required` are the metrics that rules name."""
         return InputOptions(
             target=self.target,
             labels=self.labels,
             pos_label=self.pos_label,
+            ignore_label=self.ignore_label,
             logits=self.logits,
+            missing=self.missing,
             may_be_numbers=self.are_numbers(required) is None,
             needs_sets=ranks_in_rows(built_in_among(self.metrics, required)),
             has_threshold=self.threshold is not None,
-            **more,
         )
 
     def are_numbers(self, required: Sequence[str] = ()) -> bool | None:

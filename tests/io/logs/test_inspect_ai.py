@@ -75,6 +75,12 @@ def test_samples_without_a_score_are_named_and_never_taken_as_zero(logs):
     assert "id 1, attempt 2, in inspect/errors" in notes(report)["unscored_tries"]
 
 
+@pytest.mark.parametrize("given", [{"proxy": "match_max"}, {"ignore_label": 0}, {"counts": "id"}])
+def test_what_does_not_go_with_tries_is_refused_though_only_the_log_names_them(logs, given):
+    with refused("cannot be used with"):
+        ss.means("match", data="inspect/errors", missing="drop", **given)
+
+
 def test_another_reducer_is_a_score_of_its_own(logs):
     with refused("'match' and 'match_max'"):
         ss.means(data="inspect/errors")

@@ -82,12 +82,7 @@ def grade_bounds(
     require_size(max(columns, key=lambda column: max(map(abs, column.ends()))), 1 / _MOST, _MOST)
     for column in columns:
         notes += placeholder_notes(column)
-    if (
-        not given
-        and least.is_integer()
-        and most.is_integer()
-        and _are_ratings(columns, most - least)
-    ):
+    if not given and _are_ratings(columns, least, most):
         text = (
             f"These look like ratings: a few whole numbers from {least:g} to {most:g}. Give the "
             f"ends of the scale in {option('bounds')}, or the intervals can run past them, and are "
@@ -97,10 +92,12 @@ def grade_bounds(
     return None
 
 
-def _are_ratings(columns: Sequence[NumberColumn], span: float) -> bool:
+def _are_ratings(columns: Sequence[NumberColumn], least: float, most: float) -> bool:
     """Whether they are a few whole numbers that lie close together, or repeat."""
+    if not (least.is_integer() and most.is_integer()):
+        return False
     seen = {step for column in columns for own in collect(_steps, column.values) for step in own}
-    repeat = span < _MOST_STEPS or 2 * len(seen) < sum(map(len, columns))
+    repeat = most - least < _MOST_STEPS or 2 * len(seen) < sum(map(len, columns))
     return len(seen) <= _MOST_STEPS and repeat and all(map(float.is_integer, seen))
 
 

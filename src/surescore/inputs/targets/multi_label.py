@@ -54,10 +54,10 @@ def has_columns(spec: Any, tables: Sequence[Header]) -> bool:
     return any(table.has(name) for table in tables for name in names[:10])
 
 
-def rows_as_one_model(spec: Any) -> Any:
-    """Where a list is of models, nested lists of numbers are still one model's matrix."""
-    is_rows = isinstance(spec, list | tuple) and spec and _is_row(spec[0])
-    return [spec] if is_rows and len(spec) > 1 and np.ndim(spec[0]) == 1 else spec
+def rows_as_one_model(spec: Any, rows: int) -> Any:
+    """Where a list is of models, one with numbers for each of the rows is still one model's."""
+    is_rows = isinstance(spec, list | tuple) and len(spec) == rows > 1 and _is_row(spec[0])
+    return [spec] if is_rows else spec
 
 
 def request_multi_label(request: Request, tables: Sequence[Header] = ()) -> None:

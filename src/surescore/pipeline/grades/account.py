@@ -34,7 +34,7 @@ def add_grades(draft: Draft, context: DiagnosticContext) -> None:
         data["bounds"] = list(bounds)
     if tries := [each.model.tries for each in own if each.model.tries is not None]:
         data["tries"] = [int(min(t.min() for t in tries)), int(max(t.max() for t in tries))]
-    draft.remark = _spread_remark(data["sd"])
+    draft.remark = _spread_remark(data["sd"]) if len(own) > 1 else ""
     if (last := draft.metrics[-1]).of_pairs:
         if main_name((draft.options.metrics or [""])[0]) == last.name:
             draft.opening = _on_win_rates(draft, last, dataset.paired)
@@ -98,10 +98,10 @@ def _without_width(draft: Draft) -> Iterator[Note]:
         for each in draft.sliced
         if each.estimate.low == each.estimate.high
     ]
-    mends = [f"give {option('bounds')}"] * ("bounds" not in draft.data)
-    mends += [f"leave out {option('method')}"] * (draft.options.method != "auto")
-    mend = f" To allow for a row that differs, {joined(mends)}." if mends else ""
     if flat:
+        mends = [f"give {option('bounds')}"] * ("bounds" not in draft.data)
+        mends += [f"leave out {option('method')}"] * (draft.options.method != "auto")
+        mend = f" To allow for a row that differs, {joined(mends)}." if mends else ""
         yield Note(
             "no_width",
             f"The interval of {joined(list(dict.fromkeys(flat)))} has no width, because every row "

@@ -61,7 +61,7 @@ def grade_metrics(dataset: Dataset, options: Options) -> list[Metric]:
             )
         check_groups(rows)
     metrics: list[Metric] = [*named_metrics(options)]
-    if WIN_RATE in metrics and len(dataset.models) < 2:
+    if metrics[-1].of_pairs and len(dataset.models) < 2:
         raise InputError(
             f"win_rate needs two models, and there is only {dataset.models[0].name!r}. Name "
             f"another in {option('values')}. For a column of wins and losses, ask for its mean."

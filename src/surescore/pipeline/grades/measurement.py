@@ -29,7 +29,8 @@ class GradeMeasurement(Measurement):
                     if dataset.paired
                     else unpaired_win_rate(dataset, a.model, b.model, self.options)
                 )
-        _drop_rounding(measured.findings)
+        if self.pairs:
+            _drop_rounding(measured.findings)
         return measured
 
 
