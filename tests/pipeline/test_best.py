@@ -175,3 +175,16 @@ def test_refusals():
     with refused("best() cannot be used with finished reports"):
         ss.compare({name: ss.evaluate(TRUTH, y_score=GOOD) for name in "abc"}, metrics="best(f1)")
     assert "best(roc_auc)" not in ss.compare(TRUTH, y_score=NOISE, baseline="m0")
+
+
+def test_the_highest_bias_is_not_taken_for_the_best():
+    truth = NOISE["m0"]
+    models = {
+        name: truth + NOISE["m1"] + bias for name, bias in {"a": 0, "b": 5, "c": 5.01}.items()
+    }
+    report = ss.compare(truth, models, metrics=["mean_error", "mae"])
+    assert "best(mean_error)" not in report
+    assert "the ideal is 0, and on these rows a is nearest" in report.verdict
+    assert "beaten" not in report.verdict
+    with refused("neither a higher nor a lower mean_error is better"):
+        ss.compare(truth, models, metrics="best(mean_error)")

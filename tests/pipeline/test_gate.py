@@ -153,3 +153,15 @@ def test_a_width_that_is_only_rounding_passes_no_gate(seed):
     )
     assert report["roc_auc"].low == report["roc_auc"].high
     assert report.status == "undecided"
+
+
+def test_a_rule_can_name_a_function_that_has_capitals():
+    def HitRate(truth, predicted):
+        return (truth == predicted).mean()
+
+    rows = np.arange(100)
+    rules = ["HitRate>0.5", "gap(HitRate)<0.5"]
+    options = {"metrics": HitRate, "require": rules, "by": rows // 50, "resamples": 100}
+    report = ss.evaluate(rows % 2, (rows % 2) ^ (rows % 7 == 0), **options)
+    assert [each.status for each in report.rules] == ["pass", "pass"]
+    assert report.settings["derived"] == ["gap(HitRate)"]

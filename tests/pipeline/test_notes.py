@@ -82,6 +82,12 @@ CASES = [
         scores(groups=np.arange(200) % 10),
     ),
     (
+        "scores_reversed",
+        "low_is_positive",
+        scores(1 - SCORES, metrics="gini"),
+        scores(SCORES * 0, metrics="gini"),
+    ),
+    (
         "uneven_weights",
         "200 rows",
         scores(sample_weight=[100] + [1] * 199),
@@ -144,6 +150,27 @@ def test_a_note_speaks_only_when_it_should(code, words, loud, quiet):
 
 def test_an_ordinary_sample_gets_no_note():
     assert notes(ss.evaluate(**scores())) == {}
+
+
+@pytest.mark.parametrize(
+    ("metrics", "advice"), [(None, "average_precision"), ("accuracy,f1", "f1")]
+)
+def test_with_rare_positives_only_one_note_says_where_to_look(metrics, advice):
+    found = notes(ss.evaluate(**scores(sample_weight=50 - 49 * TRUTH, metrics=metrics)))
+    assert found["rare_positives"].endswith(f"look at {advice}.")
+    assert ("roc_auc" in found["rare_positives"]) == (metrics is None)
+    assert "look at" not in found["no_better_than_majority"]
+
+
+def test_a_population_has_no_unseen_rows_to_warn_of():
+    shares = np.tile([0.5, 0.5], (200, 1))
+    given = {
+        "y_true": shares,
+        "y_score": np.r_[[[1e-9, 1 - 1e-9]], shares[1:]],
+        "metrics": "log_loss",
+    }
+    assert "heavy_tailed_loss" in notes(ss.evaluate(**given))
+    assert "heavy_tailed_loss" not in notes(ss.evaluate(**given, population=True))
 
 
 def test_a_note_names_the_models_that_it_is_about():

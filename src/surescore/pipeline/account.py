@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from surescore.data.dataset import Dataset
+from surescore.metrics.calibration import CalibrationMetric
 from surescore.pipeline.curves import SMALL, curves
 from surescore.pipeline.diagnostics.context import DiagnosticContext
 from surescore.pipeline.diagnostics.decisions import (
@@ -69,11 +70,9 @@ def add_for_target(draft: Draft, context: DiagnosticContext, decided: Decided) -
     if target == "grades":
         return add_grades(draft, context)
     draft.data.setdefault("slices", [])
-    return (
-        _add_numbers(draft, context)
-        if target == "numbers"
-        else _add_classes(draft, context, decided)
-    )
+    if target == "numbers":
+        return _add_numbers(draft, context)
+    return _add_classes(draft, context, decided)
 
 
 def _keeps_curves(options: Options) -> bool | None:
@@ -102,12 +101,13 @@ def _add_classes(draft: Draft, context: DiagnosticContext, decided: Decided) -> 
         draft.curves = curves(dataset, summaries, metrics, level, _keeps_curves(draft.options))
         if dataset.target != "sets":
             draft.confusions = deferred(dataset, lambda: _confusions(dataset, summaries))
-        findings.tests += calibration_tests(context)
     if metrics[0].name == "roc_auc" and has_rare_positives(summaries[0].design, dataset.positive):
         draft.also_tell = ["average_precision"]
-    draft.remark = (
-        f"{threshold_remark(context, decided.goal)} {calibration_remark(context)}".strip()
-    )
+    if decided.goal:
+        draft.remark = threshold_remark(context, decided.goal)
+    if dataset.positive is not None and any(isinstance(m, CalibrationMetric) for m in metrics):
+        draft.remark = f"{draft.remark} {calibration_remark(context)}".strip()
+        findings.tests += calibration_tests(context)
 
 
 def _confusions(dataset: Dataset, summaries: Sequence[Summaries]) -> list[Confusion]:

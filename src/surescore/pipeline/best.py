@@ -12,6 +12,7 @@ from surescore.errors import InputError
 from surescore.inference.best import allow_for_picking
 from surescore.inference.differences import joined_tests
 from surescore.inference.multiplicity import holm
+from surescore.metrics.function_metric import FunctionMetric
 from surescore.metrics.metric import Metric
 from surescore.names import main_name
 from surescore.pipeline.estimation.estimates import Estimates, Findings, Pairs
@@ -39,6 +40,12 @@ def metrics_to_pick_by(
             fault = f"needs one value a model. Ask for an average, as in best({name}_macro)"
         elif metric.of_pairs or not metric.has_interval:
             fault = "needs a metric that has an interval for each model. Name another"
+        elif not (
+            metric.better or dataset.target == "grades" or isinstance(metric, FunctionMetric)
+        ):
+            fault = (
+                f"has no meaning, as neither a higher nor a lower {name} is better. Name another"
+            )
         if main_name(name) in named:
             if fault:
                 raise InputError(f"best({name}) {fault}.")
@@ -57,7 +64,7 @@ def leaders(
     whole: Measured,
     names: Names,
 ) -> Iterator[tuple[str, Entry]]:
-    """An entry for each metric that some model defines. With no direction the highest leads."""
+    """An entry for each metric that a model defines. With no known direction the highest leads."""
     findings, level = whole.findings, measurement.options.level
     for metric in metrics:
         sign = -1 if metric.better == "lower" else 1

@@ -16,9 +16,7 @@ from surescore.pipeline.account import add_for_target, deferred, of_negative_cla
 from surescore.pipeline.best import leaders, metrics_to_pick_by
 from surescore.pipeline.checks import baseline_index, check_groups
 from surescore.pipeline.diagnostics.context import DiagnosticContext
-from surescore.pipeline.diagnostics.decisions import (
-    decision_diagnostics,
-)
+from surescore.pipeline.diagnostics.decisions import decision_diagnostics
 from surescore.pipeline.diagnostics.groups import group_diagnostics
 from surescore.pipeline.diagnostics.sample import diagnostics
 from surescore.pipeline.diagnostics.scores import score_diagnostics, two_score_diagnostics
@@ -113,11 +111,12 @@ def _kind_of_measurement(dataset: Dataset) -> type[Measurement]:
 
 
 def _sliced(decided: Decided, measurement: Measurement, whole: Measured, names: Names) -> Sliced:
-    dataset, sliced = decided.dataset, Sliced()
+    dataset = decided.dataset
     datasets = [dataset, decided.cross_fitted] if decided.cross_fitted else [dataset]
     search = Search(datasets[-1], measurement, whole, names) if dataset.searched else None
-    if dataset.slicings:
-        sliced = Breakdown(datasets, measurement, whole, names).sliced()
+    sliced = (
+        Breakdown(datasets, measurement, whole, names).sliced() if dataset.slicings else Sliced()
+    )
     if search:
         search.add_to(sliced)
     return sliced

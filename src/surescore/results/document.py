@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 FORMAT = 1
 """The format's number. It goes up if a key is removed or changes its meaning, not if one is new."""
 
+_PLAIN = {str, int, bool, type(None)}
+
 
 def write(report: "Report") -> dict[str, Any]:
     """The report in lists, dicts, text and finite numbers."""
@@ -26,7 +28,7 @@ def write(report: "Report") -> dict[str, Any]:
         "status": report.status,
         "data": report.data,
         "settings": report.settings,
-        "estimates": [entry_record(entry) for entry in report.entries],
+        "estimates": map(entry_record, report.entries),
         "tests": [test._asdict() | {"slice": dict(test.slice)} for test in report.tests],
         "rules": [rule._asdict() for rule in report.rules],
         "notes": [note._asdict() for note in report.notes],
@@ -81,14 +83,16 @@ def _confusion_record(matrix: Confusion) -> dict[str, Any]:
 
 
 def _strict(value: Any) -> Any:
-    if value is None or type(value) in (str, int, bool):
+    if type(value) in _PLAIN:
         return value
     if isinstance(value, float):
         return float(value) if isfinite(value) else None if isnan(value) else str(float(value))
-    if isinstance(value, Mapping):
-        return {str(key): _strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (dict, Mapping)):
+        return {  # Most values of most records need no call.
+            str(key): item if type(item) in _PLAIN else _strict(item) for key, item in value.items()
+        }
+    if isinstance(value, (list, tuple, map)):
         return [_strict(item) for item in value]
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, (np.ndarray, np.generic)):
         return _strict(value.tolist())
     raise TypeError(f"A report cannot store {value!r}.")

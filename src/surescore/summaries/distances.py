@@ -60,6 +60,7 @@ class ModelPairs:
                 np.split(self.first, starts[1:]), self.second[starts], strict=True
             )
         ]
+        """For the pairs that subtract one model: the others' range, their places in it, and it."""
         self._differing: dict[tuple[Any, ...], Floats] = {}
 
     def _each(self, measure: Callable[[Any, Any], Any], by_model: Any) -> Floats:
@@ -103,9 +104,10 @@ class ModelPairs:
     def _differing_units(
         self, sources: Sequence[Summaries], of_scores: bool, top: int | None
     ) -> Floats:
+        """As `differing_units`, which takes the pairs in turn unless each model is one column."""
         rows = sources[0].rows
-        given = [s.scores if of_scores else s.answered(None) for s in sources] * (top is None)
-        if not given or given[0].ndim > 1 or len({s.model.scale for s in sources}) > 1:
+        given: Any = [each.scores if of_scores else each.model.predicted for each in sources]
+        if top or np.ndim(given[0]) != 1 or len({each.model.scale for each in sources}) > 1:
             pairs = [(sources[a], sources[b]) for a, b in self._pairs]
             return np.array([differing_units(*pair, of_scores, top) for pair in pairs])
         if rows.group is None:

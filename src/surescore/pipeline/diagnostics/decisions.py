@@ -64,9 +64,7 @@ def _on_scale(context: DiagnosticContext) -> Iterator[Note]:
         )
 
 
-def threshold_remark(context: DiagnosticContext, goal: Goal | None) -> str:
-    if goal is None:
-        return ""
+def threshold_remark(context: DiagnosticContext, goal: Goal) -> str:
     models = [each.model for each in context.summaries if each.model.threshold is not None]
     chosen = [
         repr(each.own_scale(each.threshold))
@@ -78,8 +76,6 @@ def threshold_remark(context: DiagnosticContext, goal: Goal | None) -> str:
 
 
 def calibration_remark(context: DiagnosticContext) -> str:
-    if context.dataset.positive is None:
-        return ""
     faults: dict[str, dict[str, None]] = {}
     for metric in context.metrics:
         if isinstance(metric, CalibrationMetric) and metric.name in MISCALIBRATED:
@@ -96,12 +92,10 @@ def calibration_remark(context: DiagnosticContext) -> str:
 
 
 def calibration_tests(context: DiagnosticContext) -> list[Test]:
-    """Spiegelhalter's, which holds only for plain rows."""
+    """Spiegelhalter's, which holds only for one run on plain rows."""
     dataset, rows = context.dataset, context.dataset.rows
-    plain = rows.weight is None and rows.group is None and dataset.fold is None
-    plain = plain and dataset.prevalence is None
-    asked = any(isinstance(metric, CalibrationMetric) for metric in context.metrics)
-    if not (asked and plain and rows.n_classes == 2 and dataset.positive is not None):
+    unusual = rows.weight, rows.group, dataset.fold, dataset.prevalence, dataset.models[0].recipe
+    if rows.n_classes != 2 or any(each is not None for each in unusual):
         return []
     statistics = {each.model.name: spiegelhalter(each) for each in context.summaries}
     return [

@@ -73,11 +73,14 @@ def _no_better_than_guessing(context: DiagnosticContext) -> Iterator[Note]:
     ]
     shares = context.as_reported[0].design.shares
     if weak and shares.max() < 1:
+        advice = f": {context.look_at('balanced_accuracy', 'recall')}"
+        if any(_rare_positives(context)):  # That note gives the advice.
+            advice = ", which says little when positives are rare"
         yield Note(
             "no_better_than_majority",
             f"Always guessing {context.classes([int(shares.argmax())])} is right on "
             f"{percent(100 * shares.max())} of rows. {context.about(weak)} did not show a better "
-            f"accuracy: {context.look_at('balanced_accuracy', 'recall')}.",
+            f"accuracy{advice}.",
         )
 
 
@@ -101,10 +104,14 @@ def _rewarded_for_skipping(context: DiagnosticContext) -> Iterator[Note]:
 
 def _reversed_scores(context: DiagnosticContext) -> Iterator[Note]:
     positive, estimates = context.dataset.positive, context.findings.estimates
-    models = range(len(context.summaries)) if ("roc_auc", 0, None) in estimates else ()
-    areas = [(model, estimates["roc_auc", model, None]) for model in models]
+    name = next((name for name in ("roc_auc", "gini") if (name, 0, None) in estimates), None)
+    if name is None:
+        return
+    chance, far_below = (0.5, 0.35) if name == "roc_auc" else (0.0, -0.3)
     wrong_way = [
-        model for model, each in areas if each.limits.high[0] < 0.5 or each.value[0] < 0.35
+        model
+        for model in range(len(context.summaries))
+        if (own := estimates[name, model, None]).limits.high[0] < chance or own.value[0] < far_below
     ]
     if wrong_way and positive is not None:
         side, mend = "lower", f"If low scores mean positive, add {option('low_is_positive', True)}"
@@ -181,11 +188,11 @@ def sample_diagnostics(design: Design) -> Iterator[Note]:
 
 def _rare_positives(context: DiagnosticContext) -> Iterator[Note]:
     design, positive = context.as_reported[0].design, context.dataset.positive
-    flattering = any(metric.name in ("roc_auc", "accuracy") for metric in context.metrics)
+    flattering = [each.name for each in context.metrics if each.name in ("roc_auc", "accuracy")]
     if positive is not None and flattering and has_rare_positives(design, positive):
-        scored = context.summaries[0].model.is_scored
-        better = ["average_precision"] if scored else ["f1", "recall"]
-        advice = f"{'roc_auc' if scored else 'accuracy'} flatters, so {context.look_at(*better)}"
+        better = ["average_precision"] if "roc_auc" in flattering else ["f1", "recall"]
+        verb = "flatters" if len(flattering) == 1 else "flatter"
+        advice = f"{joined(flattering)} {verb}, so {context.look_at(*better)}"
         share = percent(100 * design.shares[positive])
         share += " by weight" * (context.dataset.weight_unit is not None)
         yield Note("rare_positives", f"Positives are rare ({share}): {advice}.")

@@ -26,6 +26,8 @@ _TOGETHER = -1
 
 def pairs_to_test(models: int, baseline: int | None) -> list[tuple[int, int]]:
     """(model, versus): each from the baseline, or every later one from every earlier one."""
+    if models == 1:
+        return []
     if baseline is None:
         return [(later, earlier) for earlier, later in combinations(range(models), 2)]
     return [(model, baseline) for model in range(models) if model != baseline]

@@ -70,7 +70,8 @@ def _tasks(statistics: Sequence[Statistic]) -> Iterator[Sequence[Statistic]]:
 def _shared(one: Statistic) -> tuple[Any, ...]:
     case = one.worst_case()
     return (
-        (one.bounds, one.classic, one.freedom, type(one.units), one.remainder() is None),
+        (one.bounds, one.classic, one.freedom, type(one.units)),
+        (one.remainder() is None, one.held is None, _tested_scale(one) is one),
         (case.pairing, case.extreme, case.fall.shape, case.gap is None or case.gap.shape),
     )
 

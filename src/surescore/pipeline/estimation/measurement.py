@@ -109,18 +109,17 @@ def on_test_set(
     pairs: Sequence[tuple[int, int]],
     options: Options,
 ) -> Findings:
-    def is_resampled(metric: Metric) -> bool:
-        return isinstance(metric, FunctionMetric) or (
-            options.method == "bootstrap" and metric.has_interval
-        )
-
-    others = [each for each in metrics if not is_resampled(each)]
+    resampled: list[Metric] = []
+    others: list[Metric] = []
+    for metric in metrics:
+        is_asked = options.method == "bootstrap" and metric.has_interval
+        (resampled if is_asked or isinstance(metric, FunctionMetric) else others).append(metric)
     look = look_at(summaries[0].design, options.anytime)
     findings = closed_form(summaries, others, pairs, options.method, look.level(options.level))
-    if len(others) < len(metrics):
-        findings.update(bootstrap(summaries, list(filter(is_resampled, metrics)), pairs, options))
+    if resampled:
+        findings.update(bootstrap(summaries, resampled, pairs, options))
         # Resamples add a bias of their own to one that percentiles already ignore.
-        biased = [each for each in metrics if each.size_biased and is_resampled(each)]
+        biased = [each for each in resampled if each.size_biased]
         default = closed_form(summaries, biased, (), "auto", options.level)
         for key, each in default.estimates.items():
             findings.estimates[key] = _covering(findings.estimates[key], each)

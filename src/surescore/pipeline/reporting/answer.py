@@ -13,6 +13,7 @@ from surescore.pipeline.reporting.caveats import on_caveats
 from surescore.pipeline.reporting.gate import Judged
 from surescore.pipeline.reporting.slice_verdicts import on_slices
 from surescore.pipeline.reporting.verdicts import Topic
+from surescore.render.contents import IDEALS
 from surescore.results import Entry
 from surescore.results.schema import Data, Settings
 
@@ -35,7 +36,10 @@ class Answer:
         topics = [self.topics[metric.name] for metric in told]
         # Where there are rules, it is they that more rows should settle.
         quiet = [topic._replace(size=0) for topic in topics] if self.options.rules else topics
-        estimates = " ".join(map(str.strip, [opening, *map(self._on_topic, quiet)]))
+        said = [opening, *map(self._on_topic, quiet)]
+        if (ideal := IDEALS.get(told[0].name)) is not None:
+            said.insert(2, verdicts.on_nearest(topics[0], ideal))
+        estimates = " ".join(filter(None, map(str.strip, said)))
         decision = gate_verdict.on_decision(self.judged, self.data, self.settings)
         more = gate_verdict.rows_to_decide(self.judged, self.topics)
         name, size = gate_verdict.deciding_estimate(self.judged, self.data)
@@ -44,7 +48,7 @@ class Answer:
             decision,
             *([estimates, more] if size in estimates else [f"{name} is {size}.", more, estimates]),
             *gate_verdict.not_covered(self.judged, self.sliced, self.data),
-            *self._dissent(topics[0], told),
+            *(self._dissent(topics[0], told) if ideal is None else ()),
             *(each for each in on_parts if not (size and each.endswith(f": {size}."))),
             remark,
             on_caveats(self.notes, self.data, [metric.name for metric in told]),
@@ -56,8 +60,8 @@ class Answer:
         first, *rest = self.metrics
         if self.judged.outcomes and self.options.metrics is None:
             name = main_name(self.judged.deciding.rule.metric)
-            if (ruled := next((m for m in rest if m.name == name), None)) and not ruled.of_pairs:
-                return [ruled]
+            if ruled := [m for m in rest if m.name == name and not m.of_pairs]:
+                return ruled
         return [first, *(metric for metric in rest if metric.name in self.also_tell)]
 
     def _on_topic(self, topic: Topic) -> str:

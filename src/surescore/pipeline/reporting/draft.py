@@ -146,8 +146,9 @@ class Draft:
             **self.settings,
         }
         if options.derived:
-            asked = (f"{kind}({main_name(metric)})" for kind, metric in options.derived)
-            settings["derived"] = list(dict.fromkeys(asked))
+            names = {main_name(each.name): each.name for each in self.metrics}
+            asked = dict.fromkeys((kind, main_name(metric)) for kind, metric in options.derived)
+            settings["derived"] = [f"{kind}({names.get(name, name)})" for kind, name in asked]
         return settings
 
     def _notes(self, entries: Sequence[Entry], undefined: Sequence[Note]) -> list[Note]:

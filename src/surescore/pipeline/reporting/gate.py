@@ -134,9 +134,8 @@ def check_rules_apply(rules: Sequence[Requirement], models: int, baseline: int |
 
 
 def check_rules_fit(rules: Sequence[Requirement], metrics: Sequence[Metric]) -> None:
-    by_name = {metric.name: metric for metric in metrics}
     for rule in rules:
-        metric = by_name[main_name(rule.metric)]
+        metric = next(each for each in metrics if main_name(each.name) == main_name(rule.metric))
         if not metric.has_interval:
             raise InputError(
                 f"The rule {rule.text!r} cannot be judged, since {metric.name} has no interval. "

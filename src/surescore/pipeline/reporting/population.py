@@ -18,17 +18,10 @@ ROUNDING = 1e-12
 _ON_SAMPLING = frozenset(
     (
         *("few_positives", "small_classes", "few_groups", "uneven_weights", "sparse_table"),
-        *("groups_limit", "errors_in_few_groups", "unseen_group"),
-        *("undefined_resamples", "floor_not_shown"),
-        *("no_better_than_majority", "unpaired", "groups_split"),
-        *(
-            "no_width",
-            "no_bounds",
-            "assumed_bounds",
-            "few_rows",
-            "few_rows_carry_error",
-            "rare_labels",
-        ),
+        *("groups_limit", "errors_in_few_groups", "unseen_group", "groups_split", "unpaired"),
+        *("undefined_resamples", "floor_not_shown", "no_better_than_majority", "no_width"),
+        *("no_bounds", "assumed_bounds", "few_rows", "few_rows_carry_error", "rare_labels"),
+        "heavy_tailed_loss",
     )
 )
 _MOST_RANKED = 6

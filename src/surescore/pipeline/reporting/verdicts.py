@@ -106,6 +106,18 @@ def could_be_best(topic: Topic) -> list[str | None]:
     return [entry.model for entry in topic.ranked() if entry.model not in beaten]
 
 
+def on_nearest(topic: Topic, ideal: float) -> str:
+    """For a metric such as a bias, on which the highest of several models may be the worst."""
+    own = [each for each in topic.ranked() if each.label is None]
+    if len(own) < 2:
+        return ""
+    nearest = min(own, key=lambda each: abs(each.estimate - ideal))
+    return (
+        f"Higher is not better: the ideal is {ideal}, and on these rows {nearest.model} is "
+        f"nearest, with {with_interval(nearest.estimate)}."
+    )
+
+
 def _on_two(topic: Topic) -> str:
     """The model on trial comes first, so that the difference has the sign that the tables give."""
     (gap,) = topic.differences
