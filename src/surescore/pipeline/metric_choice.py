@@ -54,7 +54,8 @@ def choose_metrics(
     shown = {}
     asked = _expanded(wanted, dataset, models)
     for each in [*asked, *required]:
-        if isinstance(each, str) and isinstance(chosen.get(each.strip().lower()), FunctionMetric):
+        spellings = (each.strip(), each.strip().lower()) if isinstance(each, str) else ()
+        if chosen and any(isinstance(chosen.get(name), FunctionMetric) for name in spellings):
             continue  # A rule, or a gap, names the user's function.
         metric = (
             _from_function(

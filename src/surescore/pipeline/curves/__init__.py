@@ -22,6 +22,9 @@ MOST_CLASSES = 100
 SMALL = 100_000
 """Up to this many scores, curves wait until they are wanted."""
 
+_SMALL_MODEL = 5_000
+"""So do those of any number of models with so many scores each, which cost less to copy."""
+
 _POINTS_IN_ALL = 4000
 
 
@@ -34,10 +37,11 @@ def curves(
 ) -> Sequence[Curve]:
     """`wanted` is None if they should be kept only where they cost nothing."""
     scored = [each for each in summaries if each.model.scores is not None]
-    small = sum(prod(each.scores.shape) for each in scored) <= SMALL
-    if not scored or not (small if wanted is None else wanted):
+    size = sum(prod(each.scores.shape) for each in scored)
+    if not scored or not (size <= SMALL if wanted is None else wanted):
         return ()
     f_score = next((each for each in metrics if _is_f_score(each)), labels.f1)
+    small = size <= max(SMALL, _SMALL_MODEL * len(scored))
     if not small or dataset.rows.partitioned or dataset.fold is not None:  # Of one repeat only.
         return _all_curves(scored, dataset, f_score, level)
     return Curves(partial(_later, dataset.copied(), f_score, level))

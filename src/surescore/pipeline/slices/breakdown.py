@@ -154,7 +154,7 @@ class Breakdown:
             kinds = [
                 kind
                 for kind in ("gap", "ratio")
-                if self._options.reference or (kind, metric.name) in self._asked
+                if self._options.reference or (kind, main_name(metric.name)) in self._asked
             ]
             if kinds and reference:
                 across = AcrossSlices(parts, metric, model, self._names, level)
@@ -171,7 +171,9 @@ class Breakdown:
         for metric, model in self._each() if any(applies.values()) else ():
             is_single = len(self._whole.findings.of(metric, model).value) == 1
             kinds = [
-                k for k in applies if applies[k] and (is_single or (k, metric.name) in self._asked)
+                k
+                for k in applies
+                if applies[k] and (is_single or (k, main_name(metric.name)) in self._asked)
             ]
             if not kinds:
                 continue
