@@ -49,7 +49,8 @@ def beta_quantile(a: Floats, b: Floats, tail: Floats | float) -> Floats:
     """The lower quantile of Beta(a, b)."""
     huge = np.maximum(a, b) > _HUGE_SHAPE
     if not np.count_nonzero(huge):
-        return np.asarray(special.betaincinv(a, b, tail))
+        exact: Floats = special.betaincinv(a, b, tail)
+        return exact
     # SciPy's inverse must not see these: at a = 1000, b = 1e9 it gives twice the mean, and at
     # a = b = 1e30 version 1.13 never returns. But -log(1 - X) for small X, or -log(X) for large X,
     # is then Gamma to many digits.

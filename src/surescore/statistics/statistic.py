@@ -71,21 +71,14 @@ class Remainder(NamedTuple):
     """For each squared standard error, where the statistic is flat but curved."""
 
 
-class Side(NamedTuple):
-    """The hits or the misses of a proportion."""
+class Proportion(NamedTuple):
+    """hits / (hits + misses), each a weighted count. Arrays have the hits, then the misses."""
 
     weight: Floats
     squared: Floats
     """The sum of squared weights."""
     one_row: Floats
     """What one more row of each stratum can add to `weight`."""
-
-
-class Proportion(NamedTuple):
-    """hits / (hits + misses), each a weighted count."""
-
-    hits: Side
-    misses: Side
     is_binomial: bool = True
     """Whether each row is on one side, and all on a side count alike: as in F1, but not F2."""
     of_rows: bool = False
@@ -201,7 +194,7 @@ class Statistic:
 
     @property
     def n(self) -> Floats:
-        return np.full(len(self.value), self.design.n) if self.rows is None else self.rows
+        return np.zeros(len(self.value)) + self.design.n if self.rows is None else self.rows
 
     def chance(self) -> Floats:
         """The no-skill value, or NaN."""

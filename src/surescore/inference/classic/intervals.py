@@ -30,7 +30,7 @@ def classic_interval(statistic: Statistic, method: str, level: float) -> Interva
     form, sure = statistic.form(), classic_confidence(statistic, level)
     named = "wilson" if method == "classic" else method
     if isinstance(form, Proportion) and form.of_rows and named in proportions.NAMED_METHODS:
-        return proportions.named_share_interval(*_counts(statistic, level), sure, named)
+        return proportions.named_share_interval(_count(statistic, level), sure, named)
     if method == "newcombe" and statistic.classic == "delong" and statistic.classes is not None:
         return _newcombe(statistic, sure)
     is_usual = statistic.classic and method in ("classic", "wald", statistic.classic)
@@ -49,25 +49,23 @@ def classic_interval(statistic: Statistic, method: str, level: float) -> Interva
     )
 
 
-def _counts(statistic: Statistic, level: float) -> tuple[Count, Count]:
+def _count(statistic: Statistic, level: float) -> Count:
     """The hits and misses with the sandwich's design effect."""
     form = statistic.form()
     assert isinstance(form, Proportion)
-    hits, misses, _ = proportion_counts(statistic, form, level)
+    count, _ = proportion_counts(statistic, form, level)
     if statistic.design.n_groups is None:
-        return hits, misses
+        return count
     influence = statistic.classic_influence()
     effect = influence.design_effect(influence.classic_variance())
-    return (
-        hits._replace(variance=form.hits.squared * effect),
-        misses._replace(variance=form.misses.squared * effect),
-    )
+    return count._replace(variance=form.squared * effect)
 
 
 def _koopman(form: Quotient, sure: Confidence) -> Interval:
     def effective_rows(part: Statistic) -> Floats:
-        hits, misses = _counts(part, sure.level)
-        return (hits.weight + misses.weight) ** 2 / (hits.variance + misses.variance)
+        weight, variance, _ = np.sum(_count(part, sure.level), axis=1)
+        rows: Floats = weight**2 / variance
+        return rows
 
     top, bottom, _ = form
     return proportions.koopman_interval(

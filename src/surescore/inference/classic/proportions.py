@@ -7,7 +7,7 @@ from surescore.inference.default.limits import Count, of_weight
 from surescore.inference.distributions import (
     Confidence,
     Interval,
-    beta_limits,
+    beta_quantile,
     farthest,
     normal_interval,
 )
@@ -15,30 +15,23 @@ from surescore.inference.distributions import (
 NAMED_METHODS = ("wilson", "clopper_pearson", "jeffreys", "wald")
 
 
-def _in_rows(count: Count) -> tuple[Floats, Floats]:
-    """As so many independent rows, of what weight each."""
-    each = np.where(count.weight > 0, count.variance / count.weight, count.pseudo)
-    return count.weight / each, each
-
-
-def named_share_interval(hits: Count, misses: Count, sure: Confidence, method: str) -> Interval:
+def named_share_interval(count: Count, sure: Confidence, method: str) -> Interval:
     """A textbook interval for the share of rows, carried over to the share of weight."""
-    (x, hit), (y, miss) = _in_rows(hits), _in_rows(misses)
+    # Each side as so many independent rows, of what weight each.
+    each = np.where(count.weight > 0, count.variance / count.weight, count.pseudo)
+    x, y = rows = count.weight / each
     if method == "wald":
-        share = hits.weight / (hits.weight + misses.weight)
+        share = count.weight[0] / count.weight.sum(axis=0)
         variance = np.nan_to_num((share * (1 - share)) ** 2 * (1 / x + 1 / y))
         return normal_interval(share, variance, sure, (0, 1), method)
-    low: Floats
-    high: Floats
     if method == "wilson":
         z = sure.quantile
-        outer = x + z * z / 2 + z * np.sqrt(x * y / (x + y) + z * z / 4)
-        low, high = x * x / ((x + y) * outer), np.minimum(outer / (x + y + z * z), 1)
+        outer = rows + z * z / 2 + z * np.sqrt(x * y / (x + y) + z * z / 4)
+        least = rows * rows / ((x + y) * outer)
     else:
         outward = 1.0 if method == "clopper_pearson" else 0.5
-        parts = np.array([[1 - outward], [outward]])
-        low, high = beta_limits(x + parts, y + parts[::-1], sure.tail)
-    return of_weight(np.array([low, high]), hit, miss, hits, misses, method)
+        least = beta_quantile(rows + (1 - outward), rows[::-1] + outward, sure.tail)
+    return of_weight(least * each, (1 - least) * each[::-1], count, method)
 
 
 def katz_interval(ratio: Floats, variance: Floats, sure: Confidence) -> Interval:

@@ -57,22 +57,12 @@ def allowance(statistic: Statistic, level: float) -> tuple[PseudoObservation, Co
     return pseudo, confidence(level, degrees_of_freedom(statistic))
 
 
-def proportion_counts(
-    statistic: Statistic, form: Proportion, level: float
-) -> tuple[Count, Count, Confidence]:
-    if statistic.design.is_plain:
-        hits, misses = (
-            Count(side.weight, side.squared, np.maximum.reduce(side.one_row, axis=1))
-            for side in (form.hits, form.misses)
-        )
-        return hits, misses, confidence(level)
-    (rows, _, _, variance), sure = allowance(statistic, level)
-    effect = statistic.influence().design_effect(variance)
-    hits, misses = (
-        Count(side.weight, side.squared * effect, np.maximum.reduce(side.one_row * rows, axis=1))
-        for side in (form.hits, form.misses)
-    )
-    return hits, misses, sure
+def proportion_counts(statistic: Statistic, form: Proportion, level: float) -> tuple[Count, Confidence]:
+    squared, one_row, sure = form.squared, form.one_row, confidence(level)
+    if not statistic.design.is_plain:
+        (rows, _, _, variance), sure = allowance(statistic, level)
+        squared, one_row = squared * statistic.influence().design_effect(variance), one_row * rows
+    return Count(form.weight, squared, np.maximum.reduce(one_row, axis=2)), sure
 
 
 def _of_quotient(form: Quotient, level: float) -> Interval:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from surescore.aliases import Floats
-from surescore.inference.distributions import Confidence, Interval, beta_limits
+from surescore.inference.distributions import Confidence, Interval, beta_limits, beta_quantile
 
 METHOD = "one_more_row"
 
@@ -45,9 +45,9 @@ def one_more_row(
     With `padding`, which is taken off the lower limit and added to the upper, it is the normal.
     """
     outward, share = np.array([uncertainty.down, uncertainty.up]), uncertainty.outward_share
-    squares, (least, most) = outward * outward, bounds
-    mean = value - uncertainty.bias + share * outward + (1 - share) * outward[::-1]
-    variance = uncertainty.variance + share * squares + (1 - share) * squares[::-1]
+    pushed, pulled, (least, most) = share * outward, (1 - share) * outward, bounds
+    mean = value - uncertainty.bias + (pushed + pulled[::-1])
+    variance = uncertainty.variance + (pushed * outward + (pulled * outward)[::-1])
     if padding is None and most < inf:
         span = most - least
         part = np.minimum(np.maximum((mean - least) / span, 1e-300), 1 - 1e-16)
@@ -74,7 +74,7 @@ def one_more_row(
 
 
 class Count(NamedTuple):
-    """The hits or the misses of a proportion."""
+    """The two sides of a proportion. Arrays have the hits, then the misses."""
 
     weight: Floats
     variance: Floats
@@ -83,28 +83,26 @@ class Count(NamedTuple):
     """The weight of the pseudo-observation, if it falls on this side."""
 
 
-_AS_HIT = np.array([[1 - OUTWARD_SHARE], [OUTWARD_SHARE]])
+_AT_LOWER_LIMIT = np.array([1 - OUTWARD_SHARE, OUTWARD_SHARE])[:, None, None]
+"""The pseudo-observation's share in a side that is at its lower limit, and in the other side."""
 
 
-def proportion_limits(hits: Count, misses: Count, sure: Confidence) -> Interval:
-    """The exact form for a proportion: each side is a Gamma, so that their share is a Beta."""
+def proportion_limits(count: Count, sure: Confidence) -> Interval:
+    """The exact form for a proportion: each side is a Gamma, so that their share is a Beta.
 
-    def shape_and_scale(count: Count, share: Floats) -> tuple[Floats, Floats]:
-        added = share * count.pseudo
-        mean = count.weight + added
-        scale = (count.variance + added * count.pseudo) / mean
-        return mean / scale, scale
+    The hits are at their upper limit when the misses are at their lower one.
+    """
+    added = _AT_LOWER_LIMIT * count.pseudo
+    mean = count.weight + added
+    scale = (count.variance + added * count.pseudo) / mean
+    shape = mean / scale
+    least = beta_quantile(shape[0], shape[1, ::-1], sure.tail)
+    return of_weight(least * scale[0], (1.0 - least) * scale[1, ::-1], count, METHOD)
 
-    (x, hit), (y, miss) = shape_and_scale(hits, _AS_HIT), shape_and_scale(misses, _AS_HIT[::-1])
-    return of_weight(beta_limits(x, y, sure.tail), hit, miss, hits, misses, METHOD)
 
-
-def of_weight(
-    limits: Floats, hit: Floats, miss: Floats, hits: Count, misses: Count, method: str
-) -> Interval:
-    """Limits for a share of rows, of weight `hit` or `miss` each, as limits for that of weight."""
-    of_hits = limits * hit
-    ends = of_hits / (of_hits + (1.0 - limits) * miss)
-    share = hits.weight / (hits.weight + misses.weight)
-    low, high = np.minimum(ends[0], share), np.maximum(ends[1], share)
+def of_weight(own: Floats, other: Floats, count: Count, method: str) -> Interval:
+    """From each side's `own` weight at its lower limit, and the `other` side's weight then."""
+    total, hits = own + other, count.weight[0]
+    share = hits / (hits + count.weight[1])
+    low, high = np.minimum(own[0] / total[0], share), np.maximum(other[1] / total[1], share)
     return Interval(np.fmax(low, 0.0), np.fmin(high, 1.0), method)

@@ -24,7 +24,8 @@ from surescore.pipeline.estimation.measurement import Measured, Measurement
 from surescore.pipeline.grades.measurement import GradeMeasurement
 from surescore.statistics.proxy import Correction, is_correctable
 from surescore.summaries.model import Summaries
-from surescore.summaries.sums import Tally
+from surescore.summaries.sums import Tally, sum_by
+from surescore.engines.regroup import distinct
 
 _OF_SCORES = re.compile(r"(roc_auc|gini|average_precision|brier)(_macro|_weighted)?|mean")
 """The metrics of scores whose corrected intervals were shown to hold."""
@@ -52,7 +53,8 @@ class WithProxy(Measurement):
         if not dataset.labelled.any():
             return self._on_unlabelled(dataset)
         labelled, options = labelled_rows(dataset), self.options
-        true, judged = (self._summarised(each, True) for each in (labelled, by_proxy(labelled)))
+        merged = _merged(labelled)
+        true, judged = (self._summarised(each, True) for each in (merged, by_proxy(merged)))
         everywhere = self._summarised(by_proxy(dataset), False)
         look = look_at(true[0].design, options.anytime)
         level, group = look.level(options.level), dataset.rows.group
@@ -63,7 +65,8 @@ class WithProxy(Measurement):
         findings = ProxyFindings(**vars(closed_form(true, self.metrics, self.pairs, "auto", level)))
         for metric in filter(_may_gain, self.metrics) if not dataset.labelled.all() else ():
             self._narrow(findings, metric, (true, judged, everywhere), groups, level)
-        return Measured(with_p_values_at(look, findings), true, None)
+        summaries = true if merged is labelled else self._summarised(labelled, True)
+        return Measured(with_p_values_at(look, findings), summaries, None)
 
     def _summarised(self, dataset: Dataset, by_row: bool) -> list[Summaries]:
         rows, models, positive = dataset.rows, dataset.models, dataset.positive
@@ -130,6 +133,19 @@ class WithProxy(Measurement):
 
 class GradesWithProxy(GradeMeasurement, WithProxy):
     pass
+
+
+def _merged(dataset: Dataset) -> Dataset:
+    """If rows have only labels, those that are alike as one with a count. Each has an effect."""
+    rows, width = dataset.rows, dataset.rows.n_classes + 1
+    if rows.group is not None or any(model.scores is not None for model in dataset.models):
+        return dataset
+    kinds, kind = np.arange(width), rows.truth.astype(np.intp)
+    for codes in rows.proxy, *(model.predicted for model in dataset.models):
+        kinds, kind = distinct(np.add(kind * width, codes), len(kinds) * width)
+    one_of_each = np.empty(len(kinds), np.intp)
+    one_of_each[kind] = np.arange(len(kind))
+    return take(dataset, one_of_each, sum_by(kind, rows.count, len(kinds)))
 
 
 def _may_gain(metric: Metric) -> bool:

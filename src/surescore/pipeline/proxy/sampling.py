@@ -18,23 +18,24 @@ from surescore.summaries.sums import dot, sum_by
 PLAINLY = 0.001
 """The most often that a random sample gets the note."""
 
-_OTHERS_A_LABEL, _FEWEST_OTHERS = 10, 10_000
+_FEW_KINDS = 16
+"""Up to so many, a pass over the codes for each is quicker than one `bincount`."""
+
 _ROWS_FOR_QUARTILES = 2000
 
 
 def sampling_notes(dataset: Dataset) -> list[Note]:
     """Each kind of row should hold its share of the labels: a binomial test, with Bonferroni's."""
     assert dataset.labelled is not None
-    effect, dataset = _design_effect(dataset.rows, dataset.labelled), _thinned(dataset)
-    count, at = dataset.rows.count, dataset.labelled
+    count, at = dataset.rows.count, dataset.labelled.nonzero()[0]
     kinds: list[str] = []
     sizes = []
     for names, codes in _kinds_of_row(dataset):
         kinds += names
         own = sum_by(codes[at], None if count is None else count[at], len(names))
-        sizes.append([own, sum_by(codes, count, len(names))])
+        sizes.append([own, _rows_of_each(codes, count, len(names))])
     shares = np.hstack([np.array(each) / np.sum(each, axis=1, keepdims=True) for each in sizes])
-    labels = sizes[0][0].sum() / effect
+    labels = sizes[0][0].sum() / _design_effect(dataset.rows, dataset.labelled)
     hits, misses = labels * shares[0], labels * (1 - shares[0])
     at_least = np.where(hits > 0, betainc(hits, misses + 1, shares[1]), 1.0)
     at_most = np.where(misses > 0, betainc(misses, hits + 1, 1 - shares[1]), 1.0)
@@ -44,22 +45,16 @@ def sampling_notes(dataset: Dataset) -> list[Note]:
     seen, due = (percent(100 * each) for each in shares[:, worst].tolist())
     text = (
         f"The labelled rows are not a random sample: {seen} of them are rows {kinds[worst]}, "
-        f"against about {due} of all. The results may be biased, and the intervals do not allow "
+        f"against {due} of all. The results may be biased, and the intervals do not allow "
         "for that. Draw the rows to label at random."
     )
     return [Note("labels_not_random", text)]
 
 
-def _thinned(dataset: Dataset) -> Dataset:
-    """The labelled rows, and enough of the others to tell what all are like."""
-    assert dataset.labelled is not None
-    rows, at = dataset.rows, dataset.labelled.nonzero()[0]
-    enough = max(_OTHERS_A_LABEL * len(at), _FEWEST_OTHERS)
-    if rows.count is not None or len(rows.truth) < 2 * enough:
-        return dataset
-    others = np.random.default_rng(0).integers(0, len(rows.truth), enough)
-    chosen = np.append(at, others[~dataset.labelled[others]])
-    return take(changed(dataset, rows=changed(rows, group=None)), chosen)
+def _rows_of_each(codes: Ints, count: Floats | None, size: int) -> Floats:
+    if count is None and size <= _FEW_KINDS:
+        return np.array([np.count_nonzero(codes == code) for code in range(size)], np.float64)
+    return sum_by(codes, count, size)
 
 
 def _kinds_of_row(dataset: Dataset) -> Iterator[tuple[list[str], Ints]]:

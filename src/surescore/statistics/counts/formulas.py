@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Floats
+
+_KINDS = itemgetter(*range(6))  # Twice as quick as unpacking an array.
 
 
 class Counts(NamedTuple):
@@ -22,7 +25,7 @@ class Counts(NamedTuple):
     @classmethod
     def of(cls, by_kind: Floats) -> "Counts":
         """From an array whose last axis is the kinds."""
-        return cls(*(by_kind.T if by_kind.ndim == 2 else by_kind.transpose(2, 0, 1)))
+        return cls._make(_KINDS(by_kind.T if by_kind.ndim == 2 else by_kind.transpose(2, 0, 1)))
 
     @property
     def missed(self) -> Floats:

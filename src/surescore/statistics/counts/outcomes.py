@@ -14,7 +14,6 @@ from surescore.statistics.statistic import (
     Lazy,
     Proportion,
     Quotient,
-    Side,
     Statistic,
     WorstCase,
     known,
@@ -91,7 +90,7 @@ def outcome_statistic(
         classic="katz" if isinstance(shape, Ratio) else "delta",
         classic_influence=once(function.classic_influence),
         no_skill=no_skill,
-        rows=outcomes.tally.rows @ share.counted if share and share.of_rows else None,
+        rows=outcomes.tally.rows.dot(share.counted) if share and share.of_rows else None,
         classes=classes,
     )
 
@@ -127,6 +126,7 @@ class _ShareTerms(NamedTuple):
     """What follows from a share's formula alone. Arrays have the hits first, then the misses."""
 
     coefficients: Floats
+    squares: Floats
     of_strata: Floats
     """The most that a row of each stratum counts for."""
     counted: Floats
@@ -147,18 +147,14 @@ def _share_terms(formula: Formula, sides: int) -> _ShareTerms:
     is_fixed = both[TP] == both[FN] == both[LOST_POSITIVE] and both[TN] == both[FP]
     of_strata = possible.reshape(2, 1, sides, 2).max(axis=3)
     hit_kinds = coefficients[0] if of_rows and is_fixed else None
-    return _ShareTerms(coefficients, of_strata, np.sign(both), is_binomial, of_rows, hit_kinds)
+    return _ShareTerms(coefficients, coefficients**2, of_strata, np.sign(both), is_binomial, of_rows, hit_kinds)
 
 
 def _proportion(share: _ShareTerms, outcomes: Outcomes) -> Proportion:
-    coefficients, (_, weight, squared) = share.coefficients, outcomes.tally
-    weights, squares = coefficients.dot(weight.T), (coefficients * coefficients).dot(squared.T)
+    _, weight, squared = outcomes.tally
+    weights, squares = share.coefficients.dot(weight.T), share.squares.dot(squared.T)
     one_row = share.of_strata * outcomes.strata.typical_weight
-    hits, misses = (
-        Side(weights[0], squares[0], one_row[0]),
-        Side(weights[1], squares[1], one_row[1]),
-    )
-    return Proportion(hits, misses, share.is_binomial, share.of_rows, share.hit_kinds)
+    return Proportion(weights, squares, one_row, share.is_binomial, share.of_rows, share.hit_kinds)
 
 
 def outcome_function(
