@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from surescore.aliases import Bounds, Floats
-from surescore.inference.differences import TestResult, from_margins, square_and_add
+from surescore.inference.differences import TestResult, from_margins
 from surescore.inference.distributions import Interval, normal_quantile, ratio_limits
 
 FEWEST_FOR_A_NEW_SLICE = 5
@@ -28,12 +28,6 @@ class BySlice(NamedTuple):
 
     def at(self, place: int) -> "BySlice":
         return BySlice(*(each[place] for each in self))
-
-
-def gaps(own: BySlice, reference: BySlice, correlation: Floats, level: float) -> TestResult:
-    return square_and_add(
-        own.value, own.limits, reference.value, reference.limits, level, correlation
-    )
 
 
 def ratios(own: BySlice, reference: BySlice, correlation: Floats) -> tuple[Floats, Interval]:

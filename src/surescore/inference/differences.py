@@ -13,6 +13,7 @@ from scipy import special
 
 from surescore.aliases import Bounds, Floats
 from surescore.inference.distributions import Confidence, Interval, confidence
+from surescore.statistics.statistic import known
 
 
 class TestResult(NamedTuple):
@@ -93,7 +94,7 @@ def square_and_add(
     """From the estimates' own intervals (Newcombe's square-and-add)."""
 
     def added(one: Floats, other: Floats) -> Floats:
-        shared = np.nan_to_num(2 * correlation * one * other, posinf=0, neginf=0)
+        shared = known(2 * correlation * one * other)
         margin: Floats = np.sqrt(np.maximum(one * one + other * other - shared, 0))
         return margin
 

@@ -68,8 +68,8 @@ def average(
         cases = [(part.worst_case(), share) for part, share in counted]
         if not cases:
             return WorstCase(np.zeros((1, 1)), np.zeros((1, 1)), summaries.design.all_rows)
-        harm = _with_others([-share * case.fall[0] for case, share in cases], parts_hit)
-        gain = _with_others([share * case.rise[0] for case, share in cases], parts_hit)
+        harm = with_others([-share * case.fall[0] for case, share in cases], parts_hit)
+        gain = with_others([share * case.rise[0] for case, share in cases], parts_hit)
         return WorstCase(-harm, gain, Strata.side_by_side([case.strata for case, _ in cases]))
 
     return from_rows(
@@ -84,9 +84,11 @@ def average(
     )
 
 
-def _with_others(changes: list[Floats], parts_hit: int) -> Floats:
+def with_others(changes: Sequence[Floats] | Floats, parts_hit: int) -> Floats:
     """Each part's changes by stratum, plus the largest of as many other parts as a row can hit."""
-    largest = np.array([own.max() for own in changes])
+    sizes = [len(own) for own in changes]
+    flat = np.concatenate(changes)
+    largest = np.maximum.reduceat(flat, np.cumsum(sizes) - sizes)
     top = np.sort(largest)[-parts_hit:]
-    others = top.sum() - np.maximum(largest, top[0])
-    return np.concatenate([own + more for own, more in zip(changes, others, strict=True)])[None]
+    together: Floats = flat + (top.sum() - np.maximum(largest, top[0])).repeat(sizes)
+    return together[None]

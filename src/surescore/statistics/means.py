@@ -40,10 +40,11 @@ def mean_statistic(
 
     def worst_case() -> WorstCase:
         strata = each_class_as_uneven(design) if by_class else design.all_rows
-        case = one_more_of_mean(as_column(mean.value), total, strata, *extremes())
+        share = _share(strata, total)
+        fall, rise, dilution = _one_more(as_column(mean.value), share, *extremes())
         pairing: Pairing = "opposed" if all_or_nothing else "scaled"
-        gap = None if apart is None else apart * _share(strata, total)
-        return case._replace(pairing=pairing, dilution=case.dilution / unbiased, gap=gap)
+        gap = None if apart is None else apart * share
+        return WorstCase(fall, rise, strata, pairing, dilution=dilution / unbiased, gap=gap)
 
     return Statistic(
         np.array(mean.value, ndmin=1),
@@ -69,9 +70,14 @@ def one_more_of_mean(
     value: Floats | float, weight: Floats | float, strata: Strata, least: Any, greatest: Any
 ) -> WorstCase:
     """For a mean over this much weight, whose next number lies between `least` and `greatest`."""
-    share = _share(strata, weight)
-    dilution = (1 - np.maximum.reduce(share, axis=1)) ** 2
-    return WorstCase((least - value) * share, (greatest - value) * share, strata, dilution=dilution)
+    fall, rise, dilution = _one_more(value, _share(strata, weight), least, greatest)
+    return WorstCase(fall, rise, strata, dilution=dilution)
+
+
+def _one_more(value: Any, share: Floats, least: Any, greatest: Any) -> tuple[Floats, ...]:
+    """The fall, the rise and the dilution."""
+    kept = 1.0 - np.maximum.reduce(share, axis=1)
+    return (least - value) * share, (greatest - value) * share, kept * kept
 
 
 def _share(strata: Strata, weight: Floats | float) -> Floats:

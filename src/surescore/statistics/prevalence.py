@@ -34,8 +34,7 @@ def with_known_shares(statistic: Statistic) -> Statistic:
         if not isinstance(own := statistic.form(), Proportion):
             return own
         left = known(influence().row_variance / statistic.influence().row_variance)
-        hits, misses = (side._replace(squared=side.squared * left) for side in own[:2])
-        return own._replace(hits=hits, misses=misses)
+        return own._replace(squared=own.squared * left)
 
     def worst_case() -> WorstCase:
         """Where positives are rare, one false alarm fewer moves precision more than one more."""
@@ -57,11 +56,9 @@ def with_known_shares(statistic: Statistic) -> Statistic:
 
 def _of_rows(statistic: Statistic, influence: Influence) -> Floats:
     """Each row's influence, also where there is a value for each cell or kind of outcome."""
-    values, table, top = kept_values(influence), statistic.units, None
+    values, table = kept_values(influence), statistic.units
     if table is None:
         return values
     if isinstance(table, Outcomes):
-        values, top, table = values[table.touches.kind], table.top, table.table
-    source = statistic.source
-    cell = map_partitions(table.cell_of_rows, source.rows.truth, source.answered(top))
-    return map_partitions(values.take, cell)
+        values, table = values[table.touches.kind], table.table
+    return map_partitions(values.take, table.cell_of_rows())

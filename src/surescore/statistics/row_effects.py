@@ -9,12 +9,12 @@ from surescore.summaries.influence import GroupEffects
 
 def row_effects(statistic: Statistic) -> GroupEffects:
     """Counts give an influence for each cell or kind of outcome, which is not common to two."""
-    values, units, source = statistic.influence().values, statistic.units, statistic.source
-    squared = source.rows.squared_weight
-    size = np.ones(len(source.rows.truth)) if squared is None else np.sqrt(squared)
+    values, units, rows = statistic.influence().values, statistic.units, statistic.source.rows
+    squared = rows.squared_weight
+    size = np.ones(len(rows.truth)) if squared is None else np.sqrt(squared)
     assert values is not None
     if isinstance(units, Outcomes):
-        cell = units.table.cell_of_rows(source.rows.truth, source.answered(units.top))
+        cell = units.table.cell_of_rows()
         (at, component, kind), cells = units.touches, len(units.table.true)
         if len(values) > FEW_COMPONENTS:
             from scipy.sparse import csr_array
@@ -23,9 +23,9 @@ def row_effects(statistic: Statistic) -> GroupEffects:
             beyond = values[component, kind] - values[component, TN]
             by_row = csr_array((beyond, (at, component)), (cells, len(values)))[cell]
             return GroupEffects(csr_array(by_row.T * size), values[:, TN], size)
-        kinds = np.full((len(values), cells), TN)
-        kinds[component, at] = kind
-        values = np.take_along_axis(values, kinds, axis=1).take(cell, axis=1)
+        by_cell = values[:, TN, None].repeat(cells, axis=1)
+        by_cell[component, at] = values[component, kind]
+        values = by_cell.take(cell, axis=1)
     elif units is not None:
-        values = values.take(units.cell_of_rows(source.rows.truth, source.answered(None)), axis=1)
+        values = values.take(units.cell_of_rows(), axis=1)
     return GroupEffects(values if squared is None else values * size)

@@ -8,6 +8,7 @@ import numpy as np
 from surescore.aliases import Bools, Floats, Ints
 from surescore.data.dataset import Model, Rows
 from surescore.engines.partitioned import persist
+from surescore.statistics.averages import with_others
 from surescore.statistics.by_row import from_rows
 from surescore.statistics.counts.formulas import EACH_KIND, Formula
 from surescore.statistics.counts.outcomes import outcome_function, value_at
@@ -82,8 +83,8 @@ def label_average(
             return WorstCase(np.zeros((1, 1)), np.zeros((1, 1)), design.all_rows)
         harm, gain = ((shares[:, None] * change)[counted] for change in (-case.fall, case.rise))
         return WorstCase(
-            -_with_others(harm, labels_hit),
-            _with_others(gain, labels_hit),
+            -with_others(harm, labels_hit),
+            with_others(gain, labels_hit),
             Strata(*(field[counted].reshape(1, -1) for field in case.strata)),
             gap=np.maximum(harm, gain).reshape(1, -1),  # Models seldom part on many at once.
         )
@@ -107,10 +108,3 @@ def _keeps_defined(formula: Formula, rows: Floats) -> Bools:
         without = value_at(formula, rows - np.eye(KINDS)[kind])
         lone[:, kind] = (rows[:, kind] == 1) & np.isnan(without)
     return lone
-
-
-def _with_others(changes: Floats, labels_hit: int) -> Floats:
-    """Each label's changes by stratum, plus the largest of as many others as a row can hit."""
-    largest = changes.max(axis=1)
-    top = np.sort(largest)[-labels_hit:]
-    return (changes + (top.sum() - np.maximum(largest, top[0]))[:, None]).reshape(1, -1)  # type: ignore[no-any-return]

@@ -27,11 +27,12 @@ def named_share_interval(count: Count, sure: Confidence, method: str) -> Interva
     if method == "wilson":
         z = sure.quantile
         outer = rows + z * z / 2 + z * np.sqrt(x * y / (x + y) + z * z / 4)
-        least = rows * rows / ((x + y) * outer)
+        least, most = rows * rows / ((x + y) * outer), np.minimum(outer / (x + y + z * z), 1)
     else:
         outward = 1.0 if method == "clopper_pearson" else 0.5
         least = beta_quantile(rows + (1 - outward), rows[::-1] + outward, sure.tail)
-    return of_weight(least * each, (1 - least) * each[::-1], count, method)
+        most = 1 - least[::-1]
+    return of_weight(least * each, (most * each)[::-1], count, method)
 
 
 def katz_interval(ratio: Floats, variance: Floats, sure: Confidence) -> Interval:

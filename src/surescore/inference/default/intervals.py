@@ -57,7 +57,9 @@ def allowance(statistic: Statistic, level: float) -> tuple[PseudoObservation, Co
     return pseudo, confidence(level, degrees_of_freedom(statistic))
 
 
-def proportion_counts(statistic: Statistic, form: Proportion, level: float) -> tuple[Count, Confidence]:
+def proportion_counts(
+    statistic: Statistic, form: Proportion, level: float
+) -> tuple[Count, Confidence]:
     squared, one_row, sure = form.squared, form.one_row, confidence(level)
     if not statistic.design.is_plain:
         (rows, _, _, variance), sure = allowance(statistic, level)

@@ -9,7 +9,6 @@ import numpy as np
 
 from surescore.aliases import Floats
 from surescore.data.dataset import Dataset
-from surescore.data.proxy import labelled_rows
 from surescore.errors import InputError
 from surescore.inference.proxy import labels_to_be_worth
 from surescore.messages import Note, counted, joined, option
@@ -41,7 +40,7 @@ def check_labelled(dataset: Dataset) -> None:
         )
 
 
-def add_proxy(draft: Draft, dataset: Dataset) -> None:
+def add_proxy(draft: Draft, dataset: Dataset, labelled: Dataset) -> None:
     """The draft has counted the labelled rows only."""
     data, findings, rows = draft.data, draft.findings, dataset.rows
     assert isinstance(findings, ProxyFindings)
@@ -50,7 +49,7 @@ def add_proxy(draft: Draft, dataset: Dataset) -> None:
     facts: ProxyFacts = {
         "labelled": labels,
         "groups": data["groups"],
-        **_agreement(labelled_rows(dataset)),
+        **_agreement(labelled),
         "estimates": list(_estimates(draft, findings, labels, total)),
     }
     data["groups"], data["proxy"] = dataset.groups_given, facts

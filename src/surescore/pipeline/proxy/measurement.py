@@ -12,6 +12,7 @@ from surescore.aliases import Bools, Floats, Ints
 from surescore.data.dataset import Dataset
 from surescore.data.proxy import by_proxy, labelled_rows
 from surescore.data.take import take
+from surescore.engines.regroup import distinct
 from surescore.inference import proxy
 from surescore.inference.anytime import look_at
 from surescore.inference.differences import TestResult
@@ -25,7 +26,6 @@ from surescore.pipeline.grades.measurement import GradeMeasurement
 from surescore.statistics.proxy import Correction, is_correctable
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import Tally, sum_by
-from surescore.engines.regroup import distinct
 
 _OF_SCORES = re.compile(r"(roc_auc|gini|average_precision|brier)(_macro|_weighted)?|mean")
 """The metrics of scores whose corrected intervals were shown to hold."""
@@ -136,13 +136,14 @@ class GradesWithProxy(GradeMeasurement, WithProxy):
 
 
 def _merged(dataset: Dataset) -> Dataset:
-    """If rows have only labels, those that are alike as one with a count. Each has an effect."""
+    """If rows have only labels, those that are alike as one with a count: far fewer effects."""
     rows, width = dataset.rows, dataset.rows.n_classes + 1
     if rows.group is not None or any(model.scores is not None for model in dataset.models):
         return dataset
-    kinds, kind = np.arange(width), rows.truth.astype(np.intp)
-    for codes in rows.proxy, *(model.predicted for model in dataset.models):
-        kinds, kind = distinct(np.add(kind * width, codes), len(kinds) * width)
+    columns: list[Any] = [rows.proxy, *(model.predicted for model in dataset.models)]
+    kinds, kind = distinct(rows.truth.astype(np.intp), width)
+    for codes in columns:
+        kinds, kind = distinct(kind * width + codes, len(kinds) * width)
     one_of_each = np.empty(len(kinds), np.intp)
     one_of_each[kind] = np.arange(len(kind))
     return take(dataset, one_of_each, sum_by(kind, rows.count, len(kinds)))

@@ -7,9 +7,7 @@ import numpy as np
 from scipy.special import betainc
 
 from surescore.aliases import Bools, Floats, Ints
-from surescore.data.columns import changed
 from surescore.data.dataset import Dataset, Rows
-from surescore.data.take import take
 from surescore.messages import Note, listing
 from surescore.render.digits import percent
 from surescore.results.records import slice_text
@@ -53,7 +51,8 @@ def sampling_notes(dataset: Dataset) -> list[Note]:
 
 def _rows_of_each(codes: Ints, count: Floats | None, size: int) -> Floats:
     if count is None and size <= _FEW_KINDS:
-        return np.array([np.count_nonzero(codes == code) for code in range(size)], np.float64)
+        others = [np.count_nonzero(codes == code) for code in range(1, size)]
+        return np.array([len(codes) - sum(others), *others], np.float64)
     return sum_by(codes, count, size)
 
 

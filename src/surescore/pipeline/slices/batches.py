@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -124,7 +125,7 @@ def side_by_side(dataset: Dataset, slices: Sequence[Ints], is_grouped: bool) -> 
 
 def _components(estimates: Estimates) -> Iterator[Estimates]:
     value, (low, high, method, *rest), n, classes, chance, *_ = estimates
-    columns = (each[:, None] for each in np.broadcast_arrays(value, n, chance, low, high, *rest))
+    columns = np.array(np.broadcast_arrays(value, n, chance, low, high, *rest))[:, :, None]
     kind: Any = type(estimates.limits)
-    for value, n, chance, low, high, *rest in zip(*columns, strict=True):
-        yield Estimates(value, kind(low, high, method, *rest), n, classes, chance)
+    limits = map(kind, columns[3], columns[4], repeat(method), *columns[5:])
+    return map(Estimates, columns[0], limits, columns[1], repeat(classes), columns[2])

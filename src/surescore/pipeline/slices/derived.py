@@ -11,6 +11,7 @@ from surescore.data.dataset import Slicing
 from surescore.errors import InputError
 from surescore.inference import across_slices
 from surescore.inference.across_slices import FEWEST_FOR_A_NEW_SLICE, BySlice
+from surescore.inference.differences import square_and_add
 from surescore.inference.distributions import Interval
 from surescore.inference.multiplicity import holm
 from surescore.inference.runs_across_slices import SharedRuns
@@ -104,7 +105,7 @@ class AcrossSlices:
             correlation = self._overlap.correlation(at)
         if self._runs:
             correlation = self._runs.correlation(at, correlation)
-        tested = across_slices.gaps(own, base, correlation, self._level)
+        tested = square_and_add(own.value, own.limits, base.value, base.limits, self._level, correlation)
         gap = own.value - base.value
         gap[at] = gap[np.isinf(gap)] = nan
         p_value = np.where(np.isnan(gap), nan, tested.p_value)

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from surescore.aliases import Floats
 from surescore.cached import cached_property
 from surescore.data.dataset import Dataset
 from surescore.inference.differences import square_and_add
+from surescore.inference.distributions import Interval
 from surescore.messages import Note, joined
 from surescore.metrics.calibration import CalibrationMetric
 from surescore.metrics.function_metric import FunctionMetric
@@ -17,7 +19,7 @@ from surescore.metrics.metric import Metric
 from surescore.metrics.numbers import NumberMetric
 from surescore.metrics.of_counts import AnswerMetric
 from surescore.pipeline.diagnostics.context import look_at
-from surescore.pipeline.estimation.estimates import Estimates, Findings
+from surescore.pipeline.estimation.estimates import Findings
 from surescore.pipeline.estimation.measurement import Measured, Measurement
 from surescore.pipeline.reporting.entries import Names, outcome
 from surescore.pipeline.slices.slicer import Slicer, SliceResult
@@ -29,6 +31,9 @@ FEWEST = 10
 
 _SMALL_SHARE = 0.05
 _FREE_OF_BASE_RATE = ("recall", "specificity", "fpr", "fnr", "roc_auc")
+
+_Key = tuple[Metric, int]
+"""A metric and a model."""
 
 
 class Flagger:
@@ -58,30 +63,22 @@ class Flagger:
         suspects = {part.code: keys for part in parts if (keys := self._to_test(part))}
         found: dict[int, list[SliceFlag]] = {}
         for part in slicer.parts(self._strict, set(suspects)) if suspects else ():
-            own, rest = part.findings, self._rest(slicer, part)
-            found[part.code] = [
-                flag
-                for key in suspects[part.code]
-                for flag in self._differing(*key, own.of(*key), rest.of(*key))
-            ]
+            rest = self._rest(slicer, part)
+            found[part.code] = list(self._differing(suspects[part.code], part.findings, rest))
         return [found.get(part.code, []) for part in parts]
 
     def _share(self, part: SliceResult) -> float:
         return min(part.weight / self._whole.summaries[0].design.total, 1 - 1e-12)
 
-    def _to_test(self, part: SliceResult) -> list[tuple[Metric, int]]:
-        whole, share = self._whole.summaries[0], self._share(part)
+    def _to_test(self, part: SliceResult) -> list[_Key]:
+        """All that it has enough rows for, unless it passes a quick look at the ordinary level."""
+        whole = self._whole.summaries[0]
         keys = [key for key in self._keys if _has_enough(part, key[0], whole.positive)]
-        stands_out = part.rows < whole.design.n and any(
-            self._stands_out(part, share, *key) for key in keys
-        )
-        return keys if stands_out else []
-
-    def _stands_out(self, part: SliceResult, share: float, metric: Metric, model: int) -> bool:
-        """A quick look at the ordinary level, which most slices pass."""
-        own, whole = part.findings.of(metric, model), self._whole.findings.of(metric, model)
-        rest = own.value + (whole.value - own.value) / (1 - share)
-        return bool(((rest < own.limits.low) | (rest > own.limits.high)).any())
+        if not keys or part.rows >= whole.design.n:
+            return []
+        own, (low, high, _) = _end_to_end(part.findings, keys)
+        rest = own + (_end_to_end(self._whole.findings, keys)[0] - own) / (1 - self._share(part))
+        return keys if ((rest < low) | (rest > high)).any() else []
 
     @cached_property
     def _of_whole(self) -> Findings:
@@ -93,17 +90,25 @@ class Flagger:
             return self._of_whole
         return self._strict.on(*slicer.rest(part.code)).findings
 
-    def _differing(
-        self, metric: Metric, model: int, own: Estimates, rest: Estimates
-    ) -> Iterator[SliceFlag]:
-        tested = square_and_add(own.value, own.limits, rest.value, rest.limits, self._level)
+    def _differing(self, keys: list[_Key], own: Findings, rest: Findings) -> Iterator[SliceFlag]:
+        tested = square_and_add(*_end_to_end(own, keys), *_end_to_end(rest, keys), self._level)
+        about = [(*key, code) for key in keys for code in own.of(*key).classes]
         for at in ((tested.low > 0) | (tested.high < 0)).nonzero()[0].tolist():
+            metric, model, code = about[at]
             yield {
                 "metric": metric.name,
                 "model": self._names.models[model],
-                "label": self._names.label(own.classes[at]),
+                "label": self._names.label(code),
                 "outcome": str(outcome(tested.low[at], 0.0, metric.better, self._level)),
             }
+
+
+def _end_to_end(findings: Findings, keys: Sequence[_Key]) -> tuple[Floats, Interval]:
+    """The components of all these estimates."""
+    found = [findings.of(*key) for key in keys]
+    low = np.concatenate([each.limits.low for each in found])
+    high = np.concatenate([each.limits.high for each in found])
+    return np.concatenate([each.value for each in found]), Interval(low, high, "")
 
 
 def _can_differ(metric: Metric) -> bool:

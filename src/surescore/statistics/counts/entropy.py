@@ -114,7 +114,7 @@ class Information:
         lone, one_row = table.cells.rows == 1, 1 / design.effective_n
         if table.by_group is not None:
             lone = sum_by(table.by_group.cell, None, len(lone)) == 1
-            one_row = dot(design.group_shares, design.group_shares)
+            one_row = design.squared_group_shares
         of_true, _, of_cells = self._formula(Entropies(*np.eye(3)))
         unseen = table.cells.weight[lone].sum() / design.total / self._unit
         cells = np.count_nonzero(design.classes.rows) ** 2

@@ -147,7 +147,9 @@ def _share_terms(formula: Formula, sides: int) -> _ShareTerms:
     is_fixed = both[TP] == both[FN] == both[LOST_POSITIVE] and both[TN] == both[FP]
     of_strata = possible.reshape(2, 1, sides, 2).max(axis=3)
     hit_kinds = coefficients[0] if of_rows and is_fixed else None
-    return _ShareTerms(coefficients, coefficients**2, of_strata, np.sign(both), is_binomial, of_rows, hit_kinds)
+    return _ShareTerms(
+        coefficients, coefficients**2, of_strata, np.sign(both), is_binomial, of_rows, hit_kinds
+    )
 
 
 def _proportion(share: _ShareTerms, outcomes: Outcomes) -> Proportion:

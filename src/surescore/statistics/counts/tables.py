@@ -31,8 +31,7 @@ def table_statistic(
     table, function = summaries.table, table_function(summaries, changes)
 
     def by_row() -> Floats:
-        cell = map_partitions(table.cell_of_rows, summaries.rows.truth, summaries.answered(None))
-        values: Floats = map_partitions(function.differences(-1)[0].take, cell)
+        values: Floats = map_partitions(function.differences(-1)[0].take, table.cell_of_rows())
         return values
 
     return Statistic(

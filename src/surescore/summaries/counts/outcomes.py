@@ -133,7 +133,7 @@ def answer_outcomes(table: CountTable, design: Design, top: int | None = None) -
     return Outcomes(table, _touch_answers, design.all_rows, top)
 
 
-KINDS_OF_TWO = np.array([[TP, FN, LOST_POSITIVE], [TN, FP, LOST_NEGATIVE]])
+_KINDS_OF_TWO = np.array([[TP, FN, LOST_POSITIVE], [TN, FP, LOST_NEGATIVE]])
 """For the row's own class and the other, of a right, a wrong and a lost answer."""
 _OF_TWO = (
     np.array([[TP, FN, LOST_POSITIVE], [FP, TN, LOST_NEGATIVE]]),
@@ -146,7 +146,7 @@ def _touch_classes(true: Ints, predicted: Ints, n_classes: int) -> Touches:
     cell, wrong = np.arange(len(true)), true != predicted
     if n_classes == 2:
         # With two classes no answer must not pass for the negative one, and so raise specificity.
-        kind = KINDS_OF_TWO[:, np.where(predicted == 2, 2, wrong)].ravel()
+        kind = _KINDS_OF_TWO[:, np.where(predicted == 2, 2, wrong)].ravel()
         return Touches(np.concatenate([cell, cell]), np.concatenate([true, 1 - true]), kind)
     claimed = (wrong & (predicted < n_classes)).nonzero()[0]
     return Touches(
@@ -161,7 +161,7 @@ def _touch_class(code: int, true: Ints, predicted: Ints, n_classes: int) -> Touc
         kind = _OF_TWO[code][true, predicted]
     else:
         of_rest = true != code
-        kind = KINDS_OF_TWO.take(3 * of_rest + (of_rest != (predicted != code)))
+        kind = _KINDS_OF_TWO.take(3 * of_rest + (of_rest != (predicted != code)))
     return Touches(np.arange(len(true)), np.zeros(len(true), np.intp), kind)
 
 

@@ -33,16 +33,13 @@ class CountTable:
         rows = self._rows
         if rows.group is None:
             return None
-        cell = map_partitions(self.cell_of_rows, rows.truth, self._answers)
-        found = persist(group_cells(rows, cell, len(self.true), rows.total_weight))
+        found = persist(group_cells(rows, self.cell_of_rows(), len(self.true), rows.total_weight))
         return GroupCells(*(entry(found, at) for at in range(3)))
 
-    def cell_of_rows(self, truth: Ints, answers: Ints) -> Ints:
+    def cell_of_rows(self) -> Ints:
         width = np.int64(self.n_classes + 1)
-        own, wanted = self.true * width + self.predicted, truth * width + answers
-        if own[-1] > BLOCK:
-            return own.searchsorted(wanted)
-        return own.searchsorted(np.arange(own[-1] + 1)).take(wanted)
+        own = self.true * width + self.predicted
+        return map_partitions(_places, own, self._rows.truth * width + self._answers)
 
     @property
     def has_outside(self) -> bool:
@@ -60,6 +57,12 @@ class CountTable:
         own, wanted = self.true * width + self.predicted, true * width + predicted
         place = np.minimum(own.searchsorted(wanted), len(own) - 1)
         return place, np.where(own[place] == wanted, self.cells.weight[place], 0.0)
+
+
+def _places(keys: Ints, wanted: Ints) -> Ints:
+    if keys[-1] > min(len(wanted), BLOCK):
+        return keys.searchsorted(wanted)
+    return keys.searchsorted(np.arange(keys[-1] + 1)).take(wanted)
 
 
 def count_table(rows: Rows, predicted: Ints) -> CountTable:
@@ -83,10 +86,10 @@ def _count_cells(rows: Rows, predicted: Ints) -> tuple[Ints, Tally]:
 def _count_plain(truth: Ints, predicted: Ints, width: int) -> Floats:
     """Every cell's count, with no temporary as long as the rows."""
     size = (width - 1) * width
-    if len(truth) <= 4096:
-        return sum_by(truth * np.intp(width) + predicted, None, size)
-    counted = np.zeros(size)
     kind: type[np.integer[Any]] = np.uint8 if size <= 256 else np.intp
+    if len(truth) <= 4096:
+        return sum_by(truth.astype(kind, copy=False) * width + predicted, None, size)
+    counted = np.zeros(size)
     for block in blocks(len(truth), 4 * BLOCK if width == 3 else BLOCK):  # Bytes need less room.
         true, answer = truth[block], predicted[block]
         if width == 3 and answer.max() < 2:
