@@ -299,6 +299,7 @@ def test_a_proxy_beside_a_whole_truth_changes_nothing():
         ({"proxy": [0, 1]}, "has 2,000 rows, but proxy has 2"),
         ({"y_true": DATA["a"].where(KNOWN), "y_pred": "b"}, "the truth is numbers"),
         ({"sample_weight": "a"}, "proxy cannot be used with sample_weight"),
+        ({"ignore_label": 2}, "Rows without the truth may have that label too"),
     ],
 )
 def test_refusals(options, message):

@@ -22,8 +22,8 @@ from surescore.summaries.many_slices import ManySlices, SliceDesign
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import sum_by
 
-_FEWEST = 4
-"""Fewer slices do not repay the copying."""
+_FEWEST, _MOST_ROWS = 6, 2**12
+"""Fewer slices, or larger ones, do not repay the copying."""
 
 _ROOM = 2**16
 """Slices times rows, in one batch: as much as stays in the cache."""
@@ -57,7 +57,11 @@ def fit_for_batches(dataset: Dataset, measurement: Measurement) -> list[Metric]:
 
 def batches(dataset: Dataset, rows_in: Mapping[int, Ints], pairs: int) -> list[Batch]:
     """Slices of like size that, taken alone, would all have weights or not, and groups or not."""
-    rows, (slicing, *_) = dataset.rows, dataset.slicings
+    fewest = max(_FEWEST, pairs)  # Pairs can be components too, but not both at once.
+    small = [code for code, own in rows_in.items() if len(own) <= _MOST_ROWS]
+    if len(small) < fewest:
+        return []
+    rows, slicing = dataset.rows, dataset.slicings[0]
     codes, size = slicing.codes, len(slicing.values)
     is_weighted = is_grouped = is_one_group = np.zeros(size, bool)
     if rows.weight is not None:
@@ -68,16 +72,15 @@ def batches(dataset: Dataset, rows_in: Mapping[int, Ints], pairs: int) -> list[B
         is_grouped, is_one_group = has_groups & (groups > 1), has_groups & (groups == 1)
     kinds = np.transpose([is_weighted, is_grouped, is_one_group]).tolist()
     alike: dict[tuple[bool, ...], list[int]] = {}
-    for code in sorted(rows_in, key=lambda code: -len(rows_in[code])):
+    for code in sorted(small, key=lambda code: -len(rows_in[code])):
         alike.setdefault(tuple(kinds[code]), []).append(code)
     found = []
     for (_, *kind), left in alike.items():
         while left:
-            room = max(_ROOM // len(rows_in[left[0]]), 1)
+            room = _ROOM // len(rows_in[left[0]])
             found.append(Batch(left[:room], *kind))
             del left[:room]
-    # Pairs can be components too, but not both at once.
-    return [each for each in found if len(each.codes) >= max(_FEWEST, pairs)]
+    return [each for each in found if len(each.codes) >= fewest]
 
 
 @dataclass(frozen=True)

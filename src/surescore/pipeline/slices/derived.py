@@ -105,7 +105,9 @@ class AcrossSlices:
             correlation = self._overlap.correlation(at)
         if self._runs:
             correlation = self._runs.correlation(at, correlation)
-        tested = square_and_add(own.value, own.limits, base.value, base.limits, self._level, correlation)
+        tested = square_and_add(
+            own.value, own.limits, base.value, base.limits, self._level, correlation
+        )
         gap = own.value - base.value
         gap[at] = gap[np.isinf(gap)] = nan
         p_value = np.where(np.isnan(gap), nan, tested.p_value)

@@ -83,7 +83,7 @@ class Flagger:
     @cached_property
     def _of_whole(self) -> Findings:
         """Nearly the rest of any small slice, and it errs toward no flag."""
-        return self._strict.on(*self._datasets).findings
+        return replace(self._strict, known=self._whole.summaries).on(*self._datasets).findings
 
     def _rest(self, slicer: Slicer, part: SliceResult) -> Findings:
         if self._share(part) <= _SMALL_SHARE:

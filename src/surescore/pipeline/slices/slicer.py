@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from surescore.aliases import Ints
+from surescore.cached import cached_property
 from surescore.data.dataset import Dataset
 from surescore.data.partitions import gathered, rows_in_a_part
 from surescore.data.take import take
@@ -67,8 +68,7 @@ class Slicer:
         self, measurement: Measurement, wanted: Container[int] | None = None
     ) -> Iterator[SliceResult]:
         """Those with these codes, or all that have rows, in any order."""
-        first, unsliced = self._datasets[0], self._unsliced()
-        by_code = [places(each.slicings[0].codes) for each in self._datasets]
+        first, unsliced, by_code = self._datasets[0], self._unsliced(), self._by_code
         left = {code: rows for code, rows in by_code[0].items() if wanted is None or code in wanted}
         fit = fit_for_batches(first, measurement)
         others = [each for each in measurement.metrics if each not in fit]
@@ -99,6 +99,11 @@ class Slicer:
 
     def rest(self, code: int) -> list[Dataset]:
         return self._where(lambda codes: codes != code)
+
+    @cached_property
+    def _by_code(self) -> list[dict[int, Ints]]:
+        """Each slice's rows, in each dataset."""
+        return [places(each.slicings[0].codes) for each in self._datasets]
 
     def _unsliced(self) -> list[Dataset]:
         return [replace(each, slicings=each.slicings[1:]) for each in self._datasets]
