@@ -4,7 +4,7 @@ from support.reports import assert_same, figures, notes, quietly
 from support.scores import groups, risks, weights
 
 import surescore as ss
-from surescore.pipeline.slices import slicer
+from surescore.pipeline.slices import batches, slicer
 
 METRICS = ["roc_auc", "average_precision", "f1", "f2", "npv", "lr_positive", "accuracy", "brier"]
 
@@ -57,6 +57,7 @@ def awkward_slices():
 def test_slices_measured_together_are_as_if_measured_one_by_one(monkeypatch, given, options):
     truth, models, part, design = awkward_slices()
     options = options | {"y_score": models, "by": {"part": part}} | {k: design[k] for k in given}
+    monkeypatch.setattr(batches, "_FEWEST", 2)
     sizes, measure = [], slicer.measure_batch
     monkeypatch.setattr(slicer, "measure_batch", lambda *a: sizes.append(a[-1]) or measure(*a))
     together = quietly(ss.compare, truth, **options)
