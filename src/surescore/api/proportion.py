@@ -31,11 +31,10 @@ def proportion(x: float, n: float, *, level: float = 0.95, method: str = "auto")
         )
     if n == 0:
         return Estimate(np.nan, level=level, reason="n is 0")
-    hits, misses = (Count(np.array([each]), np.array([each]), np.ones(1)) for each in (x, n - x))
+    sides = np.array([[x], [n - x]])
+    count = Count(sides, sides, np.ones((2, 1)))
     if method == "auto":
-        low, high, name = proportion_limits(hits, misses, sure)
+        low, high, name = proportion_limits(count, sure)
     else:
-        low, high, name = named_share_interval(
-            hits, misses, sure, method.replace("classic", "wilson")
-        )
+        low, high, name = named_share_interval(count, sure, method.replace("classic", "wilson"))
     return Estimate(x / n, low[0], high[0], level=level, method=name, n=int(n))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from heapq import nlargest
 from typing import Literal
 
 import numpy as np
@@ -113,10 +114,9 @@ def _of_answers(
 
 
 def _commonest_answers(design: Design, guesses: int) -> Floats:
-    right = np.minimum(np.sort(design.shares, axis=0)[-guesses:].sum(axis=0), 1.0)
-    shares = np.zeros((design.n_slices, KINDS))
-    shares[:, 0], shares[:, 1] = right, 1 - right
-    return shares
+    by_slice = design.classes.weight.reshape(-1, design.n_slices).T.tolist()
+    shares = [min(sum(nlargest(guesses, own)) / sum(own), 1.0) for own in by_slice]
+    return np.array([(right, 1 - right, 0.0, 0.0, 0.0, 0.0) for right in shares])
 
 
 def _as_answers(c: Counts) -> Counts:

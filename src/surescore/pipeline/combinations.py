@@ -215,9 +215,16 @@ RESTRICTIONS = (
     Restriction(
         ("proxy",),
         "with",
-        ("sample_weight", "ignore_label", "fold", "attempt", "prevalence", "population", UNPAIRED),
+        ("sample_weight", "fold", "attempt", "prevalence", "population", UNPAIRED),
         "refused",
         "It takes the labelled rows for a plain random sample of one test set. Leave one out.",
+    ),
+    Restriction(
+        ("proxy",),
+        "with",
+        ("ignore_label",),
+        "refused",
+        "Rows without the truth may have that label too. Leave rows out with {where}.",
     ),
     Restriction(
         ("proxy",),

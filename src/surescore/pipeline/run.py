@@ -84,7 +84,7 @@ def assess(dataset: Dataset, options: Options, splitting: Splitting | None = Non
     if has_runs:
         add_runs(draft, dataset)
     elif dataset.labelled is not None:
-        add_proxy(draft, dataset)
+        add_proxy(draft, dataset, context.dataset)
     elif dataset.one_hot:
         draft.sliced = [*of_negative_class(dataset, measurement, names), *draft.sliced]
     return draft

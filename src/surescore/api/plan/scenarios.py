@@ -70,11 +70,8 @@ class ShareScenario:
     def interval(self, rows: float, sure: Confidence) -> Interval:
         """The interval that a typical sample of this size would get."""
         cells = rows * self._cells(self._error_rates(self.expected))
-        hits, misses = (
-            Count(np.array([cells @ side]), np.array([cells @ side**2]), side.max(keepdims=True))
-            for side in self.share
-        )
-        return proportion_limits(hits, misses, sure)
+        sides = np.array(self.share)[:, None]
+        return proportion_limits(Count(sides @ cells, sides**2 @ cells, sides.max(axis=2)), sure)
 
     def paired(self, other: float, correlation: float) -> Gap:
         """How the difference from a model that reaches `other` behaves."""

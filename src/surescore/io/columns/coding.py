@@ -35,6 +35,8 @@ def recoded(codes: Ints, table: Sequence[int]) -> Ints:
     if max(table, default=0) > 255:
         return np.array(table, np.int32).take(codes)
     if codes.dtype == np.uint8 and len(table) <= 256:
+        if bytes(table) == bytes(range(len(table))):
+            return codes.copy()
         # Unlike `take`, this does not first widen every code to eight bytes.
         return np.frombuffer(codes.tobytes().translate(bytes(table).ljust(256)), np.uint8)
     return np.array(table, np.uint8).take(codes)

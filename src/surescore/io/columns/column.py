@@ -146,9 +146,11 @@ class LabelColumn:
         return tally
 
     def where(self, test: Callable[[Label | None], bool]) -> Bools:
-        return map_partitions(recoded, self.codes, [test(value) for value in self.values]).astype(
-            np.bool_
-        )
+        passes = [bool(test(value)) for value in self.values]
+        if passes.count(True) == 1:
+            rows: Bools = self.codes == passes.index(True)
+            return rows
+        return map_partitions(recoded, self.codes, passes).astype(np.bool_)
 
     def missing(self) -> Bools | None:
         if isinstance(self.values, range) or None not in self.values:

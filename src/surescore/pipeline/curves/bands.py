@@ -8,7 +8,7 @@ from surescore.aliases import Floats
 from surescore.inference.default.intervals import default_interval
 from surescore.inference.distributions import Interval
 from surescore.statistics.counts.formulas import Share
-from surescore.statistics.statistic import Proportion, Side, Statistic, WorstCase, known
+from surescore.statistics.statistic import Proportion, Statistic, WorstCase, known
 from surescore.summaries.influence import GroupEffects, Influence, sandwich_factor
 from surescore.summaries.model import Summaries
 from surescore.summaries.sums import Tally
@@ -39,17 +39,11 @@ class Bands:
         left: Floats | float = 1.0
         if self._known:
             left = known(spread.row_variance / (influence * influence * cells.squared).sum(axis=1))
-        hit, miss = (
-            Side(
-                cells.weight @ side,
-                cells.squared @ side**2 * left,
-                side.reshape(2, -1).max(axis=1) * self._strata.typical_weight,
-            )
-            for side in share
-        )
-        fall = -value[:, None] * miss.one_row / (total + miss.one_row)
-        rise = (1 - value[:, None]) * hit.one_row / (total + hit.one_row)
-        form = Proportion(hit, miss)
+        sides = np.array(share)
+        hit, miss = one_row = sides.reshape(2, 1, 2, -1).max(axis=3) * self._strata.typical_weight
+        fall = -value[:, None] * miss / (total + miss)
+        rise = (1 - value[:, None]) * hit / (total + hit)
+        form = Proportion(np.array([hits, misses]), sides**2 @ cells.squared.T * left, one_row)
         low, high, _ = self.limits(value, (0.0, 1.0), spread, fall, rise, form)
         return {name: value, f"{name}_low": low + 0 * value, f"{name}_high": high + 0 * value}
 
