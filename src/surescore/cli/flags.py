@@ -246,7 +246,7 @@ FLAGS = {
     "correlation": _number("Between the two models' errors or, for roc_auc, their scores."),
     "disagreement": _number("The share of rows that just one of the two models gets right."),
     "anytime": _flag(
-        list[int] | None,
+        list[float] | None,
         _LUCK,
         "[ROWS]",
         "Keep intervals, p-values and rules valid however often you look as rows arrive. Give the "

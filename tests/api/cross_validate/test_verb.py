@@ -110,6 +110,7 @@ def test_a_failing_fit_is_named_with_its_model_and_fold():
         ({"estimators": SVC}, "not a scikit-learn estimator"),
         ({"estimators": [SVC(), SVC()]}, "distinct names"),
         ({"cv": 1}, "cv must be a whole number from 2"),
+        ({"cv": 2.5}, "cv must be a whole number from 2"),
         ({"repeats": 0}, "repeats must be"),
         ({"X": X[:50]}, "could not split"),
         ({"X": X[:50], "cv": list(KFold(2).split(X[:50]))}, "50"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
-from numbers import Integral
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,7 +68,7 @@ def make_folds(
 def _splits(
     cv: Any, repeats: Any, features: Any, y: Any, groups: Any, seed: int, stratified: bool
 ) -> Iterable[Any]:
-    if not isinstance(cv, Integral):
+    if not isinstance(cv, Real):
         if hasattr(cv, "split") and not isinstance(cv, str):
             yield from cv.split(features, y, groups)
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
-from numbers import Integral
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -166,7 +166,7 @@ def cross_validate(
     draft = assess(dataset, options, splitting)
     draft.predictions = columns
     differs = {"method": options.method != "auto", "baseline": baseline is not None}
-    differs |= {"repeats": repeats != 5, OWN_SPLITS: not isinstance(cv, Integral)}
+    differs |= {"repeats": repeats != 5, OWN_SPLITS: not isinstance(cv, Real)}
     draft.findings.notes += idle_notes({name for name in differs if differs[name]}, draft)
     return draft.report()
 
