@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.reading import read_dataset, refused
 
-from surescore.io.files import csv_scan
-from surescore.io.files.layout import Layout, records
+from surescore.io.files.delimited import scan
+from surescore.io.files.delimited.layout import Layout, records
 
 LINES = ["1,a", '"x ""y""",2', "", ",", "---,---", '"two\n1,a\nlines",1', '5",2', " 1, 2", "1,2,3"]
 
@@ -15,9 +15,9 @@ LINES = ["1,a", '"x ""y""",2', "", ",", "---,---", '"two\n1,a\nlines",1', '5",2'
 def test_the_scan_finds_the_rows_and_lines_that_parsing_does(lines):
     text = "title\ny,p\n" + "".join(map("".join, lines))
     scanned = []
-    stream = csv_scan.Lines(io.StringIO(text, newline=""), str)
-    for line, found in csv_scan.rows_of(stream, Layout(",", ["y", "p"], 2, False, True)):
-        is_run = isinstance(found, csv_scan.Run)
+    stream = scan.Lines(io.StringIO(text, newline=""), str)
+    for line, found in scan.rows_of(stream, Layout(",", ["y", "p"], 2, False, True)):
+        is_run = isinstance(found, scan.Run)
         rows = records(found.text.splitlines(), ",") if is_run else [(1, found)]
         scanned += [(line + at - 1, cells) for at, cells in rows]
     assert scanned == list(records(io.StringIO(text, newline=""), ","))[2:]

@@ -239,7 +239,7 @@ def test_a_workbook_names_its_rows_and_sheets(workbook):
 
 
 def test_the_limit_on_a_workbook(workbook, monkeypatch):
-    monkeypatch.setattr("surescore.io.files.workbook_archive.MAX_WORKBOOK", 100)
+    monkeypatch.setattr("surescore.io.files.delimited.workbook_archive.MAX_WORKBOOK", 100)
     with refused("limit for a workbook", "CSV or Parquet"):
         read_dataset(data=workbook(data=SHEET))
 

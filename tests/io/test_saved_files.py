@@ -249,6 +249,6 @@ def test_a_long_json_line_is_named(write, monkeypatch):
 
 
 def test_a_line_of_endless_cells_is_no_header(write, monkeypatch):
-    monkeypatch.setattr("surescore.io.files.layout.MAX_COLUMNS", 3)
+    monkeypatch.setattr("surescore.io.files.delimited.layout.MAX_COLUMNS", 3)
     with refused("No predictions", "are 'a,a,a,a'"):
         read_dataset(data=write("a,a,a,a\n1\n"))

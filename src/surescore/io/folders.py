@@ -37,24 +37,26 @@ def files_in(folder: str) -> dict[str, dict[str, str | None]]:
 def refuse_stale_files(paths: Collection[str]) -> None:
     """Refuse files, found by a pattern or in a folder, that may hold rows their table does not."""
     for path in paths:
-        if "_temporary" in PurePath(path).parts:
+        if "_temporary" in path and "_temporary" in PurePath(path).parts:
             raise InputError(
                 f"{path} is in _temporary, where an unfinished job keeps rows that may be stale or "
                 "repeated. Name the table's folder, once the job has ended."
             )
-    folders = {os.path.dirname(os.path.abspath(path)) for path in paths if _is_parquet(path)}
-    above = {up for folder in map(Path, folders) for up in (folder, *folder.parents)}
-    for folder in sorted(above):
-        _refuse_managed_table(str(folder))
+    folders = (Path(os.path.abspath(folder)) for folder in set(map(os.path.dirname, paths)))
+    for up in sorted({up for folder in folders for up in (folder, *folder.parents)}):
+        within = (path for path in paths if up in Path(os.path.abspath(path)).parents)
+        if (refusal := _managed_table(str(up))) and any(map(_is_parquet, within)):
+            raise refusal
 
 
-def _refuse_managed_table(folder: str) -> None:
+def _managed_table(folder: str) -> InputError | None:
     for log, kind in _TABLE_LOGS.items():
         if any(glob.iglob(log, root_dir=folder)):
-            raise InputError(
+            return InputError(
                 f"{folder} is {kind} table, whose files also hold rows that were changed or "
                 "deleted. Read it with its own library, and pass the frame."
             )
+    return None
 
 
 def walk(
@@ -63,7 +65,8 @@ def walk(
     if (real := os.path.realpath(folder)) in seen:
         return
     seen.add(real)
-    _refuse_managed_table(folder)
+    if refusal := _managed_table(folder):
+        raise refusal
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:

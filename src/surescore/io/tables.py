@@ -5,6 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ class Loaded:
         return [*self.labels.values(), *self.numbers.values()]
 
 
+@lru_cache(4096)
 def name_key(name: str) -> str:
     """Equal for `risk_new`, `Risk New` and `riskNew`."""
     return re.sub(r"[\s_#-]+", "", unicodedata.normalize("NFKC", name).casefold())

@@ -16,19 +16,19 @@ from typing import IO, Any
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
 from surescore.io.files.database import Database, File, outside_failure
-from surescore.io.files.delimited import DelimitedTable
+from surescore.io.files.delimited.table import DelimitedTable
+from surescore.io.files.delimited.workbook import SheetTable
+from surescore.io.files.delimited.workbook_archive import is_workbook
 from surescore.io.files.encoding import in_utf8
 from surescore.io.files.file_table import FileTable
 from surescore.io.files.json_records import json_tables
 from surescore.io.files.parquet import Keys, parquet_tables
 from surescore.io.files.stack import FileStack
-from surescore.io.files.workbook import SheetTable
-from surescore.io.files.workbook_archive import is_workbook
 from surescore.io.tables import Table
 from surescore.messages import option
 
 _FORMATS = "Save it as CSV, TSV, JSON or JSON Lines in UTF-8, or as Parquet or xlsx."
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16
 
 
 def open_files(
@@ -75,7 +75,7 @@ def _opened(
 
 def _open(file: File, wanted: Sequence[str], sheet: Any) -> tuple[str, FileTable | File]:
     """Its format, and its table; or the file itself, if it is to be opened with its neighbours."""
-    start = _start(file.path, 8)
+    start = _start(file.path)
     suffix = os.path.splitext(file.name.lower().removesuffix(".gz"))[1]
     if start.startswith(b"PK\3\4"):
         if suffix not in (".xlsx", ".xlsm") and not is_workbook(file.path):
@@ -88,8 +88,9 @@ def _open(file: File, wanted: Sequence[str], sheet: Any) -> tuple[str, FileTable
         return "parquet", file
     if (text := in_utf8(file)) is None:
         raise InputError(f"{file.name} is not a table that can be read, nor text. {_FORMATS}")
-    file = text
-    start = _start(file.path).removeprefix(codecs.BOM_UTF8).lstrip()
+    if text is not file:
+        file, start = text, _start(text.path)
+    start = start.removeprefix(codecs.BOM_UTF8).lstrip()
     if not start and os.path.getsize(file.path) < _CHUNK:
         raise InputError(f"{file.name} is empty. Check the step that wrote it.")
     if suffix in (".json", ".jsonl", ".ndjson") or (
@@ -99,9 +100,9 @@ def _open(file: File, wanted: Sequence[str], sheet: Any) -> tuple[str, FileTable
     return "csv", DelimitedTable(file, wanted)
 
 
-def _start(path: str, size: int = _CHUNK) -> bytes:
+def _start(path: str) -> bytes:
     with open(path, "rb") as stream:
-        return stream.read(size)
+        return stream.read(_CHUNK)
 
 
 def _unpacked(path: str, database: Database) -> str:
@@ -109,7 +110,7 @@ def _unpacked(path: str, database: Database) -> str:
 
     def copied(stream: IO[bytes] | gzip.GzipFile) -> str:
         with open(copy := database.scratch_path(), "wb") as target:
-            shutil.copyfileobj(stream, target, _CHUNK)
+            shutil.copyfileobj(stream, target)
         return copy
 
     if path == "-":
@@ -122,7 +123,7 @@ def _unpacked(path: str, database: Database) -> str:
     elif not os.path.isfile(path):
         with open(path, "rb") as pipe:
             path = copied(pipe)
-    if _start(path, 2).startswith(b"\x1f\x8b"):
+    if _start(path).startswith(b"\x1f\x8b"):
         with gzip.open(path) as packed:
             path = copied(packed)
     return os.path.abspath(path)

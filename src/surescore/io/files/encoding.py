@@ -43,7 +43,7 @@ def _start_if_utf8(path: str) -> str | None:
     try:
         with open(path, encoding="utf-8", newline="") as stream:
             start = stream.read(_START)
-            while stream.read(1 << 20):
+            while stream.read(1 << 16):
                 pass
     except UnicodeDecodeError:
         return None

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from surescore.aliases import Label
 from surescore.errors import InputError
@@ -14,6 +14,26 @@ from surescore.io.tables import Header
 Kind = Literal["text", "string", "number", "list"]
 """What a column holds. "text" is untyped, as in a CSV; "string" is typed as text."""
 _INF = "'inf'::DOUBLE"
+_MANY_CASTS = 100
+"""Planning a cast takes as long as running it on 5,000 cells, so more are planned as one."""
+
+
+class Cast(NamedTuple):
+    """SQL for text as a number. Infinity marks text that is no plain number, for a second look."""
+
+    cell: str
+    decimal_comma: bool
+
+    def __str__(self) -> str:
+        cell = self.cell
+        text = f"translate({cell}, ',.', '.?')" if self.decimal_comma else cell
+        other = f"if(trim({cell}) NOT IN ('', 'NA', 'null', 'NULL', 'None'), {_INF}, 'nan'::DOUBLE)"
+        # DuckDB would read 0_5 as 5.
+        return f"if(contains({cell}, '_'), {_INF}, coalesce(try_cast({text} AS DOUBLE), {other}))"
+
+
+Selected = Mapping[str, str | Cast]
+"""Expressions of a scan's columns, by the name that they are to have."""
 
 
 class FileTable(Header):
@@ -71,8 +91,7 @@ class FileTable(Header):
     def rows_at_most(self, enough: int) -> int:
         """Without parsing the file, and counting no further than `enough`."""
 
-    def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
-        """Expressions of these columns, by the name that they are to have."""
+    def stage(self, selected: Selected, positions: Sequence[int], on_disk: bool) -> Staged:
         return Staged.of(self.file.database, selecting(selected, self.scan(positions)), on_disk)
 
     def check_roles(self, labels: Sequence[int], numbers: Sequence[int]) -> None:
@@ -85,24 +104,22 @@ class FileTable(Header):
         """A column of lists as text."""
         return f"to_json(c{at})::VARCHAR"
 
-    def as_number(self, at: int) -> str:
+    def as_number(self, at: int) -> str | Cast:
         if self.kinds[at] in ("number", "list"):
             return f"c{at}"
-        return cast_to_number(f"c{at}", self.decimal_comma)
+        return Cast(f"c{at}", self.decimal_comma)
 
 
-def cast_to_number(cell: str, decimal_comma: bool) -> str:
-    """Infinity marks text that is no plain number, for a second look."""
-    text = f"translate({cell}, ',.', '.?')" if decimal_comma else cell
-    other = f"if(trim({cell}) NOT IN ('', 'NA', 'null', 'NULL', 'None'), {_INF}, 'nan'::DOUBLE)"
-    # DuckDB would read 0_5 as 5. And it looks for repeats among expressions in quadratic time,
-    # but not within an `if`.
-    return f"if(contains({cell}, '_'), {_INF}, coalesce(try_cast({text} AS DOUBLE), {other}))"
-
-
-def selecting(selected: Mapping[str, str], query: Query) -> Query:
+def selecting(selected: Selected, query: Query) -> Query:
+    sql, parameters = query
+    casts = {name: value for name, value in selected.items() if isinstance(value, Cast)}
+    if len(casts) > _MANY_CASTS:
+        cells = ", ".join(cast.cell for cast in casts.values())
+        each = next(iter(casts.values()))._replace(cell="cell")
+        sql = f"SELECT *, list_transform([{cells}], lambda cell: {each}) AS numbers FROM ({sql})"
+        selected = {**selected, **{name: f"numbers[{at}]" for at, name in enumerate(casts, 1)}}
     columns = ", ".join(f"{value} AS {name}" for name, value in selected.items())
-    return f"SELECT {columns} FROM ({query[0]})", query[1]
+    return f"SELECT {columns} FROM ({sql})", parameters
 
 
 def unreadable(file: File, error: Exception) -> InputError:

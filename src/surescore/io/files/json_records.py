@@ -13,8 +13,8 @@ from surescore.aliases import Label
 from surescore.errors import InputError
 from surescore.io.columns.column import Typing
 from surescore.io.files.database import MAX_LINE, File, Query
-from surescore.io.files.file_table import Kind
-from surescore.io.files.json_survey import SOURCE, Survey, surveyed
+from surescore.io.files.file_table import Cast, Kind
+from surescore.io.files.json_survey import ANY_JSON, Survey, surveyed
 from surescore.io.files.text_table import TextTable
 from surescore.io.nested import Fields, leaves
 
@@ -42,7 +42,7 @@ class JsonTable(TextTable):
         if not records:
             raise InputError(f"{self.name} has no rows. Check the step that wrote it.")
         if not isinstance(structure, dict):
-            query = f"SELECT json_type(json) FROM {SOURCE}"
+            query = f"SELECT json_type(json) FROM {ANY_JSON}"
             types = self.run(query, {"paths": [self.file.literal_path]}).fetchall()
             row = next((row for row, (type_,) in enumerate(types) if type_ != "OBJECT"), 0)
             raise InputError(f"{self.place(row)} is not an object with keys. {_SHAPE}")
@@ -58,7 +58,7 @@ class JsonTable(TextTable):
     def _survey(self, known: Survey | None = None) -> tuple[int, Any]:
         """The number of records, and the keys and types of all of them."""
         try:
-            records, structure, longest = known or surveyed([self.file])[0]
+            records, structure, longest, self._source = known or surveyed([self.file])[0]
             if longest > MAX_LINE:  # DuckDB lets twice its limit pass
                 raise self._too_long()
             return records, json.loads(structure)
@@ -87,7 +87,8 @@ class JsonTable(TextTable):
             pointers.append("".join("/" + k.replace("~", "~0").replace("/", "~1") for k in keys))
             cast = "::BOOLEAN" if type_ == "BOOLEAN" else ""
             selected.append(f"cells[{number}]{cast} AS c{at}")
-        cells = f"SELECT json_extract_string(json, $pointers) AS cells, file_index FROM {SOURCE}"
+        source = self._source if len({one._source for one in self.members}) == 1 else ANY_JSON
+        cells = f"SELECT json_extract_string(json, $pointers) AS cells, file_index FROM {source}"
         paths = [member.file.literal_path for member in self.members]
         query = f"SELECT {', '.join(selected)}, file_index::INTEGER AS file FROM ({cells})"
         return query, {"paths": paths, "pointers": pointers}
@@ -104,7 +105,7 @@ class JsonTable(TextTable):
     def as_json(self, at: int) -> str:
         return f"c{at}"
 
-    def as_number(self, at: int) -> str:
+    def as_number(self, at: int) -> str | Cast:
         return f"c{at}::DOUBLE[]" if self.kinds[at] == "list" else super().as_number(at)
 
     def _lines(self) -> Iterator[tuple[int, str]]:

@@ -3,14 +3,20 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
+
+import duckdb
 
 from surescore.io.files.database import MAX_LINE, File
 
-SOURCE = (
-    "read_json_objects($paths, format = 'auto', compression = 'uncompressed', "
-    f"hive_partitioning = false, maximum_object_size = {MAX_LINE})"
+_SOURCE = (
+    "read_json_objects($paths, format = '{}', compression = 'uncompressed', "
+    "hive_partitioning = false, maximum_object_size = {})"
 )
+ANY_JSON = _SOURCE.format("auto", MAX_LINE)
+_SHORT_LINES = _SOURCE.format("newline_delimited", 2**20)
+"""Threads share these in small pieces, where one thread reads the first 32 MB of any other."""
 _TEXT, _NUMBER, _TRUTH = r'"(?:[^"\\]|\\.)*"', r"-?[0-9][-+.0-9eE]*", "(?:true|false)"
 _TOKEN = re.compile(rf"{_TEXT}\s*:|({_TEXT})|({_NUMBER})|({_TRUTH})|.", re.DOTALL)
 _LONGEST_TO_MATCH = 2000
@@ -21,9 +27,23 @@ class Survey(NamedTuple):
     records: int = 0
     structure: str = "null"
     longest: int = 0
+    source: str = ANY_JSON
+    """The SQL that reads the records."""
 
 
 def surveyed(files: Sequence[File]) -> list[Survey]:
+    with open(files[0].path, encoding="utf-8") as stream:
+        start = stream.read(_LONGEST_TO_MATCH)
+    usual = f"^{_like_first(start)}$"  # quicker than regexp_full_match
+    if start.startswith("{"):
+        with suppress(duckdb.InvalidInputException):
+            found = _surveyed(files, _SHORT_LINES, usual)
+            if all(each.structure.startswith("{") for each in found):
+                return found
+    return _surveyed(files, ANY_JSON, usual)
+
+
+def _surveyed(files: Sequence[File], source: str, usual: str) -> list[Survey]:
     # One record of each shape is enough, and merging all of them would hold them in memory.
     # Finding a shape is dear, and most records have that of the first.
     query = f"""
@@ -33,20 +53,19 @@ def surveyed(files: Sequence[File]) -> list[Survey]:
         FROM (
             SELECT file_index, count(*) AS records, min(json::VARCHAR) AS example,
                 max(strlen(json)) AS longest
-            FROM {SOURCE}
+            FROM {source}
             GROUP BY file_index, if(regexp_matches(json, $usual), NULL, json_structure(json)))
         GROUP BY file_index
     """
-    usual = f"^{_like_first(files[0])}$"  # quicker than regexp_full_match
     given = {"paths": [file.literal_path for file in files], "usual": usual}
-    found = {at: Survey(*rest) for at, *rest in files[0].database.run(query, given).fetchall()}
+    rows = files[0].database.run(query, given).fetchall()
+    found = {at: Survey(*rest)._replace(source=source) for at, *rest in rows}
     return [found.get(at, Survey()) for at in range(len(files))]
 
 
-def _like_first(file: File) -> str:
-    """A pattern for the records that differ from the file's first only in their values."""
-    with open(file.path, encoding="utf-8") as stream:
-        start = "{" + stream.read(_LONGEST_TO_MATCH).partition("{")[2]
+def _like_first(start: str) -> str:
+    """A pattern for the records that differ from a file's first only in their values."""
+    start = "{" + start.partition("{")[2]
     try:
         record = start[: json.JSONDecoder().raw_decode(start)[1]]
     except (ValueError, RecursionError):

@@ -19,7 +19,7 @@ from surescore.io.columns.coding import code_objects
 from surescore.io.columns.column import Typing
 from surescore.io.files.arrow_schema import ArrowType, arrow_type
 from surescore.io.files.database import File, Query
-from surescore.io.files.file_table import FileTable, Kind, selecting, unreadable
+from surescore.io.files.file_table import FileTable, Kind, Selected, selecting, unreadable
 from surescore.io.files.staging import Staged
 from surescore.io.nested import Leaf, duckdb_leaves
 
@@ -167,7 +167,7 @@ class ParquetTable(FileTable):
     def rows_at_most(self, enough: int) -> int:
         return int(self._edges[-1])
 
-    def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
+    def stage(self, selected: Selected, positions: Sequence[int], on_disk: bool) -> Staged:
         self._scanned = list(positions)
         if on_disk and self._has_huge_groups:
             return super().stage(selected, positions, on_disk)

@@ -13,7 +13,7 @@ from surescore.aliases import Ints, Label
 from surescore.engines.budget import text_width
 from surescore.io.columns.column import Origin
 from surescore.io.files.fetching import Texts, fetched
-from surescore.io.files.file_table import FileTable
+from surescore.io.files.file_table import Cast, FileTable
 from surescore.io.partitioned.table import Use
 
 
@@ -80,7 +80,7 @@ class FileReader:
     def _stage(self, on_disk: bool) -> None:
         selected = {}
         for use, at in self.at.items():
-            value = f"c{at}"
+            value: str | Cast = f"c{at}"
             if use[0] == "sample":
                 value = f"if(c{at} IS NULL, NULL, hash(c{at}))"
             elif use in self._known:

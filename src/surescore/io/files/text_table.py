@@ -1,7 +1,7 @@
 """Text files, of which neighbours that are laid out alike are scanned by one query."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from itertools import groupby
 from typing import Self
@@ -10,7 +10,7 @@ import numpy as np
 
 from surescore.engines.memory import blocks
 from surescore.io.files.database import File
-from surescore.io.files.file_table import FileTable
+from surescore.io.files.file_table import FileTable, Selected
 from surescore.io.files.staging import Staged
 
 _PIECES = 32
@@ -41,7 +41,7 @@ class TextTable(FileTable):
         sizes = np.diff(self._edges, append=rows).tolist()
         return [(member.name, size) for member, size in zip(self.members, sizes, strict=True)]
 
-    def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
+    def stage(self, selected: Selected, positions: Sequence[int], on_disk: bool) -> Staged:
         is_run = len(self.members) > 1
         staged = super().stage({**selected, "file": "file" if is_run else "0"}, positions, on_disk)
         if is_run:

@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TextIO
@@ -13,17 +13,19 @@ import numpy as np
 
 from surescore.cached import cached_property
 from surescore.errors import InputError
-from surescore.io.files.csv_scan import Lines, Run, last_rows, rows_of
 from surescore.io.files.database import MAX_LINE, File, Query
-from surescore.io.files.file_table import cast_to_number
-from surescore.io.files.layout import HEAD_ROWS, find_layout, records
+from surescore.io.files.delimited.layout import HEAD_ROWS, find_layout, records
+from surescore.io.files.delimited.scan import Lines, Run, first_lines, last_rows, rows_of
+from surescore.io.files.delimited.totals import IS_SUMMARY, find_total
+from surescore.io.files.file_table import Cast, Selected
 from surescore.io.files.staging import Staged
 from surescore.io.files.text_table import TextTable
-from surescore.io.files.totals import IS_SUMMARY, find_total
 from surescore.messages import counted, listing
 
 _ENOUGH_ROWS = 200
-_MARKS = ("starts_empty", "spans_lines")
+_BLOCK = 2**16
+_STARTS_PLAINLY = "t{} BETWEEN '!' AND '~'"
+"""Most cells do, and are spared the trims."""
 
 
 class _Marked(NamedTuple):
@@ -46,7 +48,7 @@ class DelimitedTable(TextTable):
         super().__init__(file)
         file.database.stack.callback(csv.field_size_limit, csv.field_size_limit(MAX_LINE))
         with self._open() as stream:
-            head = "".join(islice(Lines(stream, self._line), 2 * HEAD_ROWS))
+            head = first_lines(stream, 2 * HEAD_ROWS, self._line)
         layout = find_layout(head, wanted, self.separators)
         if layout is None:
             raise InputError(
@@ -137,12 +139,16 @@ class DelimitedTable(TextTable):
         return self._scanned.literal_path
 
     def _blocks(self) -> Iterator[bytes]:
-        with open(self.file.path, "rb", buffering=0) as stream:
-            yield from iter(partial(stream.read, 2**16), b"")
+        with open(self.file.path, "rb") as stream:
+            yield from iter(partial(stream.read, _BLOCK), b"")
 
     @cached_property
-    def _has_quotes(self) -> bool:
-        return any(b'"' in block for block in self._blocks())
+    def _has_short_rows(self) -> bool:
+        """Whether each row is surely one line, and shorter than two blocks."""
+        return all(
+            b'"' not in block and (b"\n" in block or len(block) < _BLOCK)
+            for block in self._blocks()
+        )
 
     def rows_at_most(self, enough: int) -> int:
         if (size := os.path.getsize(self.file.path)) < enough // 8:
@@ -150,28 +156,32 @@ class DelimitedTable(TextTable):
         ends = np.ones(2, np.int64)
         for block in self._blocks():
             letters = np.frombuffer(block, np.uint8)
-            ends += [np.count_nonzero(letters == end) for end in b"\r\n"]
+            ends += [np.count_nonzero(letters == end) if end in block else 0 for end in b"\r\n"]
             if ends.max() > enough:
                 break
         return int(ends.max())
 
     def scan(self, positions: Sequence[int]) -> Query:
         cells = [f"t{at}" for at in range(len(self.columns))]
-        selected = "".join(f", nullif(trim(t{at}), '') AS c{at}" for at in positions)
+        selected = "".join(
+            f", if({_STARTS_PLAINLY.format(at)}, rtrim(t{at}), nullif(trim(t{at}), '')) AS c{at}"
+            for at in positions
+        )
         # Only a row whose first cell is empty needs a look at its other cells.
         first = f"coalesce(nullif(trim(t0), ''), ltrim(concat_ws(' ', {', '.join(cells)}), ' \t'))"
-        starts_plainly = "t0 BETWEEN '!' AND '~'"  # Most rows do, and are spared the trims.
-        spans_lines = f"contains(concat({', '.join(cells)}), chr(10))"
-        spans_lines = spans_lines if any(one._has_quotes for one in self.members) else "false"
+        starts_plainly = _STARTS_PLAINLY.format(0)
+        spans_lines, longest = f"contains(concat({', '.join(cells)}), chr(10))", MAX_LINE
+        if all(one._has_short_rows for one in self.members):
+            # Threads share a file in pieces as long as this limit. Each piece sets up every column.
+            spans_lines, longest = "false", min(2**20 * len(cells), MAX_LINE)
         is_kept = "true" if self.layout.keeps_empty else starts_plainly
         query = f"""
             SELECT *{selected}, file_index::INTEGER AS file,
-                if({starts_plainly}, rtrim(t0), {first}) AS first_cell,
-                t0 IS NULL AS starts_empty, {spans_lines} AS spans_lines
+                if({starts_plainly}, t0, {first}) AS first_cell, {spans_lines} AS spans_lines
             FROM read_csv(
                 $paths, columns = $columns, delim = $separator, header = true, auto_detect = false,
                 quote = '"', escape = '"', strict_mode = true, hive_partitioning = false,
-                compression = 'none', max_line_size = {MAX_LINE}, buffer_size = {2 * MAX_LINE})
+                compression = 'none', max_line_size = {longest}, buffer_size = {2 * longest})
             WHERE if({is_kept}, true, trim(first_cell, ' \t') <> '')
         """
         return query, {
@@ -180,13 +190,14 @@ class DelimitedTable(TextTable):
             "separator": self.layout.separator,
         }
 
-    def as_number(self, at: int) -> str:
-        return cast_to_number(f"t{at}", self.decimal_comma)  # The cast passes over spaces itself.
+    def as_number(self, at: int) -> Cast:
+        return Cast(f"t{at}", self.decimal_comma)  # The cast passes over spaces itself.
 
-    def stage(self, selected: Mapping[str, str], positions: Sequence[int], on_disk: bool) -> Staged:
-        selected = {**selected, "is_summary": IS_SUMMARY, **{name: name for name in _MARKS}}
+    def stage(self, selected: Selected, positions: Sequence[int], on_disk: bool) -> Staged:
+        marks = {"spans_lines": "spans_lines", "is_summary": IS_SUMMARY, "is_unnamed": "t0 ISNULL"}
+        selected = {**selected, **marks}
         # Planning takes as long as reading thousands of rows, so numbers get no trimmed column.
-        positions = sorted(set(map(int, re.findall(r"\bc(\d+)", " ".join(selected.values())))))
+        positions = sorted(set(map(int, re.findall(r"\bc(\d+)", str(selected)))))
         try:
             return super().stage(selected, positions, on_disk)
         except (duckdb.InvalidInputException, duckdb.NotImplementedException):
@@ -206,7 +217,7 @@ class DelimitedTable(TextTable):
         [(sql, parameters)] = staged.queries(0, staged.rows)
         firsts = ", ".join(
             f"min(place) FILTER ({mark}) - min(place)"
-            for mark in ("spans_lines", "is_summary", "starts_empty", is_header)
+            for mark in ("spans_lines", "is_summary", "is_unnamed", is_header)
         )
         query = f"SELECT file, count(*), {firsts} FROM ({sql}) GROUP BY file ORDER BY file"
         for file, *found in self.run(query, parameters | names).fetchall():

@@ -4,11 +4,12 @@ DuckDB's sniffer is not asked, because on a ragged file it skips rows without a 
 """
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice
+from statistics import median_high
 from typing import NamedTuple
 
 from surescore.io.tables import names_matching
@@ -46,52 +47,59 @@ def records(
     line = 1
     try:
         for cells in reader:
-            text = "".join(cells).strip()
-            if not _FILLER.fullmatch(text) or (keeps_empty and not text and len(cells) > 1):
+            if (cells and cells[0][:1].isalnum()) or _is_row(cells, keeps_empty):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise csv.Error(line, str(error)) from None
 
 
+def _is_row(cells: list[str], keeps_empty: bool) -> bool:
+    text = "".join(cells).strip()
+    return not _FILLER.fullmatch(text) or (keeps_empty and not text and len(cells) > 1)
+
+
 def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[int, int]:
     """The header's position among the rows, and how many of the wanted columns it names."""
-    filled = [list(filter(None, map(str.strip, cells))) for cells in rows]
-    usual = sorted(map(len, filled))[len(filled) // 2]
-    best = (-1, False, 0)
-    for at, cells in enumerate(filled):
+    usual = cache(lambda: median_high(map(len, map(_filled, rows))))
+    best, widest = (-1, False, 0), max(map(len, rows))
+    for at, cells in enumerate(map(_filled, rows)):
         named = sum(bool(names_matching(name, cells)) for name in wanted if name.strip("*"))
-        best = max(best, (named, 2 * len(cells) > usual, -at))
+        is_full = 2 * len(cells) > widest or 2 * len(cells) > usual()
+        best = max(best, (named, is_full, -at))
         if 2 * named > len(wanted) and best[1]:
             break
     return -best[2], best[0]
 
 
-def find_layout(head: str, wanted: Sequence[str], separators: str) -> Layout | None:
+def _filled(cells: Sequence[str]) -> list[str]:
+    return list(filter(None, map(str.strip, cells)))
+
+
+def find_layout(lines: Sequence[str], wanted: Sequence[str], separators: str) -> Layout | None:
     """The reading of a file's start that names the most wanted columns, in the evenest rows."""
-    best, best_fit = None, (-1, 0.0, 0)
+    head, best, best_fit = "".join(lines), None, (-1, 0.0, 0)
     # All that do not occur give one reading, which is seldom the best.
     absent = [separator for separator in separators if separator not in head]
     for separator in [*(one for one in separators if one not in absent), *absent[:1]]:
         rows: list[tuple[int, list[str]]] = []
         with suppress(csv.Error):  # the wrong separator, or a fault that reading will name
-            rows.extend(islice(records(io.StringIO(head, newline=""), separator), HEAD_ROWS))
-        if not 0 < max((len(cells) for _, cells in rows), default=0) <= MAX_COLUMNS:
+            rows.extend(islice(records(lines, separator), HEAD_ROWS))
+        widths = [len(cells) for _, cells in rows]
+        if not 0 < max(widths, default=0) <= MAX_COLUMNS:
             continue
         at, named = find_header([cells for _, cells in rows], wanted)
-        width = len(rows[at][1])
-        even = sum(len(cells) == width for _, cells in rows[at:]) / len(rows)
+        even = widths[at:].count(width := widths[at]) / len(rows)
         fit = (named, even if width > 1 and separator != " " else 0, -separators.index(separator))
         if fit > best_fit:
-            best, best_fit = _layout(head, separator, rows[at:]), fit
+            best, best_fit = _layout(lines, separator, rows[at:]), fit
         if 2 * named > len(wanted) and fit[1] == 1:
             break
     return best
 
 
-def _layout(head: str, separator: str, rows: Sequence[tuple[int, list[str]]]) -> Layout:
+def _layout(lines: Sequence[str], separator: str, rows: Sequence[tuple[int, list[str]]]) -> Layout:
     (line, header), body = rows[0], [cells for _, cells in rows[1:]]
-    lines = io.StringIO(head, newline="").readlines()
     names = [name.strip() for name in header]
     # R gives its row names no header. Unquoted decimal commas add a cell too, hence the care.
     if (
@@ -108,7 +116,7 @@ def _layout(head: str, separator: str, rows: Sequence[tuple[int, list[str]]]) ->
 
 
 def _has_decimal_commas(rows: Sequence[Sequence[str]], separator: str) -> bool:
-    if separator != ";" and not any("," in "".join(row) for row in rows):
+    if separator != ";" and "," not in "".join(map("".join, rows)):
         return False
     cells = [cell.strip() for row in rows for cell in row]
     has_points = any(map(_DECIMAL_POINT.fullmatch, cells))

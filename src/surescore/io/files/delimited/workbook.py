@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from surescore.errors import InputError
 from surescore.io.files.database import File
-from surescore.io.files.delimited import DelimitedTable
-from surescore.io.files.layout import HEAD_ROWS, find_header
-from surescore.io.files.workbook_archive import DAMAGE, Archive
+from surescore.io.files.delimited.layout import HEAD_ROWS, find_header
+from surescore.io.files.delimited.table import DelimitedTable
+from surescore.io.files.delimited.workbook_archive import DAMAGE, Archive
 from surescore.io.tables import names_matching
 from surescore.messages import listing, option, suggestion
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TextIO
 
 from surescore.errors import InputError
 from surescore.io.files.database import MAX_LINE
-from surescore.io.files.layout import Layout, records
+from surescore.io.files.delimited.layout import Layout, records
 
 _BLOCK = 1 << 16
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)?")
@@ -40,10 +40,7 @@ class Lines:
             line = self._take(_LINE, len(self._block))
             self._read += 1
             if len(line) > MAX_LINE:
-                raise InputError(
-                    f"{self._name(self._read + self.skipped)} is over the limit of 16 MB. Is this "
-                    "a table with one row a line?"
-                )
+                raise _too_long(self._name(self._read + self.skipped))
             yield line
 
     def _take(self, pattern: re.Pattern[str], end: int) -> str:
@@ -56,6 +53,19 @@ class Lines:
             first, rows = self._read + self.skipped + 1, text.count("\n")
             self.skipped += rows
             yield first, Run(text, rows)
+
+
+def first_lines(stream: TextIO, most: int, name: Callable[[int], str]) -> list[str]:
+    lines: list[str] = []
+    while len(lines) < most and (line := stream.readline(MAX_LINE + 1)):
+        lines.append(line)
+        if len(line) > MAX_LINE:
+            raise _too_long(name(len(lines)))
+    return lines
+
+
+def _too_long(place: str) -> InputError:
+    return InputError(f"{place} is over the limit of 16 MB. Is this a table with one row a line?")
 
 
 def rows_of(lines: Lines, layout: Layout) -> Iterator[tuple[int, list[str] | Run]]:

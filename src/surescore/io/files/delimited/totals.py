@@ -24,7 +24,7 @@ _TOWERING = 4
 """Times the largest number above. In a small table of counts, less could be a sum by chance."""
 _SUM_OF_ROUNDED = 0.002
 
-IS_SUMMARY = f"if(first_cell < 'A', false, regexp_full_match(first_cell, '{_SUMMARY}'))"
+IS_SUMMARY = rf"if(first_cell < 'A', false, regexp_full_match(first_cell, '{_SUMMARY}\p{{Zs}}*'))"
 
 
 def find_total(
@@ -60,7 +60,7 @@ def _subtotal(table: FileTable, rows: int) -> int | None:
             min(gaps) FILTER (is_total) > max(gaps) FILTER (NOT is_total)
         FROM (
             SELECT row_number() OVER () - 1 AS place, list_sum([{gaps}]::INTEGER[]) AS gaps,
-                regexp_full_match(first_cell, '{_TOTAL}') AS is_total
+                regexp_full_match(rtrim(first_cell), '{_TOTAL}') AS is_total
             FROM ({scan}))
     """
     [(first, totals, emptier)] = table.run(query, parameters).fetchall()
@@ -87,9 +87,11 @@ def _stands_out(used: Sequence[int], tail: Rows) -> bool:
 
 
 def _towers(at: int, tail: Rows, over_something: bool) -> bool:
-    *others, number = (as_number(row[at]) or 0 for row in tail)
-    is_above = min(others) >= 0 and number > 0 and number >= _TOWERING * max(others)
-    return is_above and (any(others) or not over_something)
+    last = as_number(tail[-1][at]) or 0
+    is_above = last > 0 and all(
+        0 <= _TOWERING * (as_number(row[at]) or 0) <= last for row in tail[:-1]
+    )
+    return is_above and (not over_something or any(as_number(row[at]) for row in tail[:-1]))
 
 
 def _sums_up(cell: str, total: float, count: int, is_named: bool) -> bool:
@@ -106,7 +108,7 @@ def _above_last(table: FileTable, columns: Sequence[int]) -> Sequence[tuple[floa
     if not columns:
         return []
     scan, parameters = table.scan(columns)
-    numbers = ", ".join(map(table.as_number, columns))
+    numbers = ", ".join(str(table.as_number(at)) for at in columns)
     query = f"""
         SELECT at_, sum(number) - arg_max(number, place), count(*) - 1
         FROM (

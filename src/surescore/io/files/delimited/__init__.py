@@ -1,0 +1,1 @@
+"""CSV, TSV and the like; and workbooks, which are read as CSV."""
