@@ -99,6 +99,46 @@ def test_a_fault_is_named_by_its_own_file_and_line(files, suffix, bad, words):
         read_dataset(data=files([usual, usual, bad, usual], suffix))
 
 
+def test_a_shard_of_one_line_is_one_row_though_it_holds_lists(files):
+    line = '{"y_true": ["a", "b"], "y_pred": ["a", "c"]}\n'
+    report = ss.evaluate(data=files([line * 3, line], "jsonl"), metrics="f1_micro")
+    assert (report.data["rows"], report["f1_micro"].value) == (4, 0.5)
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        '{"y_true": 1,\n "y_score": 0.5}',
+        '[{"y_true": 1, "y_score": 0.5}]',
+        json.dumps({"y_true": 1, "y_score": 0.5, "note": "x" * 3 * 2**20}),
+    ],
+    ids=["two lines", "array", "long"],
+)
+def test_json_that_is_not_short_lines(files, odd):
+    assert scores(read_dataset(data=files([LINES, odd], "json"))) == [0.75, 0.25, 0.5]
+
+
+def test_a_long_row_without_quotes(files):
+    text = "y_true,y_score,note\n0,0.25,\n1,0.5," + "x" * 7 * 2**20 + "\n1,0.75,\n"
+    assert scores(read_dataset(data=files([text]))) == [0.25, 0.5, 0.75]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+def test_columns_that_are_cast_as_one_keep_their_checks(files, monkeypatch, suffix):
+    monkeypatch.setattr("surescore.io.files.file_table._MANY_CASTS", 1)
+
+    def read(cell):
+        rows = [{"y_true": 0, "p_0": 0.75, "p_1": 0.25}, {"y_true": 1, "p_0": 0.5, "p_1": cell}]
+        lines = ["y_true,p_0,p_1", *(",".join(map(str, row.values())) for row in rows)]
+        text = "\n".join(lines if suffix == "csv" else map(json.dumps, rows))
+        return scores(read_dataset(y_score="p_*", data=files([text], suffix)))
+
+    assert read(0.5) == read("50%") == [0.25, 0.5]
+    for cell, words in ("0_5", "'p_1' holds '0_5'"), ("NA", "missing value"):
+        with refused(words, f"line {2 + (suffix == 'csv')} of"):
+            read(cell)
+
+
 @pytest.mark.parametrize("note", ['"x"', r'"a\": \"é"', "[1, 2]", "null"])
 def test_a_key_that_only_the_last_record_has_is_found(files, note):
     usual = f'{{"y_true": 1, "p1": 0.5, "note": {note}}}\n'

@@ -1,23 +1,20 @@
 """Lists, arrays and the series of any frame library, as label or number columns."""
 
-import datetime
-import enum
 import math
-import numbers
-import uuid
 from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from surescore.aliases import Floats, Label
+from surescore.aliases import Floats
 from surescore.errors import InputError
+from surescore.io.columns.cells import is_decimal, plain_label
 from surescore.io.columns.coding import Coded, code_array, code_objects
 from surescore.io.columns.column import FLOATS, LabelColumn, NumberColumn, Origin
 from surescore.io.columns.float_labels import FloatLabels, hardly_repeat, is_long_floats
-from surescore.io.columns.keyed import checked_headers, is_keyed, keyed, unreadable_record
-from surescore.io.columns.nested_cells import coded_as_json, is_container, python_cells
+from surescore.io.columns.keyed import first_filled, is_keyed, keyed_column
+from surescore.io.columns.nested_cells import coded_as_json, nested_cells
 from surescore.io.columns.series import fit_for_numpy, library_of, own_coding
 from surescore.io.text.number_text import parse_numbers
 from surescore.messages import listing, option
@@ -51,24 +48,10 @@ def label_column(source: Any, origin: Origin, *, nested: bool = False) -> LabelC
     try:
         return _plain_labels(source, origin)
     except InputError:
-        if not (nested and (cells := _nested_cells(source, origin.title))):
+        if not (nested and (cells := nested_cells(source))):
             raise
     origin.typing, origin.levels = "nested", ()
-    return LabelColumn(origin, *coded_as_json(cells, plain_label, origin.title))
-
-
-def _nested_cells(source: Any, title: str) -> list[Any]:
-    """None of a matrix of scores, or of masks."""
-    shape, kind = getattr(source, "shape", ()), getattr(getattr(source, "dtype", 0), "kind", "")
-    if getattr(source, "ndim", 1) not in (1, 2) or (
-        len(shape) == 2 and kind not in ("i", "u", "U", "O")
-    ):
-        return []
-    cells = python_cells(source)
-    head = as_array(cells[:100], title)
-    are_masks = head.ndim > 2 and head.dtype.kind in "biuf"
-    are_masks = are_masks or any(getattr(cell, "ndim", 0) > 1 for cell in cells[:100])
-    return cells if not are_masks and any(map(is_container, cells)) else []
+    return LabelColumn(origin, *coded_as_json(cells, origin.title))
 
 
 def _plain_labels(source: Any, origin: Origin) -> LabelColumn:
@@ -77,7 +60,7 @@ def _plain_labels(source: Any, origin: Origin) -> LabelColumn:
     except TypeError:  # an unhashable cell
         raise holds_lists(origin.title) from None
     if not isinstance(values, range):
-        if origin.typing == "plain" and any(map(_is_decimal, values[:2])):
+        if origin.typing == "plain" and any(map(is_decimal, values[:2])):
             origin.typing = "untyped"  # those that no float holds become text
         values = [plain_label(value, origin.title) for value in values]
     if origin.levels:
@@ -91,10 +74,10 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
         return NumberColumn(origin, source)
     _note_origin(source, origin)
     if isinstance(source, list) and any(map(is_keyed, source[:1])):
-        return _keyed_column(source, origin)
+        return keyed_column(source, origin)
     array = number_array(source, origin.title)
-    if array.dtype == object and array.ndim == 1 and is_keyed(_first_filled(array)):
-        return _keyed_column(array.tolist(), origin)
+    if array.dtype == object and array.ndim == 1 and is_keyed(first_filled(array)):
+        return keyed_column(array.tolist(), origin)
     if array.dtype == object and array.ndim == 1 and any(map(is_sequence, array[:100])):
         array = _stacked(array, origin)
     if array.ndim == 2 and array.shape[1] == 1:
@@ -116,30 +99,6 @@ def number_column(source: Any, origin: Origin) -> NumberColumn:
     return NumberColumn(origin, values, headers_of(source) if values.ndim == 2 else ())
 
 
-def _first_filled(cells: NDArray[Any]) -> Any:
-    """The first cell that is neither missing nor an empty list."""
-    for cell in cells:
-        if (
-            len(cell)
-            if is_container(cell)
-            else isinstance(cell, str | numbers.Real) and cell == cell
-        ):
-            return cell
-    return None
-
-
-def _keyed_column(cells: list[Any], origin: Origin) -> NumberColumn:
-    read = keyed(cells)
-    if read.is_faulty.any():
-        row = int(read.is_faulty.argmax())
-        raise unreadable_record(origin, cells[row], f"at {origin.place(row)}")
-    headers = checked_headers(read.names, len(cells), origin)
-    origin.typing = "nested"
-    return NumberColumn(
-        origin, read.matrix(headers).astype("f4" if read.is_narrow else "f8"), headers
-    )
-
-
 def number_array(source: Any, title: str) -> NDArray[Any]:
     """As `as_array`, but masked numbers become NaN, not objects."""
     if isinstance(source, np.ma.MaskedArray) and source.dtype.kind in "fiub" and source.mask.any():
@@ -155,51 +114,6 @@ def _float_type(dtype: np.dtype[Any]) -> str:
 def with_nan(numbers: NDArray[Any]) -> Floats:
     """Numbers as floats, with NaN for those that are masked."""
     return np.ma.filled(numbers.astype(_float_type(numbers.dtype)), np.nan)
-
-
-def plain_label(value: Any, title: str) -> Label | None:
-    """A cell as a built-in value; None if it is missing."""
-    if type(value) is str:
-        return value if value.strip() else None
-    if type(value) in (int, bool, float):
-        return value if value == value else None
-    if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
-        return None
-    if isinstance(value, enum.Enum):
-        return plain_label(value.value, title)
-    if isinstance(value, bytes):
-        return plain_label(value.decode(errors="backslashreplace"), title)
-    if isinstance(value, str | datetime.date | datetime.time | datetime.timedelta | uuid.UUID):
-        return plain_label(str(value), title)
-    if isinstance(value, numbers.Integral):
-        return int(value)
-    if _is_decimal(value):
-        return _decimal_label(value)
-    if isinstance(value, numbers.Real):
-        return float(value) if value == value else None
-    if getattr(value, "shape", None) == () and hasattr(value, "item"):
-        return plain_label(value.item(), title)
-    if type(value).__name__ in ("Interval", "Period"):
-        return str(value)
-    raise InputError(
-        f"{title} holds {listing([value])}, of type {type(value).__name__}. "
-        "Give one text, number or boolean a row."
-    )
-
-
-def _is_decimal(value: Any) -> bool:
-    return type(value).__name__ == "Decimal"
-
-
-def _decimal_label(value: Any) -> Label | None:
-    """Decimals that differ stay different: one that no float holds is an integer or its digits."""
-    if value.is_nan():
-        return None
-    if math.isinf(number := float(value)):
-        return number
-    if value == int(value):
-        return int(value)
-    return number if type(value)(repr(number)) == value else f"{value:f}".rstrip("0")
 
 
 def headers_of(source: Any) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.errors import InputError
-from surescore.io.columns.column import Origin
+from surescore.io.columns.column import NumberColumn, Origin
 from surescore.io.columns.nested_cells import is_container
 from surescore.io.text.spelling import exact_key, in_order
 from surescore.messages import listing
@@ -53,6 +53,31 @@ def is_keyed(cell: Any) -> bool:
     return isinstance(first, Mapping) or (isinstance(first, tuple) and len(first) == 2)
 
 
+def first_filled(cells: Iterable[Any]) -> Any:
+    """The first cell that is neither missing nor an empty list."""
+
+    def is_filled(cell: Any) -> bool:
+        return len(cell) > 0 if is_container(cell) else _is_plain_value(cell)
+
+    return next(filter(is_filled, cells), None)
+
+
+def _is_plain_value(cell: Any) -> bool:
+    return isinstance(cell, str | Real) and cell == cell
+
+
+def keyed_column(cells: list[Any], origin: Origin) -> NumberColumn:
+    read = keyed(cells)
+    if read.is_faulty.any():
+        row = int(read.is_faulty.argmax())
+        raise unreadable_record(origin, cells[row], f"at {origin.place(row)}")
+    headers = checked_headers(read.names, len(cells), origin)
+    origin.typing = "nested"
+    return NumberColumn(
+        origin, read.matrix(headers).astype("f4" if read.is_narrow else "f8"), headers
+    )
+
+
 def keyed(cells: Sequence[Any]) -> Keyed:
     index: dict[str, int] = {}
     spelled: dict[Any, int] = {}
@@ -86,7 +111,7 @@ def _header(name: Any) -> str:
 
 def _pairs(cell: Any) -> Iterable[tuple[Any, Any]]:
     if not is_container(cell):
-        if isinstance(cell, str) or (isinstance(cell, Real) and cell == cell):
+        if _is_plain_value(cell):
             raise TypeError
         return ()
     if not isinstance(cell, Mapping):

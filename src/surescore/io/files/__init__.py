@@ -21,7 +21,7 @@ from surescore.io.files.delimited.workbook import SheetTable
 from surescore.io.files.delimited.workbook_archive import is_workbook
 from surescore.io.files.encoding import in_utf8
 from surescore.io.files.file_table import FileTable
-from surescore.io.files.json_records import json_tables
+from surescore.io.files.json_records import JSON_LINES, json_tables
 from surescore.io.files.parquet import Keys, parquet_tables
 from surescore.io.files.stack import FileStack
 from surescore.io.tables import Table
@@ -75,8 +75,7 @@ def _opened(
 
 def _open(file: File, wanted: Sequence[str], sheet: Any) -> tuple[str, FileTable | File]:
     """Its format, and its table; or the file itself, if it is to be opened with its neighbours."""
-    start = _start(file.path)
-    suffix = os.path.splitext(file.name.lower().removesuffix(".gz"))[1]
+    start, suffix = _start(file.path), file.suffix
     if start.startswith(b"PK\3\4"):
         if suffix not in (".xlsx", ".xlsm") and not is_workbook(file.path):
             raise InputError(
@@ -93,9 +92,7 @@ def _open(file: File, wanted: Sequence[str], sheet: Any) -> tuple[str, FileTable
     start = start.removeprefix(codecs.BOM_UTF8).lstrip()
     if not start and os.path.getsize(file.path) < _CHUNK:
         raise InputError(f"{file.name} is empty. Check the step that wrote it.")
-    if suffix in (".json", ".jsonl", ".ndjson") or (
-        start[:1] in b"{[" and suffix not in (".csv", ".tsv")
-    ):
+    if suffix in (".json", *JSON_LINES) or (start[:1] in b"{[" and suffix not in (".csv", ".tsv")):
         return "json", file
     return "csv", DelimitedTable(file, wanted)
 

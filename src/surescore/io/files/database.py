@@ -128,5 +128,9 @@ class File(NamedTuple):
     database: Database
 
     @property
+    def suffix(self) -> str:
+        return os.path.splitext(self.name.lower().removesuffix(".gz"))[1]
+
+    @property
     def literal_path(self) -> str:
         return literal_path(self.path)

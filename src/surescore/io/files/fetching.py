@@ -7,8 +7,9 @@ import duckdb
 import numpy as np
 
 from surescore.aliases import Ints, Label
+from surescore.io.columns.cells import plain_label
 from surescore.io.columns.coding import code_objects
-from surescore.io.columns.containers import plain_label, with_nan
+from surescore.io.columns.containers import with_nan
 from surescore.io.files.database import Query
 from surescore.io.text.spelling import typed_from_text
 

@@ -18,6 +18,7 @@ from surescore.io.files.json_survey import ANY_JSON, Survey, surveyed
 from surescore.io.files.text_table import TextTable
 from surescore.io.nested import Fields, leaves
 
+JSON_LINES = (".jsonl", ".ndjson")
 _SHAPE = 'Write one object a row, like {"y_true": 1, "y_pred": 0}.'
 
 
@@ -27,17 +28,22 @@ def json_tables(files: Sequence[File]) -> list["JsonTable"]:
     if len(files) > 1:
         with suppress(duckdb.Error):
             surveys = surveyed(files)
-    return list(map(JsonTable, files, surveys))
+    has_rows = any(survey and survey.records > 1 for survey in surveys)
+    return [
+        JsonTable(file, survey, has_rows and file.suffix in JSON_LINES)
+        for file, survey in zip(files, surveys, strict=True)
+    ]
 
 
 class JsonTable(TextTable):
     """Nested fields are columns named like `meta.site`."""
 
-    def __init__(self, file: File, survey: Survey | None) -> None:
+    def __init__(self, file: File, survey: Survey | None, is_shard: bool) -> None:
+        """A lone record may hold a whole table, unless it is one shard of a table of lines."""
         super().__init__(file)
         self._by_line = True
         records, structure = self._survey(survey)
-        if records == 1 and isinstance(structure, dict) and self._unwrap():
+        if records == 1 and not is_shard and isinstance(structure, dict) and self._unwrap():
             records, structure = self._survey()
         if not records:
             raise InputError(f"{self.name} has no rows. Check the step that wrote it.")

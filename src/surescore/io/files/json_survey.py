@@ -15,7 +15,8 @@ _SOURCE = (
     "hive_partitioning = false, maximum_object_size = {})"
 )
 ANY_JSON = _SOURCE.format("auto", MAX_LINE)
-_SHORT_LINES = _SOURCE.format("newline_delimited", 2**20)
+_SHORT = 2**20
+_SHORT_LINES = _SOURCE.format("newline_delimited", _SHORT)
 """Threads share these in small pieces, where one thread reads the first 32 MB of any other."""
 _TEXT, _NUMBER, _TRUTH = r'"(?:[^"\\]|\\.)*"', r"-?[0-9][-+.0-9eE]*", "(?:true|false)"
 _TOKEN = re.compile(rf"{_TEXT}\s*:|({_TEXT})|({_NUMBER})|({_TRUTH})|.", re.DOTALL)
@@ -32,13 +33,14 @@ class Survey(NamedTuple):
 
 
 def surveyed(files: Sequence[File]) -> list[Survey]:
+    """As short lines of one object each if they are, and otherwise as any JSON."""
     with open(files[0].path, encoding="utf-8") as stream:
         start = stream.read(_LONGEST_TO_MATCH)
     usual = f"^{_like_first(start)}$"  # quicker than regexp_full_match
     if start.startswith("{"):
         with suppress(duckdb.InvalidInputException):
             found = _surveyed(files, _SHORT_LINES, usual)
-            if all(each.structure.startswith("{") for each in found):
+            if all(each.structure.startswith("{") and each.longest < _SHORT for each in found):
                 return found
     return _surveyed(files, ANY_JSON, usual)
 

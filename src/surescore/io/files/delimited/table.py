@@ -144,7 +144,7 @@ class DelimitedTable(TextTable):
 
     @cached_property
     def _has_short_rows(self) -> bool:
-        """Whether each row is surely one line, and shorter than two blocks."""
+        """Whether each row is surely one line, and no longer than two blocks."""
         return all(
             b'"' not in block and (b"\n" in block or len(block) < _BLOCK)
             for block in self._blocks()
@@ -156,7 +156,7 @@ class DelimitedTable(TextTable):
         ends = np.ones(2, np.int64)
         for block in self._blocks():
             letters = np.frombuffer(block, np.uint8)
-            ends += [np.count_nonzero(letters == end) if end in block else 0 for end in b"\r\n"]
+            ends += [int(end in block and np.count_nonzero(letters == end)) for end in b"\r\n"]
             if ends.max() > enough:
                 break
         return int(ends.max())
