@@ -49,14 +49,6 @@ def test_the_filter_and_the_score_are_the_users_choice(logs, capsys):
     assert ss.means(data="lm_eval/choices", where="task==last_word")["mean"] == 0
 
 
-def test_samples_under_another_filter_are_not_counted_as_left_out(logs):
-    report = ss.means(data=RUNS, where=FLEXIBLE)
-    assert f"Where {FLEXIBLE}: nothing left out." in str(report)
-    # Of five samples a model: one of each, and then all of one.
-    for condition, rows in ("id!=0", 2), ("model==old", 5):
-        assert ss.means(data=RUNS, where=[FLEXIBLE, condition]).data["left_out"] == {"where": rows}
-
-
 def test_filters_or_scores_can_be_set_against_each_other(logs):
     report = ss.means(data=RUNS[0], model="filter")
     assert report.get("mean", "flexible-extract", versus="strict-match") == pytest.approx(0.2)

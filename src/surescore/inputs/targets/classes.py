@@ -6,9 +6,10 @@ from typing import Any
 from surescore.aliases import Ints, Label
 from surescore.engines.partitioned import map_partitions, shaped_like
 from surescore.errors import InputError
+from surescore.io.columns.cells import plain_label
 from surescore.io.columns.coding import recoded
 from surescore.io.columns.column import LabelColumn, Origin, first_place
-from surescore.io.columns.containers import label_column, plain_label
+from surescore.io.columns.containers import label_column
 from surescore.io.text.spelling import (
     MISSING_WORDS,
     ClassIndex,

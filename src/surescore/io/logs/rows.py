@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from statistics import fmean
@@ -113,17 +113,6 @@ class LogRows(FileTable):
         line = (json.dumps(row, ensure_ascii=False) + "\n").encode(errors="replace")
         self._longest = max(self._longest, len(line))
         return line
-
-    def repeats(self, kept: Collection[Part]) -> int:
-        """Of the rows outside these parts, those that are a sample again, under another filter."""
-        alike = defaultdict(list)
-        for part in self.parts:
-            alike[part.log.path, part.model].append(part)
-        repeats, kept = 0, set(kept)
-        for parts in alike.values():
-            once = kept.intersection(parts) or parts[:1]
-            repeats += sum(part.rows for part in parts if part not in once)
-        return repeats
 
     def scan(self, positions: Sequence[int]) -> Query:
         keys = {at: self._keys[self.columns[at]] for at in positions}
