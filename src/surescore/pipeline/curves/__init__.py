@@ -22,7 +22,7 @@ MOST_CLASSES = 100
 SMALL = 100_000
 """Up to this many scores, curves wait until they are wanted."""
 
-_SMALL_MODEL = 5_000
+_SMALL_MODEL = 20_000
 """So do those of any number of models with so many scores each, which cost less to copy."""
 
 _POINTS_IN_ALL = 4000
