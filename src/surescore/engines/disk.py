@@ -13,7 +13,7 @@ from itertools import count
 from typing import Any
 
 from surescore.engines.budget import Budget
-from surescore.engines.engine import Engine, Plan, Store
+from surescore.engines.engine import Engine, Kept, Plan, Store
 from surescore.engines.shelf import Room, Shelf, scratch_failure
 from surescore.messages import option
 from surescore.progress import Passes
@@ -35,6 +35,11 @@ def awaited(future: Future[Any]) -> Any:
     return future.result()
 
 
+def _detached(summary: Any) -> Any:
+    """A summary that is a view of its part would keep the whole part mapped."""
+    return pickle.loads(pickle.dumps(summary))
+
+
 class DiskEngine(Engine):
     def __init__(self, budget: Budget, stack: ExitStack) -> None:
         """Its files last as long as `stack`."""
@@ -54,18 +59,25 @@ class DiskEngine(Engine):
         return self.budget.rows_in_a_part(width, self.budget.threads)
 
     def results(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Iterator[Any]:
-        # A summary that is a view of its part would keep the whole part mapped.
-        return map(pickle.loads, self._run(plan, stores, n_parts, pickle.dumps))
+        return self._run(plan, stores, n_parts, _detached)
 
-    def keep(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Store:
-        readers = list(self._run(plan, stores, n_parts, self._new_shelf().write_value))
-        return Store(self, n_parts, lambda part: readers[part]())
+    def keep(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Kept:
+        readers, summaries = self._written(plan, stores, n_parts, self._new_shelf().write_value)
+        return Store(self, n_parts, lambda part: readers[part]()), summaries
 
-    def exchange(self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int) -> Store:
+    def exchange(self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int) -> Kept:
         shelf = self._new_shelf()
         write = partial(shelf.write_pieces, n_targets=n_targets)
-        sent = list(self._run(plan, stores, n_parts, write))
-        return Store(self, n_targets, partial(shelf.read_pieces, sent))
+        sent, summaries = self._written(plan, stores, n_parts, write)
+        return Store(self, n_targets, partial(shelf.read_pieces, sent)), summaries
+
+    def _written(
+        self, plan: Plan, stores: Sequence[Store], n_parts: int, write: Callable[[Any], Any]
+    ) -> tuple[list[Any], list[Any]]:
+        done = list(
+            self._run(plan, stores, n_parts, lambda two: (write(two[0]), _detached(two[1])))
+        )
+        return [written for written, _ in done], [summary for _, summary in done]
 
     def _new_shelf(self) -> Shelf:
         return Shelf(os.path.join(self._folder, str(next(self._names))), self._room)

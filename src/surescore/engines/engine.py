@@ -21,6 +21,10 @@ class Store:
     """Where the engine keeps them."""
 
 
+Kept = tuple[Store, list[Any]]
+"""A store, and a summary from each part that wrote to it."""
+
+
 class Slot(NamedTuple):
     """An argument that is a value of the plan: the part's number, a store's, or a step's."""
 
@@ -67,15 +71,15 @@ class Engine(ABC):
 
     @abstractmethod
     def results(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Iterator[Any]:
-        """Each part's result, in order. Only this brings anything back to the caller."""
+        """Each part's result, in order."""
 
     @abstractmethod
-    def keep(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Store:
-        """Each part's result, worked out once."""
+    def keep(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Kept:
+        """The plan gives a value to keep, and a summary for the caller."""
 
     @abstractmethod
-    def exchange(self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int) -> Store:
-        """The plan gives a dict of target to piece, each piece a tuple of arrays or None.
+    def exchange(self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int) -> Kept:
+        """The plan gives a dict of target to piece, and a summary for the caller.
 
         Each target's value is then a dict of source part to piece, in the parts' order, and
         empty if it was sent nothing.

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from operator import getitem
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
+from surescore.engines.memory import blocks, run
 from surescore.engines.partitioned import (
     PartitionedArray,
-    as_partitioned,
     collect,
     map_partitions,
     part_numbers,
 )
 
 _SAMPLES_OF_A_RANGE = 256
+_CELLS = 2**15
+"""Of a grid so fine that few cells hold an edge, whose table still fits the processor's cache."""
 
 
 def of_parts(values: Any, like: Any) -> Any:
@@ -71,19 +73,59 @@ def every_nth(values: Floats, step: int) -> Floats:
     return np.concatenate(collect(lambda own, start: own[-start % step :: step], values, starts))
 
 
-def range_edges(values: Sequence[Any], size: int) -> Floats:
-    """Rising values of partitioned arrays, with about `size` entries strictly between each two.
+class RangeSample(NamedTuple):
+    """Where to cut a partitioned array into ranges of even size, as a sample of it tells.
 
-    They come from a sample of the values themselves, so skewed or tiny ones are cut as evenly as
-    any, and a value that many entries hold is an edge.
+    Skewed or tiny values are cut as evenly as any, and a value that many entries hold is an edge.
     """
-    step = max(size // _SAMPLES_OF_A_RANGE, 1)
 
-    def sample(part: int, *own: Floats) -> Floats:
-        starts: Ints = np.random.default_rng(part).integers(step, size=len(own))
-        return np.concatenate([one[start::step] for one, start in zip(own, starts, strict=True)])
+    edges: Floats
+    """Rising values of the array, with about `size` entries strictly between each two."""
+    has_many_ties: bool
+    """Whether most entries are tied, or one value would fill a quarter of a range."""
 
-    sampled = np.sort(
-        np.concatenate(collect(sample, part_numbers(as_partitioned(values[0])), *values))
-    )
-    return np.unique(sampled[:: size // step])
+    @classmethod
+    def of(cls, values: Floats, size: int) -> "RangeSample":
+        step = max(size // _SAMPLES_OF_A_RANGE, 1)
+
+        def sample(part: int, own: Floats) -> Floats:
+            random = np.random.default_rng(part)
+            return own.take(random.choice(len(own), -(-len(own) // step), replace=False))
+
+        sampled = np.sort(np.concatenate(collect(sample, part_numbers(values), values)))
+        times = np.unique(sampled, return_counts=True)[1]
+        has_many_ties = 2 * len(times) < len(sampled) or 4 * step * times.max() > size
+        return cls(np.unique(sampled[:: size // step]), bool(has_many_ties))
+
+
+def ranges_of(values: Floats, edges: Floats) -> Ints:
+    """`edges.searchsorted(values, "right")` in the smallest type, and several times as fast.
+
+    Most values are looked up on a grid. Only those whose cell holds an edge are searched for.
+    """
+    kind = np.min_scalar_type(len(edges) + 1)
+    finite = edges[np.isfinite(edges)]
+    if len(values) < _CELLS or not len(finite):
+        return edges.searchsorted(values, "right").astype(kind)
+    with np.errstate(all="ignore"):
+        margin = (finite[-1] - finite[0] or 1) / 16
+        low, high = np.array([finite[0] - margin, finite[-1] + margin], values.dtype)
+        scale = _CELLS / (high - low)
+    if not 0 < scale < np.inf:
+        return edges.searchsorted(values, "right").astype(kind)
+
+    def cells(own: Floats) -> Ints:
+        """Rounding cannot put these out of order."""
+        cell: Ints = ((own.clip(low, high) - low) * scale).astype(np.intp)
+        return cell
+
+    held, unsure = np.bincount(cells(edges), minlength=_CELLS + 1), len(edges) + 1
+    table, found = np.where(held, unsure, held.cumsum()).astype(kind), np.empty(len(values), kind)
+
+    def fill(block: slice) -> None:
+        own = found[block] = table.take(cells(values[block]))
+        (rows,) = (own == unsure).nonzero()
+        found[block][rows] = edges.searchsorted(values[block].take(rows), "right")
+
+    run(fill, blocks(len(values), _CELLS), len(values))
+    return found

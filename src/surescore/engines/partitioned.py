@@ -212,15 +212,35 @@ def collect(function: Callable[..., Value], *arguments: Any) -> list[Value]:
 
 def persist(value: Value) -> Value:
     """The value worked out now and stored, so that later passes do not repeat its steps."""
-    if not isinstance(value, PartitionedArray) or value.store is not None:
+    if not isinstance(value, PartitionedArray):
         return value
-    kept: Value = value._like(PartitionedArray.of(value.engine.keep(*_planned(value))))
+    kept: Value = persist_and_collect(value, None)[0]
     return kept
+
+
+def persist_and_collect(value: Any, summary: Any) -> tuple[Any, list[Any]]:
+    """The value stored, and each part's summary, from one pass."""
+    if not isinstance(value, PartitionedArray) or value.store is not None:
+        return value, collect(lambda own: own, summary)
+    store, summaries = value.engine.keep(*_planned(together(value, summary)))
+    return value._like(PartitionedArray.of(store)), summaries
 
 
 def exchanged(pieces: Any, n_targets: int) -> Any:
     """From each part's dict of target to piece, each target's dict of source part to piece."""
-    return PartitionedArray.of(as_partitioned(pieces).engine.exchange(*_planned(pieces), n_targets))
+    return exchange_and_collect(pieces, n_targets, None)[0]
+
+
+def exchange_and_collect(pieces: Any, n_targets: int, summary: Any) -> tuple[Any, list[Any]]:
+    """The pieces exchanged, and each sending part's summary, from one pass."""
+    planned = _planned(together(pieces, summary))
+    store, summaries = as_partitioned(pieces).engine.exchange(*planned, n_targets)
+    return PartitionedArray.of(store), summaries
+
+
+def together(*values: Any) -> Any:
+    """Each part's values as a tuple."""
+    return map_partitions(lambda *own: own, *values)
 
 
 def part_numbers(like: Any) -> Any:

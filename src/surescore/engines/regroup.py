@@ -1,6 +1,7 @@
 """Moving rows between parts."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -77,13 +78,20 @@ def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
     return found, place.take(keys)
 
 
+def in_code_order(codes: Ints, size: int) -> tuple[Ints, list[int]]:
+    """The rows by their codes below `size`, and where each code's start and the last's end."""
+    # NumPy sorts integers of one or two bytes by radix, several times faster.
+    codes = codes.astype(np.min_scalar_type(size), copy=False)
+    order = codes.argsort(kind="stable")
+    return order, codes.searchsorted(np.arange(size + 1, dtype=codes.dtype), sorter=order).tolist()
+
+
 def places(codes: Ints) -> dict[int, Ints]:
     """The rows of each code that is used."""
-    sizes = np.bincount(codes)
-    used = sizes.nonzero()[0]
-    # NumPy sorts 16-bit integers by radix, several times faster.
-    order = (codes.astype(np.uint16) if len(sizes) <= 2**16 else codes).argsort(kind="stable")
-    return dict(zip(used.tolist(), np.split(order, sizes[used].cumsum()[:-1]), strict=False))
+    order, cuts = in_code_order(codes, int(codes.max(initial=0)) + 1)
+    return {
+        code: order[start:stop] for code, (start, stop) in enumerate(pairwise(cuts)) if stop > start
+    }
 
 
 def stored_together(columns: Mapping[Any, Any]) -> Columns:
@@ -124,7 +132,7 @@ def regrouped(columns: Mapping[Any, Any], target: Any, n_targets: int) -> tuple[
 
     def pieces(to: Ints, *arrays: Any) -> dict[int, tuple[Any, ...]]:
         return {
-            int(part_of[code - 1]): tuple(array[rows] for array in arrays)
+            int(part_of[code - 1]): tuple(array.take(rows, 0) for array in arrays)
             for code, rows in places(to + 1).items()
             if code
         }

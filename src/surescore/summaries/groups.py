@@ -7,7 +7,13 @@ import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.data.dataset import Rows
-from surescore.engines.partitioned import collect, map_partitions, part_numbers, shaped_like
+from surescore.engines.partitioned import (
+    collect,
+    map_partitions,
+    part_numbers,
+    persist,
+    shaped_like,
+)
 from surescore.engines.regroup import distinct
 from surescore.summaries.sums import sum_by
 
@@ -29,7 +35,7 @@ def group_sums(rows: Rows, amounts: Any) -> Floats:
         map_partitions(sum_by, rows.group, amounts, 0),
         lambda pieces: np.add.reduce(pieces) if pieces else np.zeros(0),
     )
-    return shaped_like(sums, (rows.n_groups,))
+    return persist(shaped_like(sums, (rows.n_groups,)))
 
 
 def group_cells(rows: Rows, cell: Ints, size: int, amounts: Floats | None) -> GroupCells:
@@ -38,12 +44,18 @@ def group_cells(rows: Rows, cell: Ints, size: int, amounts: Floats | None) -> Gr
 
     def summed(group: Ints, cell: Ints, amounts: Floats | None) -> GroupCells:
         keys: Ints = group.astype(np.int64) << bits | cell
-        if amounts is None:
+        pairs: Ints
+        sums: Floats
+        possible = (int(group.max()) + 1) << bits
+        if amounts is None and possible <= len(keys):
+            counted = np.bincount(keys)
+            sums = counted.take(pairs := counted.nonzero()[0]).astype(np.float64)
+        elif amounts is None:
             keys.sort()
             (ends,) = np.append(keys[1:] != keys[:-1], True).nonzero()
             pairs, sums = keys.take(ends), np.diff(ends, prepend=-1.0)
         else:
-            pairs, pair = distinct(keys, (int(group.max()) + 1) << bits)
+            pairs, pair = distinct(keys, possible)
             sums = sum_by(pair, amounts, len(pairs))
         return GroupCells(pairs >> bits, pairs & ((1 << bits) - 1), sums)
 

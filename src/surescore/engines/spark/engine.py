@@ -9,14 +9,23 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
-from itertools import accumulate, chain, count
+from itertools import accumulate, count
 from typing import Any
 
 from surescore.engines.budget import Budget
-from surescore.engines.engine import Engine, Plan, Store
+from surescore.engines.engine import Engine, Kept, Plan, Store
 from surescore.engines.spark import tasks
 from surescore.engines.spark.session import Frame, Session
-from surescore.engines.spark.tasks import CHUNKS, END, FAILED, FULL_LOAD, NOTHING, PIECES, SparkTask
+from surescore.engines.spark.tasks import (
+    ANSWER,
+    CHUNKS,
+    END,
+    FAILED,
+    FULL_LOAD,
+    NOTHING,
+    PIECES,
+    SparkTask,
+)
 from surescore.progress import Passes
 from surescore.version import __version__
 
@@ -41,31 +50,28 @@ class SparkEngine(Engine):
         return self.budget.rows_in_a_part(width, 1)
 
     def results(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Iterator[Any]:
-        parts = self._passes.over(n_parts)
-        first, task = next(parts), _task(plan, stores, n_parts, 0, None)
+        next(self._passes.over(n_parts))
         with self.session.running():
-            rows = self._applied(task).collect()
-        answers = _by_part(rows)
-        for part in chain([first], parts):
-            yield tasks.unpickled(answers.pop(part))
+            rows = self._applied(_task(plan, stores, n_parts, None, None)).collect()
+        return _answers(rows)
 
-    def keep(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Store:
+    def keep(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Kept:
         return self._kept(plan, stores, n_parts, None)
 
-    def exchange(self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int) -> Store:
+    def exchange(self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int) -> Kept:
         return self._kept(plan, stores, n_parts, n_targets)
 
-    def in_parts(self, frame: Frame, numbers_beside: int = 0) -> Store | None:
+    def in_parts(self, frame: Frame, numbers_beside: int) -> Store | None:
         """The frame's rows, if it has any, in their order and in parts of even size.
 
-        A part's value is a dict of first row to Arrow stream. The frame's query runs once.
+        A part's value is a dict of first row to Arrow stream. The frame's query runs once. Each
+        pass over this store moves the rows to their parts anew, since most calls make only one.
         """
         next(self._passes.over(1))
         cut, source = partial(tasks.pieces, self.budget, numbers_beside), next(self._numbers)
         with self.session.running():
             pieces = self.session.fixed(self.session.mapped(frame, cut, PIECES))
             self._frames[source] = pieces
-            self._unused.append(source)
             ends = pieces.where(f"chunk = {END}").collect()
         loads, firsts = _before(ends, "load"), _before(ends, "first")
         if not firsts[-1]:
@@ -81,16 +87,30 @@ class SparkEngine(Engine):
                 "chunk",
                 "data",
             )
-        return self._stored(chunks, number, n_parts, len(loads) - 1)
+            self._frames[number] = chunks.repartition(n_parts, "key")
+        return self._store(n_parts, number, source)
+
+    def _store(self, n_parts: int, number: int, *rests_on: int) -> Store:
+        store = Store(self, n_parts, number)
+        # Not released on the spot: a finalizer may run in the middle of a call to Spark.
+        weakref.finalize(store, self._unused.extend, [number, *rests_on])
+        return store
 
     def _kept(
         self, plan: Plan, stores: Sequence[Store], n_parts: int, n_targets: int | None
-    ) -> Store:
+    ) -> Kept:
         next(self._passes.over(n_parts))
-        task = _task(plan, stores, n_parts, next(self._numbers), n_targets)
+        store = self._store(n_targets or n_parts, number := next(self._numbers))
         with self.session.running():
-            chunks = self._applied(task)
-        return self._stored(chunks, task.writes, n_targets or n_parts, n_parts)
+            chunks = self._applied(_task(plan, stores, n_parts, number, n_targets))
+            if n_parts == store.n_parts == 1:  # nothing to move
+                frame = self.session.checkpoint(chunks.coalesce(1))
+            else:
+                frame = self.session.hashed(chunks, store.n_parts, "key")
+            self._frames[number] = frame
+            # One job both fills the checkpoint and fetches what is for the caller.
+            rows = frame.where(f"store IN ({ANSWER}, {FAILED})").collect()
+        return store, list(_answers(rows))
 
     def _applied(self, task: SparkTask) -> Frame:
         self._release(self._unused)
@@ -110,21 +130,6 @@ class SparkEngine(Engine):
             "int(id) AS part", "0 AS store", f"{NOTHING} AS source", "0 AS chunk", "X'' AS data"
         )
 
-    def _stored(self, chunks: Frame, number: int, n_parts: int, n_sources: int) -> Store:
-        store = Store(self, n_parts, number)
-        # Not released on the spot: a finalizer may run in the middle of a call to Spark.
-        weakref.finalize(store, self._unused.append, number)
-        with self.session.running():
-            if n_parts == n_sources == 1:  # nothing to move
-                frame = self.session.checkpoint(chunks.coalesce(1))
-            else:
-                frame = self.session.hashed(chunks, n_parts, "key")
-            self._frames[number] = frame
-            # One job both fills the checkpoint and fetches the failures.
-            failures = frame.where(f"store = {FAILED}").collect()
-        _by_part(failures)
-        return store
-
     def _release(self, numbers: list[int]) -> None:
         while numbers:
             if (frame := self._frames.pop(numbers.pop(), None)) is not None:
@@ -132,7 +137,7 @@ class SparkEngine(Engine):
 
 
 def _task(
-    plan: Plan, stores: Sequence[Store], n_parts: int, writes: int, n_targets: int | None
+    plan: Plan, stores: Sequence[Store], n_parts: int, writes: int | None, n_targets: int | None
 ) -> SparkTask:
     from pyspark import cloudpickle
 
@@ -146,15 +151,15 @@ def _before(ends: list[Any], name: str) -> list[int]:
     return [0, *accumulate(totals.get(at, 0) for at in range(max(totals, default=0) + 1))]
 
 
-def _by_part(rows: list[Any]) -> dict[int, dict[int, bytes]]:
-    """Each part's chunks. If plans failed, this raises what the earliest part's did."""
+def _answers(rows: list[Any]) -> Iterator[Any]:
+    """Each part's, in order. If plans failed, this raises what the earliest part's did."""
     answers: dict[int, dict[int, bytes]] = defaultdict(dict)
     failures: dict[int, dict[int, bytes]] = defaultdict(dict)
     for row in rows:
         (failures if row.store == FAILED else answers)[row.part][row.chunk] = row.data
     if failures:
         raise tasks.unpickled(failures[min(failures)])
-    return answers
+    return (tasks.unpickled(answers.pop(part)) for part in sorted(answers))
 
 
 def _entry(numbers: Any, index: str) -> str:

@@ -21,8 +21,8 @@ CHUNKS = "key int, part int, store int, source bigint, chunk int, data binary"
 PIECES = "origin int, load bigint, first bigint, chunk int, data binary"
 """A frame's Arrow batches, with their partition and the load and rows before them in it."""
 
-FAILED = -1
-"""The store of an exception that a plan raised."""
+ANSWER, FAILED = -1, -2
+"""In place of a store: a part's summary for the caller, and an exception that a plan raised."""
 WHOLE, NOTHING = -1, -2
 """The source of a value that is no piece of an exchange, and of a row that only marks a part."""
 END = -1
@@ -41,7 +41,7 @@ class SparkTask(NamedTuple):
     plan: bytes
     """Pickled, so that failing to load it is a failure like any other."""
     reads: list[int]
-    writes: int
+    writes: int | None
     n_parts: int
     n_targets: int | None
     """For an exchange."""
@@ -55,7 +55,7 @@ class SparkTask(NamedTuple):
                 yield from self._answer(part, received.pop(part))
             except Exception as error:
                 # Raised here, it would be tried again and reach the caller inside a Java trace.
-                yield from self._rows(part, FAILED, WHOLE, _pickled_failure(error))
+                yield from self._rows(part, FAILED, _pickled_failure(error))
 
     def _answer(self, part: int, stores: dict[int, dict[int, Any]]) -> Iterator[Any]:
         if self.version != __version__:
@@ -66,8 +66,13 @@ class SparkTask(NamedTuple):
         values = {store: _value(stores.pop(store)) for store in set(self.reads)}
         result = pickle.loads(self.plan)(part, [values[store] for store in self.reads])
         del values
+        if self.writes is None:
+            yield from self._rows(part, ANSWER, pickle.dumps(result, 5))
+            return
+        result, summary = result
+        yield from self._rows(part, ANSWER, pickle.dumps(summary, 5))
         if self.n_targets is None:
-            yield from self._rows(part, self.writes, WHOLE, pickle.dumps(result, 5))
+            yield from self._rows(part, self.writes, pickle.dumps(result, 5))
             return
         keys = partition_keys(self.n_targets)
         # A target that is sent nothing still has a value.
@@ -80,9 +85,9 @@ class SparkTask(NamedTuple):
             rows += [(keys[target], target, self.writes, part, *chunk) for chunk in chunks]
         yield from _batches(CHUNKS, rows)
 
-    def _rows(self, part: int, store: int, source: int, pickled: bytes) -> Iterator[Any]:
+    def _rows(self, part: int, store: int, pickled: bytes) -> Iterator[Any]:
         key = partition_keys(self.n_parts)[part]
-        return _batches(CHUNKS, [(key, part, store, source, *chunk) for chunk in _chunks(pickled)])
+        return _batches(CHUNKS, [(key, part, store, WHOLE, *chunk) for chunk in _chunks(pickled)])
 
 
 def pieces(budget: Budget, numbers_beside: int, batches: Iterator[Any]) -> Iterator[Any]:
@@ -167,7 +172,8 @@ def _received(batches: Iterator[Any]) -> dict[int, Any]:
     for batch in batches:
         places = (batch[name].to_pylist() for name in ("part", "store", "source", "chunk"))
         for part, store, source, chunk, data in zip(*places, batch["data"], strict=True):
-            parts[part][store][source][chunk] = data.as_buffer()
+            if store != ANSWER:
+                parts[part][store][source][chunk] = data.as_buffer()
     return parts
 
 

@@ -33,7 +33,7 @@ def cut(column: AnyColumn, engine: Engine, sizes: Sequence[int]) -> AnyColumn:
     )
     if isinstance(column, LabelColumn):
         codes, labels = column.codes, column.values
-        pieces = persist(map_partitions(lambda own: LabelChunk.of_used(codes[own], labels), rows))
+        pieces = map_partitions(lambda own: LabelChunk.of_used(codes[own], labels), rows)
         return PartitionedLabels.profiled(column.origin, pieces, len(column))
     values = column.values
     kept = shaped_like(

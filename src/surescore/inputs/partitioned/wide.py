@@ -67,7 +67,7 @@ def by_day(column: PartitionedLabels) -> PartitionedLabels:
     """Without the time of day, if it holds dates."""
     if not has_dates(column.sample()):
         return column
-    chunks = persist(map_partitions(_days, column.chunks))
+    chunks = map_partitions(_days, column.chunks)
     return PartitionedLabels.profiled(column.origin, chunks, len(column), column.untyped)
 
 

@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
@@ -17,6 +18,7 @@ from surescore.engines.partitioned import (
     map_partitions,
     map_reduce,
     persist,
+    persist_and_collect,
     shaped_like,
 )
 from surescore.engines.regroup import places, scrambled
@@ -44,16 +46,24 @@ class LabelProfile(NamedTuple):
 
     has_gaps: bool
     tally: Tally | None
+    are_integers: bool = False
+    """Whether every part holds them uncoded."""
 
     @classmethod
     def at(cls, chunk: LabelChunk) -> "LabelProfile":
         is_quick = chunk.packed is not None and len(chunk.packed) <= _QUICKLY_COUNTED
         if is_quick and (tally := _tally(chunk, _QUICKLY_COUNTED)) is not None:
             return cls(bool(tally.get(None)), tally)
-        return cls(bool(chunk.gaps().any()), None)
+        return cls(
+            bool(chunk.gaps().any()), None, chunk.packed is None and chunk.cells.dtype.kind == "i"
+        )
 
     def merged(self, other: "LabelProfile") -> "LabelProfile":
-        return LabelProfile(self.has_gaps or other.has_gaps, _merged(self.tally, other.tally))
+        return LabelProfile(
+            self.has_gaps or other.has_gaps,
+            _merged(self.tally, other.tally),
+            self.are_integers and other.are_integers,
+        )
 
 
 class _TooMany(Exception):
@@ -77,13 +87,9 @@ class PartitionedLabels(LabelColumn):
 
     @classmethod
     def profiled(cls, origin: Origin, chunks: Any, length: int, untyped: bool = False) -> Self:
-        return cls(
-            origin,
-            chunks,
-            length,
-            map_reduce(LabelProfile.at, chunks, merge=LabelProfile.merged),
-            untyped,
-        )
+        """With the chunks worked out, stored and profiled in one pass."""
+        chunks, profiles = persist_and_collect(chunks, map_partitions(LabelProfile.at, chunks))
+        return cls(origin, chunks, length, reduce(LabelProfile.merged, profiles), untyped)
 
     def __len__(self) -> int:
         return self._length
@@ -153,7 +159,7 @@ class PartitionedLabels(LabelColumn):
         if untyped and self._profile.tally is not None:  # the rows left out have a say in the type
             typed = dict(zip(self._few(), self.values, strict=True))
             chunks, untyped = map_partitions(LabelChunk.mapped, chunks, typed.get), False
-        return self.profiled(self.origin.taking(rows), persist(chunks), len(rows), untyped)
+        return self.profiled(self.origin.taking(rows), chunks, len(rows), untyped)
 
     @property
     def _typed_chunks(self) -> Any:
@@ -209,14 +215,14 @@ class PartitionedLabels(LabelColumn):
         chunks = map_partitions(
             LabelChunk.mapped, self._typed_chunks, lambda v: v if v is None or v in kept else other
         )
-        narrow = self.profiled(self.origin, persist(chunks), len(self))
+        narrow = self.profiled(self.origin, chunks, len(self))
         narrow.unlisted = self.count_distinct() - len(narrow.used)
         narrow.stands_for_rest = other if narrow.unlisted else None
         return narrow
 
     def group_keys(self) -> Ints:
-        keys = persist(map_partitions(lambda chunk: hashed(keys_of(chunk)), self.chunks))
-        return shaped_like(keys, (len(self),))
+        keys = map_partitions(lambda chunk: hashed(keys_of(chunk)), self.chunks)
+        return shaped_like(keys if self._profile.are_integers else persist(keys), (len(self),))
 
     def count_distinct(self) -> int:
         if not self.is_wide:

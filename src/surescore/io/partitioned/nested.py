@@ -13,7 +13,6 @@ from surescore.engines.partitioned import (
     collect,
     is_partitioned,
     map_partitions,
-    map_reduce,
     persist,
     shaped_like,
 )
@@ -24,7 +23,7 @@ from surescore.io.columns.keyed import ABSENT, Keyed, checked_headers, keyed, un
 from surescore.io.columns.rowwise import first_value
 from surescore.io.partitioned.label_chunk import LabelChunk
 from surescore.io.partitioned.labels import PartitionedLabels
-from surescore.io.partitioned.numbers import NumberProfile, number_cells, partitioned_numbers
+from surescore.io.partitioned.numbers import number_cells, partitioned_numbers, profiled_numbers
 
 Cells = tuple[Ints, Sequence[Any]]
 """Each row's code, and the value of each code. All are used."""
@@ -45,7 +44,7 @@ def cells_of(column: LabelColumn) -> Any:
 def labels_from(origin: Origin, codes: Ints, values: Sequence[Label]) -> LabelColumn:
     if not is_partitioned(codes):
         return LabelColumn(origin, codes, values)
-    chunks = persist(map_partitions(LabelChunk.coded, codes, values))
+    chunks = map_partitions(LabelChunk.coded, codes, values)
     return PartitionedLabels.profiled(origin, chunks, len(codes))
 
 
@@ -117,6 +116,5 @@ def listed_numbers(column: LabelColumn) -> NumberColumn:
     rows = map_partitions(_by_row, cells_of(column), column.origin.typing == "nested")
     if not is_partitioned(rows):
         return number_column(rows, origin)
-    cells = persist(map_partitions(number_cells, rows, Origin(origin.title)))
-    profile = map_reduce(NumberProfile.at, cells, merge=NumberProfile.merged)
+    cells, profile = profiled_numbers(map_partitions(number_cells, rows, Origin(origin.title)))
     return partitioned_numbers(origin, cells, len(column), profile)

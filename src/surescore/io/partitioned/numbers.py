@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Floats
-from surescore.engines.partitioned import map_partitions, map_reduce, persist, shaped_like
+from surescore.engines.partitioned import map_partitions, persist_and_collect, shaped_like
 from surescore.engines.regroup import by_column
 from surescore.errors import InputError
 from surescore.io.columns.coding import code_objects
@@ -92,6 +93,12 @@ class NumberProfile(NamedTuple):
         )
 
 
+def profiled_numbers(cells: Any) -> tuple[Any, NumberProfile]:
+    """The cells worked out, stored and profiled in one pass."""
+    cells, profiles = persist_and_collect(cells, map_partitions(NumberProfile.at, cells))
+    return cells, reduce(NumberProfile.merged, profiles)
+
+
 def partitioned_numbers(
     origin: Origin, cells: Any, length: int, profile: NumberProfile
 ) -> NumberColumn:
@@ -100,8 +107,7 @@ def partitioned_numbers(
         texts = {key: one for key, one in by_style.items() if isinstance(one.cell, str | None)}
         formats = FormatSamples(length, texts)
         formats.check_numbers(origin)
-        cells = persist(map_partitions(_parsed, cells, formats.cells))
-        profile = map_reduce(NumberProfile.at, cells, merge=NumberProfile.merged)
+        cells, profile = profiled_numbers(map_partitions(_parsed, cells, formats.cells))
     lists = profile.formats.cells
     if profile.refusal or len(lists) > 1:
         number_column(np.fromiter(lists, object), profile.formats.placed(origin))

@@ -4,12 +4,13 @@ from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from typing import Any, Literal
 
 import numpy as np
 
 from surescore.aliases import Ints
-from surescore.engines.partitioned import collect, map_partitions, map_reduce, part_numbers, persist
+from surescore.engines.partitioned import collect, map_partitions, part_numbers, persist_and_collect
 from surescore.engines.regroup import entry
 from surescore.errors import InputError
 from surescore.io.columns.column import Origin, position
@@ -54,11 +55,10 @@ def uses_of(
 def loaded_in_parts(
     raw: Any, origins: Mapping[Use, Origin], untyped: Collection[str] = ()
 ) -> Loaded:
-    """One pass keeps the columns, and one more learns what most checks need."""
-    kept = persist(
-        map_partitions(_cells, raw, {use: origin.title for use, origin in origins.items()})
-    )
-    sizes, profiles = map_reduce(_profiles, kept, merge=_merged)
+    """One pass keeps the columns and learns what most checks need."""
+    read = map_partitions(_cells, raw, {use: origin.title for use, origin in origins.items()})
+    kept, found = persist_and_collect(read, map_partitions(_profiles, read))
+    sizes, profiles = reduce(_merged, found)
     if not (length := sum(sizes)):
         raise InputError(f"{next(iter(origins.values())).title} has no rows. Give at least one.")
     kept = without_empty(kept, sizes)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Bools, Floats
+from surescore.cached import cached_property
 from surescore.data.dataset import Rows
 from surescore.engines import partitioned
 from surescore.engines.memory import blocks, run, threads_for
@@ -15,13 +15,13 @@ from surescore.engines.partitioned import PartitionedArray, end_to_end, is_parti
 from surescore.summaries.design import Design
 from surescore.summaries.influence import Influence, row_influence, stacked
 from surescore.summaries.ranking.areas import Area, Totals, per_row
-from surescore.summaries.ranking.column import InMemoryColumn, PartitionedColumn
+from surescore.summaries.ranking.column import PartitionedColumn
+from surescore.summaries.ranking.ranges import RankedRows, finished
 from surescore.summaries.ranking.sorted_scores import SortedScores
+from surescore.summaries.ranking.sorting import score_keys
 from surescore.summaries.sums import dot, filled, sum_by
 
 _COLUMNS_AT_ONCE = 8  # One cache line of a row-major matrix.
-
-RankedColumn = InMemoryColumn | PartitionedColumn
 
 
 class Ranking(NamedTuple):
@@ -95,13 +95,12 @@ class ClassRanker:
                 summaries[ranking] = RankSummary(values[shown.start : shown.stop], together, values)
         return summaries
 
-    def _ranked(self, classes: range) -> Iterator[tuple[int, RankedColumn]]:
+    def _scores(self, classes: range) -> Iterator[tuple[int, Floats]]:
         for start in classes[::_COLUMNS_AT_ONCE]:
             columns = self._columns(range(start, min(start + _COLUMNS_AT_ONCE, classes.stop)))
             for code, scores in enumerate(columns, start):
                 if self._defined[code]:
-                    sort = partial(self._sort, code, scores)
-                    yield code, _ranked(scores, self._rows.truth == code, self._probabilities, sort)
+                    yield code, scores
 
     def _sum_classes(
         self, classes: range, wanted: list[Ranking], shown: range
@@ -110,27 +109,18 @@ class ClassRanker:
         sums = {ranking: _ClassSums(rows) for ranking in wanted}
         plain = self._total_weight is None and rows.group is None and not self._keep
         if plain and not any(each.average for each in wanted):
-            for code, ranked in self._ranked(classes):
-                results = ranked.areas([each.area for each in sums], self._totals(code))
-                for into, (value, variance) in zip(sums.values(), results, strict=True):
+            for code, scores in self._scores(classes):
+                by_area = self._sort(code, scores).area_sums([each.area for each in sums])
+                for ((area, _), into), own in zip(sums.items(), by_area, strict=True):
+                    value, variance = finished(area, own, self._totals(code))
                     into.values[code], into.by_class[code] = value, Influence(np.array([variance]))
             return sums
 
         shares = {each.average: class_shares(self._design, each.average) for each in wanted}
-        balanced = self._balanced_weights() if "ovo" in shares else None
-        for code, ranked in self._ranked(classes):
-            done = {}
+        for code, scores in self._scores(classes):
+            found = self._influences(code, scores, wanted)
             for (area, average), into in sums.items():
-                if average == "ovo":
-                    totals = Totals(1.0, self._defined.sum() - 1.0, 0.0, 0.0)
-                    into.values[code], influence = ranked.influence(area, totals, balanced, None)
-                else:
-                    if area not in done:
-                        totals = self._totals(code)
-                        done[area] = ranked.influence(
-                            area, totals, self._total_weight, self._squared
-                        )
-                    into.values[code], influence = done[area]
+                into.values[code], influence = found[area, average == "ovo"]
                 if average == "weighted" and area.leaves_rows_out:
                     squared = 1.0 if rows.squared_weight is None else rows.squared_weight
                     into.lift += float((influence * squared).sum(where=rows.truth == code))
@@ -142,6 +132,24 @@ class ClassRanker:
                     into.by_class[code] = row_influence(influence, rows, self._keep)
         return sums
 
+    def _influences(
+        self, code: int, scores: Floats, wanted: list[Ranking]
+    ) -> dict[tuple[Area, bool], tuple[float, Floats]]:
+        """By area, and by whether it is one against one."""
+        ranked = _ranked(scores, self._rows.truth == code, self._probabilities)
+        found: dict[tuple[Area, bool], tuple[float, Floats]] = {}
+        for is_ovo in {each.average == "ovo" for each in wanted}:
+            areas = list({area: 0 for area, average in wanted if (average == "ovo") == is_ovo})
+            if is_ovo:
+                totals = Totals(1.0, self._defined.sum() - 1.0, 0.0, 0.0)
+                own = ranked.influences(areas, totals, self._balanced_weights, None)
+            else:
+                own = ranked.influences(
+                    areas, self._totals(code), self._total_weight, self._squared
+                )
+            found |= {(area, is_ovo): each for area, each in zip(areas, own, strict=True)}
+        return found
+
     def _totals(self, code: int) -> Totals:
         _, weight, squared = self._design.classes
         if len(weight) == 2:
@@ -151,6 +159,7 @@ class ClassRanker:
             *map(float, (weight[code], weight[rest].sum(), squared[code], squared[rest].sum()))
         )
 
+    @cached_property
     def _balanced_weights(self) -> Floats:
         """One against the rest becomes one against one when every class weighs the same."""
         class_weight = self._of_rows(self._design.classes.weight)
@@ -201,8 +210,7 @@ class ClassRanker:
         positive = partitioned.map_partitions(
             lambda truth: (np.arange(width)[:, None] == truth).ravel(), rows.truth
         )
-        scores = end_to_end(columns())
-        ranked = _ranked(scores, positive, False, partial(SortedScores, scores, positive))
+        ranked = _ranked(end_to_end(columns()), positive, False)
         total, squares = self._design.total, float(self._design.classes.squared.sum())
         totals = Totals(total, total * (width - 1), squares, squares * (width - 1) ** 2)
         weight, squared = (
@@ -210,8 +218,8 @@ class ClassRanker:
             for each in (self._total_weight, self._squared)
         )
         summaries = {}
-        for ranking in wanted:
-            value, influence = ranked.influence(ranking.area, totals, weight, squared)
+        found = ranked.influences([each.area for each in wanted], totals, weight, squared)
+        for ranking, (value, influence) in zip(wanted, found, strict=True):
             influence = partitioned.map_partitions(
                 lambda flat: flat.reshape(width, -1).sum(axis=0), influence
             )
@@ -220,12 +228,10 @@ class ClassRanker:
         return summaries
 
 
-def _ranked(
-    scores: Floats, positive: Bools, probabilities: bool, sort: Callable[[], SortedScores]
-) -> RankedColumn:
+def _ranked(scores: Floats, positive: Bools, probabilities: bool) -> RankedRows | PartitionedColumn:
     if isinstance(scores, PartitionedArray):
-        return PartitionedColumn(scores, positive, sort)
-    return InMemoryColumn(scores, positive, probabilities)
+        return PartitionedColumn(scores, positive)
+    return RankedRows(score_keys(scores, positive, probabilities=probabilities))
 
 
 def class_shares(design: Design, average: str | None) -> Floats:

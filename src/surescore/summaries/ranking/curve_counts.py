@@ -4,12 +4,12 @@ import numpy as np
 
 from surescore.aliases import Bools, Floats, Ints
 from surescore.cached import cached_property
-from surescore.engines.memory import blocks, run
+from surescore.engines.order import ranges_of
 from surescore.engines.partitioned import map_partitions, map_reduce, persist
 from surescore.summaries.groups import GroupCells, group_cells
 from surescore.summaries.model import Summaries
 from surescore.summaries.ranking.score_table import threshold_scale
-from surescore.summaries.ranking.sorted_scores import Sides, SortedScores
+from surescore.summaries.ranking.sorted_scores import SortedScores
 from surescore.summaries.sums import Tally, sum_by
 
 _THINNED = 400
@@ -25,7 +25,7 @@ class CurveCounts:
         self._negative = self._rows.truth != summaries.positive
         self._sorted = summaries.sorted_scores(summaries.positive, self._scores)
         also = also.astype(self._sorted.dtype)
-        observed = _observed_thresholds(self._sorted, most - 2, also[:1])
+        observed = _observed_thresholds(self._sorted, most - 2, also[0] if len(also) else np.inf)
         self.thresholds = np.unique(np.concatenate([observed, also, [np.inf]], dtype=also.dtype))[
             ::-1
         ]
@@ -47,7 +47,7 @@ class CurveCounts:
             tally = Tally.of(2 * self._bin + self._negative, 2 * size, rows)
             sums = sum_by(self._bin, self._scores * rows.total_weight, size)
             return Tally(*(one.reshape(size, 2) for one in tally)), sums
-        counted, sums = map_reduce(_plain_bins, self._sorted.sides, self.thresholds)
+        counted, sums = self._sorted.binned(self.thresholds)
         return Tally(counted, counted, counted), sums
 
     @cached_property
@@ -83,21 +83,7 @@ class CurveCounts:
 
 
 def _bins(scores: Floats, rising: Floats) -> Ints:
-    below = run(
-        lambda block: rising.searchsorted(scores[block], "right"), blocks(len(scores)), len(scores)
-    )
-    return (len(rising) - np.concatenate(below)).astype(np.int16)
-
-
-def _plain_bins(sides: Sides, thresholds: Floats) -> tuple[Floats, Floats]:
-    counted, sums = np.zeros((len(thresholds), 2)), np.zeros(len(thresholds))
-    for side, ordered in enumerate(sides):
-        first = ordered.searchsorted(thresholds)
-        counted[1:, side] = first[:-1] - first[1:]
-        filled = counted[:, side].nonzero()[0][::-1]
-        if len(filled):
-            sums[filled] += np.add.reduceat(ordered, first[filled], dtype=np.float64)
-    return counted, sums
+    return (len(rising) - ranges_of(scores, rising)).astype(np.int16)
 
 
 def _running_sums(by_group: GroupCells, size: int) -> Floats:
@@ -139,13 +125,9 @@ def _products(by_group: GroupCells, size: int) -> Floats:
     return np.column_stack([positives, across, across, negatives]).reshape(size, 2, 2)
 
 
-def _observed_thresholds(scores: SortedScores, most: int, near: Floats) -> Floats:
+def _observed_thresholds(scores: SortedScores, most: int, near: float) -> Floats:
     """Every score or, if too many, each class's quantiles: densest at the ends."""
-    if (every := scores.distinct(most)) is not None:
+    if (every := scores.distinct(most)) is not None and len(every) <= most:
         return every
     shares = np.sin(np.linspace(0, np.pi / 2, min(most, _THINNED) // 2 - 1)) ** 2
-    places = [
-        np.append(np.rint(shares * (size - 1)), below).astype(np.intp).clip(max=size - 1)
-        for *below, size in scores.below(near)
-    ]
-    return np.unique(scores.at([at[at >= 0] for at in places]))
+    return np.unique(scores.picked(shares, near))

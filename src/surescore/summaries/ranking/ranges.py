@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,13 +42,13 @@ class RangeSums(NamedTuple):
 
 def plain_areas(keys: Ints, areas: Sequence[Area], totals: Totals) -> list[tuple[float, float]]:
     """Each area's value and variance, with no array of the rows' length but the keys."""
+    sort_keys(keys)
     sums = plain_sums(keys, areas)
     return [finished(area, own, totals) for area, own in zip(areas, sums, strict=True)]
 
 
 def plain_sums(keys: Ints, areas: Sequence[Area], tp: int = 0, fp: int = 0) -> list[RangeSums]:
-    """Each area's sums, given the positives and negatives with higher scores than all these."""
-    sort_keys(keys)
+    """Each area's sums, from sorted keys and the positives and negatives above them all."""
     ranges = score_ranges(keys, BLOCK)
     labels = run(lambda part: is_positive(keys[part]), ranges, len(keys))
     above = list(accumulate((int(np.count_nonzero(each)) for each in labels), initial=0))
@@ -101,7 +101,7 @@ def carried_up(carries: Sequence[tuple[float, float]]) -> Floats:
     return np.cumsum([(0.0, 0.0), *carries[:0:-1]], axis=0)[::-1]
 
 
-def to_influence(
+def _to_influence(
     terms: Terms, carried: Floats, positive: Scale, negative: Scale
 ) -> tuple[Floats, Floats, Floats | None]:
     """A range's influence: of its steps' positives, its gaps, and its steps' negatives."""
@@ -126,45 +126,56 @@ class RankedRows:
     def _each(self, of_range: Callable[[int], Result]) -> list[Result]:
         return run(of_range, range(len(self._ranges)), len(self._order))
 
-    def _running(self, amounts: Floats) -> list[Running]:
+    def _running(self, amounts: Floats, above: Any) -> list[Running]:
         totals = self._each(
             lambda at: Running.of(
                 amounts.take(self._order[self._ranges[at]]), self._runs[at].positive
             )
         )
-        for higher, lower in pairwise(totals):
-            lower.after(higher)
+        for own in totals:
+            above = own.after(above)
         return totals
 
-    def influence(
-        self, area: Area, totals: Totals, weight: Floats | None, squared: Floats | None
-    ) -> tuple[float, Floats]:
-        """The area, and each row's influence in the rows' own order."""
+    def terms(self, area: Area, amounts: Sequence[Floats], above: Any) -> list[Terms]:
+        """`amounts` are the weights and their squares, as far as the rows have any.
+
+        `above` holds the sums of each over the positives and the negatives that outrank all these.
+        """
         runs, ranges = self._runs, self._ranges
-        if weight is None:
-            above = list(accumulate((int(each.seen[-1:].sum()) for each in runs), initial=0))
-            terms = self._each(
+        if not amounts:
+            tp, fp = above[0]
+            seen = list(accumulate((int(each.seen[-1:].sum()) for each in runs), initial=0))
+            return self._each(
                 lambda at: area.terms(
-                    plain_steps(runs[at], above[at], float(ranges[at].start - above[at]))
+                    plain_steps(runs[at], tp + seen[at], fp + ranges[at].start - seen[at])
                 )
             )
-        else:
-            weights = self._running(weight)
-            squares = (
-                self._running(squared) if squared is not None and area.leaves_rows_out else None
+        weights, *squares = map(self._running, amounts[: 1 + area.leaves_rows_out], above)
+        return self._each(
+            lambda at: area.terms(
+                weighted_steps(runs[at], weights[at], squares[0][at] if squares else None)
             )
-            terms = self._each(
-                lambda at: area.terms(
-                    weighted_steps(runs[at], weights[at], squares[at] if squares else None)
-                )
-            )
-        value, positive, negative = area.finish(sum(each.area for each in terms), totals)
+        )
+
+    def spread(self, terms: Sequence[Terms], positive: Scale, negative: Scale) -> Floats:
+        """Each row's scaled term, in the rows' own order."""
         carried = carried_up([each.carry for each in terms])
-        influence = np.empty(len(self._order))
+        by_row = np.empty(len(self._order))
 
         def place(at: int) -> None:
-            of_range = to_influence(terms[at], carried[at], positive, negative)
-            runs[at].spread(self._order[ranges[at]], influence, *of_range)
+            of_range = _to_influence(terms[at], carried[at], positive, negative)
+            self._runs[at].spread(self._order[self._ranges[at]], by_row, *of_range)
 
         self._each(place)
-        return value, influence
+        return by_row
+
+    def influences(
+        self, areas: Sequence[Area], totals: Totals, weight: Floats | None, squared: Floats | None
+    ) -> list[tuple[float, Floats]]:
+        """Each area, and each row's influence on it."""
+        amounts, found = [each for each in (weight, squared) if each is not None], []
+        for area in areas:
+            terms = self.terms(area, amounts, [(0.0, 0.0)] * 2)
+            value, *scales = area.finish(sum(each.area for each in terms), totals)
+            found.append((value, self.spread(terms, *scales)))
+        return found

@@ -3,6 +3,7 @@
 The negatives between two steps all rank alike, so they need no entries of their own.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,15 @@ class RocSteps(NamedTuple):
     """The typical weight of a positive at or above the step."""
     one_negative: Floats | float = 1.0
 
+    @classmethod
+    def of_tie(cls, positives: int, negatives: int, tp: int, fp: int) -> "RocSteps":
+        """Of plain rows that all have one score, given those above it."""
+        steps = 1 if positives else 0
+        own, tied, fp_through = np.array([[positives], [negatives], [fp + negatives]], float)[
+            :, :steps
+        ]
+        return cls(own, tied, np.append(tp, tp + own), fp_through)
+
 
 def is_positive(keys: Ints) -> Bools:
     return (keys.astype(np.uint8) & 1).view(bool)
@@ -103,10 +113,11 @@ class Running(NamedTuple):
     def of(cls, amounts: Floats, positive: Bools) -> "Running":
         return cls(_running(amounts.compress(positive)), _running(amounts.compress(~positive)))
 
-    def after(self, higher: "Running") -> None:
-        """Go on from the totals of the range above."""
-        for own, above in zip(self, higher, strict=True):
-            own += above[-1]
+    def after(self, above: Iterable[float]) -> tuple[float, float]:
+        """Go on from the totals above the range, and give those through it."""
+        for own, total in zip(self, above, strict=True):
+            own += total
+        return self.positives[-1], self.negatives[-1]
 
 
 def weighted_steps(runs: Runs, weight: Running, squared: Running | None) -> RocSteps:
@@ -118,36 +129,9 @@ def weighted_steps(runs: Runs, weight: Running, squared: Running | None) -> RocS
     steps = RocSteps(tp[1:] - tp[:-1], tied, tp, fp)
     if squared is None:
         return steps
-    return _with_typical_weights(
-        steps, squared.positives.take(runs.seen), squared.negatives.take(negatives_seen)
-    )
-
-
-Tallied = tuple[Floats, Floats, float, float]
-"""The positives' amount at each falling score, the negatives', and each one's above them all."""
-
-
-def table_steps(weight: Tallied, squared: Tallied | None) -> RocSteps:
-    """The same steps from a table of scores."""
-    at = weight[0].nonzero()[0]
-
-    def through(amounts: Tallied) -> tuple[Floats, Floats]:
-        positives, negatives, tp, fp = amounts
-        return _running(positives.take(at)) + tp, negatives.cumsum().take(at) + fp
-
-    steps = RocSteps(weight[0].take(at), weight[1].take(at), *through(weight))
-    if squared is None:
-        return steps
-    positive_squares, negative_squares = through(squared)
-    return _with_typical_weights(steps, positive_squares[1:], negative_squares)
-
-
-def _with_typical_weights(
-    steps: RocSteps, positive_squares: Floats, negative_squares: Floats
-) -> RocSteps:
-    fp = steps.fp
+    negative_squares = squared.negatives.take(negatives_seen)
     return steps._replace(
-        one_positive=positive_squares / steps.tp[1:],
+        one_positive=squared.positives.take(runs.seen) / tp[1:],
         one_negative=np.divide(negative_squares, fp, out=np.zeros(len(fp)), where=fp > 0),
     )
 

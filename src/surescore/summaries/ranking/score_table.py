@@ -1,24 +1,16 @@
 """One column of scores as a table of its distinct values, from the highest down."""
 
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
 from surescore.aliases import Bools, Floats, Ints
 from surescore.data.dataset import Model
-from surescore.engines.order import range_edges
-from surescore.engines.partitioned import (
-    PartitionedArray,
-    as_partitioned,
-    exchanged,
-    map_partitions,
-    persist,
-    shaped_like,
-)
+from surescore.engines.partitioned import PartitionedArray, map_partitions, persist, together
 from surescore.engines.regroup import entry
-from surescore.summaries.ranking.sorting import score_keys, sort_with_rows
+from surescore.summaries.ranking.routes import Routes, for_senders, in_one, sizes_of
+from surescore.summaries.ranking.sorting import distinct_rows
 from surescore.summaries.sums import sum_by
 
 
@@ -38,7 +30,7 @@ class ScoreTable:
     """Its cells are the negatives at the highest score, the positives there, and so on down."""
 
     def __init__(self, scores: Floats, positive: Bools) -> None:
-        examples, place = _distinct(scores, positive, by_class=False)
+        examples, place = distinct_rows(scores, positive, by_class=False)
         self.scores, self.cell = scores.take(examples), 2 * place + positive
 
     @staticmethod
@@ -56,7 +48,7 @@ class ScoreTable:
 
     def turns(self) -> Ints:
         """For each row, how many of its cell come before it."""
-        return _amount_before(self.cell, np.ones(len(self.cell))).astype(np.int64)
+        return _amount_before(self.cell, None).astype(np.int64)
 
     def by_class(self, amounts: Floats | None) -> tuple[Floats, Floats]:
         """The rows' amounts summed at each score: the positives', and the negatives'."""
@@ -70,19 +62,9 @@ class ScoreTable:
         )
 
 
-def _distinct(scores: Floats, positive: Bools, *, by_class: bool) -> tuple[Ints, Ints]:
-    """A row for each score, or each score and class, and each row's place among those."""
-    keys, order = sort_with_rows(score_keys(scores, positive))
-    if not by_class:
-        keys >>= 1
-    new = np.append(True, keys[1:] != keys[:-1])
-    place: Ints = np.empty(len(order), np.int32 if len(order) < 2**30 else np.intp)
-    place[order] = new.cumsum(dtype=place.dtype) - 1
-    return order[new], place
-
-
-def _amount_before(cell: Ints, amounts: Floats) -> Floats:
-    """For each entry, the amounts of the earlier ones in its cell."""
+def _amount_before(cell: Ints, amounts: Floats | None) -> Floats:
+    """For each entry, the amounts of the earlier ones in its cell; None counts one each."""
+    amounts = np.ones(len(cell)) if amounts is None else amounts
     order = cell.argsort(kind="stable")
     running = amounts[order].cumsum() - amounts[order]
     before = np.empty(len(cell))
@@ -90,106 +72,39 @@ def _amount_before(cell: Ints, amounts: Floats) -> Floats:
     return before
 
 
-class _Entries(NamedTuple):
-    """A part's rows as entries, one for each score and class."""
-
-    entry: Ints
-    scores: Floats
-    positive: Bools
-
-
-class _Range(NamedTuple):
-    table: ScoreTable
-    """Of the entries that it was sent."""
-    sources: list[int]
-    stops: Ints
-
-
 class _PartitionedTable(ScoreTable):
-    """The table's parts are ranges of scores. Ties are tallied first, so none grows too large."""
+    """The table's parts are ranges of scores, each a table of the entries that it was sent."""
 
     def __init__(self, scores: Floats, positive: Bools) -> None:
-        self._like = as_partitioned(scores)
-        self._tallied = persist(map_partitions(_tallied, scores, positive))
-        tallied_scores, tallied_positive = (entry(self._tallied, at) for at in (1, 2))
-        # Without the lowest edge, no range is empty.
-        edges = range_edges([tallied_scores], self._like.engine.rows_in_a_part())[:0:-1]
-        self._n_ranges = len(edges) + 1
-        self._cuts = map_partitions(_cuts, tallied_scores, edges)
-        self._ranges = persist(map_partitions(_range, self._sent(tallied_scores, tallied_positive)))
-        self.scores = map_partitions(lambda own: own.table.scores, self._ranges)
+        self._routes = routes = Routes(scores, positive)
+        received, _ = routes.sent(routes.pieces(*map(routes.of_entries, (scores, positive))))
+        tables = map_partitions(lambda own: ScoreTable(in_one(own), in_one(own, 1)), received)
+        kept = persist(together(tables, map_partitions(sizes_of, received)))
+        self._tables, self._sizes = entry(kept, 0), entry(kept, 1)
+        self.scores = map_partitions(lambda table: table.scores, self._tables)
 
-    def _sent(self, *by_entry: Any) -> Any:
-        return exchanged(map_partitions(_pieces, self._cuts, *by_entry), self._n_ranges)
-
-    def _sent_sums(self, amounts: Floats | None) -> Floats:
-        sums = map_partitions(
-            lambda own, amounts: sum_by(own.entry, amounts, 0), self._tallied, amounts
-        )
-        received: Floats = map_partitions(_in_one, self._sent(sums))
-        return received
+    def _sent_sums(self, amounts: Floats | None) -> Floats | None:
+        routes = self._routes
+        if amounts is None and not routes.shares_entries:
+            return None
+        sums: Floats = map_partitions(in_one, routes.sent(routes.pieces(routes.summed(amounts)))[0])
+        return sums
 
     def _returned(self, by_sent_entry: Floats) -> Floats:
-        def pieces(own: _Range, values: Floats) -> dict[int, tuple[Floats]]:
-            return dict(zip(own.sources, zip(np.split(values, own.stops[:-1])), strict=True))
-
-        received = exchanged(
-            map_partitions(pieces, self._ranges, by_sent_entry), self._like.n_parts
-        )
-        by_row: Floats = map_partitions(
-            lambda own, sent: _in_one(sent).take(own.entry), self._tallied, received
-        )
-        return shaped_like(by_row, self._like)
+        received, _ = self._routes.returned(map_partitions(for_senders, self._sizes, by_sent_entry))
+        return self._routes.of_rows(map_partitions(in_one, received))
 
     def _summed(self, amounts: Floats | None) -> Floats:
-        sums = self._sent_sums(amounts)
-        summed: Floats = map_partitions(
-            lambda own, sums: own.table._summed(sums), self._ranges, sums
-        )
-        return persist(summed)
+        return persist(map_partitions(ScoreTable._summed, self._tables, self._sent_sums(amounts)))
 
     def _spread(self, by_cell: Floats) -> Floats:
-        spread = map_partitions(
-            lambda own, values: own.table._spread(values), self._ranges, by_cell
-        )
-        return persist(self._returned(spread))
+        return persist(self._returned(map_partitions(ScoreTable._spread, self._tables, by_cell)))
 
     def turns(self) -> Ints:
-        counts = self._sent_sums(None)
         earlier = map_partitions(
-            lambda own, sent: _amount_before(own.table.cell, sent), self._ranges, counts
+            lambda table, sent: _amount_before(table.cell, sent),
+            self._tables,
+            self._sent_sums(None),
         )
-        here = map_partitions(
-            lambda own: _amount_before(own.entry, np.ones(len(own.entry))), self._tallied
-        )
+        here = map_partitions(_amount_before, self._routes.entry, None)
         return (self._returned(earlier) + here).astype(np.int64)
-
-
-def _tallied(scores: Floats, positive: Bools) -> _Entries:
-    if not len(scores):  # A part that only holds a piece of a huge group has no groups.
-        return _Entries(np.zeros(0, np.int32), scores, positive)
-    examples, place = _distinct(scores, positive, by_class=True)
-    return _Entries(place, scores.take(examples), positive.take(examples))
-
-
-def _cuts(falling: Floats, edges: Floats) -> list[int]:
-    """Where each range starts, and the last ends. An edge is the lowest score of its range."""
-    below = falling[::-1].searchsorted(edges)
-    return [0, *(len(falling) - below).tolist(), len(falling)]
-
-
-def _pieces(cuts: list[int], *columns: Any) -> dict[int, tuple[Any, ...]]:
-    return {
-        target: tuple(column[start:stop] for column in columns)
-        for target, (start, stop) in enumerate(pairwise(cuts))
-        if stop > start
-    }
-
-
-def _in_one(received: dict[int, tuple[Any, ...]], column: int = 0) -> Any:
-    return np.concatenate([piece[column] for piece in received.values()] or [[]])
-
-
-def _range(received: dict[int, tuple[Floats, Bools]]) -> _Range:
-    stops = np.cumsum([len(scores) for scores, _ in received.values()])
-    return _Range(ScoreTable(_in_one(received), _in_one(received, 1)), list(received), stops)

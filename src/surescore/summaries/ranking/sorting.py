@@ -5,6 +5,7 @@ must travel with a score is packed into its key. The lowest bit says that the ro
 which puts the negatives of a tie before its positives.
 """
 
+from collections.abc import Callable
 from math import frexp
 
 import numpy as np
@@ -15,6 +16,13 @@ from surescore.engines.memory import BLOCK, blocks, run, threads_for
 
 def score_keys(scores: Floats, positive: Bools, *, probabilities: bool = False) -> Ints:
     """Keys that order the rows exactly as their scores do, reversed."""
+    return reversible_keys(scores, positive, probabilities)[0]
+
+
+def reversible_keys(
+    scores: Floats, positive: Bools, probabilities: bool
+) -> tuple[Ints, Callable[[Ints], Floats]]:
+    """The keys, and what turns any of them into scores again."""
     low, high = (0.0, 1.0) if probabilities else (float(scores.min()), float(scores.max()))
     # Below 2 a float's highest exponent bit is clear, which makes room for the label.
     shrink = 2.0 ** -max(frexp(max(-low, high))[1] - 1, 0)
@@ -29,13 +37,21 @@ def score_keys(scores: Floats, positive: Bools, *, probabilities: bool = False) 
             key -= sign
         np.subtract(positive[block], key, out=key)
 
+    def scores_of(keys: Ints) -> Floats:
+        bits = keys >> 1
+        np.negative(bits, out=bits)
+        own: Floats = (np.abs(bits) if low < 0 else bits).view(scores.dtype)
+        if low < 0:
+            np.negative(own, out=own, where=bits < 0)
+        return own if shrink == 1 else own / shrink
+
     try:
         with np.errstate(under="raise"):
             run(fill, blocks(len(keys)), len(keys))
     except FloatingPointError:  # Shrinking would merge the tiniest scores.
-        ranks: Ints = np.unique(scores, return_inverse=True)[1]
-        return positive - 2 * ranks
-    return keys
+        distinct, ranks = np.unique(scores, return_inverse=True)
+        return positive - 2 * ranks, lambda keys: distinct.take(-(keys >> 1))
+    return keys, scores_of
 
 
 def sort_keys(keys: Ints) -> None:
@@ -98,6 +114,17 @@ def sort_with_rows(keys: Ints) -> tuple[Ints, Ints]:
 
 def _widened(keys: Ints) -> Ints:
     return keys if keys.itemsize == 8 else (keys >> 1).astype(np.int64) << 33 | keys & 1
+
+
+def distinct_rows(scores: Floats, positive: Bools, *, by_class: bool) -> tuple[Ints, Ints]:
+    """A row for each score, or each score and class, and each row's place among those."""
+    keys, order = sort_with_rows(score_keys(scores, positive))
+    if not by_class:
+        keys >>= 1
+    new = np.append(True, keys[1:] != keys[:-1])
+    place: Ints = np.empty(len(order), np.int32 if len(order) < 2**30 else np.intp)
+    place[order] = new.cumsum(dtype=place.dtype) - 1
+    return order[new], place
 
 
 def score_ranges(keys: Ints, size: int) -> list[slice]:
