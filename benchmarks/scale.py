@@ -165,7 +165,7 @@ def targets(by_rows: dict[int, dict[str, Run]]) -> list[tuple[str, bool]]:
         if rows == LARGEST_FOR_PEER:
             ratio = runs["peer"].seconds / runs["evaluate"].seconds
             found.append(
-                (f"{rows:.0e}: {ratio:.1f} times the peer's speed, at least 3", ratio >= 3)
+                (f"{rows:.0e}: {ratio:.1f} times the peer's speed, at least 6", ratio >= 6)
             )
         for job in runs.keys() & by_rows.get(rows // 10, {}).keys() - {"peer"}:
             run, tenth = runs[job], by_rows[rows // 10][job]

@@ -7,7 +7,13 @@ from support.parts import cut
 
 from surescore import InputError
 from surescore.engines.budget import Budget
-from surescore.engines.partitioned import collect, map_partitions, map_reduce, persist
+from surescore.engines.partitioned import (
+    collect,
+    map_partitions,
+    map_reduce,
+    persist,
+    persist_and_collect,
+)
 from surescore.engines.regroup import regrouped
 from surescore.engines.workspace import Workspace
 
@@ -44,6 +50,16 @@ def test_arithmetic_and_reductions_are_numpys(engine):
 def test_what_needs_all_rows_at_once_fails_loudly(engine, misuse):
     with pytest.raises(TypeError):
         misuse(cut(engine, {"x": VALUES}, 7)["x"])
+
+
+def test_a_value_is_stored_and_summarised_in_one_pass(engine):
+    calls = []
+    doubled = map_partitions(
+        lambda own: calls.append(1) or 2 * own, cut(engine, {"x": VALUES}, 60)["x"]
+    )
+    kept, sizes = persist_and_collect(doubled, map_partitions(len, doubled))
+    assert np.array_equal(whole(kept), 2 * VALUES)
+    assert (sizes, len(calls)) == ([60, 40], 2)
 
 
 def test_a_pickled_stand_in_holds_no_rows(engine):

@@ -7,7 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surescore.summaries.ranking.sorting import score_keys, score_ranges, sort_with_rows
+from surescore.summaries.ranking.sorting import (
+    reversible_keys,
+    score_keys,
+    score_ranges,
+    sort_with_rows,
+)
 
 NEAR_ONE = 1 - np.arange(12) * 2.0**-53
 
@@ -20,6 +25,8 @@ def assert_ordered_like(scores, **options):
     assert (keys & 1 == positive).all()
     assert ((keys[:, None] < keys) == (expected[:, None] < expected)).all()
     assert ((keys[:, None] >> 1 == keys >> 1) == (scores[:, None] == scores)).all()
+    same, scores_of = reversible_keys(scores, positive, options.get("probabilities", False))
+    assert (scores_of(same).tolist(), scores_of(same).dtype) == (scores.tolist(), scores.dtype)
     ordered, rows = sort_with_rows(keys.copy())
     assert sorted(rows) == list(range(len(keys)))
     assert keys[rows].tolist() == sorted(keys)

@@ -20,6 +20,9 @@ _ALIGNMENT = 64
 _OVERHEAD = 256
 """Bytes that Python takes to hold a chunk."""
 
+Sent = memoryview | int
+"""One part's pieces, or where they start in the file."""
+
 
 def scratch_failure(cause: object) -> InputError:
     return InputError(
@@ -101,29 +104,31 @@ class Shelf:
         )
         return pickle.loads(pickled, buffers=buffers)
 
-    def write_pieces(self, pieces: dict[int, Any], n_targets: int) -> int | dict[int, bytes]:
-        """Themselves, or their start. Their index leads them, since it grows as parts squared."""
-        chunks = {target: pickle.dumps(pieces[target], 5) for target in sorted(pieces)}
-        if self._can_hold(chunks.values()):
-            return chunks
+    def write_pieces(self, pieces: dict[int, Any], n_targets: int) -> Sent:
+        """Their index leads them, since it grows as parts squared."""
+        pickles = {target: pickle.dumps(pieces[target], 5) for target in sorted(pieces)}
         sizes = np.zeros(n_targets + 1, np.int64)
         sizes[0] = sizes.nbytes
-        sizes[1:][list(chunks)] = list(map(len, chunks.values()))
-        return self._append([sizes.cumsum().tobytes(), *chunks.values()], 1)[0]
+        sizes[1:][list(pickles)] = list(map(len, pickles.values()))
+        chunks = [sizes.cumsum().tobytes(), *pickles.values()]
+        if self._can_hold(chunks):  # One large array takes far fewer page faults than many bytes.
+            return np.concatenate([np.frombuffer(chunk, np.uint8) for chunk in chunks]).data
+        return self._append(chunks, 1)[0]
 
-    def read_pieces(self, sent: list[int | dict[int, bytes]], target: int) -> dict[int, Any]:
+    def read_pieces(self, sent: list[Sent], target: int) -> dict[int, Any]:
         pieces = {}
         with open(self._path if self._size else os.devnull, "rb", buffering=0) as stream:
+
+            def read(own: Sent, start: int, stop: int) -> bytes | memoryview:
+                if isinstance(own, memoryview):
+                    return own[start:stop]
+                stream.seek(own + start)
+                return stream.read(stop - start)
+
             for source, own in enumerate(sent):
-                if isinstance(own, dict):
-                    chunk = own.get(target)
-                else:
-                    stream.seek(own + 8 * target)
-                    first, last = struct.unpack("2q", stream.read(16))
-                    stream.seek(own + first)
-                    chunk = stream.read(last - first)
-                if chunk:
-                    pieces[source] = pickle.loads(chunk)
+                start, stop = struct.unpack("2q", read(own, 8 * target, 8 * target + 16))
+                if stop > start:
+                    pieces[source] = pickle.loads(read(own, start, stop))
         return pieces
 
 
