@@ -73,6 +73,15 @@ def every_nth(values: Floats, step: int) -> Floats:
     return np.concatenate(collect(lambda own, start: own[-start % step :: step], values, starts))
 
 
+def sampled(values: Any, step: int) -> list[Any]:
+    """Of each part, one entry in `step` at random, and the same every time."""
+
+    def drawn(own: Any, part: int) -> Any:
+        return np.random.default_rng(part).choice(own, -(-len(own) // step), replace=False)
+
+    return collect(drawn, values, part_numbers(values))
+
+
 class RangeSample(NamedTuple):
     """Where to cut a partitioned array into ranges of even size, as a sample of it tells.
 
@@ -87,15 +96,10 @@ class RangeSample(NamedTuple):
     @classmethod
     def of(cls, values: Floats, size: int) -> "RangeSample":
         step = max(size // _SAMPLES_OF_A_RANGE, 1)
-
-        def sample(part: int, own: Floats) -> Floats:
-            random = np.random.default_rng(part)
-            return own.take(random.choice(len(own), -(-len(own) // step), replace=False))
-
-        sampled = np.sort(np.concatenate(collect(sample, part_numbers(values), values)))
-        times = np.unique(sampled, return_counts=True)[1]
-        has_many_ties = 2 * len(times) < len(sampled) or 4 * step * times.max() > size
-        return cls(np.unique(sampled[:: size // step]), bool(has_many_ties))
+        drawn = np.sort(np.concatenate(sampled(values, step)))
+        times = np.unique(drawn, return_counts=True)[1]
+        has_many_ties = 2 * len(times) < len(drawn) or 4 * step * times.max() > size
+        return cls(np.unique(drawn[:: size // step]), bool(has_many_ties))
 
 
 def ranges_of(values: Floats, edges: Floats) -> Ints:

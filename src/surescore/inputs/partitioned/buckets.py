@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from surescore.engines.partitioned import collect, exchanged, map_partitions, part_numbers, persist
+from surescore.engines.order import sampled
+from surescore.engines.partitioned import exchanged, map_partitions, persist
 from surescore.engines.regroup import places
 from surescore.io.partitioned.keys import Keys, alike
 from surescore.io.partitioned.label_chunk import LabelChunk
@@ -19,11 +20,7 @@ _SAMPLES_OF_A_PART = 128
 def range_starts(tables: Sequence[Keys], size: int) -> Keys:
     """The first key of each range but the lowest, so that no table has much over `size` in one."""
     step = max(size // _SAMPLES_OF_A_PART, 1)
-
-    def drawn(keys: Keys, part: int) -> Keys:
-        return np.random.default_rng(part).choice(keys, -(-len(keys) // step), replace=False)
-
-    joined = [np.concatenate(alike(collect(drawn, keys, part_numbers(keys)))) for keys in tables]
+    joined = [np.concatenate(alike(sampled(keys, step))) for keys in tables]
     samples = [np.sort(sample) for sample in alike(joined)]
     starts, reached = [], [0] * len(samples)
     while ends := [

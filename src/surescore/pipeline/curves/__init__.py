@@ -72,9 +72,9 @@ def _all_curves(
     most = int(np.clip(_POINTS_IN_ALL // (len(codes) * len(summaries)), 40, MOST_POINTS))
     found = []
     for each, code in product(summaries, codes):
-        drawer = Tracer(each.two_classes(code), level, most, dataset.prevalence is not None)
+        tracer = Tracer(each.two_classes(code), level, most, dataset.prevalence is not None)
         label = classes[code] if positive is None else None
-        for kind, points in drawer.curves(f_score):
+        for kind, points in tracer.curves(f_score):
             if "threshold" in points:
                 points["threshold"] = each.model.own_scale(points["threshold"])
             if dataset.is_population:
