@@ -10,9 +10,8 @@ import pytest
 from surescore.data import partitions as datasets
 from surescore.data.columns import columns_of
 from surescore.engines.budget import Budget
-from surescore.engines.engine import Plan, Slot
 from surescore.engines.memory import blocks
-from surescore.engines.partitioned import PartitionedArray, shaped_like
+from surescore.engines.partitioned import PartitionedArray, map_partitions, persist, shaped_like
 from surescore.engines.regroup import entry
 from surescore.engines.workspace import Workspace
 from surescore.inputs import read_dataset, read_models
@@ -25,7 +24,7 @@ def cut(engine, columns, size=None):
     def of_part(part):
         return {name: np.array(column[parts[part]]) for name, column in columns.items()}
 
-    kept = PartitionedArray.of(engine.keep(Plan([(of_part, [Slot(0)])]), [], len(parts)))
+    kept = persist(map_partitions(of_part, PartitionedArray(engine, len(parts))))
     return {name: shaped_like(entry(kept, name), column.shape) for name, column in columns.items()}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from surescore.aliases import Bools, Ints
 from surescore.data.columns import columns_of, map_columns
 from surescore.data.dataset import Dataset, Rows
+from surescore.engines.order import sampled
 from surescore.engines.partitioned import (
     as_partitioned,
     collect,
@@ -16,7 +17,7 @@ from surescore.engines.partitioned import (
     persist,
     shaped_like,
 )
-from surescore.engines.regroup import Columns, numbered, regrouped, scrambled
+from surescore.engines.regroup import Columns, distinct, regrouped, scrambled
 
 GROUP = ("rows", "group")
 
@@ -56,13 +57,7 @@ def in_whole_groups(dataset: Dataset, keys: Any) -> Dataset:
     """
     size = rows_in_a_part(dataset)
     step = max(size // _SAMPLES_OF_A_PART, 1)
-
-    def sample(keys: Ints, part: int) -> Ints:
-        drawn = np.random.default_rng(part).choice(len(keys), -(-len(keys) // step), replace=False)
-        return keys[drawn]
-
-    sampled = np.concatenate(collect(sample, keys, part_numbers(keys)))
-    seen, times = np.unique(sampled, return_counts=True)
+    seen, times = np.unique(np.concatenate(sampled(keys, step)), return_counts=True)
     is_huge = times >= _SEEN_IF_HUGE
     huge, lengths = seen[is_huge], -(-times[is_huge] * step // size)
     shared = int(times[~is_huge].sum()) * step // size + 1
@@ -85,7 +80,7 @@ def in_whole_groups(dataset: Dataset, keys: Any) -> Dataset:
 
 def _group_codes(keys: Ints) -> Ints:
     low = int(keys.min())
-    return numbered(keys - low, int(keys.max()) - low + 1)[1]
+    return distinct(keys - low, int(keys.max()) - low + 1)[1]
 
 
 def _numbered(dataset: Dataset, columns: Columns, owners: Ints) -> Dataset:

@@ -22,7 +22,8 @@ from surescore.summaries.means import Forecast, MeanSummary
 from surescore.summaries.model import Loss, Summaries
 from surescore.summaries.ranking.areas import Totals
 from surescore.summaries.ranking.classes import Ranking, RankSummary
-from surescore.summaries.ranking.column import InMemoryColumn
+from surescore.summaries.ranking.ranges import RankedRows, plain_areas
+from surescore.summaries.ranking.sorting import score_keys
 from surescore.summaries.sums import Tally, sum_by
 
 
@@ -155,13 +156,13 @@ class ManySlices(Summaries):
         influence = np.zeros((len(areas), *scores.shape))
         for at in design.classes.rows.min(axis=0).nonzero()[0].tolist():
             own, total = (at, slice(lengths[at])), Totals(*totals[at])
-            column = InMemoryColumn(scores[own], positive[own], is_probability)
+            keys = score_keys(scores[own], positive[own], probabilities=is_probability)
             if not by_row:
-                value[:, at], variance[:, at] = zip(*column.areas(areas, total), strict=True)
+                value[:, at], variance[:, at] = zip(*plain_areas(keys, areas, total), strict=True)
                 continue
             squares = None if rows.weight is None else squared[own]
-            for values, into, area in zip(value, influence, areas, strict=True):
-                values[at], into[own] = column.influence(area, total, weight[own], squares)
+            ranked = RankedRows(keys).influences(areas, total, weight[own], squares)
+            value[:, at], influence[:, *own] = zip(*ranked, strict=True)
         found = [
             design.influence(each.ravel(), self.keeps_influence) if by_row else Influence(summed)
             for each, summed in zip(influence, variance, strict=True)

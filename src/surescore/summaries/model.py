@@ -28,7 +28,7 @@ from surescore.summaries.merged import merged_loss
 from surescore.summaries.prevalence import reweighted
 from surescore.summaries.ranking.classes import ClassRanker, Ranking, RankSummary
 from surescore.summaries.ranking.score_table import ScoreTable
-from surescore.summaries.ranking.sorted_scores import SortedScores
+from surescore.summaries.ranking.sorted_scores import SortedScores, sorted_scores
 from surescore.summaries.sets import SetOutcomes, label_rows
 from surescore.summaries.shares import ShareForecast
 from surescore.summaries.sums import filled
@@ -184,14 +184,15 @@ class Summaries:
         return ScoreTable.of(self.scores, self.rows.truth == self.positive)
 
     def sorted_scores(self, code: int, scores: Floats) -> SortedScores:
-        """Of this class and the rest. Beyond memory, areas and curves share the sort."""
-        if isinstance(scores, PartitionedArray) and scores is self.scores and code == self.positive:
+        """Of this class and the rest. Areas and curves share the sort."""
+        if scores is self.scores and code == self.positive:
             return self._sorted_scores
-        return SortedScores(scores, self.rows.truth == code)
+        return sorted_scores(scores, self.rows.truth == code, probabilities=False)
 
     @cached_property
     def _sorted_scores(self) -> SortedScores:
-        return SortedScores(self.scores, self.rows.truth == self.positive)
+        positive = self.rows.truth == self.positive
+        return sorted_scores(self.scores, positive, self.model.scale == "probability")
 
     def loss(self, loss: Loss) -> MeanSummary:
         if sums := self.model.sums:
