@@ -139,33 +139,27 @@ class ManySlices(Summaries):
     def ranked(self) -> dict[Ranking, RankSummary]:
         rows, design, is_probability = self.rows, self.design, self.model.scale == "probability"
         areas = [each.area for each in self._rankings]
-        scores, positive, count, weight, squared = map(
-            design.matrix,
-            [
-                self.scores,
-                rows.truth == self.positive,
-                rows.count,
-                rows.total_weight,
-                rows.squared_weight,
-            ],
+        keys = score_keys(self.scores, rows.truth == self.positive, probabilities=is_probability)
+        keys, count, weight, squared = map(
+            design.matrix, [keys, rows.count, rows.total_weight, rows.squared_weight]
         )
         by_row = self.keeps_influence or not design.is_plain or count.max() > 1
         lengths = np.count_nonzero(count, axis=1).tolist()
         totals = np.concatenate([sums[self.sides] for sums in design.classes[1:]]).T.tolist()
-        value, variance = np.full((2, len(areas), len(scores)), np.nan)
-        influence = np.zeros((len(areas), *scores.shape))
+        value, variance = np.full((2, len(areas), len(keys)), np.nan)
+        influence = np.zeros((len(areas), *keys.shape))
         for at in design.classes.rows.min(axis=0).nonzero()[0].tolist():
             own, total = (at, slice(lengths[at])), Totals(*totals[at])
-            keys = score_keys(scores[own], positive[own], probabilities=is_probability)
             if not by_row:
-                value[:, at], variance[:, at] = zip(*plain_areas(keys, areas, total), strict=True)
+                summed = plain_areas(keys[own], areas, total)
+                value[:, at], variance[:, at] = zip(*summed, strict=True)
                 continue
             squares = None if rows.weight is None else squared[own]
-            ranked = RankedRows(keys).influences(areas, total, weight[own], squares)
+            ranked = RankedRows(keys[own]).influences(areas, total, weight[own], squares)
             value[:, at], influence[:, *own] = zip(*ranked, strict=True)
         found = [
-            design.influence(each.ravel(), self.keeps_influence) if by_row else Influence(summed)
-            for each, summed in zip(influence, variance, strict=True)
+            design.influence(each.ravel(), self.keeps_influence) if by_row else Influence(of_sums)
+            for each, of_sums in zip(influence, variance, strict=True)
         ]
         return dict(zip(self._rankings, map(RankSummary, value, found, value), strict=True))
 
