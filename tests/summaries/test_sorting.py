@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from surescore.summaries.ranking import sorting
 from surescore.summaries.ranking.sorting import (
     reversible_keys,
     score_keys,
@@ -15,6 +16,13 @@ from surescore.summaries.ranking.sorting import (
 )
 
 NEAR_ONE = 1 - np.arange(12) * 2.0**-53
+
+
+@pytest.fixture(autouse=True, scope="module")
+def packed_however_few():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sorting, "_TOO_FEW_TO_PACK", 0)
+        yield
 
 
 def assert_ordered_like(scores, **options):

@@ -72,9 +72,9 @@ def _ranked(received: Pieces, areas: Sequence[Area], above: Floats) -> tuple[Pie
     """The terms of a range's entries, and for each area its part and its carry."""
     scores, positive, *amounts = map(np.concatenate, zip(*received.values(), strict=True))
     rows = RankedRows(score_keys(scores, positive))
-    by_entry, sums = [], []
+    steps, by_entry, sums = rows.steps(areas, amounts, above), [], []
     for area in areas:
-        terms = rows.terms(area, amounts, above)
+        terms = rows.terms(area, steps)
         by_entry.append(rows.spread(terms, _UNSCALED, _UNSCALED))
         sums.append((sum(own.area for own in terms), np.sum([own.carry for own in terms], axis=0)))
     return for_senders(sizes_of(received), *by_entry), sums

@@ -98,14 +98,14 @@ def _range_sums(terms: Terms, steps: RocSteps, gaps: Floats) -> RangeSums:
 
 def carried_up(carries: Sequence[tuple[float, float]]) -> Floats:
     """For each range from the highest down, what all lower ones add to its terms."""
-    return np.cumsum([(0.0, 0.0), *carries[:0:-1]], axis=0)[::-1]
+    return np.array([(0.0, 0.0), *carries[:0:-1]]).cumsum(axis=0)[::-1]
 
 
 def _to_influence(
     terms: Terms, carried: Floats, positive: Scale, negative: Scale
 ) -> tuple[Floats, Floats, Floats | None]:
     """A range's influence: of its steps' positives, its gaps, and its steps' negatives."""
-    to_positive, to_negative = carried - (positive.centre, negative.centre)
+    to_positive, to_negative = carried[0] - positive.centre, carried[1] - negative.centre
     return (
         (terms.positive + to_positive) * positive.factor,
         (terms.gap + to_negative) * negative.factor,
@@ -136,7 +136,7 @@ class RankedRows:
             above = own.after(above)
         return totals
 
-    def terms(self, area: Area, amounts: Sequence[Floats], above: Any) -> list[Terms]:
+    def steps(self, areas: Sequence[Area], amounts: Sequence[Floats], above: Any) -> list[RocSteps]:
         """`amounts` are the weights and their squares, as far as the rows have any.
 
         `above` holds the sums of each over the positives and the negatives that outrank all these.
@@ -146,16 +146,16 @@ class RankedRows:
             tp, fp = above[0]
             seen = list(accumulate((int(each.seen[-1:].sum()) for each in runs), initial=0))
             return self._each(
-                lambda at: area.terms(
-                    plain_steps(runs[at], tp + seen[at], fp + ranges[at].start - seen[at])
-                )
+                lambda at: plain_steps(runs[at], tp + seen[at], fp + ranges[at].start - seen[at])
             )
-        weights, *squares = map(self._running, amounts[: 1 + area.leaves_rows_out], above)
+        needed = amounts[: 1 + any(area.leaves_rows_out for area in areas)]
+        weights, *squares = map(self._running, needed, above)
         return self._each(
-            lambda at: area.terms(
-                weighted_steps(runs[at], weights[at], squares[0][at] if squares else None)
-            )
+            lambda at: weighted_steps(runs[at], weights[at], squares[0][at] if squares else None)
         )
+
+    def terms(self, area: Area, steps: Sequence[RocSteps]) -> list[Terms]:
+        return run(area.terms, steps, len(self._order))
 
     def spread(self, terms: Sequence[Terms], positive: Scale, negative: Scale) -> Floats:
         """Each row's scaled term, in the rows' own order."""
@@ -174,8 +174,9 @@ class RankedRows:
     ) -> list[tuple[float, Floats]]:
         """Each area, and each row's influence on it."""
         amounts, found = [each for each in (weight, squared) if each is not None], []
+        steps = self.steps(areas, amounts, [(0.0, 0.0)] * 2)
         for area in areas:
-            terms = self.terms(area, amounts, [(0.0, 0.0)] * 2)
+            terms = self.terms(area, steps)
             value, *scales = area.finish(sum(each.area for each in terms), totals)
             found.append((value, self.spread(terms, *scales)))
         return found

@@ -13,6 +13,8 @@ import numpy as np
 from surescore.aliases import Bools, Floats, Ints
 from surescore.engines.memory import BLOCK, blocks, run, threads_for
 
+_TOO_FEW_TO_PACK = 1024
+
 
 def score_keys(scores: Floats, positive: Bools, *, probabilities: bool = False) -> Ints:
     """Keys that order the rows exactly as their scores do, reversed."""
@@ -74,6 +76,8 @@ def sort_with_rows(keys: Ints) -> tuple[Ints, Ints]:
     Each key gives up its low bits, but not the label, to its row number. Only the rows whose
     remaining bits collide are looked at again.
     """
+    if len(keys) <= _TOO_FEW_TO_PACK:
+        return keys.take(order := keys.argsort()), order
     row_bits = max(len(keys) - 1, 1).bit_length()
     row_mask = (1 << row_bits) - 1
     kept = ~(2 * row_mask + 1)
