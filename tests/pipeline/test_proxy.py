@@ -150,6 +150,16 @@ def test_copies_in_a_group_tell_no_more_and_counts_stand_for_rows():
     assert (counted.data["rows"], counted.data["proxy"]["labelled"]) == (ROWS, LABELS)
 
 
+def test_one_label_in_each_group_gives_what_it_does_beside_scores():
+    group = np.arange(len(DATA)) // 10
+    truth = DATA["judge"].where(np.arange(len(DATA)) % 10 == 0)
+    options = {"proxy": DATA["judge"] ^ (group % 9 == 0), "groups": group, "metrics": "accuracy"}
+    of_labels = ss.evaluate(truth, DATA["said_a"], **options)["accuracy"]
+    of_scores = ss.evaluate(truth, y_score=DATA["said_a"] * 0.8 + 0.1, **options)["accuracy"]
+    assert of_labels.method == "prediction_powered"
+    assert (of_labels, of_labels.low) == pytest.approx((of_scores, of_scores.low))
+
+
 def test_a_slice_is_its_own_rows_and_one_without_labels_is_undecided():
     data = DATA.assign(site=np.where(np.arange(ROWS) < 1900, DATA["site"], "west"))
     given = {"y_pred": "said_b", "data": data, "proxy": "judge", "metrics": "f1"}

@@ -53,12 +53,12 @@ class WithProxy(Measurement):
         if not dataset.labelled.any():
             return self._on_unlabelled(dataset)
         labelled, options = labelled_rows(dataset), self.options
-        merged = _merged(labelled)
+        group = dataset.rows.group
+        merged = _merged(labelled) if group is None else labelled
         true, judged = (self._summarised(each, True) for each in (merged, by_proxy(merged)))
         everywhere = self._summarised(by_proxy(dataset), False)
         look = look_at(true[0].design, options.anytime)
-        level, group = look.level(options.level), dataset.rows.group
-        groups = None
+        level, groups = look.level(options.level), None
         if group is not None:
             groups = group[dataset.labelled]
             groups = groups if labelled.rows.group is None else np.unique(groups)
@@ -138,7 +138,7 @@ class GradesWithProxy(GradeMeasurement, WithProxy):
 def _merged(dataset: Dataset) -> Dataset:
     """If rows have only labels, those that are alike as one with a count: far fewer effects."""
     rows, width = dataset.rows, dataset.rows.n_classes + 1
-    if rows.group is not None or any(model.scores is not None for model in dataset.models):
+    if any(model.scores is not None for model in dataset.models):
         return dataset
     columns: list[Any] = [rows.proxy, *(model.predicted for model in dataset.models)]
     kinds, kind = distinct(rows.truth.astype(np.intp), width)
