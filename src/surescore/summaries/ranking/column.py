@@ -38,7 +38,7 @@ class PartitionedColumn:
             amounts.append(routes.summed(squared))
         pieces = routes.pieces(self._scores, self._positive, *amounts)
         received, by_part = routes.sent(pieces, map_partitions(_sums_by_range, pieces))
-        sums = np.zeros((received.n_parts + 1, len(amounts) or 1, 2))  # type: ignore[attr-defined]
+        sums = np.zeros((routes.n_ranges + 1, len(amounts) or 1, 2))
         for targets, own in by_part:
             sums[1:][targets] += own
         ranked = map_partitions(_ranked, received, areas, of_parts(sums.cumsum(axis=0), received))

@@ -39,7 +39,7 @@ class Routes:
         self._like = as_partitioned(scores)
         sample = RangeSample.of(scores, self._like.engine.rows_in_a_part())
         edges = sample.edges[1:]  # Without the lowest edge, no range is empty.
-        self.shares_entries, self._n_ranges = sample.has_many_ties, len(edges) + 1
+        self.shares_entries, self.n_ranges = sample.has_many_ties, len(edges) + 1
         self._routes = persist(map_partitions(_route, scores, positive, edges, self.shares_entries))
         self.entry: Ints = map_partitions(lambda route: route.entry, self._routes)
         """Each row's."""
@@ -60,7 +60,7 @@ class Routes:
 
     def sent(self, pieces: Pieces, summary: Any = None) -> tuple[Pieces, list[Any]]:
         """What each range receives, and each sending part's summary."""
-        return exchange_and_collect(pieces, self._n_ranges, summary)
+        return exchange_and_collect(pieces, self.n_ranges, summary)
 
     def returned(self, pieces: Pieces, summary: Any = None) -> tuple[Pieces, list[Any]]:
         """What each part receives, and each range's summary."""
