@@ -184,8 +184,8 @@ class Summaries:
         return ScoreTable.of(self.scores, self.rows.truth == self.positive)
 
     def sorted_scores(self, code: int, scores: Floats) -> SortedScores:
-        """Of this class and the rest. Areas and curves share the sort."""
-        if scores is self.scores and code == self.positive:
+        """Of this class and the rest. Curves share the sort of areas that keep no influence."""
+        if scores is self.scores and code == self.positive and not self.keeps_influence:
             return self._sorted_scores
         return sorted_scores(scores, self.rows.truth == code, probabilities=False)
 
