@@ -56,7 +56,8 @@ def _opened(
     for path in paths:
         name = "standard input" if path == "-" else path
         try:
-            found.append(_open(File(name, _unpacked(path, database), database), wanted, sheet))
+            plain, start = _unpacked(path, database)
+            found.append(_open(File(name, plain, database), start, wanted, sheet))
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
             unread = InputError(f"{name} cannot be read: {cause}. Check or copy it again.")
@@ -73,9 +74,11 @@ def _opened(
     return tables
 
 
-def _open(file: File, wanted: Sequence[str], sheet: Any) -> tuple[str, FileTable | File]:
+def _open(
+    file: File, start: bytes, wanted: Sequence[str], sheet: Any
+) -> tuple[str, FileTable | File]:
     """Its format, and its table; or the file itself, if it is to be opened with its neighbours."""
-    start, suffix = _start(file.path), file.suffix
+    suffix = file.suffix
     if start.startswith(b"PK\3\4"):
         if suffix not in (".xlsx", ".xlsm") and not is_workbook(file.path):
             raise InputError(
@@ -102,8 +105,8 @@ def _start(path: str) -> bytes:
         return stream.read(_CHUNK)
 
 
-def _unpacked(path: str, database: Database) -> str:
-    """A plain file that can be read twice: the file itself, or a copy of a pipe or of gzip."""
+def _unpacked(path: str, database: Database) -> tuple[str, bytes]:
+    """A plain file that can be read twice, and its start: itself, or a copy of a pipe or gzip."""
 
     def copied(stream: IO[bytes] | gzip.GzipFile) -> str:
         with open(copy := database.scratch_path(), "wb") as target:
@@ -120,7 +123,7 @@ def _unpacked(path: str, database: Database) -> str:
     elif not os.path.isfile(path):
         with open(path, "rb") as pipe:
             path = copied(pipe)
-    if _start(path).startswith(b"\x1f\x8b"):
+    if (start := _start(path)).startswith(b"\x1f\x8b"):
         with gzip.open(path) as packed:
-            path = copied(packed)
-    return os.path.abspath(path)
+            start = _start(path := copied(packed))
+    return os.path.abspath(path), start

@@ -41,7 +41,7 @@ def in_utf8(file: File) -> File | None:
 
 def _start_if_utf8(path: str) -> str | None:
     try:
-        with open(path, encoding="utf-8", newline="") as stream:
+        with open(path, encoding="utf-8", newline="\n") as stream:
             start = stream.read(_START)
             while stream.read(1 << 16):
                 pass

@@ -4,8 +4,9 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 
@@ -16,10 +17,27 @@ from surescore.io.files.database import MAX_LINE, File, Query
 from surescore.io.files.file_table import Cast, Kind
 from surescore.io.files.json_survey import ANY_JSON, Survey, surveyed
 from surescore.io.files.text_table import TextTable
-from surescore.io.nested import Fields, leaves
+from surescore.io.nested import Fields, Leaf, leaves
 
 JSON_LINES = (".jsonl", ".ndjson")
 _SHAPE = 'Write one object a row, like {"y_true": 1, "y_pred": 0}.'
+
+
+class _Header(NamedTuple):
+    fields: Sequence[Leaf]
+    columns: Sequence[str]
+    kinds: Sequence[Kind]
+    likeness: object
+
+
+@lru_cache(8)  # Many files share a few.
+def _header(structure: str) -> _Header | None:
+    """None unless the records are objects."""
+    if not isinstance(types := json.loads(structure), dict):
+        return None
+    fields = list(leaves(types.items(), _within))
+    likeness = [(f.keys, _kind(f.type), f.type == "VARCHAR", f.holds_records) for f in fields]
+    return _Header(fields, [f.name for f in fields], [_kind(f.type) for f in fields], likeness)
 
 
 def json_tables(files: Sequence[File]) -> list["JsonTable"]:
@@ -42,32 +60,26 @@ class JsonTable(TextTable):
         """A lone record may hold a whole table, unless it is one shard of a table of lines."""
         super().__init__(file)
         self._by_line = True
-        records, structure = self._survey(survey)
-        if records == 1 and not is_shard and isinstance(structure, dict) and self._unwrap():
-            records, structure = self._survey()
+        records, header = self._survey(survey)
+        if records == 1 and header and not is_shard and self._unwrap():
+            records, header = self._survey()
         if not records:
             raise InputError(f"{self.name} has no rows. Check the step that wrote it.")
-        if not isinstance(structure, dict):
+        if header is None:
             query = f"SELECT json_type(json) FROM {ANY_JSON}"
             types = self.run(query, {"paths": [self.file.literal_path]}).fetchall()
             row = next((row for row, (type_,) in enumerate(types) if type_ != "OBJECT"), 0)
             raise InputError(f"{self.place(row)} is not an object with keys. {_SHAPE}")
         self._records = records
-        self._fields = list(leaves(structure.items(), _within))
-        self.columns = [field.name for field in self._fields]
-        self.kinds = [_kind(field.type) for field in self._fields]
-        self.likeness = [
-            (field.keys, kind, field.type == "VARCHAR", field.holds_records)
-            for field, kind in zip(self._fields, self.kinds, strict=True)
-        ]
+        self._fields, self.columns, self.kinds, self.likeness = header
 
-    def _survey(self, known: Survey | None = None) -> tuple[int, Any]:
+    def _survey(self, known: Survey | None = None) -> tuple[int, _Header | None]:
         """The number of records, and the keys and types of all of them."""
         try:
             records, structure, longest, self._source = known or surveyed([self.file])[0]
             if longest > MAX_LINE:  # DuckDB lets twice its limit pass
                 raise self._too_long()
-            return records, json.loads(structure)
+            return records, _header(structure)
         except (duckdb.Error, RecursionError) as error:
             raise self.damaged(error) from error
 

@@ -23,7 +23,7 @@ class Staged(NamedTuple):
             return cls.in_file(database, path)
         table = database.table_name()
         [(rows,)] = run(f"CREATE TABLE {table} AS {sql}", parameters).fetchall()
-        return cls(rows, _stretches(table, "rowid", {}))
+        return cls(rows, _stretches(table, "rowid", {}, rows))
 
     @classmethod
     def in_file(cls, database: Database, path: str) -> "Staged":
@@ -33,7 +33,8 @@ class Staged(NamedTuple):
             {"path": literal_path(path)},
         )
         count = database.connection.execute(f"SELECT count(*) FROM {source}", parameters)
-        return cls(count.fetchall()[0][0], _stretches(source, "file_row_number", parameters))
+        [(rows,)] = count.fetchall()
+        return cls(rows, _stretches(source, "file_row_number", parameters, rows))
 
     def first(
         self, run: Callable[..., Any], selected: str, condition: str, most: int = 1, **given: Any
@@ -58,10 +59,10 @@ class Staged(NamedTuple):
 
 
 def _stretches(
-    source: str, number: str, parameters: dict[str, Any]
+    source: str, number: str, parameters: dict[str, Any], rows: int
 ) -> Callable[[int, int], list[Query]]:
     def queries(start: int, stop: int) -> list[Query]:
-        within = f"{number} >= {start} AND {number} < {stop}"
+        within = f"{number} >= {start} AND {number} < {stop}" if start or stop < rows else "true"
         return [(f"SELECT *, {number} AS place FROM {source} WHERE {within}", parameters)]
 
     return queries

@@ -42,13 +42,13 @@ class TextTable(FileTable):
         return [(member.name, size) for member, size in zip(self.members, sizes, strict=True)]
 
     def stage(self, selected: Selected, positions: Sequence[int], on_disk: bool) -> Staged:
-        is_run = len(self.members) > 1
-        staged = super().stage({**selected, "file": "file" if is_run else "0"}, positions, on_disk)
-        if is_run:
-            [(sql, parameters)] = staged.queries(0, staged.rows)
-            query = f"SELECT file, count(*) FROM ({sql}) GROUP BY file"
-            sizes = dict(self.run(query, parameters).fetchall())
-            self._edges = np.cumsum([sizes.get(at - 1, 0) for at in range(len(self.members))])
+        if len(self.members) == 1:
+            return super().stage(selected, positions, on_disk)
+        staged = super().stage({**selected, "file": "file"}, positions, on_disk)
+        [(sql, parameters)] = staged.queries(0, staged.rows)
+        query = f"SELECT file, count(*) FROM ({sql}) GROUP BY file"
+        sizes = dict(self.run(query, parameters).fetchall())
+        self._edges = np.cumsum([sizes.get(at - 1, 0) for at in range(len(self.members))])
         return staged
 
     def pieces(self) -> Sequence[FileTable]:

@@ -23,6 +23,8 @@ from surescore.io.files.text_table import TextTable
 from surescore.messages import counted, listing
 
 _ENOUGH_ROWS = 200
+_MARKS = ("spans_lines", IS_SUMMARY, "t0 ISNULL")
+"""The kinds of row in `_Marked`, kept as the bits of one column."""
 _BLOCK = 2**16
 _STARTS_PLAINLY = "t{} BETWEEN '!' AND '~'"
 """Most cells do, and are spared the trims."""
@@ -194,8 +196,8 @@ class DelimitedTable(TextTable):
         return Cast(f"t{at}", self.decimal_comma)  # The cast passes over spaces itself.
 
     def stage(self, selected: Selected, positions: Sequence[int], on_disk: bool) -> Staged:
-        marks = {"spans_lines": "spans_lines", "is_summary": IS_SUMMARY, "is_unnamed": "t0 ISNULL"}
-        selected = {**selected, **marks}
+        marks = (f"if({mark}, {1 << bit}, 0)" for bit, mark in enumerate(_MARKS))
+        selected = {**selected, "marks": f"({' + '.join(marks)})::UTINYINT"}
         # Planning takes as long as reading thousands of rows, so numbers get no trimmed column.
         positions = sorted(set(map(int, re.findall(r"\bc(\d+)", str(selected)))))
         try:
@@ -215,13 +217,12 @@ class DelimitedTable(TextTable):
         if len(names) < 2:
             names, is_header = {}, "false"
         [(sql, parameters)] = staged.queries(0, staged.rows)
-        firsts = ", ".join(
-            f"min(place) FILTER ({mark}) - min(place)"
-            for mark in ("spans_lines", "is_summary", "is_unnamed", is_header)
-        )
-        query = f"SELECT file, count(*), {firsts} FROM ({sql}) GROUP BY file ORDER BY file"
-        for file, *found in self.run(query, parameters | names).fetchall():
-            self.members[file]._check_own_rows(sorted({*labels, *numbers}), _Marked(*found))
+        marks = [f"marks & {1 << bit} > 0" for bit in range(len(_MARKS))]
+        firsts = ", ".join(f"min(place) FILTER ({m}) - min(place)" for m in (*marks, is_header))
+        file = "file" if len(self.members) > 1 else "0"
+        query = f"SELECT {file}, count(*), {firsts} FROM ({sql}) GROUP BY ALL ORDER BY 1"
+        for at, *found in self.run(query, parameters | names).fetchall():
+            self.members[at]._check_own_rows(sorted({*labels, *numbers}), _Marked(*found))
 
     def _check_own_rows(self, used: Sequence[int], marked: _Marked) -> None:
         if marked.spanning is not None:
