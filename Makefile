@@ -63,8 +63,8 @@ bench: .venv/dev-installed
 bench-growth: .venv/dev-installed
 	$(BIN)/python benchmarks/growth.py $(ROWS)
 
-# `make bench-scale ROWS=1e9` measures other sizes than 1e7 and 1e8 rows.
-bench-scale: .venv/dev-installed
+# `make bench-scale ROWS=1e9` measures other sizes than 1e7, 3e7 and 1e8 rows. Needs Java 17.
+bench-scale: .venv/spark-installed
 	$(BIN)/python benchmarks/scale.py $(ROWS)
 
 # The held-out scenarios, which the manual reports. Work on the recipe with the others, as in

@@ -3,7 +3,7 @@
 Usage: python benchmarks/scale.py [ROWS...]    By default 1e7, 3e7 and 1e8.
 
 Past 1e8 rows the scores are float32, and only `evaluate` runs: the peer would not fit in memory.
-At 3e7 rows only the cost of working in parts is measured.
+At 1e7 rows the cost of Spark is measured too, which needs Java. At 3e7 rows only that of parts is.
 Files go to the temporary folder, about 2.3 GB for 1e8 rows. Exits with 1 if a target is missed.
 """
 
@@ -13,15 +13,13 @@ import subprocess
 import sys
 import tempfile
 import time
-import timeit
-from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 CHUNK = 1_000_000
 LARGEST_FOR_PEER = 10**8
 MOST_MEMORY = 2e9
 FOR_COST_OF_PARTS = 3 * 10**7
+FOR_COST_OF_SPARK = 10**7
 
 
 def write(path: str, rows: int) -> None:
@@ -74,28 +72,16 @@ def peer(path: str) -> float:
     return roc_auc_score(table["truth"].to_numpy(), table["a"].to_numpy())
 
 
-def cost_of_parts(path: str) -> dict[str, float]:
-    """Processor time in parts over a peer's, start-up apart."""
-    import duckdb
-    import pyarrow.parquet as pq
+def costs(name: str, path: str) -> Any:
+    import scale_costs
 
-    import surescore as ss
+    return getattr(scale_costs, name)(path)
 
-    def least(work: Callable[[], object], turns: int) -> float:
-        return min(timeit.repeat(work, "gc.enable()", time.process_time, turns, 1))
 
-    file = pq.ParquetFile(path)
-    head = file.read_row_group(0).to_pandas().eval(f"user = user % {CHUNK // 10}")
-    count = f"SELECT truth, a >= 0.5, count(*) FROM '{path}' GROUP BY ALL"
-    f1 = partial(ss.evaluate, "truth", y_score="a", metrics="f1", data=path)
-    ratios = {
-        "F1, to DuckDB's count": least(f1, 3) / least(lambda: duckdb.sql(count).fetchall(), 3)
-    }
-    for name, groups in {"two AUCs": None, "two AUCs with groups": "user"}.items():
-        work = partial(ss.compare, "truth", y_score=["a", "b"], metrics="roc_auc", groups=groups)
-        in_memory = least(partial(work, data=head), 5) * file.metadata.num_rows / CHUNK
-        ratios[f"{name}, to a row in memory"] = least(partial(work, data=path), 1) / in_memory
-    return ratios
+def processor() -> str:
+    import speed_rows
+
+    return speed_rows.processor()
 
 
 JOBS = {
@@ -140,7 +126,7 @@ def measure(rows: int) -> dict[str, Run]:
         in_own_process("write", path := os.path.join(folder, "rows.parquet"), rows)
         os.sync()
         if rows == FOR_COST_OF_PARTS:
-            return {"cost_of_parts": in_own_process("cost_of_parts", path)}
+            return {"costs": in_own_process("costs", "of_parts", path)}
         for job in JOBS if rows <= LARGEST_FOR_PEER else ["evaluate"]:
             run = runs[job] = in_own_process(job, path)
             print(
@@ -148,17 +134,20 @@ def measure(rows: int) -> dict[str, Run]:
                 f"{run.disk / 1e9:9.1f}{run.value:16.12f}",
                 flush=True,
             )
+        if rows == FOR_COST_OF_SPARK:
+            runs["costs"] = in_own_process("costs", "of_spark", path)
     return runs
 
 
 def targets(by_rows: dict[int, dict[str, Run]]) -> list[tuple[str, bool]]:
     found = []
     for rows, runs in by_rows.items():
-        ours = [run for job, run in runs.items() if job != "peer"]
-        peak = max(run.peak for run in ours)
-        found.append((f"{rows:.0e}: at most {peak / 1e9:.2f} GB, under 2", peak < MOST_MEMORY))
-        for name, ratio in runs["cost_of_parts"].value.items() if "cost_of_parts" in runs else ():
-            found.append((f"{rows:.0e}: {name}: {ratio:.1f} times, at most 2", ratio <= 2))
+        for name, (own, peers, most) in runs["costs"].value.items() if "costs" in runs else ():
+            text = f"{name}: {own:.2f} s to {peers:.2f}, {own / peers:.1f} times, at most {most:g}"
+            found.append((f"{rows:.0e}: {text}", own / peers <= most))
+        ours = [runs[job] for job in JOBS.keys() & runs.keys() - {"peer"}]
+        if peak := max((run.peak for run in ours), default=0):
+            found.append((f"{rows:.0e}: at most {peak / 1e9:.2f} GB, under 2", peak < MOST_MEMORY))
         if "peer" in runs:
             gap = max(abs(run.value - runs["peer"].value) for run in ours)
             found.append((f"{rows:.0e}: AUC within {gap:.0e} of scikit-learn's", gap < 1e-9))
@@ -181,6 +170,7 @@ def main(words: list[str]) -> int:
     if words[:1] == ["--job"]:
         print(json.dumps(globals()[words[1]](*json.loads(words[2]))))
         return 0
+    print(in_own_process("processor").value)
     print(f"{'rows':8}{'work':50}{'seconds':>8}{'peak MB':>10}{'disk GB':>9}{'AUC':>16}")
     sizes = [int(float(word)) for word in words or ["1e7", "3e7", "1e8"]]
     found = targets({rows: measure(rows) for rows in sizes})
