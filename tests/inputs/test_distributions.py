@@ -62,6 +62,21 @@ def test_what_one_hot_rows_are_taken_for(answers, target):
     assert evaluate(ONE_HOT, metrics="f1_macro", **answers).data["target"] == target
 
 
+@pytest.mark.parametrize(
+    ("truth", "scores", "options"),
+    [
+        ([0, 0, 0], [0.2, 0.3, 0.5], {"sample_weight": [1] * 60 + [0]}),
+        ([1, 0, 0], [0, 0, 0], {"counts": [1] * 60 + [0]}),
+        ([0.5, 0.5, 0], [0.2, 0.3, 0.5], {"sample_weight": [1] * 60 + [0]}),
+        ([0, 0, 0], [np.nan] * 3, {"missing": "drop"}),
+    ],
+)
+def test_a_row_that_does_not_count_has_no_say_in_the_kind_of_truth(truth, scores, options):
+    report = evaluate(np.vstack([ONE_HOT, truth]), y_score=np.vstack([SCORES, scores]), **options)
+    assert report.data["target"] == "classes"
+    assert report["log_loss"] == pytest.approx(sk.log_loss(CLASSES, SCORES))
+
+
 def losses(shares, scores):
     divergence = stats.entropy(shares, scores, axis=1)
     return {

@@ -1,5 +1,6 @@
 """A truth with a number for each class: one-hot rows, smoothed labels or annotators' votes."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from surescore.errors import InputError
 from surescore.inputs.design.completion import keep_complete_rows
 from surescore.inputs.design.rows import refuse_cells, require_finite
 from surescore.inputs.gather import Answers, Gathered
+from surescore.inputs.options import InputOptions
 from surescore.inputs.request import Request
 from surescore.inputs.targets.classes import given_classes, positive_class
 from surescore.inputs.targets.label_matching import LabelColumns
@@ -21,32 +23,41 @@ from surescore.inputs.targets.scores import classes_named_by, scale_of
 from surescore.inputs.targets.single_label import assemble_classes
 from surescore.io.columns.column import LabelColumn, NumberColumn, first_place
 from surescore.io.columns.keyed import ABSENT
-from surescore.io.columns.rowwise import numbers_of
 from surescore.io.partitioned.nested import labels_from
 from surescore.io.text.spelling import ClassIndex
 from surescore.messages import Note, counted, option
 
 
 def target_of_matrix(found: Gathered, request: Request) -> Target:
+    """The kind of truth that was given, or else that which the rows that count show."""
+    options, truth = request.options, found.amounts["y_true"]
+    if truth.origin.typing == "nested":
+        truth = found.amounts["y_true"] = _with_zeros(truth, found, options.labels)
+    target = options.target or _target_shown(_rows_that_count(found), options)
+    complete_scores(found, lambda: truth.headers, one_a_row=target != "sets")
+    return target
+
+
+def _rows_that_count(found: Gathered) -> Gathered:
+    own = replace(found, notes=[])
+    with suppress(InputError):  # Assembling the rows will say what is wrong.
+        keep_complete_rows(own, "drop")
+    return own
+
+
+def _target_shown(found: Gathered, options: InputOptions) -> Target:
     """Sets, unless the rows are shares, or are one-hot and answered with one class's worth.
 
     Logits do not show that they are, and a threshold on three or more columns judges each alone.
     """
-    options, truth = request.options, found.amounts["y_true"]
-    if truth.origin.typing == "nested":
-        truth = found.amounts["y_true"] = _with_zeros(truth, found, options.labels)
-    target: Target = options.target or "sets"
-    if not options.target and truth.values.ndim == 2 and _sums_to_one(truth):
-        if ((truth.values > 0) & (truth.values < 1)).any():
-            target = "distributions"
-        elif not (
-            options.logits
-            or options.needs_sets
-            or (options.has_threshold and truth.values.shape[1] > 2)
-        ):
-            target = "classes" if all(map(_picks_one_class, found.models)) else "sets"
-    complete_scores(found, lambda: truth.headers, one_a_row=target != "sets")
-    return target
+    if not _sums_to_one(truth := found.amounts["y_true"]):
+        return "sets"
+    if ((truth.values > 0) & (truth.values < 1)).any():
+        return "distributions"
+    judges_each = options.needs_sets or (options.has_threshold and truth.values.shape[1] > 2)
+    if options.logits or judges_each or not all(map(_picks_one_class, found.models)):
+        return "sets"
+    return "classes"
 
 
 def _with_zeros(truth: NumberColumn, found: Gathered, labels: Any) -> NumberColumn:
@@ -65,14 +76,9 @@ def _with_zeros(truth: NumberColumn, found: Gathered, labels: Any) -> NumberColu
 
 
 def _sums_to_one(column: NumberColumn) -> bool:
-    """Whether every row that is not missing does."""
-    if (gaps := column.missing()) is not None:
-        if gaps.all():
-            return False
-        column = column.take(numbers_of(~gaps))
-    return (
-        column.values.ndim == 2 and len(column) > 0 and scale_of(column, False)[0] == "probability"
-    )
+    """Whether every row does."""
+    is_matrix = column.values.ndim == 2 and len(column) > 0 and column.missing() is None
+    return is_matrix and scale_of(column, False)[0] == "probability"
 
 
 def _picks_one_class(answers: Answers) -> bool:
