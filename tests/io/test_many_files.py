@@ -15,10 +15,10 @@ LINES = '{"y_true": 1, "y_score": 0.75}\n{"y_true": 0, "y_score": 0.25}\n'
 
 @pytest.fixture
 def files(tmp_path):
-    def files(texts, suffix="csv"):
+    def files(texts, suffix="csv", encoding="utf-8"):
         paths = [tmp_path / f"part{at}.{suffix}" for at in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
-            path.write_bytes(text.encode())
+            path.write_bytes(text.encode(encoding))
         return paths
 
     return files
@@ -99,10 +99,24 @@ def test_a_fault_is_named_by_its_own_file_and_line(files, suffix, bad, words):
         read_dataset(data=files([usual, usual, bad, usual], suffix))
 
 
-def test_a_shard_of_one_line_is_one_row_though_it_holds_lists(files):
-    line = '{"y_true": ["a", "b"], "y_pred": ["a", "c"]}\n'
-    report = ss.evaluate(data=files([line * 3, line], "jsonl"), metrics="f1_micro")
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_shard_of_one_line_is_one_row_though_it_holds_lists(files, encoding):
+    line = '{"y_true": ["é", "b"], "y_pred": ["é", "c"]}\n'
+    report = ss.evaluate(data=files([line * 3, line], "jsonl", encoding), metrics="f1_micro")
     assert (report.data["rows"], report["f1_micro"].value) == (4, 0.5)
+
+
+@pytest.mark.parametrize("limit", [None, "1KB"])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(("cell", "target"), [('"a"', "classes"), (1, "classes"), ("null", "sets")])
+def test_lists_in_some_files_are_read_as_in_some_lines(files, cell, target, order, limit):
+    lists = '{"y_true": ["a", "b"], "y_pred": ["a", "c"]}\n' * 20
+    texts = [lists, f'{{"y_true": {cell}, "y_pred": {cell}}}\n' * 20][::order]
+    options = {"metrics": "f1_micro", "missing": "drop", "memory_limit": limit}
+    apart, whole = (
+        ss.evaluate(data=files(own, "jsonl"), **options) for own in (texts, ["".join(texts)])
+    )
+    assert (apart.data["target"], apart["f1_micro"]) == (target, whole["f1_micro"])
 
 
 @pytest.mark.parametrize(

@@ -55,9 +55,10 @@ def _opened(
     found: list[tuple[str, Any]] = []
     for path in paths:
         name = "standard input" if path == "-" else path
+        suffix = os.path.splitext(path.lower().removesuffix(".gz"))[1]
         try:
             plain, start = _unpacked(path, database)
-            found.append(_open(File(name, plain, database), start, wanted, sheet))
+            found.append(_open(File(name, plain, database, suffix), start, wanted, sheet))
         except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
             unread = InputError(f"{name} cannot be read: {cause}. Check or copy it again.")

@@ -126,10 +126,8 @@ class File(NamedTuple):
     path: str
     """Where it can be read, which may be a converted copy."""
     database: Database
-
-    @property
-    def suffix(self) -> str:
-        return os.path.splitext(self.name.lower().removesuffix(".gz"))[1]
+    suffix: str = ""
+    """Of the path as it was given, in lower case and before any `.gz`."""
 
     @property
     def literal_path(self) -> str:

@@ -108,6 +108,10 @@ class FileReader:
             origin.typing, origin.levels = self.table.declared(self.at[use])
         return origin
 
+    def has_values(self, use: Use) -> bool:
+        with self._reading():
+            return bool(self._staged.first(self.table.run, "1", f"{self._name(use)} NOTNULL"))
+
     def labels(self, use: Use, texts: Texts, untyped: Collection[str]) -> Sequence[Label | None]:
         """The `untyped` columns are left as text, for all the files together to type."""
         typed = self.kind(use) == "text" and use[1] not in untyped

@@ -12,7 +12,7 @@ import numpy as np
 from surescore.aliases import Floats
 from surescore.engines.workspace import Workspace
 from surescore.errors import InputError
-from surescore.io.columns.column import LabelColumn, NumberColumn
+from surescore.io.columns.column import LabelColumn, NumberColumn, Origin
 from surescore.io.columns.containers import label_column, number_column
 from surescore.io.files.fetching import Texts
 from surescore.io.files.file_table import FileTable, selecting
@@ -86,6 +86,8 @@ class FileStack(Table):
                 loaded = read_in_parts(filled, uses, untyped, self.workspace.disk, width)
         for reader in readers:
             reader.check_rows()
+        for name, column in loaded.labels.items():
+            _settle_nesting(column.origin, ("label", name), filled)
         for name in added:
             files = [source for table, rows in self.scanned for source in table.sources(rows)]
             loaded.labels[name] = provenance_column(name, files, loaded.columns[0])
@@ -140,6 +142,14 @@ def _positions(file: FileTable, uses: list[Use], samples: Collection[str]) -> di
         mend = f"Files are parts of one table, unless {option('id')} joins them."
         raise InputError(f"{error} {mend}") from None
     return at | {("sample", n): file.columns.index(n) for n in samples if n in file.columns}
+
+
+def _settle_nesting(origin: Origin, use: Use, readers: Sequence[FileReader]) -> None:
+    """As within one file, a column is of lists only if every cell that is filled holds one."""
+    typings = {reader: reader.origin(use).typing for reader in readers}
+    if len({typing == "nested" for typing in typings.values()}) > 1:
+        own = [typing for reader, typing in typings.items() if reader.has_values(use)]
+        origin.typing = next((typing for typing in own if typing != "nested"), "nested")
 
 
 def _read_whole(readers: Sequence[FileReader], uses: list[Use], untyped: Collection[str]) -> Loaded:
