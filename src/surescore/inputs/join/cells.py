@@ -89,7 +89,7 @@ def as_column(like: Sequence[Column], origin: Origin, cells: Cells, length: int)
     if not is_partitioned(cells):
         return cells.column(origin)
     untyped = any(isinstance(c, PartitionedLabels) and c.untyped and c.is_wide for c in like)
-    return PartitionedLabels.profiled(origin, persist(cells), length, untyped)
+    return PartitionedLabels.profiled(origin, cells, length, untyped)
 
 
 def agreed(columns: Sequence[AnyColumn], ids: Ids) -> AnyColumn:
