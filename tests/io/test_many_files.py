@@ -99,11 +99,12 @@ def test_a_fault_is_named_by_its_own_file_and_line(files, suffix, bad, words):
         read_dataset(data=files([usual, usual, bad, usual], suffix))
 
 
+@pytest.mark.parametrize("lines", [1, 3])
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_a_shard_of_one_line_is_one_row_though_it_holds_lists(files, encoding):
+def test_a_shard_of_one_line_is_one_row_though_it_holds_lists(files, encoding, lines):
     line = '{"y_true": ["é", "b"], "y_pred": ["é", "c"]}\n'
-    report = ss.evaluate(data=files([line * 3, line], "jsonl", encoding), metrics="f1_micro")
-    assert (report.data["rows"], report["f1_micro"].value) == (4, 0.5)
+    report = ss.evaluate(data=files([line * lines, line], "jsonl", encoding), metrics="f1_micro")
+    assert (report.data["rows"], report["f1_micro"].value) == (lines + 1, 0.5)
 
 
 @pytest.mark.parametrize("limit", [None, "1KB"])
@@ -159,3 +160,11 @@ def test_a_key_that_only_the_last_record_has_is_found(files, note):
     data = files([usual * 5 + usual.replace("p1", "p2")], "jsonl")
     with refused("'p1', 'note' and 'p2'"):
         read_dataset(y_true="truth", y_score="p1", data=data)
+
+
+@pytest.mark.parametrize("limit", [None, "1KB"])
+@pytest.mark.parametrize("cell", ["", "inf"])
+def test_a_bad_cell_among_many_columns_is_named_by_its_header(files, cell, limit):
+    text = "y,p_a,p_b,p_c\n" + "a,.5,.3,.2\nb,.2,.6,.2\nc,.1,.1,.8\n" * 20 + f"a,.5,{cell},.2\n"
+    with refused("line 62", "under 'p_b'"):
+        ss.evaluate("y", y_score="p_*", data=files([text], "csv"), memory_limit=limit)

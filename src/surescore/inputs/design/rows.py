@@ -69,8 +69,11 @@ def select_rows(
         return Selection(None)
     if gaps and missing == "error":
         column, rows = gaps[0]
+        place = first_place(column, rows)
+        if isinstance(column, NumberColumn):
+            place += _under_header(column, np.isnan(column.values), rows)
         raise InputError(
-            f"{column.origin.title} has a missing value {first_place(column, rows)}. Fill it in, "
+            f"{column.origin.title} has a missing value {place}. Fill it in, "
             f"or pass {option('missing', 'drop')} to leave such rows out."
         )
     lost = [rows for _, rows in gaps]
@@ -152,8 +155,17 @@ def require_size(column: NumberColumn, least: float, most: float) -> None:
 
 
 def refuse_cells(column: NumberColumn, cells: Bools, mend: str) -> None:
-    value, place = first_value(column.values, cells), first_place(column, column.where(cells))
+    value, rows = first_value(column.values, cells), column.where(cells)
+    place = first_place(column, rows) + _under_header(column, cells, rows)
     raise InputError(f"{column.origin.title} holds {value:.10g} {place}. {mend}")
+
+
+def _under_header(column: NumberColumn, cells: Bools, rows: Bools) -> str:
+    """Which of several columns holds the first of these cells in these rows."""
+    if len(column.headers) < 2 or column.values.ndim == 1:
+        return ""
+    at = first_value(map_partitions(np.argmax, cells, 1), rows)
+    return f", under {column.headers[int(at)]!r}"
 
 
 def build_rows(

@@ -1,6 +1,6 @@
 """Whether a column of truth holds numbers or classes, if the call does not say.
 
-The rule looks at all the rows that count, so that neither their order nor their container matters.
+The rule looks at all the rows chosen, so that neither their order nor their container matters.
 It has them as labels, unless the first rows of a long column already show numbers.
 """
 

@@ -46,9 +46,8 @@ def json_tables(files: Sequence[File]) -> list["JsonTable"]:
     if len(files) > 1:
         with suppress(duckdb.Error):
             surveys = surveyed(files)
-    has_rows = any(survey and survey.records > 1 for survey in surveys)
     return [
-        JsonTable(file, survey, has_rows and file.suffix in JSON_LINES)
+        JsonTable(file, survey, len(files) > 1 and file.suffix in JSON_LINES)
         for file, survey in zip(files, surveys, strict=True)
     ]
 
