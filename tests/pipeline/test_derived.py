@@ -150,6 +150,24 @@ def test_a_new_slice_of_a_share_stays_on_its_scale():
     assert "In a part not seen, expect accuracy" in report.verdict
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_perfect_slice_counts_alike_however_its_weights_round(seed):
+    random = np.random.default_rng(seed)
+    truth, weight = random.integers(0, 2, 400), random.uniform(0.5, 2, 400)
+    scores, by = random.normal(size=400) + 3.2 * (truth - 0.5), {"site": np.arange(400) % 12}
+
+    def new(metric, unit=1, **model):
+        name = f"new_slice({metric})"
+        return limits(
+            ss.evaluate(truth, **model, sample_weight=unit * weight, by=by, metrics=name)[name]
+        )
+
+    for unit in (3, 7, 11):
+        assert new("ks", unit, y_score=scores) == pytest.approx(new("ks", y_score=scores))
+    low, high = new("mcc", y_pred=1 * (scores > 0))
+    assert new("mcc", y_pred=1 * (scores <= 0)) == pytest.approx((-high, -low))
+
+
 @pytest.mark.parametrize(
     ("right", "rows", "rule", "status", "named"),
     [

@@ -13,6 +13,7 @@ from scipy import special
 from surescore.aliases import Bounds, Floats
 from surescore.inference.differences import TestResult, from_margins
 from surescore.inference.distributions import Interval, normal_quantile, ratio_limits
+from surescore.statistics.statistic import known
 
 FEWEST_FOR_A_NEW_SLICE = 5
 
@@ -72,6 +73,8 @@ _SPREADS = np.geomspace(1e-3, 1e2, 120)
 """The standard deviations between slices that are weighed, as multiples of the one seen."""
 _OFF_THE_BOUND = 1 / 6
 """A value at a bound is moved this share of its interval inward: half a row, for a proportion."""
+_ROUNDING = 1e-12
+"""Sums of weights can miss a bound by this much, which on a log scale would be a wild outlier."""
 
 
 def new_slice(slices: BySlice, rows: Floats, bounds: Bounds, level: float) -> BySlice:
@@ -81,10 +84,10 @@ def new_slice(slices: BySlice, rows: Floats, bounds: Bounds, level: float) -> By
     it comes out as zero. Here it has a flat prior, which gives nearly their t where it is large.
     """
     least, most = bounds
-    inward = (slices.value <= least) * 1.0 - (slices.value >= most)
-    inside = slices.value + np.where(
-        inward, inward * _OFF_THE_BOUND * (slices.high - slices.low), 0
-    )
+    width = slices.high - slices.low
+    near = _ROUNDING * np.maximum(known(width), known(np.abs(bounds)).max())
+    inward = (slices.value <= least + near) * 1.0 - (slices.value >= most - near)
+    inside = slices.value + np.where(inward, inward * _OFF_THE_BOUND * width, 0)
     value, low, high = (_unbounded(each, bounds) for each in (inside, slices.low, slices.high))
     # The longer side allows for an unseen row, and would hide the spread between slices.
     error = np.fmin(value - low, high - value)
