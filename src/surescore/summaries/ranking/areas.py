@@ -13,6 +13,8 @@ from surescore.aliases import Floats
 from surescore.summaries.ranking.roc_steps import RocSteps
 from surescore.summaries.sums import dot
 
+_ROUNDING = 1e-13
+
 
 class Terms(NamedTuple):
     area: float
@@ -53,6 +55,11 @@ def _weighted_sum(values: Floats, steps: RocSteps) -> float:
     return float(values.sum()) if steps.positives is None else dot(values, steps.positives)
 
 
+def _share(part: float, whole: float) -> float:
+    """Weights summed in another order must not keep all of the whole from being 1."""
+    return 1.0 if part > whole * (1 - _ROUNDING) else part / whole
+
+
 def _roc_terms(steps: RocSteps) -> Terms:
     """DeLong's placements: the weight of the other class that outranks a row, ties as half."""
     if steps.tied is None:
@@ -64,7 +71,7 @@ def _roc_terms(steps: RocSteps) -> Terms:
 
 def _finish_roc(misranked: float, totals: Totals) -> tuple[float, Scale, Scale]:
     positives, negatives, positives_squared, negatives_squared = totals
-    value = max(1 - misranked / (positives * negatives), 0.0)
+    value = 1 - _share(misranked, positives * negatives)
     return (
         value,
         Scale(misranked / positives, -per_row(positives, positives_squared) / negatives),
@@ -103,8 +110,7 @@ def _precision_terms(steps: RocSteps) -> Terms:
 
 def _finish_precision(area: float, totals: Totals) -> tuple[float, Scale, Scale]:
     positives = totals.positives
-    # Weights summed in another order must not keep a perfect ranking from being 1.
-    value = 1.0 if area > positives * (1 - 1e-13) else area / positives
+    value = _share(area, positives)
     others = positives - totals.positives_squared / positives
     return (
         value,

@@ -26,9 +26,8 @@ class CurveCounts:
         self._sorted = summaries.sorted_scores(summaries.positive, self._scores)
         also = also.astype(self._sorted.dtype)
         observed = _observed_thresholds(self._sorted, most - 2, also[0] if len(also) else np.inf)
-        self.thresholds = np.unique(np.concatenate([observed, also, [np.inf]], dtype=also.dtype))[
-            ::-1
-        ]
+        rising = np.unique(np.concatenate([observed, also, [np.inf]], dtype=also.dtype))
+        self.thresholds = rising[::-1] + 0.0  # -0.0 ties with 0.0, and becomes it.
         self.is_observed: Bools = np.isin(self.thresholds, observed) | np.isinf(self.thresholds)
 
     def place(self, thresholds: Floats) -> Ints:

@@ -31,7 +31,8 @@ class ScoreTable:
 
     def __init__(self, scores: Floats, positive: Bools) -> None:
         examples, place = distinct_rows(scores, positive, by_class=False)
-        self.scores, self.cell = scores.take(examples), 2 * place + positive
+        self.scores = scores.take(examples) + 0.0  # -0.0 ties with 0.0, and becomes it.
+        self.cell = 2 * place + positive
 
     @staticmethod
     def of(scores: Floats, positive: Bools) -> "ScoreTable":
