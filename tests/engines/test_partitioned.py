@@ -1,5 +1,6 @@
 import os
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -81,6 +82,18 @@ def test_regrouping_keeps_order_and_leaves_no_empty_part(engine):
     assert used.tolist() == [1, 4]
     for part, code in zip(collect(np.array, moved["matrix"]), used, strict=True):
         assert np.array_equal(part, matrix[target == code])
+
+
+def test_regrouping_copies_only_the_rows_that_move(engine):
+    matrix, target = np.ones((2000, 200), order="F"), np.append([0, 1], np.full(1998, -1))
+    given = cut(engine, {"matrix": matrix, "target": target}, 2000)
+    tracemalloc.start()
+    try:
+        regrouped({"matrix": given["matrix"]}, given["target"], 2)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < matrix.nbytes / 2
 
 
 def test_the_earliest_parts_error_is_raised(engine):

@@ -131,8 +131,9 @@ def regrouped(columns: Mapping[Any, Any], target: Any, n_targets: int) -> tuple[
     part_of = np.cumsum(sizes > 0) - 1
 
     def pieces(to: Ints, *arrays: Any) -> dict[int, tuple[Any, ...]]:
+        # `take` would copy the whole of a column-major matrix for each target.
         return {
-            int(part_of[code - 1]): tuple(array.take(rows, 0) for array in arrays)
+            int(part_of[code - 1]): tuple(array[rows] for array in arrays)
             for code, rows in places(to + 1).items()
             if code
         }
