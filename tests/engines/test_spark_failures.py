@@ -1,9 +1,14 @@
 """Failures that a test cannot cause on a small cluster, by the words that Spark has for them."""
 
+import pickle
+from types import SimpleNamespace
+
 import pytest
 
 from surescore import InputError
+from surescore.engines.spark.engine import _answers
 from surescore.engines.spark.failures import explained
+from surescore.engines.spark.tasks import ANSWER
 
 ABORTED = (
     "An error occurred while calling o51.collectToPython.\n: org.apache.spark.SparkException: Job "
@@ -26,3 +31,10 @@ def test_the_cause_and_the_mend_without_the_trace(cause, said):
     with pytest.raises(InputError, match=said) as raised, explained():
         raise RuntimeError(ABORTED.format(cause))
     assert "\n" not in str(raised.value)
+
+
+def test_a_part_without_an_answer_is_never_passed_over():
+    rows = [SimpleNamespace(store=ANSWER, part=at, chunk=0, data=pickle.dumps(at)) for at in (1, 0)]
+    assert list(_answers(rows, 2)) == [0, 1]
+    with pytest.raises(KeyError):
+        list(_answers(rows, 3))

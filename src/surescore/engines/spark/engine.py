@@ -53,7 +53,7 @@ class SparkEngine(Engine):
         next(self._passes.over(n_parts))
         with self.session.running():
             rows = self._applied(_task(plan, stores, n_parts, None, None)).collect()
-        return _answers(rows)
+        return _answers(rows, n_parts)
 
     def keep(self, plan: Plan, stores: Sequence[Store], n_parts: int) -> Kept:
         return self._kept(plan, stores, n_parts, None)
@@ -110,7 +110,7 @@ class SparkEngine(Engine):
             self._frames[number] = frame
             # One job both fills the checkpoint and fetches what is for the caller.
             rows = frame.where(f"store IN ({ANSWER}, {FAILED})").collect()
-        return store, list(_answers(rows))
+        return store, list(_answers(rows, n_parts))
 
     def _applied(self, task: SparkTask) -> Frame:
         self._release(self._unused)
@@ -151,7 +151,7 @@ def _before(ends: list[Any], name: str) -> list[int]:
     return [0, *accumulate(totals.get(at, 0) for at in range(max(totals, default=0) + 1))]
 
 
-def _answers(rows: list[Any]) -> Iterator[Any]:
+def _answers(rows: list[Any], n_parts: int) -> Iterator[Any]:
     """Each part's, in order. If plans failed, this raises what the earliest part's did."""
     answers: dict[int, dict[int, bytes]] = defaultdict(dict)
     failures: dict[int, dict[int, bytes]] = defaultdict(dict)
@@ -159,7 +159,7 @@ def _answers(rows: list[Any]) -> Iterator[Any]:
         (failures if row.store == FAILED else answers)[row.part][row.chunk] = row.data
     if failures:
         raise tasks.unpickled(failures[min(failures)])
-    return (tasks.unpickled(answers.pop(part)) for part in sorted(answers))
+    return (tasks.unpickled(answers.pop(part)) for part in range(n_parts))
 
 
 def _entry(numbers: Any, index: str) -> str:
