@@ -193,7 +193,7 @@ def test_a_proportion_needs_its_outward_share(monkeypatch):
         return exact_coverage(lambda k: ss.proportion(k, 30), 30, 0.082)
 
     with_it = measured()
-    monkeypatch.setattr(limits, "_AS_HIT", np.full((2, 1), 0.5))
+    monkeypatch.setattr(limits, "_AT_LOWER_LIMIT", np.full((2, 1, 1), 0.5))
     assert measured() < 0.9 <= with_it
 
 

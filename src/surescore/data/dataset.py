@@ -6,6 +6,8 @@ A new column is one field marked `PER_ROW`. Taking rows and moving them between 
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from surescore.aliases import Bools, Bounds, Floats, Ints, Label
 from surescore.cached import cached_property
 from surescore.data.columns import PER_ROW, columns_of, map_columns
@@ -84,6 +86,11 @@ class Rows(Partitionable):
             return replace(own, n_groups=n_groups, owners=None)
 
         return map_partitions(local, *columns.values())
+
+    def among(self, chosen: Bools) -> float:
+        """How many rows the chosen ones stand for."""
+        count = self.count
+        return float(np.count_nonzero(chosen) if count is None else count.sum(where=chosen))
 
     @cached_property
     def total_weight(self) -> Floats | None:

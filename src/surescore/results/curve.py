@@ -65,7 +65,7 @@ class Curve(Mapping[str, Floats]):
 
 
 class Curves(Sequence[Curve]):
-    """Curves that are drawn up when first wanted, from a summary of bounded size."""
+    """Curves that are drawn up when first wanted, from a summary or a copy of a few rows."""
 
     def __init__(self, make: Callable[[], Sequence[Curve]]) -> None:
         self._make: Callable[[], Sequence[Curve]] | None = make

@@ -84,9 +84,7 @@ class Design:
             return self.n_units
         if rows.group is not None:
             return float(np.count_nonzero(self.group_sums(chosen)))
-        return float(
-            np.count_nonzero(chosen) if rows.count is None else rows.count.sum(where=chosen)
-        )
+        return rows.among(chosen)
 
     @cached_property
     def shares(self) -> Floats:

@@ -239,11 +239,6 @@ class Summaries:
         credit = self.top_credit(k)
         return bool(((credit > 0) & (credit < 1)).any())
 
-    def rows_among(self, chosen: Any) -> float:
-        """How many rows these stand for."""
-        count = self.rows.count
-        return float(np.count_nonzero(chosen) if count is None else count.sum(where=chosen))
-
     @cached_property
     def _comparable(self) -> Floats:
         """A matrix whose columns rank the rows, which logits do only once normalised."""

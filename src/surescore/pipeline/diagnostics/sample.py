@@ -53,7 +53,8 @@ def diagnostics(context: DiagnosticContext) -> Iterator[Note]:
 
 
 def has_rare_positives(design: Design, positive: int | None) -> bool:
-    return positive is not None and 0 < design.classes.weight[positive] < RARE * design.total
+    # Rounded, so that a prevalence of exactly RARE does not depend on the order of a sum.
+    return positive is not None and 0 < float(f"{design.shares[positive]:.9g}") < RARE
 
 
 def _no_better_than_guessing(context: DiagnosticContext) -> Iterator[Note]:

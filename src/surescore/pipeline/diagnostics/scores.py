@@ -143,7 +143,7 @@ def _matrix(context: DiagnosticContext, summaries: Summaries) -> Iterator[tuple[
         effects.append("Such a row is predicted as the first of its tied classes.")
     if tied is not None and any(metric.top for metric in context.metrics):
         effects.append("In top-k accuracy, tied classes share the credit.")
-    if effects and (count := summaries.rows_among(tied)):
+    if effects and (count := summaries.rows.among(tied)):
         found = f"The highest score{{of}} is tied in {counted(count, 'row')}."
         yield "tied_scores", " ".join([found, *effects])
 

@@ -24,7 +24,7 @@ def share_diagnostics(context: DiagnosticContext) -> Iterator[Note]:
     if names := [each.name for each in context.metrics if not isinstance(each, LossMetric)]:
         summaries = context.summaries[0]
         text = f"For {joined(names)}, each row's true class is its likeliest."
-        if tied := summaries.rows_among(map_partitions(is_top_tied, summaries.rows.shares)):
+        if tied := summaries.rows.among(map_partitions(is_top_tied, summaries.rows.shares)):
             text += f" In {counted(tied, 'row')} that is a tie, and the first class was taken."
         yield Note("likeliest_class", text)
     names = [each.name for each in context.metrics if each.name in ("log_loss", "kl_divergence")]
