@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import groupby
 from math import inf, isnan, nan
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -57,27 +59,32 @@ class Contents:
         self.estimates: dict[Measure, dict[str | None, Estimate]] = {}
         self.differences: dict[Measure, list[Entry]] = {}
         self.across_slices: dict[tuple[str, Label | None, str | None], Entry] = {}
-        self.win_rates = [entry for entry in report.entries if entry.is_win_rate]
+        self.win_rates: list[Entry] = []
         self.leaders: dict[str, Entry] = {}
         """By metric, the entry of best(m)."""
-        for entry in report.entries:
-            if entry.slice or entry.is_win_rate:
-                continue
-            kind, metric = split_derived(entry.metric)
-            if kind == "best":
-                self.leaders[metric] = entry
-                continue
-            if kind:
-                self.across_slices[entry.metric, entry.label, entry.model] = entry
-                continue
-            measure = Measure(entry.metric, entry.label)
-            by_model = self.estimates.setdefault(measure, {})
-            if entry.versus is None:
-                by_model[entry.model] = entry.estimate
-            else:
-                self.differences.setdefault(measure, []).append(entry)
+        for key, run in groupby(report.entries, attrgetter("metric", "label")):
+            overall = []
+            for entry in run:
+                if entry.is_win_rate:
+                    self.win_rates.append(entry)
+                elif not entry.slice:
+                    overall.append(entry)
+            if overall:
+                self._add(Measure(*key), overall)
         named = (model for by_model in self.estimates.values() for model in by_model)
         self.models = [model for model in dict.fromkeys(named) if model is not None]
+
+    def _add(self, measure: Measure, entries: list[Entry]) -> None:
+        kind, metric = split_derived(measure.metric)
+        if kind == "best":
+            self.leaders[metric] = entries[-1]
+        elif kind:
+            self.across_slices |= {(*measure, entry.model): entry for entry in entries}
+        else:
+            own = {entry.model: entry.estimate for entry in entries if entry.versus is None}
+            self.estimates.setdefault(measure, {}).update(own)
+            if pairs := [entry for entry in entries if entry.versus is not None]:
+                self.differences.setdefault(measure, []).extend(pairs)
 
     def limits(self, estimate: Estimate) -> tuple[float, float]:
         """The values that are left open: of an exact estimate, only itself."""
