@@ -61,6 +61,12 @@ def of_spark(path: str) -> Costs:
     os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
     quiet = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
     spark = SparkSession.builder.master("local[2]").config(map=quiet).getOrCreate()
-    on_spark = least(partial(work, data=spark.read.parquet(path)), 3, time_with_children)
+    frame = spark.read.parquet(path)
+    on_spark = least(partial(work, data=frame), 3, time_with_children)
+    ignored = frame.select("truth", "a").mapInArrow(lambda rows: filter(lambda _: 0, rows), "a int")
+    handed_over = least(ignored.collect, 3, time_with_children)
     spark.stop()
-    return {"evaluate on Spark, to the file itself": (on_spark, embedded, 6.0)}
+    return {
+        "evaluate on Spark, to the file itself": (on_spark, embedded, 6.0),
+        "only Spark's handing the rows to Python, to the same": (handed_over, embedded, 6.0),
+    }
