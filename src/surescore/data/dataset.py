@@ -87,7 +87,7 @@ class Rows(Partitionable):
 
         return map_partitions(local, *columns.values())
 
-    def among(self, chosen: Bools) -> float:
+    def among(self, chosen: Any) -> float:
         """How many rows the chosen ones stand for."""
         count = self.count
         return float(np.count_nonzero(chosen) if count is None else count.sum(where=chosen))
