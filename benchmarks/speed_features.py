@@ -55,15 +55,15 @@ def at_any_time(rows: int) -> Pair:
     return partial(work, True), partial(work, False)
 
 
-def all_pairs(models: int) -> Pair:
+def all_pairs(models: int, rows: int = 1_000, method: str = "auto") -> Pair:
     """Against evaluating each model alone. Both include the printed report."""
-    truth, *scores = binary(1_000, models)
+    truth, *scores = binary(rows, models)
 
     def alone() -> None:
         for one in scores:
-            str(ss.evaluate(truth, y_score=one))
+            str(ss.evaluate(truth, y_score=one, method=method))
 
-    return lambda: str(ss.compare(truth, y_score=dict(enumerate(scores)))), alone
+    return lambda: str(ss.compare(truth, y_score=dict(enumerate(scores)), method=method)), alone
 
 
 def slices_with_design(rows: int = 100_000) -> Pair:
@@ -98,6 +98,10 @@ ROWS = [
     Row("best of 3", "ours, without", 1 / 2, partial(best_of, 3)),
     Row("best of 10", "ours, without", 1 / 2, partial(best_of, 10)),
     Row("compare 200 models", "ours, each alone", 1 / 4, partial(all_pairs, 200)),
+    Row(
+        "100 models, classic", "ours, each alone", 1 / 4, partial(all_pairs, 100, 1_000, "classic")
+    ),
+    Row("30 models, 1e5 rows", "ours, each alone", 1 / 4, partial(all_pairs, 30, 100_000)),
     Row("1,000 slices, weights, groups", "ours, one, plain", 1 / 4, slices_with_design),
     Row("ten times the rows", "ours, 1e6 rows", 1 / 13, ten_times_the_rows),
 ]

@@ -34,7 +34,8 @@ def test_holm_adjusts_each_column_on_its_own():
 @pytest.mark.parametrize("counts", [(0, 1), (3, 9), (40, 41), (500, 380), (1000, 0)])
 def test_mcnemars_exact_test_is_the_binomial(counts):
     expected = stats.binomtest(counts[0], sum(counts)).pvalue
-    assert mcnemar_variants(*counts)["mcnemar_exact"][1] == pytest.approx(expected, rel=1e-9, abs=0)
+    _, p_value = mcnemar_variants(*np.array(counts, float))["mcnemar_exact"]
+    assert p_value == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 @given(*[st.integers(-50, 50)] * 2, *[st.integers(0, 30)] * 3, st.integers(0, 12))

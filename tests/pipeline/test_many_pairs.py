@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import surescore as ss
 from surescore.pipeline.estimation import many_pairs
@@ -74,12 +75,34 @@ def assert_same(first, second):
         assert one == {
             k: pytest.approx(v, rel=1e-8) if type(v) is float else v for k, v in other.items()
         }
+    for one, other in zip(first.tests, second.tests, strict=True):
+        assert one == tuple(
+            pytest.approx(v, rel=1e-8, nan_ok=True) if type(v) is float else v for v in other
+        )
 
 
+@pytest.mark.parametrize("method", ["auto", "classic"])
 @pytest.mark.parametrize("design", [{}, DESIGN], ids=["plain", "weights and groups"])
 @pytest.mark.parametrize("job", JOBS)
-def test_pairs_tested_together_equal_each_tested_alone(job, design, monkeypatch):
-    assert_same(*together_and_apart(monkeypatch, **JOBS[job], **design, curves=False))
+def test_pairs_tested_together_equal_each_tested_alone(job, design, method, monkeypatch):
+    options = {"method": method, "curves": False}
+    assert_same(*together_and_apart(monkeypatch, **JOBS[job], **design, **options))
+
+
+def test_mcnemars_test_of_many_pairs_counts_rows_by_their_counts(monkeypatch):
+    labels = with_twin([each > 0.5 for each in RISKS], TWO)
+    options = {"method": "classic", "metrics": ["accuracy", "recall"], "counts": THREE + 1}
+    together, apart = together_and_apart(monkeypatch, y_true=TWO, y_pred=labels, **options)
+    assert {"mcnemar_exact", "cochran_q"} <= {test.name for test in together.tests}
+    assert_same(together, apart)
+
+
+@pytest.mark.parametrize("gap", [1e-2, 1e-4, 1e-7])
+def test_near_twins_keep_their_digits(gap):
+    models = {name: NUMBERS + ERRORS[0] + gap * RANDOM.normal(size=ROWS) for name in "abcd"}
+    found = ss.compare(NUMBERS, models, metrics="mse", method="classic")
+    expected = stats.ttest_rel(*((models[name] - NUMBERS) ** 2 for name in "db")).pvalue
+    assert found.get("mse", "d", versus="b").p_value == pytest.approx(expected, rel=1e-6)
 
 
 @pytest.mark.parametrize("option", [{"baseline": "c"}, {"anytime": True}, {"threshold": "f1"}])

@@ -28,11 +28,14 @@ def interval(statistic: Statistic, method: str, level: float) -> Interval:
     return classic or default_interval(statistic, level)
 
 
+def has_classic_test(statistic: Statistic, method: str) -> bool:
+    return bool(statistic.classic) and method in ("classic", "wald", statistic.classic)
+
+
 def paired_test(difference: Statistic, method: str, level: float) -> TestResult:
     form = difference.form()
     if isinstance(form, Stack):
         return joined_tests([paired_test(part, method, level) for part in form.parts])
     assert isinstance(form, Difference)
-    is_classic = difference.classic and method in ("classic", "wald", difference.classic)
-    test = classic_test if is_classic else default_test
+    test = classic_test if has_classic_test(difference, method) else default_test
     return within(test(difference, form, level), difference.bounds)

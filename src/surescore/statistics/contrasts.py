@@ -35,6 +35,12 @@ def bounds_apart(first: Statistic, second: Statistic) -> Bounds:
     return first.bounds[0] - second.bounds[1], first.bounds[1] - second.bounds[0]
 
 
+def hit_kinds(statistic: Statistic) -> Floats | None:
+    """1 for each kind of outcome that is a hit, if all models have a share of the same rows."""
+    form = statistic.form()
+    return form.hit_kinds if isinstance(form, Proportion) and statistic.design.is_plain else None
+
+
 def difference(
     first: Statistic, second: Statistic, of_scores: bool, top: int | None = None
 ) -> Statistic:
@@ -62,10 +68,10 @@ def difference(
         return map_reduce(_largest, values, weight, merge=np.maximum)
 
     def discordant() -> tuple[Floats, Floats] | None:
-        if not (isinstance(own, Proportion) and first.design.is_plain) or own.hit_kinds is None:
+        if (hits := hit_kinds(first)) is None:
             return None
         assert alignment.rows is not None
-        a, b = own.hit_kinds[alignment.first], own.hit_kinds[alignment.second]
+        a, b = hits[alignment.first], hits[alignment.second]
         return alignment.rows @ (a > b), alignment.rows @ (b > a)
 
     form = Difference(

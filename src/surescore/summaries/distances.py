@@ -1,18 +1,24 @@
 """How far apart each of many pairs of models is, row by row. `pairs` does the same for one pair."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from surescore.aliases import Floats, Ints
 from surescore.data.dataset import Rows
+from surescore.engines.memory import BLOCK, blocks
 from surescore.summaries.counts.outcomes import KINDS, TN, Outcomes
 from surescore.summaries.influence import Influence
 from surescore.summaries.model import Summaries
 from surescore.summaries.pairs import Units, differing_units
+from surescore.summaries.sums import dot
 
 _BITS = (1 << np.arange(KINDS)).astype(np.uint8)
+
+_NEAR = 1e-5
+"""A squared distance under this share of the two models' own sums would be partly rounding."""
 
 
 class Kinds(NamedTuple):
@@ -69,21 +75,33 @@ class ModelPairs:
         return np.concatenate(found, dtype=np.float64)
 
     def squared_distance(self, values: Floats, rows: Rows) -> Floats:
-        """From differences: a matrix product would lose that of near twins in rounding."""
-
-        def summed(several: Floats, one: Floats) -> Any:
-            gaps = several - one
-            return np.einsum("ij,ij->i", gaps, gaps)
-
-        squared = rows.squared_weight
-        return self._each(summed, values if squared is None else values * np.sqrt(squared))
+        """One matrix product gives them all, but those of near twins."""
+        if rows.squared_weight is not None:
+            values = values * np.sqrt(rows.squared_weight)
+        own, least = np.einsum("ij,ij->i", values, values), self.second.min()
+        products = values @ values[least : self.second.max() + 1].T
+        both = own[self.first] + own[self.second]
+        found: Floats = both - 2 * products[self.first, self.second - least]
+        for at in (found < _NEAR * both).nonzero()[0].tolist():
+            gaps = values[self.first[at]] - values[self.second[at]]
+            found[at] = dot(gaps, gaps)
+        return found
 
     def largest_distance(self, values: Floats, rows: Rows) -> Floats:
         def largest(several: Floats, one: Floats) -> Any:
             gaps = several - one
             return np.abs(gaps, out=gaps).max(axis=1)
 
-        return self._each(largest, values if rows.weight is None else values * rows.weight)
+        values = values if rows.weight is None else values * rows.weight
+        in_cache = blocks(values.shape[1], max(2 * BLOCK // len(values), 1024))
+        return reduce(np.maximum, (self._each(largest, values[:, own]) for own in in_cache))
+
+    def discordant(self, kinds: Kinds, hit_kinds: Floats, rows: Rows) -> tuple[Floats, Floats]:
+        """The rows that only the first model hits, and only the second."""
+        hits = kinds.bits[:, 0] & np.bitwise_or.reduce(_BITS[hit_kinds > 0]) > 0
+        own = _rows_among(hits, rows)
+        both = self._each(lambda several, one: _rows_among(several & one, rows), hits)
+        return own[self.first] - both, own[self.second] - both
 
     def differing(
         self, sources: Sequence[Summaries], of_scores: bool, top: int | None, kinds: Kinds | None

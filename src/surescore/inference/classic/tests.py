@@ -24,20 +24,22 @@ def classic_test(statistic: Statistic, form: Difference, level: float) -> TestRe
     return normal_test(statistic.value, variance, sure, str(statistic.classic))
 
 
-def named_tests(statistic: Statistic, tested: TestResult, level: float) -> list[NamedTest]:
-    """The statistics behind a textbook test of one difference."""
+def named_tests(statistic: Statistic, tested: TestResult, level: float) -> list[list[NamedTest]]:
+    """For each component of a difference, the statistics behind its textbook test."""
     form, value = statistic.form(), statistic.value
-    if not isinstance(form, Difference) or len(value) > 1 or np.isnan(value[0]):
-        return []
-    if tested.method == MCNEMAR and (discordant := form.discordant()):
-        variants = mcnemar_variants(*(float(each[0]) for each in discordant)).items()
-        return [(name, value, 1 if "chi2" in name else None, p) for name, (value, p) in variants]
-    if tested.method not in ("delong", "t"):
-        return []
-    df = float(classic_confidence(statistic, level).df)
-    name = "paired_t" if tested.method == "t" else tested.method
-    ratio = float((value / tested.error)[0]) if value[0] else 0.0
-    return [(name, ratio, df if df < np.inf else None, float(tested.p_value[0]))]
+    found: dict[str, tuple[Floats, float | None, Floats]] = {}
+    if tested.method == MCNEMAR and isinstance(form, Difference) and (both := form.discordant()):
+        variants = mcnemar_variants(*both).items()
+        found = {name: (own, 1 if "chi2" in name else None, p) for name, (own, p) in variants}
+    elif tested.method in ("delong", "t") and isinstance(form, Difference):
+        df = float(classic_confidence(statistic, level).df)
+        name = "paired_t" if tested.method == "t" else tested.method
+        ratio = np.where(value, value / tested.error, 0.0)
+        found = {name: (ratio, df if df < np.inf else None, tested.p_value)}
+    return [
+        [(name, own.item(at), df, p.item(at)) for name, (own, df, p) in found.items() if is_known]
+        for at, is_known in enumerate((value == value).tolist())
+    ]
 
 
 def mcnemar_test(
@@ -58,18 +60,18 @@ def mcnemar_test(
     return TestResult(low, high, MCNEMAR, p_value, np.sqrt(both / n - value * value) / n**0.5)
 
 
-def mcnemar_variants(only_first: float, only_second: float) -> dict[str, tuple[float, float]]:
+def mcnemar_variants(only_first: Floats, only_second: Floats) -> dict[str, tuple[Floats, Floats]]:
     """The statistic and p-value of each form of McNemar's test that journals ask for."""
-    fewer, both = min(only_first, only_second), only_first + only_second
-    at_most, under = (float(_coin_tail(np.array(k), np.array(both))) for k in (fewer, fewer - 1))
+    fewer, both = np.minimum(only_first, only_second), only_first + only_second
+    at_most, under = _coin_tail(fewer, both), _coin_tail(fewer - 1, both)
     variants = {
-        "mcnemar_exact": (fewer, min(2 * at_most, 1.0)),
-        "mcnemar_mid_p": (fewer, min(at_most + under, 1.0)),
+        "mcnemar_exact": (fewer, np.minimum(2 * at_most, 1.0)),
+        "mcnemar_mid_p": (fewer, np.minimum(at_most + under, 1.0)),
     }
     gap = both - 2 * fewer
-    for name, excess in ("mcnemar_chi2", gap), ("mcnemar_chi2_corrected", max(gap - 1, 0)):
-        statistic = excess * excess / both if both else np.nan
-        variants[name] = statistic, float(special.chdtrc(1, statistic))
+    for name, excess in ("mcnemar_chi2", gap), ("mcnemar_chi2_corrected", np.maximum(gap - 1, 0)):
+        statistic = excess * excess / np.where(both, both, np.nan)
+        variants[name] = statistic, special.chdtrc(1, statistic)
     return variants
 
 

@@ -1,14 +1,15 @@
 """Intervals and paired tests from each row's influence, with no random draws."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from surescore.aliases import Floats
 from surescore.data.dataset import Model, Rows
 from surescore.engines.memory import run
 from surescore.engines.partitioned import is_partitioned
 from surescore.inference.classic.tests import cochran_q, named_tests
-from surescore.inference.differences import joined_tests
+from surescore.inference.differences import TestResult, joined_tests
 from surescore.inference.distributions import Interval
 from surescore.inference.methods import interval, paired_test
 from surescore.metrics.metric import Metric
@@ -23,7 +24,7 @@ from surescore.pipeline.estimation.estimates import (
 from surescore.progress import with_progress
 from surescore.results import Test
 from surescore.statistics.contrasts import difference
-from surescore.statistics.statistic import Difference, Statistic, known, once
+from surescore.statistics.statistic import Difference, Lazy, Stack, Statistic, known, once
 from surescore.summaries.design import describe
 from surescore.summaries.distances import ModelPairs
 from surescore.summaries.influence import NO_VARIANCE
@@ -73,40 +74,48 @@ def closed_form(
                 _add_clustering(findings, metric, statistic, limits)
         if not (pairs and metric.has_interval):
             continue
-        if method == "auto" and many_pairs.go_together(statistics, len(pairs)):
-            gaps = many_pairs.differences(metric, statistics, together())
-            _test_together(findings, metric, gaps, pairs, level)
-            continue
-        for a, b in pairs:
-            gap = difference(statistics[a], statistics[b], metric.needs != "labels", metric.top)
-            tested = paired_test(gap, method, level)
-            findings.add_difference(metric, a, b, gap.value, tested)
-            if method == "auto":
-                _add_clustering(findings, metric, gap)
-                continue
-            names = summaries[a].model.name, summaries[b].model.name
-            findings.tests += [
-                Test(name, metric.name, value, df, p_value, *names)
-                for name, value, df, p_value in named_tests(gap, tested, level)
-            ]
+        _test_pairs(findings, metric, statistics, pairs, together, method, level)
         if metric.name == "accuracy" and method == "classic" and len(summaries) > 2:
             findings.tests += _cochran_q(summaries)
     return findings
 
 
-def _test_together(
-    findings: Findings, metric: Metric, gaps: Iterable[Statistic], pairs: Pairs, level: float
+def _test_pairs(
+    findings: Findings,
+    metric: Metric,
+    statistics: Sequence[Statistic],
+    pairs: Pairs,
+    together: Lazy[ModelPairs],
+    method: str,
+    level: float,
 ) -> None:
-    values, tests = [], []
-    for gap in gaps:
-        values.append(gap.value)
-        tests.append(paired_test(gap, "auto", level))
+    first, named = statistics[0], []
+    is_named = method != "auto" and len(first.value) == 1 and not isinstance(first.form(), Stack)
+
+    def tested(gap: Statistic) -> tuple[Floats, TestResult]:
+        found = paired_test(gap, method, level)
         _add_clustering(findings, metric, gap)
-    value = np.concatenate(values)
-    by_pair = np.arange(len(value)).reshape(-1, len(pairs)).T.ravel()
-    findings.add_differences(
-        metric, pairs, value[by_pair], at_components(joined_tests(tests), by_pair)
-    )
+        named.extend(named_tests(gap, found, level) if is_named else ())
+        return gap.value, found
+
+    if many_pairs.go_together(statistics, len(pairs)):
+        gaps = many_pairs.differences(metric, statistics, together(), method)
+        values, tests = zip(*map(tested, gaps), strict=True)
+        value = np.concatenate(values)
+        by_pair = np.arange(len(value)).reshape(-1, len(pairs)).T.ravel()
+        findings.add_differences(
+            metric, pairs, value[by_pair], at_components(joined_tests(tests), by_pair)
+        )
+    else:
+        for a, b in pairs:
+            gap = difference(statistics[a], statistics[b], metric.needs != "labels", metric.top)
+            findings.add_difference(metric, a, b, *tested(gap))
+    models = [one.source.model.name for one in statistics]
+    findings.tests += [
+        Test(name, metric.name, value, df, p_value, models[a], models[b])
+        for (a, b), own in zip(pairs, named, strict=False)
+        for name, value, df, p_value in own
+    ]
 
 
 def _add_clustering(

@@ -9,8 +9,9 @@ import numpy as np
 from surescore.aliases import Floats, Ints
 from surescore.engines.memory import blocks
 from surescore.engines.partitioned import is_partitioned
+from surescore.inference.methods import has_classic_test
 from surescore.metrics.metric import Metric
-from surescore.statistics.contrasts import difference
+from surescore.statistics.contrasts import difference, hit_kinds
 from surescore.statistics.statistic import (
     Difference,
     Mapped,
@@ -30,7 +31,7 @@ _FEWEST = 4
 """Pairs for each class. Fewer do not repay the copying."""
 
 _MOST_ROWS = 2**15
-"""With more, one pair is enough work for a call, and the models' rows are not worth copying."""
+"""Times classes. Beyond this, copying the models' rows repays only many pairs of one class."""
 
 _ROOM = 2**17
 """Pairs times groups, or strata, in one difference: as much as stays in the cache."""
@@ -38,11 +39,11 @@ _ROOM = 2**17
 
 def go_together(statistics: Sequence[Statistic], pairs: int) -> bool:
     """Whether the pairs are many, and the models differ only in what `_by_model` keeps for each."""
-    source = statistics[0].source
-    if pairs < _FEWEST * len(statistics[0].value) or isinstance(source, ManySlices):
+    source, classes = statistics[0].source, len(statistics[0].value)
+    if pairs < _FEWEST * classes or isinstance(source, ManySlices) or is_partitioned(source.rows):
         return False
-    is_small = not is_partitioned(source.rows) and len(source.rows.truth) <= _MOST_ROWS
-    return is_small and all(
+    is_small = len(source.rows.truth) * classes <= _MOST_ROWS
+    return (is_small or (classes == 1 and pairs >= _FEWEST * len(statistics))) and all(
         # A difference of ratios is also tested by each model's own limits.
         not isinstance(task[0].form(), Quotient) and len(set(map(_shared, task))) == 1
         for task in _tasks(statistics)
@@ -50,10 +51,12 @@ def go_together(statistics: Sequence[Statistic], pairs: int) -> bool:
 
 
 def differences(
-    metric: Metric, statistics: Sequence[Statistic], pairs: ModelPairs
+    metric: Metric, statistics: Sequence[Statistic], pairs: ModelPairs, method: str
 ) -> Iterator[Statistic]:
     """Their components are every pair on the first class, then every pair on the next."""
     for task in _tasks(statistics):
+        if has_classic_test(task[0], method):
+            task = [*map(_as_classic, task)]
         width = max(task[0].design.n_groups or 1, task[0].worst_case().fall.shape[1])
         for component in range(len(task[0].value)):
             of_pairs = _by_pair(metric, task, component, pairs)
@@ -65,6 +68,14 @@ def _tasks(statistics: Sequence[Statistic]) -> Iterator[Sequence[Statistic]]:
     forms = [one.form() for one in statistics]
     parts = (f.parts if isinstance(f, Stack) else [statistics[at]] for at, f in enumerate(forms))
     return zip(*parts, strict=True)
+
+
+def _as_classic(one: Statistic) -> Statistic:
+    """With the textbook's influence as its only one."""
+    form = one.form()
+    if isinstance(form, Mapped):
+        form = form._replace(inner=_as_classic(form.inner))
+    return replace(one, influence=once(one.classic_influence), form=lambda: form, held=None)
 
 
 def _shared(one: Statistic) -> tuple[Any, ...]:
@@ -89,7 +100,9 @@ def _by_pair(
     variance = pairs.squared_distance(values, sources[0].rows)
     variance += unshared[pairs.first] + unshared[pairs.second]
     largest = once(lambda: pairs.largest_distance(values, sources[0].rows))
-    differing = pairs.differing(sources, of_scores, metric.top, kinds)
+    differing = once(lambda: pairs.differing(sources, of_scores, metric.top, kinds))
+    hits = hit_kinds(statistics[0]) if kinds else None
+    parted = once(lambda: pairs.discordant(kinds, hits, sources[0].rows))  # type: ignore[arg-type]
     held = [one.held() for one in statistics if one.held]
     of_held = _by_pair(metric, held, component, pairs) if held else None
 
@@ -107,12 +120,14 @@ def _by_pair(
         form = Difference(
             first,
             second,
-            lambda: differing[some],
+            lambda: differing()[some],
             lambda: largest()[some] * np.abs(slope),
-            lambda: None,
+            lambda: None if hits is None else (parted()[0][some], parted()[1][some]),
             of_held and of_held(some),
         )
-        return replace(gap, influence=lambda: influence, form=lambda: form)
+        return replace(
+            gap, influence=lambda: influence, classic_influence=lambda: influence, form=lambda: form
+        )
 
     return of_pairs
 
@@ -140,6 +155,7 @@ def _by_model(statistics: Sequence[Statistic], component: int) -> Callable[[Ints
         return np.array([each[component] for each in arrays])
 
     value = column([each.value for each in statistics])
+    rows = column([each.n for each in statistics])
     variance = column([each.row_variance for each in influences])
     groups = np.array([each.groups.averaged(only) for each in influences if each.groups])
     fall, rise = column([each.fall for each in cases]), column([each.rise for each in cases])
@@ -168,6 +184,7 @@ def _by_model(statistics: Sequence[Statistic], component: int) -> Callable[[Ints
             bias=lambda: bias[at],
             remainder=lambda: Remainder((missed[at, 0], missed[at, 1])) if len(missed) else None,
             form=lambda: None,
+            rows=rows[at],
             classes=None if one.classes is None else one.classes[[component]],
             held=None,
         )
