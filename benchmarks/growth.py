@@ -36,10 +36,10 @@ def rows(size: int) -> Work:
     return partial(ss.evaluate, truth, y_score=scores)
 
 
-def columns(size: int) -> Work:
+def columns(suffix: str, size: int) -> Work:
     from speed_files import wide
 
-    return wide(("csv", size), ("csv", 2))[0]
+    return wide((suffix, size), (suffix, 2))[0]
 
 
 def classes(size: int) -> Work:
@@ -80,7 +80,8 @@ def runs(size: int, items: int = 2_000) -> Work:
 
 GROWTHS = [
     Growth("rows", 500_000, rows),
-    Growth("columns", 100, columns),
+    Growth("columns of CSV", 100, partial(columns, "csv")),
+    Growth("keys of JSON Lines", 100, partial(columns, "jsonl")),
     Growth("classes", 1_000, classes),
     Growth("files", 100, files),
     Growth("models, against one", 20, partial(models, baseline="m0")),

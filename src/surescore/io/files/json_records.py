@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -20,6 +20,8 @@ from surescore.io.files.text_table import TextTable
 from surescore.io.nested import Fields, Leaf, leaves
 
 JSON_LINES = (".jsonl", ".ndjson")
+_MANY_FIELDS = 100
+"""Looking each up takes a pass over a record's keys, so more are sorted into a struct at once."""
 _SHAPE = 'Write one object a row, like {"y_true": 1, "y_pred": 0}.'
 
 
@@ -98,17 +100,16 @@ class JsonTable(TextTable):
         return True
 
     def scan(self, positions: Sequence[int]) -> Query:
-        pointers, selected = [], []
-        for number, at in enumerate(positions, 1):
-            keys, _, type_ = self._fields[at]
-            pointers.append("".join("/" + k.replace("~", "~0").replace("/", "~1") for k in keys))
-            cast = "::BOOLEAN" if type_ == "BOOLEAN" else ""
-            selected.append(f"cells[{number}]{cast} AS c{at}")
+        function, wanted, texts = _extraction([self._fields[at].keys for at in positions])
+        selected = [
+            f"{text}{'::BOOLEAN' * (self._fields[at].type == 'BOOLEAN')} AS c{at}"
+            for at, text in zip(positions, texts, strict=True)
+        ]
         source = self._source if len({one._source for one in self.members}) == 1 else ANY_JSON
-        cells = f"SELECT json_extract_string(json, $pointers) AS cells, file_index FROM {source}"
+        cells = f"SELECT {function}(json, $wanted) AS cells, file_index FROM {source}"
         paths = [member.file.literal_path for member in self.members]
         query = f"SELECT {', '.join(selected)}, file_index::INTEGER AS file FROM ({cells})"
-        return query, {"paths": paths, "pointers": pointers}
+        return query, {"paths": paths, "wanted": wanted}
 
     def rows_at_most(self, enough: int) -> int:
         return self._records
@@ -169,6 +170,22 @@ class JsonTable(TextTable):
         except (RecursionError, ValueError):
             pass
         return super().damaged(error)
+
+
+def _extraction(fields: Sequence[tuple[str, ...]]) -> tuple[str, Any, list[str]]:
+    """DuckDB's function that takes these fields as texts, its argument, and SQL for each text."""
+    ways = {keys[:depth] for keys in fields for depth in range(1, len(keys) + 1)}
+    # A struct's names cannot be empty, or differ only in case.
+    fit_a_struct = len({tuple(map(str.lower, way)) for way in ways if all(way)}) == len(ways)
+    if len(fields) <= _MANY_FIELDS or not fit_a_struct:
+        escaped = ([key.replace("~", "~0").replace("/", "~1") for key in keys] for keys in fields)
+        texts = [f"cells[{at + 1}]" for at in range(len(fields))]
+        return "json_extract_string", ["/" + "/".join(keys) for keys in escaped], texts
+    structure: dict[str, Any] = {}
+    for *outer, name in fields:
+        reduce(lambda within, key: within.setdefault(key, {}), outer, structure)[name] = "VARCHAR"
+    found = {leaf.keys[1:]: leaf.sql for leaf in leaves([("cells", structure)], _within)}
+    return "json_transform", json.dumps(structure), [found[keys] for keys in fields]
 
 
 def _within(type_: Any) -> Fields | None:

@@ -1,0 +1,42 @@
+"""Records of many keys are read in another way than those of few, and must come out the same."""
+
+import json
+
+import numpy as np
+import pytest
+from sklearn.metrics import log_loss
+
+import surescore as ss
+
+CLASSES, ROWS = 120, 240
+RANDOM = np.random.default_rng(0)
+TRUTH, SHARES = np.arange(ROWS) % CLASSES, RANDOM.dirichlet(np.ones(CLASSES), ROWS)
+
+
+def written(folder, names, change=lambda row, record: record):
+    """Each record has its keys in an order of its own."""
+    path = folder / "wide.jsonl"
+    with path.open("w") as stream:
+        for row, (truth, shares) in enumerate(zip(TRUTH, SHARES, strict=True)):
+            own = {f"c{at}": shares[at] for at in RANDOM.permutation(CLASSES)}
+            record = {"p": own, "y": f"c{truth}", **dict.fromkeys(names, row % 3 == 0)}
+            print(json.dumps(change(row, record)), file=stream)
+    return path
+
+
+@pytest.mark.parametrize("limit", [None, "200KB"])
+@pytest.mark.parametrize("name", ["kept", "Y", "P", 'it\'s "a/b~"'])
+def test_many_nested_keys_in_any_order_beside_an_odd_name(tmp_path, name, limit):
+    path = written(tmp_path, [name])
+    options = {"metrics": "log_loss", "by": name, "memory_limit": limit}
+    report = ss.evaluate("y", y_score="p.*", data=path, **options)
+    expected = log_loss(TRUTH[::3], SHARES[::3], labels=np.arange(CLASSES))
+    assert report["log_loss"] == pytest.approx(log_loss(TRUTH, SHARES))
+    assert report.get("log_loss", slice={name: True}) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("change", [{"p": None}, {"y": None}])
+def test_a_gap_among_many_keys_is_named(tmp_path, change):
+    path = written(tmp_path, [], lambda row, record: record | change if row == 6 else record)
+    with pytest.raises(ss.InputError, match="missing value at line 7 of"):
+        ss.evaluate("y", y_score="p.*", data=path)
