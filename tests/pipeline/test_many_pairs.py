@@ -110,3 +110,15 @@ def test_so_they_do_where_an_option_changes_the_pairs_or_their_results(option, m
     models = with_twin(RISKS, RISKS[0] ** 2)
     arguments = {"y_true": TWO, "y_score": models, "metrics": "recall", "curves": False}
     assert_same(*together_and_apart(monkeypatch, **arguments, **option))
+
+
+@pytest.mark.parametrize("method", ["auto", "classic"])
+def test_a_tie_in_rmse_has_width_though_one_model_errs_evenly(method, monkeypatch):
+    truth = THREE.astype(float)
+    uneven = truth + 2 * (np.arange(ROWS) % 4 == 0)
+    models = {"over": truth + 1, "uneven": uneven, "under": truth - 1, "noisy": truth + ERRORS[0]}
+    options = {"metrics": "rmse", "method": method}
+    together, apart = together_and_apart(monkeypatch, y_true=truth, y_pred=models, **options)
+    tie = together.get("rmse", "under", versus="uneven")
+    assert tie.low < tie == 0 < tie.high
+    assert_same(together, apart)

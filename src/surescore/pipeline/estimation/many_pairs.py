@@ -112,7 +112,7 @@ def _by_pair(
         gap = difference(first, second, of_scores)
         if of_inner is not of_models:  # As in `difference`: the chord, or for a tie the tangent.
             own, other = of_inner(a), of_inner(b)
-            tangent = np.sqrt(first.influence().row_variance / own.influence().row_variance)
+            tangent = np.sqrt(_spread(first, second) / _spread(own, other))
             slope = np.where(gap.value, gap.value / (own.value - other.value), known(tangent))
             first, second = _along(first, own, slope), _along(second, other, slope)
         groups, less = first.influence().groups, second.influence().groups
@@ -135,6 +135,11 @@ def _by_pair(
 def _tested_scale(one: Statistic) -> Statistic:
     form = one.form()
     return form.inner if isinstance(form, Mapped) and form.compares_inner else one
+
+
+def _spread(first: Statistic, second: Statistic) -> Floats:
+    """Of both, as either alone may have none."""
+    return first.influence().row_variance + second.influence().row_variance
 
 
 def _along(statistic: Statistic, inner: Statistic, slope: Floats) -> Statistic:
