@@ -79,7 +79,7 @@ def _newcombe(statistic: Statistic, sure: Confidence) -> Interval:
     _, weight, squared = (each[statistic.classes] for each in design.classes)
     m = weight**2 / squared
     n = (design.total - weight) ** 2 / (design.classes.squared.sum() - squared)
-    effect = np.fmax(influence.variance() / influence.row_variance, 1)
+    effect = np.fmax(influence.design_effect(influence.variance()), 1)
 
     def accepts(area: Floats) -> Bools:
         spread = 1 + ((m + n) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))

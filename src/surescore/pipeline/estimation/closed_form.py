@@ -8,7 +8,7 @@ from surescore.aliases import Floats
 from surescore.data.dataset import Model, Rows
 from surescore.engines.memory import run
 from surescore.engines.partitioned import is_partitioned
-from surescore.inference.classic.tests import cochran_q, named_tests
+from surescore.inference.classic.tests import NamedTest, cochran_q, named_tests
 from surescore.inference.differences import TestResult, joined_tests
 from surescore.inference.distributions import Interval
 from surescore.inference.methods import interval, paired_test
@@ -89,7 +89,8 @@ def _test_pairs(
     method: str,
     level: float,
 ) -> None:
-    first, named = statistics[0], []
+    first = statistics[0]
+    named: list[list[NamedTest]] = []
     is_named = method != "auto" and len(first.value) == 1 and not isinstance(first.form(), Stack)
 
     def tested(gap: Statistic) -> tuple[Floats, TestResult]:

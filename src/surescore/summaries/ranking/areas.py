@@ -72,6 +72,8 @@ def _roc_terms(steps: RocSteps) -> Terms:
 def _finish_roc(misranked: float, totals: Totals) -> tuple[float, Scale, Scale]:
     positives, negatives, positives_squared, negatives_squared = totals
     value = 1 - _share(misranked, positives * negatives)
+    if value in (0, 1):  # No row has any influence, whatever rounding left of it.
+        return value, Scale(0.0, 0.0), Scale(0.0, 0.0)
     return (
         value,
         Scale(misranked / positives, -per_row(positives, positives_squared) / negatives),
