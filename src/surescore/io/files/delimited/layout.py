@@ -7,7 +7,6 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from itertools import islice
 from statistics import median_high
 from typing import NamedTuple
@@ -61,11 +60,13 @@ def _is_row(cells: list[str], keeps_empty: bool) -> bool:
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[int, int]:
     """The header's position among the rows, and how many of the wanted columns it names."""
-    usual = cache(lambda: median_high(map(len, map(_filled, rows))))
-    best, widest = (-1, False, 0), max(map(len, rows))
+    best, widest, usual = (-1, False, 0), max(map(len, rows)), 0
     for at, cells in enumerate(map(_filled, rows)):
         named = sum(bool(names_matching(name, cells)) for name in wanted if name.strip("*"))
-        is_full = 2 * len(cells) > widest or 2 * len(cells) > usual()
+        is_full = 2 * len(cells) > widest
+        if not is_full:
+            usual = usual or median_high(map(len, map(_filled, rows)))
+            is_full = 2 * len(cells) > usual
         best = max(best, (named, is_full, -at))
         if 2 * named > len(wanted) and best[1]:
             break
