@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-from sklearn.metrics import log_loss
 
 import surescore as ss
 
@@ -30,9 +29,9 @@ def test_many_nested_keys_in_any_order_beside_an_odd_name(tmp_path, name, limit)
     path = written(tmp_path, [name])
     options = {"metrics": "log_loss", "by": name, "memory_limit": limit}
     report = ss.evaluate("y", y_score="p.*", data=path, **options)
-    expected = log_loss(TRUTH[::3], SHARES[::3], labels=np.arange(CLASSES))
-    assert report["log_loss"] == pytest.approx(log_loss(TRUTH, SHARES))
-    assert report.get("log_loss", slice={name: True}) == pytest.approx(expected)
+    losses = -np.log(SHARES[np.arange(ROWS), TRUTH])
+    assert report["log_loss"] == pytest.approx(losses.mean())
+    assert report.get("log_loss", slice={name: True}) == pytest.approx(losses[::3].mean())
 
 
 @pytest.mark.parametrize("change", [{"p": None}, {"y": None}])
