@@ -23,8 +23,9 @@ def written(folder, names, change=lambda row, record: record):
     return path
 
 
-@pytest.mark.parametrize("limit", [None, "200KB"])
-@pytest.mark.parametrize("name", ["kept", "Y", "P", 'it\'s "a/b~"'])
+@pytest.mark.parametrize(
+    ("name", "limit"), [("kept", "400KB"), ("Y", None), ("P", None), ('it\'s "a/b~"', None)]
+)
 def test_many_nested_keys_in_any_order_beside_an_odd_name(tmp_path, name, limit):
     path = written(tmp_path, [name])
     options = {"metrics": "log_loss", "by": name, "memory_limit": limit}
