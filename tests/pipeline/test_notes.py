@@ -213,3 +213,12 @@ def test_notes_and_confusions_are_of_the_arrays_as_they_were_at_the_call(rows):
     truth[:], scores[:] = 0, 0.1
     assert "scores_one_sided" in dict(report.notes)
     assert report.to_dict() == expected
+
+
+@pytest.mark.parametrize(("prevalence", "is_rare"), [(0.1, False), (0.0999, True)])
+def test_the_note_on_rare_positives_does_not_depend_on_rounding(prevalence, is_rare):
+    for seed in range(12):
+        random, truth = np.random.default_rng(seed), np.arange(200) % 2
+        given = {"y_score": random.random(200), "sample_weight": random.uniform(0.2, 3, 200)}
+        report = ss.evaluate(truth, **given, prevalence=prevalence, metrics="roc_auc")
+        assert any(note.code == "rare_positives" for note in report.notes) == is_rare

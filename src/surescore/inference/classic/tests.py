@@ -27,11 +27,12 @@ def classic_test(statistic: Statistic, form: Difference, level: float) -> TestRe
 def named_tests(statistic: Statistic, tested: TestResult, level: float) -> list[list[NamedTest]]:
     """For each component of a difference, the statistics behind its textbook test."""
     form, value = statistic.form(), statistic.value
+    assert isinstance(form, Difference)
     found: dict[str, tuple[Floats, float | None, Floats]] = {}
-    if tested.method == MCNEMAR and isinstance(form, Difference) and (both := form.discordant()):
+    if tested.method == MCNEMAR and (both := form.discordant()):
         variants = mcnemar_variants(*both).items()
         found = {name: (own, 1 if "chi2" in name else None, p) for name, (own, p) in variants}
-    elif tested.method in ("delong", "t") and isinstance(form, Difference):
+    elif tested.method in ("delong", "t"):
         df = float(classic_confidence(statistic, level).df)
         name = "paired_t" if tested.method == "t" else tested.method
         ratio = np.where(value, value / tested.error, 0.0)

@@ -53,8 +53,9 @@ def diagnostics(context: DiagnosticContext) -> Iterator[Note]:
 
 
 def has_rare_positives(design: Design, positive: int | None) -> bool:
+    share = 0.0 if positive is None else float(design.shares[positive])
     # Rounded, so that a prevalence of exactly RARE does not depend on the order of a sum.
-    return positive is not None and 0 < float(f"{design.shares[positive]:.9g}") < RARE
+    return share > 0 and round(share, 10) < RARE
 
 
 def _no_better_than_guessing(context: DiagnosticContext) -> Iterator[Note]:

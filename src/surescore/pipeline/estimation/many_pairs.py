@@ -97,14 +97,18 @@ def _by_pair(
     influences, units = [one.influence() for one in inner], [one.units for one in inner]
     values, kinds = influence_by_row(influences, sources, units, component)
     unshared = np.array([each.unshared for each in influences])
-    variance = pairs.squared_distance(values, sources[0].rows)
+    rows = sources[0].rows
+    variance = pairs.squared_distance(values, rows)
     variance += unshared[pairs.first] + unshared[pairs.second]
-    largest = once(lambda: pairs.largest_distance(values, sources[0].rows))
+    largest = once(lambda: pairs.largest_distance(values, rows))
     differing = once(lambda: pairs.differing(sources, of_scores, metric.top, kinds))
-    hits = hit_kinds(statistics[0]) if kinds else None
-    parted = once(lambda: pairs.discordant(kinds, hits, sources[0].rows))  # type: ignore[arg-type]
     held = [one.held() for one in statistics if one.held]
     of_held = _by_pair(metric, held, component, pairs) if held else None
+
+    @once
+    def discordant() -> tuple[Floats, Floats] | None:
+        hits = hit_kinds(statistics[0])
+        return None if kinds is None or hits is None else pairs.discordant(kinds, hits, rows)
 
     def of_pairs(some: slice) -> Statistic:
         a, b = pairs.first[some], pairs.second[some]
@@ -122,7 +126,7 @@ def _by_pair(
             second,
             lambda: differing()[some],
             lambda: largest()[some] * np.abs(slope),
-            lambda: None if hits is None else (parted()[0][some], parted()[1][some]),
+            lambda: (both[0][some], both[1][some]) if (both := discordant()) else None,
             of_held and of_held(some),
         )
         return replace(
